@@ -1,0 +1,92 @@
+//! Statuses, and the error that pairs one with a message naming the cause.
+
+use std::fmt;
+
+/// The outcome of a call. Values below 1000 are rocBLAS's.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(C)]
+pub enum Status {
+    /// The call did what was asked.
+    Success = 0,
+    /// A handle, program, executor or result is null or already destroyed.
+    InvalidHandle = 1,
+    /// The request is valid, but this version or this device cannot do it.
+    NotImplemented = 2,
+    /// A pointer is null, or is not one that the call can use.
+    InvalidPointer = 3,
+    /// A shape or size does not fit, or passes a limit.
+    InvalidSize = 4,
+    /// Host or device memory ran out.
+    MemoryError = 5,
+    /// A fault in Tachy or in the driver.
+    InternalError = 6,
+    /// A name, type, option or index has a value that is not allowed.
+    InvalidValue = 11,
+    /// A file could not be read or written.
+    IoError = 1000,
+    /// The data is not a well-formed ONNX model.
+    InvalidModel = 1001,
+    /// The device asked for does not exist or lacks what Tachy needs.
+    DeviceUnavailable = 1002,
+    /// The driver reset the device. Destroy what was made on it and create a new handle.
+    DeviceLost = 1003,
+}
+
+/// A failed call.
+#[derive(Clone, Debug)]
+pub struct Error {
+    status: Status,
+    message: String,
+    step: Option<usize>,
+}
+
+/// The result of a call that can fail.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+impl Error {
+    pub(crate) fn new(status: Status, message: impl Into<String>) -> Self {
+        Self { status, message: message.into(), step: None }
+    }
+
+    /// The kind of failure.
+    pub fn status(&self) -> Status {
+        self.status
+    }
+
+    /// Names the argument, node or file at fault, and says what is wrong with it.
+    pub fn message(&self) -> &str {
+        &self.message
+    }
+
+    /// Puts `subject` in front of the message.
+    pub(crate) fn context(mut self, subject: impl fmt::Display) -> Self {
+        self.message = format!("{subject}: {}", self.message);
+        self
+    }
+
+    /// Back ends know kernels only by position; the executor turns that into ONNX node names.
+    pub(crate) fn at_step(mut self, step: usize) -> Self {
+        self.step = Some(step);
+        self
+    }
+
+    pub(crate) fn step(&self) -> Option<usize> {
+        self.step
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.message)
+    }
+}
+
+impl std::error::Error for Error {}
+
+/// `error!(InvalidSize, "format", ..)` builds an [`Error`].
+macro_rules! error {
+    ($status:ident, $($message:tt)+) => {
+        $crate::error::Error::new($crate::error::Status::$status, format!($($message)+))
+    };
+}
+pub(crate) use error;

@@ -1,0 +1,135 @@
+//! What a device must do: hold memory, and run lists of kernels.
+#![expect(unsafe_code, reason = "running kernels touches raw memory")]
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::Kernel;
+use crate::error::Result;
+
+/// The alignment of every [`Location::Device`] that a run is given, so that shaders can load whole vectors.
+pub const DEVICE_ALIGNMENT: u64 = 16;
+
+/// What sort of hardware a device is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(C)]
+pub enum DeviceKind {
+    /// The host's processor.
+    Cpu = 0,
+    /// A GPU with its own memory.
+    DiscreteGpu = 1,
+    /// A GPU that shares the host's memory.
+    IntegratedGpu = 2,
+    /// A virtual machine's GPU, or one of no known sort.
+    OtherGpu = 3,
+    /// A Vulkan driver that computes on the processor. It is slow, so it is used only when asked for by name.
+    Software = 4,
+}
+
+/// A device that a handle can use.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct DeviceInfo {
+    /// What selects it: `cpu` or `vulkan:N`.
+    pub id: String,
+    /// The product name.
+    pub name: String,
+    /// The sort of hardware.
+    pub kind: DeviceKind,
+    /// The Vulkan driver and its version, or the CPU's instruction set.
+    pub driver: String,
+    /// The size of its own memory; zero for the CPU.
+    pub memory_bytes: u64,
+}
+
+/// Where a buffer starts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Location {
+    /// Host memory, aligned for the buffer's element type. A GPU stages it within the run.
+    Host(*mut u8),
+    /// An address on the back end's own device.
+    Device(u64),
+}
+
+// SAFETY: it is only an address; whoever follows it must prove the access sound.
+unsafe impl Send for Location {}
+// SAFETY: as above.
+unsafe impl Sync for Location {}
+
+impl Location {
+    pub fn add(self, offset_bytes: usize) -> Self {
+        match self {
+            Self::Host(pointer) => Self::Host(pointer.wrapping_add(offset_bytes)),
+            Self::Device(address) => Self::Device(address + offset_bytes as u64),
+        }
+    }
+}
+
+/// A device. It knows kernels, and nothing of operators or graphs. Any thread may call it.
+pub trait Backend: Send + Sync {
+    fn info(&self) -> &DeviceInfo;
+
+    /// Memory of the device's own, aligned to 64 bytes, with unspecified contents. `bytes` may be zero.
+    fn allocate(&self, bytes: usize) -> Result<Arc<dyn Memory>>;
+
+    /// Does all the choosing, compiling and recording that running `kernels` in order needs.
+    ///
+    /// An error about one kernel, such as a type that the device lacks, carries its index as the step.
+    fn prepare(&self, kernels: &[Kernel]) -> Result<Box<dyn Schedule>>;
+
+    /// Waits until all work given to the device has finished.
+    fn synchronize(&self) -> Result<()>;
+}
+
+/// One allocation. It keeps its device open. Copies have finished when they return.
+pub trait Memory: Send + Sync {
+    fn location(&self) -> Location;
+
+    /// # Safety
+    /// The range lies inside the allocation, and nothing else uses it meanwhile.
+    unsafe fn write(&self, offset_bytes: usize, source: &[u8]) -> Result<()>;
+
+    /// # Safety
+    /// The range lies inside the allocation, and nothing writes it meanwhile.
+    unsafe fn read(&self, offset_bytes: usize, target: &mut [u8]) -> Result<()>;
+
+    /// Copies from `source`, which may be this allocation, with overlap. `false` if it is on another device.
+    ///
+    /// # Safety
+    /// As for `write` on this allocation and `read` on `source`.
+    unsafe fn copy_from(
+        &self,
+        offset_bytes: usize,
+        source: &dyn Memory,
+        source_offset: usize,
+        bytes: usize,
+    ) -> Result<bool>;
+
+    /// Lets a back end recognise its own allocations.
+    fn as_any(&self) -> &dyn std::any::Any;
+}
+
+/// A list of kernels, ready to run again and again. It keeps its device open.
+pub trait Schedule: Send {
+    /// The working memory that a run needs besides its buffers.
+    fn scratch_bytes(&self) -> usize;
+
+    /// How kernel `step` is computed: strategy, tile and instruction set, such as `gemm_f32_6x64_avx512`.
+    fn strategy(&self, step: usize) -> String;
+
+    /// Runs every kernel and waits. From the second run with the same kinds of location on, it allocates nothing.
+    ///
+    /// Results have the same bits on every run, wherever the buffers lie and however many threads work. A host buffer
+    /// that kernels write is either written in full, or its other bytes between the first and last written are kept.
+    /// `step_times`, if given, receives the time of each kernel. An index out of range is an error that carries the
+    /// step, and the outputs are then unspecified.
+    ///
+    /// # Safety
+    /// `buffers[view.buffer]` holds the byte range of each view. `scratch` is memory from [`Backend::allocate`] with
+    /// `scratch_bytes`, aligned to 64. Nothing that is written overlaps another buffer or is used by anyone else.
+    unsafe fn run(
+        &mut self,
+        buffers: &[Location],
+        scratch: Location,
+        step_times: Option<&mut [Duration]>,
+    ) -> Result<()>;
+}

@@ -1,0 +1,180 @@
+//! Straight-line elementwise programs: the whole of a Map, and the epilogue of every other kernel.
+
+use std::fmt;
+
+use super::{MAX_INSTRUCTIONS, MAX_OPERANDS, Op, View};
+use crate::tensor::{DType, Number};
+
+/// The result of the instruction at this index.
+pub type Reg = u8;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Instruction {
+    pub op: Op,
+    /// The type of the result.
+    pub dtype: DType,
+    /// Earlier results; those past the operation's arity are zero.
+    pub args: [Reg; 3],
+    /// The operand index of a `Load`, or the encoding of a `Const`.
+    pub immediate: u64,
+}
+
+impl Instruction {
+    pub fn args(&self) -> &[Reg] {
+        &self.args[..self.op.arity()]
+    }
+}
+
+/// Instructions in single-assignment form. The last one is the result.
+///
+/// Building the same value twice gives the same register. Operands have the dims of the kernel's output.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Expr {
+    pub code: Vec<Instruction>,
+    pub operands: Vec<View>,
+}
+
+impl Expr {
+    /// The epilogue that stores the body's value unchanged.
+    pub fn identity(dtype: DType) -> Self {
+        let mut expr = Self::default();
+        expr.body(dtype);
+        expr
+    }
+
+    /// The Map that copies `view`.
+    pub fn copy_of(view: View) -> Self {
+        let mut expr = Self::default();
+        expr.load(view);
+        expr
+    }
+
+    pub fn push(&mut self, instruction: Instruction) -> Reg {
+        let known = self.code.iter().position(|other| *other == instruction);
+        known.unwrap_or_else(|| {
+            self.code.push(instruction);
+            self.code.len() - 1
+        }) as Reg
+    }
+
+    pub fn body(&mut self, dtype: DType) -> Reg {
+        self.push(Instruction { op: Op::Body, dtype, args: [0; 3], immediate: 0 })
+    }
+
+    pub fn load(&mut self, view: View) -> Reg {
+        let dtype = view.dtype;
+        let index = self.operands.iter().position(|other| *other == view).unwrap_or_else(|| {
+            self.operands.push(view);
+            self.operands.len() - 1
+        });
+        self.push(Instruction { op: Op::Load, dtype, args: [0; 3], immediate: index as u64 })
+    }
+
+    pub fn constant(&mut self, dtype: DType, value: impl Into<Number>) -> Reg {
+        self.push(Instruction { op: Op::Const, dtype, args: [0; 3], immediate: value.into().to_bits(dtype) })
+    }
+
+    pub fn cast(&mut self, value: Reg, dtype: DType) -> Reg {
+        if self.dtype(value) == dtype {
+            return value;
+        }
+        self.push(Instruction { op: Op::Cast, dtype, args: [value, 0, 0], immediate: 0 })
+    }
+
+    /// Any operation but the four above.
+    pub fn apply<const N: usize>(&mut self, op: Op, args: [Reg; N]) -> Reg {
+        debug_assert_eq!(op.arity(), N);
+        let compares = matches!(op, Op::Equal | Op::Less | Op::LessEqual);
+        let dtype = if compares { DType::Bool } else { self.dtype(args[N - 1]) };
+        let mut padded = [0; 3];
+        padded[..N].copy_from_slice(&args);
+        self.push(Instruction { op, dtype, args: padded, immediate: 0 })
+    }
+
+    /// `value op constant`, with the constant in the value's type.
+    pub fn apply_constant(&mut self, op: Op, value: Reg, constant: f64) -> Reg {
+        let constant = self.constant(self.dtype(value), constant);
+        self.apply(op, [value, constant])
+    }
+
+    pub fn instruction(&self, reg: Reg) -> &Instruction {
+        &self.code[usize::from(reg)]
+    }
+
+    pub fn dtype(&self, reg: Reg) -> DType {
+        self.instruction(reg).dtype
+    }
+
+    pub fn result(&self) -> Reg {
+        (self.code.len() - 1) as Reg
+    }
+
+    /// The value of `reg`, if it is a constant.
+    pub fn constant_value(&self, reg: Reg) -> Option<Number> {
+        let instruction = self.instruction(reg);
+        (instruction.op == Op::Const).then(|| Number::from_bits(instruction.dtype, instruction.immediate))
+    }
+
+    /// The view that `reg` reads, if it is a load.
+    pub fn loaded_view(&self, reg: Reg) -> Option<&View> {
+        let instruction = self.instruction(reg);
+        (instruction.op == Op::Load).then(|| &self.operands[instruction.immediate as usize])
+    }
+
+    /// Whether it passes one value on unchanged.
+    pub fn is_identity(&self) -> bool {
+        self.code.len() == 1 && self.code[0].op != Op::Const
+    }
+
+    pub fn is_within_limits(&self) -> bool {
+        self.code.len() <= MAX_INSTRUCTIONS && self.operands.len() <= MAX_OPERANDS
+    }
+
+    /// Appends `other`'s instructions and gives the register of its result.
+    ///
+    /// `replace` sees each of `other`'s registers, with the new homes of the earlier ones, and may supply its value.
+    pub fn splice(&mut self, other: &Self, mut replace: impl FnMut(&mut Self, Reg, &[Reg]) -> Option<Reg>) -> Reg {
+        let mut homes = Vec::with_capacity(other.code.len());
+        for (reg, instruction) in (0..).zip(&other.code) {
+            let home = replace(self, reg, &homes).unwrap_or_else(|| self.push_from(other, instruction, &homes));
+            homes.push(home);
+        }
+        homes[homes.len() - 1]
+    }
+
+    fn push_from(&mut self, other: &Self, instruction: &Instruction, homes: &[Reg]) -> Reg {
+        if instruction.op == Op::Load {
+            return self.load(other.operands[instruction.immediate as usize].clone());
+        }
+        let mut moved = *instruction;
+        for arg in &mut moved.args[..instruction.op.arity()] {
+            *arg = homes[usize::from(*arg)];
+        }
+        self.push(moved)
+    }
+
+    /// The expression for `result`, without the instructions and operands that it does not need.
+    pub fn finish(mut self, result: Reg) -> Self {
+        let mut needed = vec![false; self.code.len()];
+        needed[usize::from(result)] = true;
+        for (index, instruction) in self.code.iter().enumerate().rev() {
+            if needed[index] {
+                instruction.args().iter().for_each(|&arg| needed[usize::from(arg)] = true);
+            }
+        }
+        if needed.contains(&false) {
+            let all = std::mem::take(&mut self);
+            self.splice(&all, |_, reg, _| (!needed[usize::from(reg)]).then_some(0));
+        }
+        self
+    }
+}
+
+/// The operations in order, such as `add,max`.
+impl fmt::Display for Expr {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let steps = self.code.iter().filter(|instruction| instruction.op.arity() > 0);
+        let names: Vec<_> = steps.map(|instruction| format!("{:?}", instruction.op).to_lowercase()).collect();
+        f.write_str(&names.join(","))
+    }
+}

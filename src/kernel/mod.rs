@@ -1,0 +1,218 @@
+//! The few kernels that every operator lowers to, and the interface of the back ends that run them.
+//!
+//! A kernel's body computes one value per output element, its expression transforms that value, and the result is
+//! stored. The output is never empty, has no two elements at one address, and overlaps nothing that the kernel reads.
+//! Inputs may be empty. Views have any strides unless a variant says otherwise.
+
+mod backend;
+mod expr;
+mod geometry;
+mod op;
+pub mod reference;
+mod view;
+
+use std::fmt;
+
+pub use backend::{Backend, DEVICE_ALIGNMENT, DeviceInfo, DeviceKind, Location, Memory, Schedule};
+pub use expr::{Expr, Instruction, Reg};
+pub use geometry::{Geometry, Slide};
+pub use op::{MAX_INSTRUCTIONS, MAX_OPERANDS, Op};
+use smallvec::{SmallVec, smallvec};
+pub use view::{Strides, View, coalesce, inverse_permutation, merge_axes};
+
+use crate::tensor::DType;
+
+/// Columns in a panel of packed weights.
+///
+/// A `[k, n]` matrix is packed as a dense `[⌈n / PANEL⌉, k, PANEL]` view that starts on a multiple of `PANEL`
+/// elements, with zeros past column `n`. Every back end reads this one layout, so weights are packed once, at load.
+pub const PANEL: usize = 16;
+
+#[derive(Clone, Debug)]
+pub struct Kernel {
+    pub body: Body,
+    /// Its result has the output's type.
+    pub expr: Expr,
+    pub out: View,
+}
+
+/// The views of a body share one type, which is also its value's unless a variant says otherwise.
+#[derive(Clone, Debug)]
+pub enum Body {
+    /// No value: the expression is all there is.
+    Map,
+    /// `x` has the output's axes followed by those to reduce, of which there may be none.
+    Reduce { op: ReduceOp, x: View },
+    /// `[batch.., m, k]` times `b` gives `[batch.., m, n]`. Batch axes broadcast through strides of zero.
+    Gemm { a: View, b: Matrix },
+    /// `x` is `[batch, depth, height, width, channels]` with unit stride along channels, and the output has the same
+    /// axes. `weights` is `[groups, panels, k, PANEL]`, a packed matrix for each group, whose rows run over the taps and
+    /// within a tap over the group's channels. Padding reads as zero, or is skipped.
+    Conv { x: View, weights: View, geometry: Geometry },
+    /// Each channel alone, with `x` and the output as for `Conv`.
+    Window { op: WindowOp, x: View, geometry: Geometry },
+    /// Along the last axis of `x`, which has the output's dims.
+    Normalize { op: NormalizeOp, x: View },
+    /// `data` has the output's axes followed by the one that `indices`, i32 or i64 with the output's dims, choose
+    /// along. Negative indices count from the end.
+    Gather { data: View, indices: View },
+}
+
+/// The right-hand side of a product.
+#[derive(Clone, Debug)]
+pub enum Matrix {
+    /// `[batch.., k, n]`.
+    Strided(View),
+    /// One packed matrix for the whole batch; see [`PANEL`].
+    Packed(View),
+}
+
+/// Integer sums and products wrap. Over no elements the result is the identity: for `Max` the lowest value or -∞.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum ReduceOp {
+    Sum,
+    /// The sum divided by the count, as `Op::Div` does it.
+    Mean,
+    Product,
+    /// NaN if any element is, as for `Min`.
+    Max,
+    Min,
+    /// The i64 row-major index of the first or the last largest element. NaN beats every number, as for `ArgMin`.
+    ArgMax {
+        last: bool,
+    },
+    ArgMin {
+        last: bool,
+    },
+}
+
+/// Taps that fall on padding are skipped.
+#[derive(Clone, Debug)]
+pub enum WindowOp {
+    /// NaN if any tap is; -∞ if there is none.
+    Max,
+    /// The input index `[d, h, w]` of the first largest tap, as the i64 `Σ index * steps`; zero if there is none.
+    /// NaN beats every number.
+    ArgMax { steps: [usize; 3] },
+    /// The sum over the product of each axis's `Slide::divisor`.
+    Average { count_padding: bool },
+    /// A weighted sum. The view is a packed `[taps, channels]` matrix.
+    Depthwise(View),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum NormalizeOp {
+    /// A row that holds NaN or +∞, or nothing but -∞, gives NaN throughout.
+    Softmax,
+    LogSoftmax,
+    /// (x - mean) / √(variance + epsilon).
+    Layer {
+        epsilon: f32,
+    },
+    /// x / √(mean of squares + epsilon).
+    Rms {
+        epsilon: f32,
+    },
+}
+
+macro_rules! body_views {
+    ($body:expr) => {
+        match $body {
+            Body::Map => smallvec![],
+            Body::Gemm { a: first, b: Matrix::Strided(second) | Matrix::Packed(second) }
+            | Body::Conv { x: first, weights: second, .. }
+            | Body::Window { x: first, op: WindowOp::Depthwise(second), .. }
+            | Body::Gather { data: first, indices: second } => smallvec![first, second],
+            Body::Reduce { x, .. } | Body::Window { x, .. } | Body::Normalize { x, .. } => smallvec![x],
+        }
+    };
+}
+
+impl Body {
+    pub fn views(&self) -> SmallVec<[&View; 2]> {
+        body_views!(self)
+    }
+
+    pub fn views_mut(&mut self) -> SmallVec<[&mut View; 2]> {
+        body_views!(self)
+    }
+
+    /// The type of its value; a Map has none.
+    pub fn dtype(&self) -> Option<DType> {
+        match self {
+            Self::Reduce { op: ReduceOp::ArgMax { .. } | ReduceOp::ArgMin { .. }, .. }
+            | Self::Window { op: WindowOp::ArgMax { .. }, .. } => Some(DType::I64),
+            _ => self.views().first().map(|view| view.dtype),
+        }
+    }
+
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Map => "map",
+            Self::Reduce { .. } => "reduce",
+            Self::Gemm { .. } => "gemm",
+            Self::Conv { .. } => "conv",
+            Self::Window { op: WindowOp::Depthwise(_), .. } => "depthwise",
+            Self::Window { .. } => "pool",
+            Self::Normalize { .. } => "normalize",
+            Self::Gather { .. } => "gather",
+        }
+    }
+}
+
+impl Kernel {
+    /// A kernel that stores its body's value unchanged.
+    pub fn plain(body: Body, out: View) -> Self {
+        Self { body, expr: Expr::identity(out.dtype), out }
+    }
+
+    pub fn map(expr: Expr, out: View) -> Self {
+        Self { body: Body::Map, expr, out }
+    }
+
+    pub fn reads(&self) -> impl Iterator<Item = &View> {
+        self.body.views().into_iter().chain(&self.expr.operands)
+    }
+
+    /// Everything that it reads, then the output.
+    pub fn views_mut(&mut self) -> impl Iterator<Item = &mut View> {
+        self.body.views_mut().into_iter().chain(&mut self.expr.operands).chain([&mut self.out])
+    }
+
+    /// How many input elements, or pairs of them, go into one output element.
+    pub fn depth(&self) -> usize {
+        match &self.body {
+            Body::Map | Body::Normalize { .. } | Body::Gather { .. } => 1,
+            Body::Reduce { x, .. } => x.dims[self.out.rank()..].iter().product(),
+            Body::Gemm { a, .. } => a.dims[a.rank() - 1],
+            Body::Conv { weights, .. } => weights.dims[2],
+            Body::Window { geometry, .. } => geometry.taps(),
+        }
+    }
+
+    /// Arithmetic operations of the direct method, a multiply-add counting as two.
+    pub fn flops(&self) -> u64 {
+        let body = match &self.body {
+            Body::Map | Body::Gather { .. } => 0,
+            Body::Gemm { .. } | Body::Conv { .. } | Body::Window { op: WindowOp::Depthwise(_), .. } => 2 * self.depth(),
+            Body::Reduce { .. } | Body::Window { .. } => self.depth(),
+            Body::Normalize { .. } => 5,
+        };
+        let expr = self.expr.code.iter().filter(|instruction| instruction.op.arity() > 0).count();
+        (self.out.len() as u64).saturating_mul((body + expr) as u64)
+    }
+}
+
+/// A short description, such as `gemm f32[128, 384] k=384 + add,gelu`.
+impl fmt::Display for Kernel {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} {}{:?}", self.body.name(), self.out.dtype, self.out.dims)?;
+        if self.depth() != 1 {
+            write!(f, " k={}", self.depth())?;
+        }
+        if self.expr.code.len() > 1 {
+            write!(f, " + {}", self.expr)?;
+        }
+        Ok(())
+    }
+}
