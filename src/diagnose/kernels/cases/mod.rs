@@ -1,0 +1,30 @@
+//! The cases, with one generator for each family of kernels.
+//!
+//! Each distinct kernel costs a Vulkan driver a compilation, so generators deal variations out in turn, from lists of
+//! unequal lengths, and leave every combination to other seeds' random cases.
+
+mod chain;
+mod epilogue;
+mod gather;
+mod gemm;
+mod map;
+mod normalize;
+mod reduce;
+mod window;
+
+use super::case::Recipe;
+
+/// More than the 65,535 workgroups that some devices allow along one axis, and than the 65,535 turns after which some
+/// stop a loop.
+const MANY: usize = 70_000;
+
+pub fn all() -> Vec<Recipe> {
+    let families = [map::add, reduce::add, gemm::add, window::add, normalize::add, gather::add, chain::add];
+    let mut recipes = Vec::new();
+    families.iter().for_each(|add| add(&mut recipes));
+    recipes
+}
+
+fn in_turn<T: Copy>(options: &[T], turn: usize) -> T {
+    options[turn % options.len()]
+}

@@ -1,0 +1,96 @@
+//! One seeded list of kernel cases that serves every back end: compared with the reference, and timed.
+
+mod case;
+mod cases;
+mod oracle;
+#[cfg(test)]
+mod tests;
+mod timing;
+mod trial;
+
+use std::fmt;
+
+pub use timing::KernelTiming;
+pub(crate) use timing::time;
+use trial::Verdict;
+
+use crate::error::{Result, Status};
+use crate::kernel::Backend;
+
+/// How a device's kernels compared with the reference.
+#[derive(Clone, Debug, Default)]
+pub struct KernelReport {
+    /// The number of cases that agreed.
+    pub passed: usize,
+    /// The cases that the device refused.
+    pub skipped: Vec<SkippedCase>,
+    /// The cases that went wrong.
+    pub failed: Vec<FailedCase>,
+}
+
+/// A case that needs something the device lacks.
+#[derive(Clone, Debug)]
+pub struct SkippedCase {
+    /// Its family, then what sets it apart. As a filter, it selects the case again.
+    pub name: String,
+    /// What the device said.
+    pub reason: String,
+}
+
+/// A case that gave a wrong value, wrote where it must not, or ended in an error.
+#[derive(Clone, Debug)]
+pub struct FailedCase {
+    /// Its family, then what sets it apart. As a filter, it selects the case again.
+    pub name: String,
+    /// The kernel at fault and its views; the case's last kernel if the fault points at none.
+    pub kernel: String,
+    /// How the device chose to compute that kernel; empty if it did not get that far.
+    pub strategy: String,
+    /// What went wrong. For wrong values: the worst element, what was expected there and what was found.
+    pub fault: String,
+}
+
+/// Each skip and failure, then a line `N passed, N failed, N skipped`.
+impl fmt::Display for KernelReport {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for SkippedCase { name, reason } in &self.skipped {
+            writeln!(f, "skipped {name}: {reason}")?;
+        }
+        for FailedCase { name, kernel, strategy, fault } in &self.failed {
+            writeln!(f, "FAILED {name}: {fault}\n  kernel: {kernel}\n  strategy: {strategy}")?;
+        }
+        write!(f, "{} passed, {} failed, {} skipped", self.passed, self.failed.len(), self.skipped.len())
+    }
+}
+
+/// Runs the cases whose names contain `filter`. A case's data depend only on its name and `seed`.
+///
+/// Names start with a family: map, reduce, gemm, conv, depthwise, pool, normalize, gather or chain. Only the loss of
+/// the device is an error; any other fault fails its case.
+pub(crate) fn check(backend: &dyn Backend, filter: &str, seed: u64) -> Result<KernelReport> {
+    let mut report = KernelReport::default();
+    for recipe in cases::all().into_iter().filter(|recipe| recipe.name.contains(filter)) {
+        let case = recipe.build(seed);
+        match trial::run(backend, &case) {
+            Verdict::Passed => report.passed += 1,
+            Verdict::Skipped(reason) => report.skipped.push(SkippedCase { name: recipe.name, reason }),
+            Verdict::Failed { error, .. } if error.status() == Status::DeviceLost => {
+                return Err(error.context(recipe.name));
+            }
+            Verdict::Failed { error, step, strategy } => {
+                let (kernel, fault) = (case.describe(step), error.to_string());
+                report.failed.push(FailedCase { name: recipe.name, kernel, strategy, fault });
+            }
+        }
+    }
+    Ok(report)
+}
+
+/// Checks one family, as each back end's tests do.
+#[cfg(test)]
+pub(crate) fn assert_conforms(backend: &dyn Backend, family: &str) {
+    let report = check(backend, family, 1).unwrap();
+    println!("{family} on {}:\n{report}", backend.info().driver);
+    assert!(report.failed.is_empty(), "{} {family} cases failed", report.failed.len());
+    assert!(report.passed > 0, "no {family} case ran");
+}
