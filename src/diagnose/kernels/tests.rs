@@ -188,11 +188,25 @@ fn a_family_selects_its_own_cases_alone() {
 }
 
 #[test]
+fn cases_keep_the_contracts_of_their_kernels() {
+    for recipe in cases::all() {
+        for kernel in recipe.build(2).kernels {
+            let (name, expr, out) = (&recipe.name, &kernel.expr, &kernel.out);
+            assert!(!out.is_empty() && out.axes().all(|(size, stride)| size == 1 || stride != 0), "{name}");
+            assert!(expr.is_within_limits() && expr.clone().finish(expr.result()) == *expr, "{name}");
+            assert!(expr.operands.iter().all(|view| view.dims == out.dims), "{name}");
+            if let Body::Conv { x, .. } | Body::Window { x, .. } = &kernel.body {
+                assert!(x.has_unit_stride(), "{name}");
+            }
+        }
+    }
+}
+
+#[test]
 fn cases_reach_every_operation_and_cast() {
     let (mut operations, mut casts) = (HashSet::new(), HashSet::new());
     for recipe in cases::all().iter().filter(|recipe| ["map op", "map cast"].iter().any(|f| recipe.name.contains(f))) {
         for Kernel { expr, .. } in recipe.build(1).kernels {
-            assert!(expr.is_within_limits(), "{}", recipe.name);
             for instruction in expr.code.iter().filter(|instruction| instruction.op.arity() > 0) {
                 let from = expr.dtype(*instruction.args().last().unwrap());
                 operations.insert((instruction.op, from));

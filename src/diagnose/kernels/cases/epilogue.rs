@@ -181,7 +181,7 @@ impl Draft<'_> {
                 }
                 6 if other != value => self.expr.apply(op, [other, value]),
                 _ => {
-                    let op = self.case.choose(&[Op::Neg, Op::Abs, Op::Tanh, Op::Erf, Op::Gelu, Op::Sin]);
+                    let op = self.case.choose(&[Op::Neg, Op::Abs, Op::Tanh, Op::Erf, Op::Gelu, Op::Sigmoid]);
                     self.unary(op)
                 }
             };

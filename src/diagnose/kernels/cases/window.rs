@@ -79,9 +79,13 @@ pub fn add(recipes: &mut Vec<Recipe>) {
         epilogue: Epilogue::Plain,
     };
     let varied = |kind: Kind, channels: usize, turn: usize| {
-        let fuses =
-            matches!(kind, Kind::Conv(..) | Kind::Depthwise) || (kind != Kind::ArgMax && turn.is_multiple_of(3));
-        let epilogue = if fuses { in_turn(&Epilogue::ALL, turn) } else { Epilogue::Plain };
+        let epilogue = match kind {
+            Kind::Conv(..) | Kind::Depthwise => in_turn(&Epilogue::ALL, turn),
+            Kind::ArgMax => Epilogue::Plain,
+            _ => {
+                in_turn(&[Epilogue::Plain, Epilogue::BiasRelu, Epilogue::Plain, Epilogue::Plain, Epilogue::Blend], turn)
+            }
+        };
         Layer { batch: in_turn(&[1, 2, 1], turn), layouts: in_turn(&LAYOUTS, turn), epilogue, ..base(kind, channels) }
     };
     let mut add = |name: &str, axes: &'static [Axis], layer: Layer| {
