@@ -1,13 +1,174 @@
-//! Sets the shared library's versioned name.
+//! Compiles the shaders to SPIR-V for the library to embed, and sets the shared library's versioned name.
 
-use std::env;
+use std::error::Error;
+use std::fmt::Write;
+use std::path::PathBuf;
+use std::{env, fs};
 
-fn main() {
+use glslang::include::{IncludeHandler, IncludeResult, IncludeType};
+use glslang::{Compiler, CompilerOptions, ShaderInput, ShaderSource, ShaderStage, SpirvVersion, Target, VulkanVersion};
+use op::{MAX_INSTRUCTIONS, MAX_OPERANDS, Op};
+
+/// A field's type in GLSL, and its length if it is an array.
+macro_rules! glsl_type {
+    ([$element:tt; $len:expr]) => {
+        (glsl_type!($element).0, Some($len))
+    };
+    ($name:ident) => {
+        (crate::glsl_name(stringify!($name)), None::<usize>)
+    };
+}
+
+macro_rules! numbers {
+    ($($(#[$doc:meta])* $name:ident = $value:expr;)+) => {
+        $(const $name: usize = $value;)+
+        pub const NUMBERS: &[(&str, usize)] = &[$((stringify!($name), $name)),+];
+    };
+}
+
+macro_rules! enumerations {
+    ($($(#[$doc:meta])* $name:ident { $($variant:ident),+ })+) => {
+        $(enum $name { $($variant),+ })+
+        pub const ENUMERATIONS: &[(&str, &[&str])] = &[$((stringify!($name), &[$(stringify!($variant)),+])),+];
+    };
+}
+
+macro_rules! structures {
+    ($($(#[$doc:meta])* $name:ident { $($(#[$field_doc:meta])* $field:ident: $type:tt,)+ })+) => {
+        pub fn structures() -> Vec<(&'static str, Vec<crate::Field>)> {
+            vec![$((stringify!($name), vec![$((stringify!($field), glsl_type!($type))),+])),+]
+        }
+    };
+}
+
+macro_rules! specialization {
+    ($(#[$doc:meta])* $name:ident { $($(#[$field_doc:meta])* $field:ident: $type:tt,)+ }) => {
+        pub fn specialization() -> Vec<crate::Field> {
+            vec![$((stringify!($field), glsl_type!($type))),+]
+        }
+    };
+}
+
+#[expect(dead_code, reason = "only the names are needed here")]
+#[path = "src/vulkan/interface.rs"]
+mod interface;
+#[expect(dead_code, reason = "only the numbers are needed here")]
+#[path = "src/kernel/op.rs"]
+mod op;
+
+type Field = (&'static str, (&'static str, Option<usize>));
+
+fn glsl_name(rust: &'static str) -> &'static str {
+    match rust {
+        "u32" => "uint",
+        "f32" => "float",
+        "u64" => "uvec2",
+        other => other,
+    }
+}
+
+/// `LessEqual` becomes `LESS_EQUAL`.
+fn upper_snake_case(name: &str) -> String {
+    let words =
+        name.char_indices().flat_map(|(at, c)| (at > 0 && c.is_uppercase()).then_some('_').into_iter().chain([c]));
+    words.collect::<String>().to_uppercase()
+}
+
+/// The text of `interface.glsl`.
+fn interface_glsl() -> Result<String, std::fmt::Error> {
+    let mut numbers: Vec<_> = interface::NUMBERS.iter().map(|&(name, value)| (name.to_owned(), value)).collect();
+    numbers.extend(Op::ALL.iter().map(|&op| (upper_snake_case(&format!("Op{op:?}")), op as usize)));
+    for (name, variants) in interface::ENUMERATIONS {
+        numbers.extend(variants.iter().map(|variant| upper_snake_case(&format!("{name}{variant}"))).zip(0..));
+    }
+    let mut text = String::new();
+    for (name, value) in numbers {
+        writeln!(text, "const uint {name} = {value};")?;
+    }
+
+    for (name, fields) in interface::structures() {
+        writeln!(text, "struct {name} {{")?;
+        for (field, (element, len)) in fields {
+            writeln!(text, "    {element} {field}{};", len.map_or(String::new(), |len| format!("[{len}]")))?;
+        }
+        writeln!(text, "}};")?;
+    }
+
+    let mut ids = 0..;
+    for (field, (_, len)) in interface::specialization() {
+        let name = field.trim_start_matches("r#").to_uppercase();
+        let words = len.map_or(vec![name.clone()], |len| (0..len).map(|index| format!("{name}_{index}")).collect());
+        for (word, id) in words.iter().zip(&mut ids) {
+            writeln!(text, "layout(constant_id = {id}) const uint {word} = {};", default_value(word))?;
+        }
+        if len.is_some() {
+            // GLSL does not count an array of specialization constants as constant, but drivers fold it all the same.
+            writeln!(text, "uint {name}[] = uint[]({});", words.join(", "))?;
+        }
+    }
+    Ok(text)
+}
+
+/// A module must be valid before it is specialised, so its defaults may not leave an array empty.
+fn default_value(constant: &str) -> u32 {
+    if ["TILE_M", "TILE_N", "THREAD_N"].contains(&constant) { 4 } else { 1 }
+}
+
+struct Includes {
+    interface: String,
+}
+
+impl IncludeHandler for Includes {
+    fn include(&mut self, _: IncludeType, name: &str, _: &str, _: usize) -> Option<IncludeResult> {
+        let generated = (name == "interface.glsl").then(|| self.interface.clone());
+        let data = generated.or_else(|| fs::read_to_string(format!("shaders/{name}")).ok())?;
+        Some(IncludeResult { name: name.to_owned(), data })
+    }
+}
+
+fn compile(source: &str, defines: &[(&str, Option<&str>)], includes: &mut Includes) -> Result<Vec<u8>, Box<dyn Error>> {
+    let target = Target::Vulkan { version: VulkanVersion::Vulkan1_2, spirv_version: SpirvVersion::SPIRV1_5 };
+    let options = CompilerOptions { target, ..Default::default() };
+    let source = ShaderSource::from(source);
+    let input = ShaderInput::new(&source, ShaderStage::Compute, &options, Some(defines), Some(includes))?;
+    let words = Compiler::acquire().ok_or("glslang did not start")?.create_shader(input)?.compile()?;
+    Ok(words.into_iter().flat_map(u32::to_le_bytes).collect())
+}
+
+/// Writes each variant of each shader, and `modules.rs`, a table of them.
+///
+/// A variant exists only for a SPIR-V capability, since a module may not even mention one that the device lacks.
+fn build_shaders() -> Result<(), Box<dyn Error>> {
+    let out_dir = PathBuf::from(env::var("OUT_DIR")?);
+    let mut includes = Includes { interface: interface_glsl()? };
+    let mut table = String::from("&[\n");
+    for shader in interface::ENUMERATIONS.iter().filter(|(name, _)| *name == "Shader").flat_map(|(_, all)| *all) {
+        let name = shader.to_lowercase();
+        let source = fs::read_to_string(format!("shaders/{name}.comp"))?;
+        for (float64, subgroups) in [(false, false), (true, false), (false, true), (true, true)] {
+            if subgroups && !source.contains("#ifdef SUBGROUPS") {
+                continue;
+            }
+            let defines = [float64.then_some(("FLOAT64", Some("1"))), subgroups.then_some(("SUBGROUPS", Some("1")))];
+            let defines: Vec<_> = defines.into_iter().flatten().collect();
+            let code = compile(&source, &defines, &mut includes).unwrap_or_else(|error| panic!("{name}.comp: {error}"));
+            let path = out_dir.join(format!("{name}_{}{}.spv", u8::from(float64), u8::from(subgroups)));
+            fs::write(&path, code)?;
+            let module = format!("Module {{ shader: Shader::{shader}, float64: {float64}, subgroups: {subgroups} }}");
+            writeln!(table, "({module}, include_bytes!({path:?})),")?;
+        }
+    }
+    Ok(fs::write(out_dir.join("modules.rs"), table + "]")?)
+}
+
+fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo:rerun-if-changed=build.rs");
+    println!("cargo:rerun-if-changed=shaders");
     let major = env!("CARGO_PKG_VERSION_MAJOR");
     match env::var("CARGO_CFG_TARGET_OS").as_deref() {
         Ok("linux" | "freebsd") => println!("cargo:rustc-cdylib-link-arg=-Wl,-soname,libtachy.so.{major}"),
         Ok("macos") => println!("cargo:rustc-cdylib-link-arg=-Wl,-install_name,@rpath/libtachy.{major}.dylib"),
         _ => {}
     }
+    build_shaders()
 }

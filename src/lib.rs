@@ -4,6 +4,7 @@ mod diagnose;
 mod error;
 mod kernel;
 mod tensor;
+mod vulkan;
 
 pub use diagnose::kernels::{FailedCase, KernelReport, KernelTiming, SkippedCase};
 pub use error::{Error, Result, Status};

@@ -1,0 +1,147 @@
+//! What a physical device is and can do. Everything else tests a capability, never a vendor.
+#![expect(unsafe_code, reason = "calls Vulkan")]
+
+use std::ffi::{CStr, FromBytesUntilNulError};
+
+use ash::vk;
+
+use crate::error::{Result, error};
+use crate::kernel::{DeviceInfo, DeviceKind};
+
+/// What the library believes of a device. Any limit may be lowered, and any feature switched off.
+///
+/// Workgroups have at most 128 invocations and 16 KiB of shared memory, which every device offers.
+#[derive(Clone, Debug)]
+pub struct Capabilities {
+    /// The most workgroups in a dispatch.
+    pub max_groups: usize,
+    pub max_allocation_bytes: usize,
+    /// The size of the buffer that copies to and from the host pass through.
+    pub staging_bytes: usize,
+    /// The work in one submission, in arithmetic operations. Drivers reset the device after about 2 s.
+    pub submission_work: u64,
+    /// The most steps along an axis that one invocation takes. Debian 12's lavapipe silently ends all loops once an
+    /// invocation has made 65,535 iterations.
+    pub max_steps: usize,
+    /// Roughly how many workgroups keep the device busy. Vulkan does not say, so it follows the kind of device.
+    pub busy_groups: usize,
+    /// Whether inner loops are worth unrolling. A software driver only takes longer to compile them.
+    pub unrolls: bool,
+    /// Subgroup arithmetic in compute shaders.
+    pub subgroups: bool,
+    pub float64: bool,
+}
+
+impl Capabilities {
+    /// Switches off the features that `TACHY_VULKAN_DISABLE` lists.
+    pub fn apply_environment(&mut self) -> Result<()> {
+        let list = std::env::var_os("TACHY_VULKAN_DISABLE").unwrap_or_default();
+        list.to_string_lossy().split_terminator(',').try_for_each(|feature| self.disable(feature.trim()))
+    }
+
+    pub fn disable(&mut self, feature: &str) -> Result<()> {
+        match feature {
+            "subgroups" => self.subgroups = false,
+            "f64" => self.float64 = false,
+            _ => return Err(error!(InvalidValue, "TACHY_VULKAN_DISABLE takes subgroups and f64, not {feature:?}")),
+        }
+        Ok(())
+    }
+
+    /// Chooses tiles and splits as suits `kind`.
+    pub fn tune_for(&mut self, kind: DeviceKind) {
+        (self.busy_groups, self.submission_work) = match kind {
+            DeviceKind::DiscreteGpu => (192, 1 << 37),
+            DeviceKind::IntegratedGpu | DeviceKind::OtherGpu => (32, 1 << 34),
+            DeviceKind::Software | DeviceKind::Cpu => (4, 1 << 34),
+        };
+        self.unrolls = kind != DeviceKind::Software;
+    }
+}
+
+/// A physical device that has all that Tachy needs.
+pub struct Adapter {
+    pub physical: vk::PhysicalDevice,
+    pub info: DeviceInfo,
+    pub capabilities: Capabilities,
+    /// The device's and the driver's.
+    pub uuids: [[u8; vk::UUID_SIZE]; 2],
+    pub queue_family: u32,
+    /// Zero if the queue has no timestamps.
+    pub timestamp_bits: u32,
+    pub nanoseconds_per_tick: f64,
+}
+
+fn text(name: Result<&CStr, FromBytesUntilNulError>) -> String {
+    name.unwrap_or_default().to_string_lossy().into_owned()
+}
+
+impl Adapter {
+    /// The error says what the device lacks. The caller fills in the ID.
+    ///
+    /// # Safety
+    /// `physical` belongs to `instance`.
+    pub unsafe fn examine(instance: &ash::Instance, physical: vk::PhysicalDevice) -> Result<Self, String> {
+        // SAFETY: the caller vouches for the handle.
+        let properties = unsafe { instance.get_physical_device_properties(physical) };
+        let name = text(properties.device_name_as_c_str());
+        if properties.api_version < vk::API_VERSION_1_2 {
+            return Err(format!("{name} has Vulkan 1.{}, not 1.2", vk::api_version_minor(properties.api_version)));
+        }
+
+        let mut properties11 = vk::PhysicalDeviceVulkan11Properties::default();
+        let mut properties12 = vk::PhysicalDeviceVulkan12Properties::default();
+        let mut features12 = vk::PhysicalDeviceVulkan12Features::default();
+        let mut features = vk::PhysicalDeviceFeatures2::default().push_next(&mut features12);
+        // SAFETY: as above, and Vulkan 1.2 knows these structures.
+        let (families, memory) = unsafe {
+            let mut all = vk::PhysicalDeviceProperties2::default().push_next(&mut properties11);
+            all = all.push_next(&mut properties12);
+            instance.get_physical_device_properties2(physical, &mut all);
+            instance.get_physical_device_features2(physical, &mut features);
+            let families = instance.get_physical_device_queue_family_properties(physical);
+            (families, instance.get_physical_device_memory_properties(physical))
+        };
+        let float64 = features.features.shader_float64 == vk::TRUE;
+        if features12.buffer_device_address != vk::TRUE {
+            return Err(format!("{name} lacks bufferDeviceAddress"));
+        }
+        let family = families.iter().position(|family| family.queue_flags.contains(vk::QueueFlags::COMPUTE));
+        let family = family.ok_or_else(|| format!("{name} has no compute queue"))?;
+
+        let kind = match properties.device_type {
+            vk::PhysicalDeviceType::DISCRETE_GPU => DeviceKind::DiscreteGpu,
+            vk::PhysicalDeviceType::INTEGRATED_GPU => DeviceKind::IntegratedGpu,
+            vk::PhysicalDeviceType::CPU => DeviceKind::Software,
+            _ => DeviceKind::OtherGpu,
+        };
+        let arithmetic = vk::SubgroupFeatureFlags::BASIC | vk::SubgroupFeatureFlags::ARITHMETIC;
+        let mut capabilities = Capabilities {
+            max_groups: properties.limits.max_compute_work_group_count[0] as usize,
+            max_allocation_bytes: usize::try_from(properties11.max_memory_allocation_size).unwrap_or(usize::MAX),
+            staging_bytes: 4 << 20,
+            submission_work: 0,
+            max_steps: 4096,
+            busy_groups: 0,
+            unrolls: false,
+            subgroups: properties11.subgroup_supported_stages.contains(vk::ShaderStageFlags::COMPUTE)
+                && properties11.subgroup_supported_operations.contains(arithmetic),
+            float64,
+        };
+        capabilities.tune_for(kind);
+
+        let heaps = memory.memory_heaps_as_slice().iter();
+        let own_heaps = heaps.filter(|heap| heap.flags.contains(vk::MemoryHeapFlags::DEVICE_LOCAL));
+        let memory_bytes = own_heaps.map(|heap| heap.size).max().unwrap_or(0);
+        let driver = [properties12.driver_name_as_c_str(), properties12.driver_info_as_c_str()].map(text).join(" ");
+        Ok(Self {
+            physical,
+            info: DeviceInfo { id: String::new(), name, kind, driver, memory_bytes },
+            capabilities,
+            uuids: [properties11.device_uuid, properties11.driver_uuid],
+            queue_family: family as u32,
+            timestamp_bits: families[family].timestamp_valid_bits,
+            nanoseconds_per_tick: properties.limits.timestamp_period.into(),
+        })
+    }
+}

@@ -1,0 +1,157 @@
+//! Recording command buffers, and running them to completion.
+#![expect(unsafe_code, reason = "calls Vulkan")]
+
+use std::sync::Arc;
+
+use ash::vk;
+
+use super::buffer::Buffer;
+use super::device::Device;
+use super::instance::{check_validation, failed};
+use super::interface::Push;
+use crate::error::Result;
+
+/// A pool of command buffers, which live until it is dropped, and a fence to wait for them with.
+pub struct Commands {
+    pool: vk::CommandPool,
+    fence: vk::Fence,
+    device: Arc<Device>,
+}
+
+impl Commands {
+    pub fn new(device: &Arc<Device>) -> Result<Self> {
+        let mut commands = Self { pool: vk::CommandPool::null(), fence: vk::Fence::null(), device: device.clone() };
+        let create = vk::CommandPoolCreateInfo::default()
+            .flags(vk::CommandPoolCreateFlags::RESET_COMMAND_BUFFER)
+            .queue_family_index(device.adapter.queue_family);
+        // SAFETY: the device has a queue of this family.
+        unsafe {
+            commands.pool = device.raw.create_command_pool(&create, None).map_err(failed("vkCreateCommandPool"))?;
+            commands.fence = device.raw.create_fence(&Default::default(), None).map_err(failed("vkCreateFence"))?;
+        }
+        Ok(commands)
+    }
+
+    pub fn allocate(&mut self) -> Result<vk::CommandBuffer> {
+        let allocate = vk::CommandBufferAllocateInfo::default().command_pool(self.pool).command_buffer_count(1);
+        // SAFETY: `&mut self` gives sole use of the pool.
+        let buffers = unsafe { self.device.raw.allocate_command_buffers(&allocate) };
+        Ok(buffers.map_err(failed("vkAllocateCommandBuffers"))?[0])
+    }
+
+    /// Replaces the contents of `raw`. They start with a barrier, so they follow all work submitted before them.
+    ///
+    /// # Safety
+    /// `raw` comes from this pool's `allocate`.
+    pub unsafe fn record(&mut self, raw: vk::CommandBuffer, contents: impl FnOnce(&Recorder)) -> Result<()> {
+        let recorder = Recorder { raw, device: &self.device };
+        // SAFETY: `&mut self` gives sole use of the pool, and `execute` leaves nothing pending.
+        unsafe {
+            self.device.raw.begin_command_buffer(raw, &Default::default()).map_err(failed("vkBeginCommandBuffer"))?;
+            recorder.barrier();
+            contents(&recorder);
+            self.device.raw.end_command_buffer(raw).map_err(failed("vkEndCommandBuffer"))
+        }
+    }
+
+    pub fn record_new(&mut self, contents: impl FnOnce(&Recorder)) -> Result<vk::CommandBuffer> {
+        let raw = self.allocate()?;
+        // SAFETY: it has just been allocated here.
+        unsafe { self.record(raw, contents) }.map(|()| raw)
+    }
+
+    /// Makes a submission of each group of command buffers, and waits. Even after an error, nothing is left pending.
+    ///
+    /// # Safety
+    /// The command buffers are recorded, all that they use is alive, and their accesses are in bounds.
+    pub unsafe fn execute<Group: AsRef<[vk::CommandBuffer]>>(
+        &mut self,
+        submissions: impl ExactSizeIterator<Item = Group>,
+    ) -> Result<()> {
+        let (device, fences, count) = (&self.device, [self.fence], submissions.len());
+        // SAFETY: the fence is ours and idle, and this waits for the work on every path. A fence also covers the
+        // submissions before its own.
+        let finished = (|| unsafe {
+            device.raw.reset_fences(&fences).map_err(failed("vkResetFences"))?;
+            for (number, group) in (1..).zip(submissions) {
+                device.submit(group.as_ref(), if number == count { self.fence } else { vk::Fence::null() })?;
+            }
+            device.raw.wait_for_fences(&fences, true, u64::MAX).map_err(failed("vkWaitForFences"))
+        })();
+        // The first error is the one to report.
+        finished.inspect_err(|_| drop(device.wait_idle()))?;
+        check_validation()
+    }
+}
+
+impl Drop for Commands {
+    fn drop(&mut self) {
+        // SAFETY: nothing is pending, and null handles are allowed.
+        unsafe {
+            self.device.raw.destroy_fence(self.fence, None);
+            self.device.raw.destroy_command_pool(self.pool, None);
+        }
+    }
+}
+
+/// A command buffer that is being recorded. That its commands are sound to run is for `Commands::execute` to promise.
+pub struct Recorder<'a> {
+    raw: vk::CommandBuffer,
+    device: &'a Device,
+}
+
+impl Recorder<'_> {
+    fn wait_for_all(&self, stages: vk::PipelineStageFlags, accesses: vk::AccessFlags) {
+        let earlier = vk::PipelineStageFlags::COMPUTE_SHADER | vk::PipelineStageFlags::TRANSFER;
+        let writes = vk::AccessFlags::SHADER_WRITE | vk::AccessFlags::TRANSFER_WRITE;
+        let memory = [vk::MemoryBarrier::default().src_access_mask(writes).dst_access_mask(accesses)];
+        let flags = vk::DependencyFlags::empty();
+        // SAFETY: the command buffer is recording.
+        unsafe { self.device.raw.cmd_pipeline_barrier(self.raw, earlier, stages, flags, &memory, &[], &[]) }
+    }
+
+    /// Later copies and dispatches wait for all earlier ones, and see what they wrote.
+    pub fn barrier(&self) {
+        use vk::AccessFlags as Access;
+        let accesses = Access::SHADER_READ | Access::SHADER_WRITE | Access::TRANSFER_READ | Access::TRANSFER_WRITE;
+        self.wait_for_all(vk::PipelineStageFlags::COMPUTE_SHADER | vk::PipelineStageFlags::TRANSFER, accesses);
+    }
+
+    /// Lets the host see what was written so far, once it has waited.
+    pub fn host_barrier(&self) {
+        self.wait_for_all(vk::PipelineStageFlags::HOST, vk::AccessFlags::HOST_READ | vk::AccessFlags::HOST_WRITE);
+    }
+
+    /// Each side is a buffer and an offset in bytes.
+    pub fn copy(&self, from: (&Buffer, usize), to: (&Buffer, usize), bytes: usize) {
+        let region = vk::BufferCopy { src_offset: from.1 as u64, dst_offset: to.1 as u64, size: bytes as u64 };
+        if bytes > 0 {
+            // SAFETY: the command buffer is recording, and the buffers are alive.
+            unsafe { self.device.raw.cmd_copy_buffer(self.raw, from.0.raw, to.0.raw, &[region]) }
+        }
+    }
+
+    /// # Safety
+    /// `pipeline` comes from this device's pipelines.
+    pub unsafe fn dispatch(&self, pipeline: vk::Pipeline, push: Push, groups: u32) {
+        let (raw, layout) = (&self.device.raw, self.device.pipelines.layout);
+        // SAFETY: the command buffer is recording, and all pipelines have this layout.
+        unsafe {
+            raw.cmd_bind_pipeline(self.raw, vk::PipelineBindPoint::COMPUTE, pipeline);
+            raw.cmd_push_constants(self.raw, layout, vk::ShaderStageFlags::COMPUTE, 0, bytemuck::bytes_of(&push));
+            raw.cmd_dispatch(self.raw, groups, 1, 1);
+        }
+    }
+
+    /// Notes when all earlier work has finished.
+    ///
+    /// # Safety
+    /// `pool` is a live pool of timestamps that has this query.
+    pub unsafe fn timestamp(&self, pool: vk::QueryPool, query: u32) {
+        // SAFETY: the command buffer is recording.
+        unsafe {
+            self.device.raw.cmd_reset_query_pool(self.raw, pool, query, 1);
+            self.device.raw.cmd_write_timestamp(self.raw, vk::PipelineStageFlags::BOTTOM_OF_PIPE, pool, query);
+        }
+    }
+}

@@ -1,0 +1,151 @@
+//! The loader, the instance, validation, and what Vulkan's errors become.
+#![expect(unsafe_code, reason = "calls Vulkan")]
+
+use std::ffi::{CStr, c_void};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use ash::{ext, khr, vk};
+use once_cell::sync::OnceCell;
+
+use super::capabilities::Adapter;
+use crate::error::{Error, Result, Status, error};
+
+const VALIDATION_LAYER: &CStr = c"VK_LAYER_KHRONOS_validation";
+
+/// It stays loaded: drivers leave thread-exit handlers behind that would point into unmapped code.
+static LOADER: OnceCell<ash::Entry> = OnceCell::new();
+/// The first validation error that no call has reported. It outlives its instance, so a fault in closing one shows too.
+static VALIDATION_ERROR: Mutex<Option<String>> = Mutex::new(None);
+
+/// No lock here guards state that a panic could leave half changed.
+pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// For `map_err`: the error for a failure of the Vulkan function `call`.
+pub fn failed(call: &'static str) -> impl Fn(vk::Result) -> Error {
+    move |result| {
+        let status = match result {
+            vk::Result::ERROR_OUT_OF_HOST_MEMORY
+            | vk::Result::ERROR_OUT_OF_DEVICE_MEMORY
+            | vk::Result::ERROR_TOO_MANY_OBJECTS => Status::MemoryError,
+            vk::Result::ERROR_DEVICE_LOST => Status::DeviceLost,
+            _ => Status::InternalError,
+        };
+        Error::new(status, format!("{call} failed with VK_{result:?}"))
+    }
+}
+
+/// Fails if the validation layer has found an error since the last check.
+pub fn check_validation() -> Result<()> {
+    lock(&VALIDATION_ERROR).take().map_or(Ok(()), |message| Err(error!(InternalError, "Vulkan validation: {message}")))
+}
+
+unsafe extern "system" fn keep_validation_error(
+    _: vk::DebugUtilsMessageSeverityFlagsEXT,
+    _: vk::DebugUtilsMessageTypeFlagsEXT,
+    data: *const vk::DebugUtilsMessengerCallbackDataEXT<'_>,
+    _: *mut c_void,
+) -> vk::Bool32 {
+    // SAFETY: the layer passes valid data, whose message is null or a C string.
+    let message = unsafe { (*data).message_as_c_str() }.unwrap_or_default();
+    lock(&VALIDATION_ERROR).get_or_insert_with(|| message.to_string_lossy().into_owned());
+    vk::FALSE
+}
+
+pub fn has_extension(extensions: &[vk::ExtensionProperties], name: &CStr) -> bool {
+    extensions.iter().any(|extension| extension.extension_name_as_c_str() == Ok(name))
+}
+
+pub struct Instance {
+    pub raw: ash::Instance,
+    messenger: Option<(ext::debug_utils::Instance, vk::DebugUtilsMessengerEXT)>,
+}
+
+impl Instance {
+    pub fn new() -> Result<Self> {
+        // SAFETY: this loads the system's Vulkan loader, which is never unloaded.
+        let loader = LOADER.get_or_try_init(|| unsafe { ash::Entry::load() });
+        let loader = loader.map_err(|cause| error!(DeviceUnavailable, "no Vulkan loader could be opened: {cause}"))?;
+        let validate = std::env::var_os("TACHY_VULKAN_VALIDATE").is_some_and(|value| value == "1");
+
+        let (mut layers, mut extensions, mut flags) = (Vec::new(), Vec::new(), vk::InstanceCreateFlags::empty());
+        // SAFETY: the call has no preconditions.
+        let offered = unsafe { loader.enumerate_instance_extension_properties(None) };
+        // Without this the loader hides MoltenVK.
+        if has_extension(&offered.unwrap_or_default(), khr::portability_enumeration::NAME) {
+            extensions.push(khr::portability_enumeration::NAME.as_ptr());
+            flags = vk::InstanceCreateFlags::ENUMERATE_PORTABILITY_KHR;
+        }
+        if validate {
+            layers.push(VALIDATION_LAYER.as_ptr());
+            extensions.push(ext::debug_utils::NAME.as_ptr());
+        }
+        let application = vk::ApplicationInfo::default().engine_name(c"Tachy").api_version(vk::API_VERSION_1_2);
+        let create = vk::InstanceCreateInfo::default()
+            .flags(flags)
+            .application_info(&application)
+            .enabled_layer_names(&layers)
+            .enabled_extension_names(&extensions);
+        // SAFETY: everything that `create` points to is alive.
+        let raw = unsafe { loader.create_instance(&create, None) }.map_err(|result| match result {
+            vk::Result::ERROR_LAYER_NOT_PRESENT if validate => {
+                error!(InternalError, "TACHY_VULKAN_VALIDATE is set, but {VALIDATION_LAYER:?} could not be loaded")
+            }
+            _ => no_driver("vkCreateInstance", result),
+        })?;
+
+        let mut instance = Self { raw, messenger: None };
+        if validate {
+            let debug = ext::debug_utils::Instance::new(loader, &instance.raw);
+            let create = vk::DebugUtilsMessengerCreateInfoEXT::default()
+                .message_severity(vk::DebugUtilsMessageSeverityFlagsEXT::ERROR)
+                .message_type(vk::DebugUtilsMessageTypeFlagsEXT::VALIDATION)
+                .pfn_user_callback(Some(keep_validation_error));
+            // SAFETY: the extension is enabled, and the callback uses only a static.
+            let messenger = unsafe { debug.create_debug_utils_messenger(&create, None) };
+            instance.messenger = Some((debug, messenger.map_err(failed("vkCreateDebugUtilsMessengerEXT"))?));
+        }
+        Ok(instance)
+    }
+
+    /// The usable devices, of which there is at least one, numbered in an order that the loader's does not affect.
+    pub fn adapters(&self) -> Result<Vec<Adapter>> {
+        // SAFETY: the instance is alive.
+        let all = unsafe { self.raw.enumerate_physical_devices() };
+        let all = all.map_err(|result| no_driver("vkEnumeratePhysicalDevices", result))?;
+        let (mut adapters, mut refusals) = (Vec::new(), String::new());
+        for physical in all {
+            // SAFETY: it comes from this instance.
+            match unsafe { Adapter::examine(&self.raw, physical) } {
+                Ok(adapter) => adapters.push(adapter),
+                Err(refusal) => refusals += &format!("; {refusal}"),
+            }
+        }
+        check_validation()?;
+        if adapters.is_empty() {
+            return Err(error!(DeviceUnavailable, "Vulkan has no usable device{refusals}"));
+        }
+        adapters.sort_by_key(|adapter| (adapter.info.kind as u32, adapter.uuids));
+        for (index, adapter) in adapters.iter_mut().enumerate() {
+            adapter.info.id = format!("vulkan:{index}");
+        }
+        Ok(adapters)
+    }
+}
+
+fn no_driver(call: &'static str, result: vk::Result) -> Error {
+    error!(DeviceUnavailable, "no working Vulkan driver was found: {}", failed(call)(result))
+}
+
+impl Drop for Instance {
+    fn drop(&mut self) {
+        // SAFETY: a device owns its instance, so nothing made from this one is left.
+        unsafe {
+            if let Some((debug, messenger)) = &self.messenger {
+                debug.destroy_debug_utils_messenger(*messenger, None);
+            }
+            self.raw.destroy_instance(None);
+        }
+    }
+}

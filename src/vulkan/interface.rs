@@ -1,0 +1,163 @@
+//! The numbers and layouts that the host shares with the shaders.
+//!
+//! `build.rs` includes this file with its own macros, which write the same items as GLSL. A u64 is a uvec2
+//! there. Structures have no hidden padding, so both languages lay them out alike.
+
+use super::{MAX_INSTRUCTIONS, MAX_OPERANDS};
+
+numbers! {
+    /// The most row axes, and the most inner axes, that may be left once neighbours are merged.
+    MAX_AXES = 8;
+    /// How many tensors a pass can name.
+    SLOTS = Slot::Operands as usize + MAX_OPERANDS;
+    /// The width of a `Field`. The last one has the rest of the word.
+    FIELD_BITS = 5;
+    /// The depth of a product's tiles in shared memory.
+    TILE_K = 16;
+    /// Checked against `kernel::PANEL`, which `build.rs` cannot include.
+    PANEL = 16;
+}
+
+enumerations! {
+    /// The compute shaders. Each is `shaders/NAME.comp`.
+    Shader { Map, Gather, Reduce, Normalize, Window, Gemm, Gemv }
+    /// The tensors of a pass: its output, its body's inputs, the partial results that it takes and leaves, and the
+    /// first of its expression's operands.
+    Slot { Out, A, B, Earlier, Later, Operands }
+    /// How four neighbouring columns lie: anywhere, at one address, or as an aligned vector.
+    Access { Scalar, Broadcast, Vector }
+    /// A type's code is 4 times its kind plus log2 of its size in bytes. Floats come last.
+    Kind { Bool, Unsigned, Signed, Float, BrainFloat }
+    /// The fields of an instruction, from the low bits up. `From` is the type of argument `A`.
+    Field { A, B, C, Type, From, Op }
+    /// Arithmetic comes first, then the extremes, then their indices.
+    Fold { Sum, Mean, Product, Max, Min, FirstMax, LastMax, FirstMin, LastMin }
+    Norm { Softmax, LogSoftmax, Layer, Rms }
+    Pool { Max, ArgMax, Average, Depthwise }
+    /// How B lies: by rows, by columns, or packed, as it also is for the last.
+    Product { Strided, Transposed, Packed, Conv }
+}
+
+structures! {
+    Push {
+        params: u64,
+        /// The index in the whole grid of this dispatch's first workgroup.
+        first_group: u32,
+        padding: u32,
+    }
+
+    /// Division of n below 2^31, as `(n + (n * magic >> 32)) >> shift`.
+    Divisor {
+        value: u32,
+        magic: u32,
+        shift: u32,
+    }
+
+    /// A view. The output's last axis is its columns, and the others are its rows.
+    Tensor {
+        /// A multiple of 16 at or below the lowest element.
+        address: u64,
+        offset: u32,
+        /// One for each row axis, innermost first.
+        strides: [u32; MAX_AXES],
+        column_stride: u32,
+        /// Along the axis that the output lacks; for the output, between the copies that a split product fills.
+        depth_stride: u32,
+        padding: u32,
+    }
+
+    /// A window along one axis.
+    Slide {
+        /// What one step along the input adds to an `ArgMax` index.
+        index_step: u64,
+        /// The first coordinate that an average counts, and the one after the last, as i32.
+        counted: u64,
+        outputs: Divisor,
+        taps: Divisor,
+        size: u32,
+        stride: u32,
+        dilation: u32,
+        pad_begin: u32,
+    }
+
+    Slides {
+        /// Width, height and depth.
+        axes: [Slide; 3],
+    }
+
+    /// An index out of range, which a Gather leaves for the host.
+    Fault {
+        index: u64,
+        raised: u32,
+        padding: u32,
+    }
+
+    /// Everything about a pass that can change without a new pipeline.
+    Params {
+        fault: Fault,
+        tensors: [Tensor; SLOTS],
+        /// The value of each instruction that is a constant.
+        immediates: [u64; MAX_INSTRUCTIONS],
+        /// The result of a reduction over nothing.
+        identity: u64,
+        slides: Slides,
+        /// The size of each row axis, innermost first.
+        rows: [Divisor; MAX_AXES],
+        /// The axes of a body's input that the output's do not cover, innermost first.
+        inner: [Divisor; MAX_AXES],
+        inner_strides: [u32; MAX_AXES],
+        /// The items in a row, or a product's tiles across.
+        columns: Divisor,
+        /// A product's tiles down.
+        row_tiles: Divisor,
+        /// A convolution's input channels in each group.
+        channels: Divisor,
+        /// How many workgroups share the depth, `part_depth` each.
+        parts: Divisor,
+        part_depth: u32,
+        /// The length of the axis that the body runs along.
+        depth: u32,
+        first_depth: u32,
+        /// How many invocations or teams have work; a product's m.
+        items: u32,
+        /// The elements in a whole reduction; a product's n.
+        count: u32,
+        epsilon: f32,
+    }
+}
+
+specialization! {
+    /// What a pipeline is specialised on. Constant IDs count the words.
+    Constants {
+        /// The workgroup size.
+        threads: u32,
+        /// The body's `Fold`, `Norm`, `Pool` or `Product`; a Gather's type of index.
+        mode: u32,
+        /// The type of the body's input.
+        r#type: u32,
+        /// How many columns an invocation handles at once: 1 or 4.
+        lanes: u32,
+        rank: u32,
+        inner_rank: u32,
+        /// An `Access` for each slot, two bits each.
+        access: u32,
+        from_partials: u32,
+        to_partials: u32,
+        team: u32,
+        interleaved: u32,
+        tile_m: u32,
+        tile_n: u32,
+        thread_m: u32,
+        thread_n: u32,
+        /// How many steps of four along k make one round of a tile's inner loop.
+        unroll: u32,
+        /// A bit for each type code in use.
+        types: u32,
+        /// A bit for each operation, modulo 32, whose result is a float.
+        float_ops: u32,
+        /// The same for the other results.
+        integer_ops: u32,
+        instructions: u32,
+        code: [u32; MAX_INSTRUCTIONS],
+    }
+}

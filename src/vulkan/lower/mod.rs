@@ -1,0 +1,75 @@
+//! Turns kernels into passes: which shader, specialised how, with what parameters, over how many workgroups.
+//!
+//! Nothing here calls Vulkan or knows an address. Sizes reach a pipeline's constants only through the choice of tile,
+//! the number of axes, and whether vectors are aligned.
+
+mod elementwise;
+mod expression;
+mod pass;
+mod product;
+mod reduction;
+mod window;
+
+pub use pass::{Binding, Pass, Strategy};
+
+use super::capabilities::Capabilities;
+use crate::error::{Result, error};
+use crate::kernel::{Body, Kernel, View};
+use crate::tensor::DType;
+
+/// The buffer index of a run's scratch memory. Each kernel uses it from the start.
+pub const SCRATCH: usize = usize::MAX;
+
+pub fn passes(kernels: &[Kernel], capabilities: &Capabilities) -> Result<Vec<Pass>> {
+    let mut lowering = Lowering { capabilities, passes: Vec::with_capacity(kernels.len()), step: 0, scratch_bytes: 0 };
+    for (step, kernel) in kernels.iter().enumerate() {
+        (lowering.step, lowering.scratch_bytes) = (step, 0);
+        lowering.kernel(kernel).map_err(|error| error.at_step(step))?;
+    }
+    Ok(lowering.passes)
+}
+
+struct Lowering<'a> {
+    capabilities: &'a Capabilities,
+    passes: Vec<Pass>,
+    step: usize,
+    /// How much the current kernel has taken.
+    scratch_bytes: usize,
+}
+
+impl Lowering<'_> {
+    fn kernel(&mut self, kernel: &Kernel) -> Result<()> {
+        let input_type = kernel.body.views().first().map_or(DType::F32, |view| view.dtype);
+        match &kernel.body {
+            Body::Map => self.map(kernel),
+            Body::Gather { data, indices } => self.gather(kernel, data, indices),
+            Body::Reduce { op, x } => self.reduce(kernel, *op, x),
+            body if input_type != DType::F32 => {
+                Err(error!(NotImplemented, "Vulkan computes {} in f32, not in {input_type}", body.name()))
+            }
+            Body::Gemm { a, b } => self.gemm(kernel, a, b),
+            Body::Conv { x, weights, geometry } => self.conv(kernel, x, weights, geometry),
+            Body::Window { op, x, geometry } => self.window(kernel, op, x, geometry),
+            Body::Normalize { op, x } => self.normalize(kernel, *op, x),
+        }
+    }
+
+    /// A dense tensor in scratch memory that no other of this kernel overlaps.
+    fn scratch(&mut self, dtype: DType, dims: &[usize]) -> View {
+        let mut view = View::dense(SCRATCH, dtype, dims);
+        view.offset = self.scratch_bytes / dtype.size();
+        self.scratch_bytes = view.byte_range().end.next_multiple_of(16);
+        view
+    }
+
+    /// Adds `pass`, whose workgroups each do `group_work` arithmetic operations, or their worth in memory traffic.
+    fn push(&mut self, mut pass: Pass, groups: usize, group_work: usize) -> Result<()> {
+        if pass.module.float64 && !self.capabilities.float64 {
+            return Err(error!(NotImplemented, "computing with f64 needs the Vulkan feature shaderFloat64"));
+        }
+        pass::word(groups)?;
+        (pass.step, pass.groups, pass.group_work) = (self.step, groups, group_work as u64);
+        self.passes.push(pass);
+        Ok(())
+    }
+}

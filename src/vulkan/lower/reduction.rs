@@ -1,0 +1,136 @@
+//! Reduce and Normalize: teams of invocations that share a run of elements, and further passes for long runs.
+
+use std::cmp::Reverse;
+
+use super::Lowering;
+use super::pass::{A, ELEMENT_WORK, Order, Pass, THREADS, divisor, word};
+use crate::error::Result;
+use crate::kernel::{Kernel, NormalizeOp, ReduceOp, View};
+use crate::tensor::{DType, Number, PerAxis};
+use crate::vulkan::interface::{Access, Fold, Norm, Shader};
+
+/// A team of this size or more has its workgroup to itself.
+const WIDE_TEAM: usize = 32;
+/// Sharing a run between workgroups pays only while each invocation keeps this many steps.
+const FEWEST_STEPS: usize = 16;
+
+/// How invocations share the runs of a pass.
+#[derive(Clone, Copy)]
+struct Team {
+    members: usize,
+    interleaved: bool,
+}
+
+impl Team {
+    fn per_group(self) -> usize {
+        if self.members >= WIDE_TEAM { 1 } else { THREADS / self.members }
+    }
+
+    /// Sets up `pass` so that each of `parts` workgroups takes `part_depth` elements of the run. Gives the workgroups.
+    fn assign(self, pass: &mut Pass, depth: usize, part_depth: usize, subgroups: bool) -> Result<usize> {
+        let parts = depth.div_ceil(part_depth).max(1);
+        (pass.params.depth, pass.params.part_depth) = (word(depth)?, word(part_depth)?);
+        pass.params.parts = divisor(parts)?;
+        (pass.constants.team, pass.constants.interleaved) = (self.members as u32, self.interleaved.into());
+        pass.constants.threads = (self.members * self.per_group()) as u32;
+        pass.module.subgroups = subgroups && self.per_group() == 1;
+        Ok((pass.params.items as usize).div_ceil(self.per_group()) * parts)
+    }
+}
+
+impl Lowering<'_> {
+    /// For `runs` runs of `loads` loads each. If `runs_are_closer`, neighbouring runs lie closer together in memory
+    /// than a run's own elements, so neighbouring invocations should take different runs.
+    fn team(&self, runs: usize, loads: usize, runs_are_closer: bool) -> Team {
+        let enough_runs = runs >= self.capabilities.busy_groups * THREADS;
+        let (members, interleaved) = match loads {
+            ..=8 => (1, false),
+            _ if runs_are_closer && runs >= 8 && (enough_runs || loads <= FEWEST_STEPS) => (1, false),
+            _ if runs_are_closer && runs >= 8 => (8, true),
+            ..=256 => (WIDE_TEAM, false),
+            _ => (THREADS, false),
+        };
+        Team { members, interleaved }
+    }
+
+    pub(super) fn reduce(&mut self, kernel: &Kernel, op: ReduceOp, x: &View) -> Result<()> {
+        let (lowest, highest) = Number::limits(x.dtype);
+        let (fold, identity) = match op {
+            ReduceOp::Sum => (Fold::Sum, Number::Int(0)),
+            ReduceOp::Mean => (Fold::Mean, Number::Int(0)),
+            ReduceOp::Product => (Fold::Product, Number::Int(1)),
+            ReduceOp::Max => (Fold::Max, lowest),
+            ReduceOp::Min => (Fold::Min, highest),
+            ReduceOp::ArgMax { last } => (if last { Fold::LastMax } else { Fold::FirstMax }, lowest),
+            ReduceOp::ArgMin { last } => (if last { Fold::LastMin } else { Fold::FirstMin }, highest),
+        };
+        let finds_index = matches!(op, ReduceOp::ArgMax { .. } | ReduceOp::ArgMin { .. });
+        let wide = if matches!(x.dtype, DType::F16 | DType::BF16) { DType::F32 } else { x.dtype };
+        let mut pass = Pass::new(Shader::Reduce, kernel, &[x], Order::OfSlot(A))?;
+        let (runs, mut depth) = (pass.set_items()?, kernel.depth());
+        (pass.constants.mode, pass.constants.r#type) = (fold as u32, pass.computed_type(x.dtype));
+        (pass.params.identity, pass.params.count) = (identity.to_bits(wide), word(depth)?);
+
+        let mut axes: PerAxis<_> = x.axes().skip(kernel.out.rank()).filter(|_| depth > 0).collect();
+        if !finds_index {
+            axes.sort_by_key(|axis| Reverse(axis.1.unsigned_abs()));
+        }
+        pass.set_inner(axes.into_iter())?;
+        let (inner, across) = (pass.params.inner_strides, pass.params.tensors[A].column_stride);
+        let aligned = [across, pass.params.inner[0].value].iter().chain(&inner[1..]).all(|step| step.is_multiple_of(4));
+        let mut width = if x.dtype.size() == 4 && inner[0] == 1 && aligned && pass.has_aligned_rows(A) { 4 } else { 1 };
+        let mut runs_are_closer = is_shorter(across, inner[0]);
+
+        let subgroups = self.capabilities.subgroups && wide == DType::F32 && !finds_index;
+        loop {
+            pass.constants.set_access(A, if width == 4 { Access::Vector } else { Access::Scalar });
+            let team = self.team(runs, depth / width, runs_are_closer);
+            let round = team.members * width;
+            let spare_groups = (self.capabilities.busy_groups / runs.div_ceil(team.per_group())).max(1);
+            let steps = depth.div_ceil(round * spare_groups).max(FEWEST_STEPS).min(self.capabilities.max_steps);
+            let groups = team.assign(&mut pass, depth, steps * round, subgroups)?;
+            let group_work = team.per_group() * (depth.min(steps * round) * ELEMENT_WORK + pass.element_work());
+            depth = pass.params.parts.value as usize;
+            if depth == 1 {
+                return self.push(pass, groups, group_work);
+            }
+            let earlier = pass.split_off_earlier(&self.scratch(DType::U32, &[runs, depth, 4]))?;
+            self.push(earlier, groups, group_work)?;
+            (width, runs_are_closer) = (1, false);
+        }
+    }
+
+    pub(super) fn normalize(&mut self, kernel: &Kernel, op: NormalizeOp, x: &View) -> Result<()> {
+        let mut pass = Pass::new(Shader::Normalize, kernel, &[x], Order::Given)?;
+        let (norm, epsilon) = match op {
+            NormalizeOp::Softmax => (Norm::Softmax, 0.0),
+            NormalizeOp::LogSoftmax => (Norm::LogSoftmax, 0.0),
+            NormalizeOp::Layer { epsilon } => (Norm::Layer, epsilon),
+            NormalizeOp::Rms { epsilon } => (Norm::Rms, epsilon),
+        };
+        let (rows, len, lanes) = (pass.rows, pass.columns, pass.choose_lanes(A));
+        (pass.constants.mode, pass.params.epsilon, pass.params.items) = (norm as u32, epsilon, word(rows)?);
+
+        // Each step runs the expression, which may hold loops of its own, so there are few. Every part of a row then
+        // merges the summaries of all, so a team grows until those are few too.
+        let steps = self.capabilities.max_steps.min(64);
+        let tensor = pass.params.tensors[A];
+        let mut team = self.team(rows, len / lanes, is_shorter(tensor.strides[0], tensor.column_stride));
+        if len > (team.members * steps).pow(2) {
+            team = self.team(rows, len, false);
+        }
+        let part_depth = team.members * lanes * steps;
+        let groups = team.assign(&mut pass, len, part_depth, self.capabilities.subgroups)?;
+        let parts = pass.params.parts.value as usize;
+        let row_work = len.min(part_depth) * (3 * ELEMENT_WORK + pass.element_work()) + 2 * parts * ELEMENT_WORK;
+        if parts > 1 {
+            let earlier = pass.split_off_earlier(&self.scratch(DType::F32, &[rows, parts, 2]))?;
+            self.push(earlier, groups, team.per_group() * row_work)?;
+        }
+        self.push(pass, groups, team.per_group() * row_work)
+    }
+}
+
+fn is_shorter(stride: u32, other: u32) -> bool {
+    (stride as i32).unsigned_abs() < (other as i32).unsigned_abs()
+}

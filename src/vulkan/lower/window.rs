@@ -1,0 +1,75 @@
+//! Pooling and depthwise convolution, and the sliding geometry that they share with Conv.
+
+use super::Lowering;
+use super::pass::{A, B, Order, Pass, divisor, set_strides, word};
+use crate::error::Result;
+use crate::kernel::{Geometry, Kernel, PANEL, View, WindowOp};
+use crate::tensor::DType;
+use crate::vulkan::interface::{Access, Pool, Shader};
+
+impl Pass {
+    /// Makes `x` the tensor A that windows slide over.
+    pub(super) fn set_sliding(&mut self, x: &View, out: &View, geometry: &Geometry) -> Result<()> {
+        self.bind(A, x)?;
+        set_strides(&mut self.params.tensors[A].strides, x.axes().take(4));
+        self.params.tensors[A].column_stride = 1;
+        for (axis, entry) in (0..3).rev().zip(&mut self.params.slides.axes) {
+            let (slide, size, outputs) = (geometry.0[axis], x.dims[axis + 1], out.dims[axis + 1]);
+            let (stride, dilation) = (if outputs > 1 { slide.stride } else { 1 }, slide.dilation.min(slide.span()));
+            // Every coordinate, and every difference of two, then fits in an i32.
+            word(((outputs - 1) * stride + slide.span()).max(slide.pad_begin + size + slide.pad_end))?;
+            (entry.outputs, entry.taps) = (divisor(outputs)?, divisor(slide.taps)?);
+            (entry.size, entry.pad_begin) = (size as u32, slide.pad_begin as u32);
+            (entry.stride, entry.dilation) = (stride as u32, dilation as u32);
+        }
+        Ok(())
+    }
+
+    /// Makes `packed` the tensor B.
+    pub(super) fn set_packed(&mut self, packed: &View) -> Result<()> {
+        self.params.tensors[B].column_stride = (packed.dims[packed.rank() - 2] * PANEL) as u32;
+        self.constants.set_access(B, if self.constants.lanes == 4 { Access::Vector } else { Access::Scalar });
+        self.bind(B, packed)
+    }
+}
+
+impl Lowering<'_> {
+    pub(super) fn window(&mut self, kernel: &Kernel, op: &WindowOp, x: &View, geometry: &Geometry) -> Result<()> {
+        let mut pass = Pass::new(Shader::Window, kernel, &[], Order::Given)?;
+        pass.set_sliding(x, &kernel.out, geometry)?;
+        pass.choose_lanes(A);
+        let slides = (0..3).rev().zip(&mut pass.params.slides.axes);
+        pass.constants.mode = match op {
+            WindowOp::Max => Pool::Max,
+            WindowOp::ArgMax { steps } => {
+                slides.for_each(|(axis, entry)| entry.index_step = steps[axis] as u64);
+                Pool::ArgMax
+            }
+            WindowOp::Average { count_padding } => {
+                for (axis, entry) in slides {
+                    let padding = [entry.pad_begin, geometry.0[axis].pad_end as u32];
+                    let [before, after] = if *count_padding { padding } else { [0; 2] };
+                    entry.counted = u64::from(before.wrapping_neg()) | u64::from(entry.size + after) << 32;
+                }
+                Pool::Average
+            }
+            WindowOp::Depthwise(weights) => {
+                pass.set_packed(weights)?;
+                Pool::Depthwise
+            }
+        } as u32;
+
+        let (mut left, most) = (word(geometry.taps())? as usize, self.capabilities.max_steps);
+        if left > most {
+            let running = [(); 2].map(|()| self.scratch(DType::U64, &[kernel.out.len()]));
+            for partials in running.iter().cycle().take((left - 1) / most) {
+                pass.params.depth += most as u32;
+                let earlier = pass.split_off_earlier(partials)?;
+                self.push_per_item(earlier, most)?;
+                (pass.params.first_depth, left) = (pass.params.depth, left - most);
+            }
+        }
+        pass.params.depth += left as u32;
+        self.push_per_item(pass, left)
+    }
+}

@@ -1,0 +1,95 @@
+//! A schedule's parameter buffer: one `Params` for each pass, sent to the device only when an address has changed.
+
+use std::sync::Arc;
+
+use super::buffer::Buffer;
+use super::commands::Recorder;
+use super::device::Device;
+use super::interface::{Fault, Params, Shader};
+use super::lower::Pass;
+use crate::error::Result;
+use crate::kernel::reference::bad_index;
+
+/// Shaders expect each block to be aligned as a vector is.
+const STRIDE: usize = size_of::<Params>().next_multiple_of(16);
+
+/// A tensor whose address is `offset` bytes past that of buffer `usage`.
+pub struct Patch {
+    pub pass: usize,
+    pub slot: usize,
+    pub usage: usize,
+    pub offset: u64,
+}
+
+pub struct Parameters {
+    on_host: Buffer,
+    on_device: Buffer,
+    bytes: usize,
+    patches: Vec<Patch>,
+    /// The address of each buffer, as the host's copy has it.
+    addresses: Vec<u64>,
+    /// The pass and the step of each Gather.
+    gathers: Vec<(usize, usize)>,
+    /// Whether the device's copy may differ from the host's.
+    pub stale: bool,
+}
+
+impl Parameters {
+    pub fn new(device: &Arc<Device>, passes: &[Pass], patches: Vec<Patch>, buffers: usize) -> Result<Self> {
+        let bytes = passes.len() * STRIDE;
+        let (mut on_host, on_device) = (Buffer::on_host(device, bytes)?, Buffer::on_device(device, bytes)?);
+        for (index, pass) in passes.iter().enumerate() {
+            let params = block(&mut on_host, index);
+            *params = pass.params;
+            // Empty tensors keep this address, in case a compiler moves a load above the test that guards it.
+            params.tensors.iter_mut().for_each(|tensor| tensor.address = on_device.address);
+        }
+        let gathers = passes.iter().enumerate().filter(|(_, pass)| pass.module.shader == Shader::Gather);
+        let gathers = gathers.map(|(index, pass)| (index, pass.step)).collect();
+        Ok(Self { on_host, on_device, bytes, patches, addresses: vec![0; buffers], gathers, stale: true })
+    }
+
+    pub fn address(&self, pass: usize) -> u64 {
+        self.on_device.address + (pass * STRIDE) as u64
+    }
+
+    pub fn point_at(&mut self, addresses: impl Iterator<Item = u64>) {
+        for (known, address) in self.addresses.iter_mut().zip(addresses) {
+            self.stale |= std::mem::replace(known, address) != address;
+        }
+        if self.stale {
+            for patch in &self.patches {
+                let address = self.addresses[patch.usage].wrapping_add(patch.offset);
+                block(&mut self.on_host, patch.pass).tensors[patch.slot].address = address;
+            }
+            for &(pass, _) in &self.gathers {
+                block(&mut self.on_host, pass).fault = Fault::default();
+            }
+        }
+    }
+
+    pub fn record_upload(&self, recorder: &Recorder) {
+        recorder.copy((&self.on_host, 0), (&self.on_device, 0), self.bytes);
+    }
+
+    pub fn record_fault_download(&self, recorder: &Recorder) {
+        for &(pass, _) in &self.gathers {
+            recorder.copy((&self.on_device, pass * STRIDE), (&self.on_host, pass * STRIDE), size_of::<Fault>());
+        }
+    }
+
+    /// The error of the first Gather that met a bad index in the run just finished.
+    pub fn check_faults(&mut self) -> Result<()> {
+        for &(pass, step) in &self.gathers {
+            let params = block(&mut self.on_host, pass);
+            if params.fault.raised != 0 {
+                return Err(bad_index(params.fault.index as i64, params.depth as usize).at_step(step));
+            }
+        }
+        Ok(())
+    }
+}
+
+fn block(buffer: &mut Buffer, pass: usize) -> &mut Params {
+    bytemuck::from_bytes_mut(&mut buffer.bytes()[pass * STRIDE..][..size_of::<Params>()])
+}

@@ -1,0 +1,100 @@
+//! The embedded SPIR-V, and a device's pipelines, each compiled when a schedule first needs it.
+#![expect(unsafe_code, reason = "calls Vulkan")]
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex};
+
+use ash::vk;
+use once_cell::sync::OnceCell;
+
+use super::instance::{failed, lock};
+use super::interface::{Constants, Push, Shader};
+use crate::error::Result;
+
+/// A shader, and the optional features that it was compiled with.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Module {
+    pub shader: Shader,
+    pub float64: bool,
+    pub subgroups: bool,
+}
+
+const MODULES: &[(Module, &[u8])] = include!(concat!(env!("OUT_DIR"), "/modules.rs"));
+
+/// Each value is made once, by the first thread that wants it, while others go on using the map.
+type Cache<Key, Value> = Mutex<HashMap<Key, Arc<OnceCell<Value>>>>;
+
+fn cached<Key: Eq + std::hash::Hash, Value: Copy>(
+    cache: &Cache<Key, Value>,
+    key: Key,
+    make: impl FnOnce() -> Result<Value>,
+) -> Result<Value> {
+    let cell = lock(cache).entry(key).or_default().clone();
+    cell.get_or_try_init(make).copied()
+}
+
+/// It must be dropped before its device.
+pub struct Pipelines {
+    /// The only layout: push constants, and no descriptors.
+    pub layout: vk::PipelineLayout,
+    modules: Cache<Module, vk::ShaderModule>,
+    pipelines: Cache<(Module, Constants), vk::Pipeline>,
+    device: ash::Device,
+}
+
+impl Pipelines {
+    pub fn new(device: &ash::Device) -> Result<Self> {
+        let size = size_of::<Push>() as u32;
+        let ranges = [vk::PushConstantRange { stage_flags: vk::ShaderStageFlags::COMPUTE, offset: 0, size }];
+        let create = vk::PipelineLayoutCreateInfo::default().push_constant_ranges(&ranges);
+        // SAFETY: the range is within the 128 bytes that every device has.
+        let layout =
+            unsafe { device.create_pipeline_layout(&create, None) }.map_err(failed("vkCreatePipelineLayout"))?;
+        Ok(Self { layout, modules: Cache::default(), pipelines: Cache::default(), device: device.clone() })
+    }
+
+    /// The pipeline lives as long as `self`. The device has the features that `module` names.
+    pub fn get(&self, module: Module, constants: &Constants) -> Result<vk::Pipeline> {
+        cached(&self.pipelines, (module, *constants), || {
+            let entries: [_; size_of::<Constants>() / 4] = std::array::from_fn(|word| vk::SpecializationMapEntry {
+                constant_id: word as u32,
+                offset: 4 * word as u32,
+                size: 4,
+            });
+            let values = vk::SpecializationInfo::default().map_entries(&entries).data(bytemuck::bytes_of(constants));
+            let stage = vk::PipelineShaderStageCreateInfo::default()
+                .stage(vk::ShaderStageFlags::COMPUTE)
+                .module(cached(&self.modules, module, || self.create_module(module))?)
+                .name(c"main")
+                .specialization_info(&values);
+            let create = vk::ComputePipelineCreateInfo::default().stage(stage).layout(self.layout);
+            // SAFETY: the module and the layout are alive, and belong together.
+            let created = unsafe { self.device.create_compute_pipelines(vk::PipelineCache::null(), &[create], None) };
+            Ok(created.map_err(|(_, result)| failed("vkCreateComputePipelines")(result))?[0])
+        })
+    }
+
+    fn create_module(&self, module: Module) -> Result<vk::ShaderModule> {
+        let (_, bytes) = MODULES.iter().find(|(built, _)| *built == module).expect("build.rs compiles every variant");
+        let words: Vec<u32> = bytes.as_chunks().0.iter().copied().map(u32::from_le_bytes).collect();
+        // SAFETY: it is the SPIR-V that glslang made for Vulkan 1.2.
+        let created =
+            unsafe { self.device.create_shader_module(&vk::ShaderModuleCreateInfo::default().code(&words), None) };
+        created.map_err(failed("vkCreateShaderModule"))
+    }
+}
+
+impl Drop for Pipelines {
+    fn drop(&mut self) {
+        // SAFETY: schedules keep the device, and so `self`, alive; none is left.
+        unsafe {
+            for pipeline in lock(&self.pipelines).values().filter_map(|cell| cell.get()) {
+                self.device.destroy_pipeline(*pipeline, None);
+            }
+            for module in lock(&self.modules).values().filter_map(|cell| cell.get()) {
+                self.device.destroy_shader_module(*module, None);
+            }
+            self.device.destroy_pipeline_layout(self.layout, None);
+        }
+    }
+}

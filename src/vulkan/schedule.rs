@@ -1,0 +1,172 @@
+//! A list of kernels as command buffers that are recorded once and replayed.
+//!
+//! A run submits the parameters if they changed, the host's inputs, the passes, and the copies back. Every command
+//! buffer starts with a barrier, which orders those stages, and one run after another.
+#![expect(unsafe_code, reason = "calls Vulkan")]
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use ash::vk;
+use smallvec::SmallVec;
+
+use super::commands::Commands;
+use super::device::Device;
+use super::dispatches::{self, Dispatch};
+use super::instance::check_validation;
+use super::interface::Push;
+use super::lower::{self, Pass, SCRATCH, Strategy};
+use super::parameters::{Parameters, Patch};
+use super::staging::{Staging, Usage};
+use super::timestamps::Timestamps;
+use crate::error::Result;
+use crate::kernel::{Kernel, Location, Schedule};
+
+pub struct RecordedSchedule {
+    commands: Commands,
+    upload_parameters: vk::CommandBuffer,
+    /// One for each submission.
+    recorded: Vec<vk::CommandBuffer>,
+    /// The same with a barrier and a timestamp after each step, recorded when times are first asked for.
+    timed: Option<(Vec<vk::CommandBuffer>, Timestamps)>,
+    staging: Option<Staging>,
+    parameters: Parameters,
+    submissions: Vec<Vec<Dispatch>>,
+    /// One for each pass.
+    pipelines: Vec<vk::Pipeline>,
+    /// The step of each pass, and how it computes.
+    strategies: Vec<(usize, Strategy)>,
+    steps: usize,
+    usages: Vec<Usage>,
+    /// Where each usage's buffer is in the current run.
+    locations: Vec<Location>,
+    device: Arc<Device>,
+}
+
+/// The buffers that the passes use, and the tensors that point into them.
+fn collect_usages(passes: &[Pass]) -> (Vec<Usage>, Vec<Patch>) {
+    let (mut usages, mut patches, mut known) = (Vec::new(), Vec::new(), HashMap::new());
+    for (index, pass) in passes.iter().enumerate() {
+        for binding in &pass.bindings {
+            let usage = *known.entry(binding.touch.buffer).or_insert_with(|| {
+                usages.push(Usage::starting_with(binding));
+                usages.len() - 1
+            });
+            usages[usage].include(binding);
+            patches.push(Patch { pass: index, slot: binding.slot, usage, offset: binding.base_bytes as u64 });
+        }
+    }
+    (usages, patches)
+}
+
+impl RecordedSchedule {
+    pub fn new(device: &Arc<Device>, kernels: &[Kernel]) -> Result<Self> {
+        let capabilities = &device.adapter.capabilities;
+        let passes = lower::passes(kernels, capabilities)?;
+        let pipeline =
+            |pass: &Pass| device.pipelines.get(pass.module, &pass.constants).map_err(|error| error.at_step(pass.step));
+        let pipelines = passes.iter().map(pipeline).collect::<Result<_>>()?;
+        let (usages, patches) = collect_usages(&passes);
+        let parameters = Parameters::new(device, &passes, patches, usages.len())?;
+        let mut commands = Commands::new(device)?;
+        let mut schedule = Self {
+            upload_parameters: commands.record_new(|recorder| parameters.record_upload(recorder))?,
+            commands,
+            recorded: Vec::new(),
+            timed: None,
+            staging: None,
+            parameters,
+            submissions: dispatches::plan(&passes, capabilities),
+            pipelines,
+            strategies: passes.iter().map(|pass| (pass.step, pass.strategy())).collect(),
+            steps: kernels.len(),
+            locations: Vec::with_capacity(usages.len()),
+            usages,
+            device: device.clone(),
+        };
+        schedule.recorded = schedule.record(None)?;
+        check_validation()?;
+        Ok(schedule)
+    }
+
+    fn record(&mut self, timestamps: Option<&Timestamps>) -> Result<Vec<vk::CommandBuffer>> {
+        let record_submission = |(number, dispatches): (usize, &Vec<Dispatch>)| {
+            self.commands.record_new(|recorder| {
+                if let Some(timestamps) = timestamps.filter(|_| number == 0) {
+                    timestamps.record(recorder, 0);
+                }
+                for Dispatch { pass, groups, after_barrier, ends_step } in dispatches {
+                    if *after_barrier {
+                        recorder.barrier();
+                    }
+                    let params = self.parameters.address(*pass);
+                    let push = Push { params, first_group: groups.start as u32, padding: 0 };
+                    // SAFETY: the pipeline is this device's.
+                    unsafe { recorder.dispatch(self.pipelines[*pass], push, groups.len() as u32) };
+                    if let Some((timestamps, step)) = timestamps.zip(*ends_step) {
+                        timestamps.record(recorder, step + 1);
+                        recorder.barrier();
+                    }
+                }
+            })
+        };
+        self.submissions.iter().enumerate().map(record_submission).collect()
+    }
+}
+
+impl Schedule for RecordedSchedule {
+    fn scratch_bytes(&self) -> usize {
+        self.usages.iter().find(|usage| usage.buffer == SCRATCH).map_or(0, |usage| usage.end().next_multiple_of(16))
+    }
+
+    fn strategy(&self, step: usize) -> String {
+        let first = self.strategies.partition_point(|(owner, _)| *owner < step);
+        let own = self.strategies[first..].iter().take_while(|(owner, _)| *owner == step);
+        let mut names: Vec<_> = own.map(|(_, strategy)| strategy.to_string()).collect();
+        names.dedup();
+        names.join("+")
+    }
+
+    unsafe fn run(
+        &mut self,
+        buffers: &[Location],
+        scratch: Location,
+        step_times: Option<&mut [Duration]>,
+    ) -> Result<()> {
+        if step_times.is_some() && self.timed.is_none() {
+            let timestamps = Timestamps::new(&self.device, self.steps + 1)?;
+            self.timed = Some((self.record(Some(&timestamps))?, timestamps));
+        }
+        self.locations.clear();
+        self.locations.extend(self.usages.iter().map(|usage| usage.location(buffers, scratch)));
+        let staging = match self.staging.take().filter(|staging| staging.suits(&self.locations)) {
+            Some(staging) => staging,
+            None => Staging::new(&self.device, &self.usages, &self.locations, |recorder| {
+                self.parameters.record_fault_download(recorder)
+            })?,
+        };
+        let staging = self.staging.insert(staging);
+        self.parameters.point_at(staging.addresses(&self.locations));
+        // A run that fails may leave a fault on the device, so only one that succeeds clears this.
+        let upload_parameters = std::mem::replace(&mut self.parameters.stale, true).then_some(self.upload_parameters);
+
+        let timed = self.timed.as_mut().zip(step_times);
+        let passes = timed.as_ref().map_or(&self.recorded, |((recorded, _), _)| recorded);
+        let (upload, download) = (staging.upload, staging.download);
+        let submissions = passes.iter().enumerate().map(|(number, &own)| {
+            let before = upload_parameters.into_iter().chain([upload]).filter(|_| number == 0);
+            let after = (number + 1 == passes.len()).then_some(download);
+            before.chain([own]).chain(after).collect::<SmallVec<[_; 4]>>()
+        });
+        // SAFETY: the caller vouches for the buffers, and the shaders stay inside the views that were lowered.
+        unsafe {
+            staging.copy_in(&self.locations);
+            self.commands.execute(submissions)?;
+            self.parameters.check_faults()?;
+            staging.copy_out(&self.locations);
+        }
+        self.parameters.stale = false;
+        timed.map_or(Ok(()), |((_, timestamps), times)| timestamps.read_intervals(times))
+    }
+}

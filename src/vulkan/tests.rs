@@ -1,0 +1,56 @@
+//! The back end against the reference, as the device is and with its limits lowered and its features off.
+#![expect(unsafe_code, reason = "running kernels touches raw memory")]
+
+use std::io::Write;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use super::*;
+use crate::diagnose::kernels::assert_conforms;
+use crate::error::Status;
+use crate::kernel::DeviceKind;
+
+/// Whether a test that needs Vulkan can run. Having no device is a counted skip, but a failure where one is required.
+pub(crate) fn is_available() -> bool {
+    static SKIPS: AtomicUsize = AtomicUsize::new(0);
+    let Err(error) = devices() else { return true };
+    let required = ["CI", "TACHY_REQUIRE_VULKAN"].iter().any(|name| std::env::var_os(name).is_some());
+    assert!(!required && error.status() == Status::DeviceUnavailable, "{error}");
+    let (count, test) = (SKIPS.fetch_add(1, Ordering::Relaxed) + 1, std::thread::current());
+    // The test harness would swallow `eprintln!`.
+    writeln!(std::io::stderr(), "Vulkan skip {count}, {}: {error}", test.name().unwrap_or("a test")).unwrap();
+    false
+}
+
+fn with_device(restrict: impl FnOnce(&mut Capabilities), test: impl FnOnce(&dyn Backend)) {
+    if is_available() {
+        test(&*open_with(0, restrict).unwrap());
+        // Closing the device reports whatever was left alive.
+        instance::check_validation().unwrap();
+    }
+}
+
+/// Tiles as on a large GPU, with every limit low enough for small cases to meet it, and no optional feature.
+fn constrain(capabilities: &mut Capabilities) {
+    capabilities.tune_for(DeviceKind::DiscreteGpu);
+    (capabilities.max_groups, capabilities.submission_work) = (7, 1 << 22);
+    (capabilities.max_steps, capabilities.staging_bytes) = (8, 1 << 16);
+    (capabilities.subgroups, capabilities.float64) = (false, false);
+}
+
+macro_rules! conformance {
+    ($($family:ident),+) => {
+        mod conforms {
+            $(#[test]
+            fn $family() {
+                super::with_device(|_| {}, |backend| super::assert_conforms(backend, stringify!($family)));
+            })+
+        }
+        mod constrained {
+            $(#[test]
+            fn $family() {
+                super::with_device(super::constrain, |backend| super::assert_conforms(backend, stringify!($family)));
+            })+
+        }
+    };
+}
+conformance!(map, reduce, gemm, conv, depthwise, pool, normalize, gather, chain);
