@@ -56,6 +56,13 @@ unsafe impl Send for Location {}
 unsafe impl Sync for Location {}
 
 impl Location {
+    /// For code that runs on the host, and is given nothing else.
+    #[inline(always)]
+    pub fn host(self) -> *mut u8 {
+        let Self::Host(pointer) = self else { unreachable!("the host was given a device's memory") };
+        pointer
+    }
+
     pub fn add(self, offset_bytes: usize) -> Self {
         match self {
             Self::Host(pointer) => Self::Host(pointer.wrapping_add(offset_bytes)),

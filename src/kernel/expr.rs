@@ -121,9 +121,9 @@ impl Expr {
         (instruction.op == Op::Load).then(|| &self.operands[instruction.immediate as usize])
     }
 
-    /// Whether it passes one value on unchanged.
+    /// Whether it stores the body's value unchanged.
     pub fn is_identity(&self) -> bool {
-        self.code.len() == 1 && self.code[0].op != Op::Const
+        self.instruction(self.result()).op == Op::Body
     }
 
     pub fn is_within_limits(&self) -> bool {

@@ -18,7 +18,7 @@ pub use expr::{Expr, Instruction, Reg};
 pub use geometry::{Geometry, Slide};
 pub use op::{MAX_INSTRUCTIONS, MAX_OPERANDS, Op};
 use smallvec::{SmallVec, smallvec};
-pub use view::{Strides, View, coalesce, inverse_permutation, merge_axes};
+pub use view::{View, coalesce, inverse_permutation, merge_axes};
 
 use crate::tensor::DType;
 
@@ -86,7 +86,7 @@ pub enum ReduceOp {
     },
 }
 
-/// Taps that fall on padding are skipped.
+/// Pooling skips the taps that fall on padding. `Depthwise` treats them as `Conv` does.
 #[derive(Clone, Debug)]
 pub enum WindowOp {
     /// NaN if any tap is; -∞ if there is none.

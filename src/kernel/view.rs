@@ -10,7 +10,7 @@ pub type Strides = PerAxis<isize>;
 ///
 /// Strides may be zero or negative. Those of axes of size 1, and all those of an empty view, mean nothing. Every method
 /// keeps a view inside the elements that it already covered, so bounds are proved once, by [`View::dense`].
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct View {
     /// An index into the locations that a run is given.
     pub buffer: usize,

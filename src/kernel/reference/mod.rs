@@ -64,8 +64,7 @@ struct Buffers<'a>(&'a [Location]);
 impl Buffers<'_> {
     fn address(self, view: &View, index: usize) -> *mut u8 {
         debug_assert!(index < view.len());
-        let Location::Host(start) = self.0[view.buffer] else { unreachable!("the reference runs on the host") };
-        start.wrapping_add(view.position(index) * view.dtype.size())
+        self.0[view.buffer].host().wrapping_add(view.position(index) * view.dtype.size())
     }
 
     fn get(self, view: &View, index: usize) -> Number {

@@ -1,0 +1,104 @@
+//! Tensors whose values are known before a run: weights, and what is computed from them and from shapes.
+#![expect(unsafe_code, reason = "raw memory")]
+
+use std::sync::{Arc, Mutex, PoisonError, Weak};
+
+use super::Source;
+use crate::error::Result;
+use crate::kernel::{Backend, Location, Memory, View};
+use crate::tensor::{DType, HostMemory, Number, check_byte_count};
+
+/// Immutable bytes, shared by every plan and executor that reads them.
+pub struct Storage {
+    held: Held,
+    /// Copies on devices, by the address of the back end. Plans own them.
+    copies: Mutex<Vec<(usize, Weak<dyn Memory>)>>,
+}
+
+enum Held {
+    Owned(HostMemory),
+    /// Not aligned, and only during the load.
+    Borrowed(Source),
+}
+
+impl Storage {
+    pub fn owned(memory: HostMemory) -> Arc<Self> {
+        Arc::new(Self { held: Held::Owned(memory), copies: Mutex::default() })
+    }
+
+    pub fn borrowed(source: Source) -> Arc<Self> {
+        Arc::new(Self { held: Held::Borrowed(source), copies: Mutex::default() })
+    }
+
+    pub fn is_borrowed(&self) -> bool {
+        matches!(self.held, Held::Borrowed(_))
+    }
+
+    pub fn bytes(&self) -> &[u8] {
+        match &self.held {
+            Held::Owned(memory) => memory,
+            Held::Borrowed(source) => &source.bytes,
+        }
+    }
+
+    /// For kernels to read.
+    pub fn host_location(&self) -> Location {
+        Location::Host(self.bytes().as_ptr().cast_mut())
+    }
+
+    /// The copy in a device's memory, uploaded unless someone still holds one.
+    pub fn on_device(&self, backend: &Arc<dyn Backend>) -> Result<Arc<dyn Memory>> {
+        let device = Arc::as_ptr(backend).addr();
+        let mut copies = self.copies.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(copy) = copies.iter().filter(|(owner, _)| *owner == device).find_map(|(_, copy)| copy.upgrade()) {
+            return Ok(copy);
+        }
+        let copy = backend.allocate(self.bytes().len())?;
+        // SAFETY: the allocation is new and has this size.
+        unsafe { copy.write(0, self.bytes())? };
+        copies.retain(|(_, copy)| copy.strong_count() > 0);
+        copies.push((device, Arc::downgrade(&copy)));
+        Ok(copy)
+    }
+
+    /// The element of `view` that comes `index`th in row-major order.
+    pub fn get(&self, view: &View, index: usize) -> Number {
+        let size = view.dtype.size();
+        Number::from_bytes(view.dtype, &self.bytes()[view.position(index) * size..][..size])
+    }
+}
+
+impl Drop for Storage {
+    fn drop(&mut self) {
+        if let Held::Borrowed(source) = &self.held {
+            source.release_pages();
+        }
+    }
+}
+
+/// A view of storage. The view's buffer index means nothing.
+#[derive(Clone)]
+pub struct Constant {
+    pub storage: Arc<Storage>,
+    pub view: View,
+}
+
+impl Constant {
+    pub fn dense(dtype: DType, dims: &[usize], storage: Arc<Storage>) -> Result<Self> {
+        check_byte_count(dtype, dims, storage.bytes().len())?;
+        Ok(Self { storage, view: View::dense(0, dtype, dims) })
+    }
+
+    /// From each element's encoding, in the low bits.
+    pub fn from_bits(dtype: DType, dims: &[usize], elements: impl ExactSizeIterator<Item = u64>) -> Result<Self> {
+        let mut memory = HostMemory::zeroed(elements.len() * dtype.size())?;
+        for (slot, bits) in memory.chunks_exact_mut(dtype.size()).zip(elements) {
+            slot.copy_from_slice(&bits.to_le_bytes()[..dtype.size()]);
+        }
+        Self::dense(dtype, dims, Storage::owned(memory))
+    }
+
+    pub fn values(&self) -> impl ExactSizeIterator<Item = Number> {
+        (0..self.view.len()).map(|index| self.storage.get(&self.view, index))
+    }
+}

@@ -1,0 +1,111 @@
+//! A network as a graph of named values and nodes, and the reader that makes one from an ONNX file.
+
+mod constant;
+mod external;
+mod node;
+mod onnx;
+mod proto;
+mod source;
+mod tensor_data;
+
+use std::fmt;
+
+pub use constant::{Constant, Storage};
+pub use external::ExternalFiles;
+pub use node::{Absorbed, Attribute, Node};
+pub use onnx::read;
+use onnx::reject_lfs_pointer;
+pub use source::Source;
+pub use tensor_data::{dims_from_onnx, dtype_from_onnx};
+
+use crate::tensor::DType;
+
+/// An index into [`Graph::values`].
+pub type ValueId = usize;
+
+/// Each value is a constant, an input, or the output of one node. Nodes come after those that they read from.
+#[derive(Default)]
+pub struct Graph {
+    pub values: Vec<Value>,
+    pub nodes: Vec<Node>,
+    pub inputs: Vec<Port>,
+    pub outputs: Vec<Port>,
+    /// The version of the default domain.
+    pub opset: i64,
+    pub producer: String,
+    /// What the reader had to leave out, a line each. Such a graph can be described but not run.
+    pub unsupported: Vec<String>,
+}
+
+pub struct Value {
+    /// Empty for a value that the file does not have.
+    pub name: String,
+    pub constant: Option<Constant>,
+}
+
+/// An input or output of a program, as its file declares it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Port {
+    /// The ONNX name.
+    pub name: String,
+    /// The element type, if the file states one.
+    pub dtype: Option<DType>,
+    /// The axes, if the file states how many there are.
+    pub dims: Option<Vec<Dim>>,
+    pub(crate) value: ValueId,
+}
+
+/// The declared size of an axis.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Dim {
+    /// Always this size.
+    Fixed(usize),
+    /// Any size. The name, such as `batch`, may be empty.
+    Free(String),
+}
+
+impl fmt::Display for Dim {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Fixed(size) => write!(f, "{size}"),
+            Self::Free(name) if name.is_empty() => f.write_str("?"),
+            Self::Free(name) => write!(f, "{}", name.escape_debug()),
+        }
+    }
+}
+
+/// The type and shape, such as `f32[batch, 3, 224, 224]`.
+impl fmt::Display for Port {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let list = |dims: &Vec<Dim>| dims.iter().map(Dim::to_string).collect::<Vec<_>>().join(", ");
+        write!(f, "{}[{}]", self.dtype.map_or("?", DType::name), self.dims.as_ref().map_or("...".into(), list))
+    }
+}
+
+impl Graph {
+    pub fn add_constant(&mut self, constant: Constant) -> ValueId {
+        self.values.push(Value { name: String::new(), constant: Some(constant) });
+        self.values.len() - 1
+    }
+
+    pub fn constant(&self, value: ValueId) -> Option<&Constant> {
+        self.values[value].constant.as_ref()
+    }
+
+    /// For each value, the index of the node that makes it.
+    pub fn producers(&self) -> Vec<Option<usize>> {
+        let mut producers = vec![None; self.values.len()];
+        for (index, node) in self.nodes.iter().enumerate() {
+            node.outputs.iter().flatten().for_each(|&value| producers[value] = Some(index));
+        }
+        producers
+    }
+
+    /// For each value, how many node inputs and graph outputs read it.
+    pub fn use_counts(&self) -> Vec<usize> {
+        let mut counts = vec![0; self.values.len()];
+        let read = self.nodes.iter().flat_map(|node| node.inputs.iter().flatten());
+        read.chain(self.outputs.iter().map(|port| &port.value)).for_each(|&value| counts[value] += 1);
+        counts
+    }
+}
