@@ -1,0 +1,231 @@
+//! Collects the kernels that operators emit, and evaluates at once those that read only constants.
+#![expect(unsafe_code, reason = "runs kernels on constants")]
+
+use std::sync::Arc;
+
+use smallvec::{SmallVec, smallvec};
+
+use crate::error::{Result, error};
+use crate::kernel::{Backend, Body, Expr, Kernel, Location, Reg, View, reference};
+use crate::program::{Constant, Storage};
+use crate::tensor::{DType, Dims, HostMemory, Number, PerAxis, element_count};
+
+/// The most work, in elements read, that is worth doing on the reference while planning.
+pub const SMALL_WORK: usize = 4096;
+
+pub enum Buffer {
+    Input(usize),
+    Output(usize),
+    Constant(Arc<Storage>),
+    /// Written by one operator, and not changed afterwards.
+    Temporary {
+        bytes: usize,
+    },
+}
+
+pub struct Step {
+    pub kernel: Kernel,
+    /// The graph nodes whose work it does.
+    pub nodes: SmallVec<[usize; 4]>,
+}
+
+#[derive(Default)]
+pub struct Builder<'a> {
+    /// What views' buffer indices mean.
+    pub buffers: Vec<Buffer>,
+    pub steps: Vec<Step>,
+    /// The node being lowered.
+    pub node: Option<usize>,
+    /// A CPU back end, and the most work to do on it. Without one only small work is evaluated.
+    pub folder: Option<(&'a dyn Backend, usize)>,
+}
+
+impl Builder<'_> {
+    pub fn add_buffer(&mut self, buffer: Buffer) -> usize {
+        self.buffers.push(buffer);
+        self.buffers.len() - 1
+    }
+
+    pub fn import(&mut self, constant: &Constant) -> View {
+        View { buffer: self.add_buffer(Buffer::Constant(constant.storage.clone())), ..constant.view.clone() }
+    }
+
+    pub fn literal<T: Into<Number>>(
+        &mut self,
+        dtype: DType,
+        dims: &[usize],
+        values: impl IntoIterator<Item = T, IntoIter: ExactSizeIterator>,
+    ) -> Result<View> {
+        let bits = values.into_iter().map(|value| value.into().to_bits(dtype));
+        Ok(self.import(&Constant::from_bits(dtype, dims, bits)?))
+    }
+
+    fn storage(&self, view: &View) -> Option<&Arc<Storage>> {
+        if let Buffer::Constant(storage) = &self.buffers[view.buffer] { Some(storage) } else { None }
+    }
+
+    pub fn as_constant(&self, view: &View) -> Option<Constant> {
+        self.storage(view).map(|storage| Constant { storage: storage.clone(), view: view.clone() })
+    }
+
+    /// The one value of a constant whose elements are all the same element.
+    pub fn as_scalar(&self, view: &View) -> Option<Number> {
+        self.storage(view).filter(|_| distinct_elements(view) == 1).map(|storage| storage.get(view, 0))
+    }
+
+    /// The elements of a tensor that decides a shape.
+    pub fn values(&self, view: &View) -> Result<PerAxis<Number>> {
+        match self.storage(view) {
+            _ if view.is_empty() => Ok(smallvec![]),
+            _ if view.len() > SMALL_WORK => Err(error!(InvalidSize, "a list of sizes has {} entries", view.len())),
+            Some(storage) => Ok((0..view.len()).map(|index| storage.get(view, index)).collect()),
+            None => Err(error!(NotImplemented, "a shape that depends on a large computed tensor is not supported")),
+        }
+    }
+
+    /// A new tensor for kernels to fill, with its axes in memory in `order`.
+    pub fn temporary(&mut self, dtype: DType, dims: &[usize], order: &[usize]) -> Result<View> {
+        let bytes = element_count(dims)? * dtype.size();
+        Ok(View::dense_in_order(self.add_buffer(Buffer::Temporary { bytes }), dtype, dims, order))
+    }
+
+    /// Adds the kernels that together fill the temporary `out`. Those with an empty output are dropped.
+    pub fn emit(&mut self, out: &View, kernels: impl IntoIterator<Item = Kernel>) -> Result<()> {
+        let kernels: SmallVec<[Kernel; 1]> = kernels.into_iter().filter(|kernel| !kernel.out.is_empty()).collect();
+        let work = kernels.iter().map(|kernel| kernel.out.len().saturating_mul(kernel.depth().max(1)));
+        let work = work.fold(0, usize::saturating_add);
+        let known = kernels.iter().flat_map(Kernel::reads).all(|view| self.storage(view).is_some());
+        if known && work <= self.folder.map_or(SMALL_WORK, |(_, limit)| limit) {
+            return self.evaluate(out.buffer, &kernels, self.folder.filter(|_| work > SMALL_WORK).map(|(cpu, _)| cpu));
+        }
+        self.steps.extend(kernels.into_iter().map(|kernel| Step { kernel, nodes: self.node.into_iter().collect() }));
+        Ok(())
+    }
+
+    fn evaluate(&mut self, buffer: usize, kernels: &[Kernel], cpu: Option<&dyn Backend>) -> Result<()> {
+        let Buffer::Temporary { bytes } = self.buffers[buffer] else { unreachable!("kernels write temporaries") };
+        let memory = HostMemory::zeroed(bytes)?;
+        for kernel in kernels {
+            let (mut kernel, mut locations) = (kernel.clone(), PerAxis::new());
+            for view in kernel.views_mut() {
+                locations.push(self.storage(view).map_or(Location::Host(memory.start()), |read| read.host_location()));
+                view.buffer = locations.len() - 1;
+            }
+            if let Some(cpu) = cpu {
+                let mut schedule = cpu.prepare(&[kernel])?;
+                let scratch = cpu.allocate(schedule.scratch_bytes())?;
+                // SAFETY: views stay inside their storage, the output is new, and the CPU reads at any alignment.
+                unsafe { schedule.run(&locations, scratch.location(), None)? };
+            } else {
+                // SAFETY: as above.
+                unsafe { reference::run(&kernel, &locations)? };
+            }
+        }
+        self.buffers[buffer] = Buffer::Constant(Storage::owned(memory));
+        Ok(())
+    }
+
+    /// A new row-major tensor that holds `body`'s values.
+    pub fn compute(&mut self, body: Body, dims: &[usize]) -> Result<View> {
+        let out = self.temporary(body.dtype().expect("a Map goes through `map`"), dims, &row_major(dims.len()))?;
+        self.emit(&out, [Kernel::plain(body, out.clone())])?;
+        Ok(out)
+    }
+
+    /// Reads `view` in an expression; a constant scalar becomes an immediate.
+    pub fn operand(&self, expr: &mut Expr, view: View) -> Reg {
+        match self.as_scalar(&view) {
+            Some(value) => expr.constant(view.dtype, value),
+            None => expr.load(view),
+        }
+    }
+
+    /// An elementwise function of `inputs`, broadcast together. The result is laid out like the largest of them.
+    pub fn map<const N: usize>(
+        &mut self,
+        inputs: [&View; N],
+        build: impl FnOnce(&mut Expr, [Reg; N]) -> Reg,
+    ) -> Result<View> {
+        let dims = inputs.iter().try_fold(Dims::new(), |dims, view| broadcast_dims(&dims, &view.dims))?;
+        element_count(&dims)?;
+        let inputs = inputs.map(|view| view.broadcast_to(&dims).expect("the dims come from these views"));
+        let largest = inputs.iter().rev().max_by_key(|view| (self.storage(view).is_none(), distinct_elements(view)));
+        let order = layout_of(largest.expect("a Map has an input"));
+        let mut expr = Expr::default();
+        let regs = inputs.map(|view| self.operand(&mut expr, view));
+        let result = build(&mut expr, regs);
+        let expr = expr.finish(result);
+        if let Some(unchanged) = expr.loaded_view(expr.result()) {
+            return Ok(unchanged.clone());
+        }
+        let out = self.temporary(expr.dtype(expr.result()), &dims, &order)?;
+        self.emit(&out, [Kernel::map(expr, out.clone())])?;
+        Ok(out)
+    }
+
+    pub fn cast(&mut self, view: &View, dtype: DType) -> Result<View> {
+        if view.dtype == dtype { Ok(view.clone()) } else { self.map([view], |expr, [x]| expr.cast(x, dtype)) }
+    }
+
+    /// `view` in the type that its arithmetic is done in.
+    pub fn widen(&mut self, view: &View) -> Result<View> {
+        self.cast(view, compute_type(view.dtype))
+    }
+
+    /// The kernel that copies `from` into `to`, which has its dims, converting the type.
+    pub fn copy_kernel(&self, from: View, to: View) -> Kernel {
+        let mut expr = Expr::default();
+        let value = self.operand(&mut expr, from);
+        expr.cast(value, to.dtype);
+        Kernel::map(expr, to)
+    }
+
+    /// A row-major copy.
+    pub fn copy(&mut self, view: &View) -> Result<View> {
+        let out = self.temporary(view.dtype, &view.dims, &row_major(view.rank()))?;
+        self.emit(&out, [self.copy_kernel(view.clone(), out.clone())])?;
+        Ok(out)
+    }
+
+    /// A view if strides allow, else a copy.
+    pub fn reshape(&mut self, view: &View, dims: &[usize]) -> Result<View> {
+        match view.reshape(dims) {
+            Some(reshaped) => Ok(reshaped),
+            None => Ok(self.copy(view)?.reshape(dims).expect("a row-major tensor takes any shape")),
+        }
+    }
+}
+
+/// Half-precision values are summed, and go through functions of several steps, as f32.
+pub fn compute_type(dtype: DType) -> DType {
+    if matches!(dtype, DType::F16 | DType::BF16) { DType::F32 } else { dtype }
+}
+
+pub fn row_major(rank: usize) -> Dims {
+    (0..rank).collect()
+}
+
+fn distinct_elements(view: &View) -> usize {
+    view.axes().map(|(size, stride)| if stride == 0 { size.min(1) } else { size }).product()
+}
+
+/// The order in memory of the axes along which `view` varies; the others keep their places.
+pub fn layout_of(view: &View) -> Dims {
+    let varies = |axis: usize| view.dims[axis] > 1 && view.strides[axis] != 0;
+    let mut sorted = view.memory_order().into_iter().filter(|&axis| varies(axis));
+    (0..view.rank()).map(|axis| if varies(axis) { sorted.next().unwrap_or(axis) } else { axis }).collect()
+}
+
+/// The shape that both take under NumPy's broadcasting.
+pub fn broadcast_dims(a: &[usize], b: &[usize]) -> Result<Dims> {
+    let (long, short) = if a.len() >= b.len() { (a, b) } else { (b, a) };
+    let mut dims = Dims::from_slice(long);
+    for (size, &other) in dims.iter_mut().rev().zip(short.iter().rev()) {
+        if *size == 1 {
+            *size = other;
+        } else if other != 1 && other != *size {
+            return Err(error!(InvalidSize, "shapes {a:?} and {b:?} do not broadcast"));
+        }
+    }
+    Ok(dims)
+}

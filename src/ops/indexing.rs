@@ -1,0 +1,185 @@
+//! Operators that pick parts of a tensor, or put one together from parts.
+
+use super::builder::layout_of;
+use super::call::{Types, broadcast, one, resolve_axes, resolve_axis};
+use super::{Builder, Call, Outputs};
+use crate::error::{Result, error};
+use crate::kernel::reference::{bad_index, resolve_index};
+use crate::kernel::{Body, View};
+use crate::tensor::{DType, Dims, PerAxis, element_count};
+
+/// The axes that a list of per-axis values is for: those given, or the first `count`.
+fn listed_axes(axes: Option<PerAxis<i64>>, count: usize, rank: usize) -> Result<Dims> {
+    resolve_axes(&axes.unwrap_or_else(|| (0..count as i64).collect()), rank)
+}
+
+pub fn slice(b: &mut Builder, c: Call) -> Result<Outputs> {
+    let mut x = c.input(0, Types::Any)?.clone();
+    let required = |name, index| c.moved_ints(b, name, 10, index)?.ok_or_else(|| error!(InvalidModel, "no {name}"));
+    let (starts, ends) = (required("starts", 1)?, required("ends", 2)?);
+    let axes = listed_axes(c.moved_ints(b, "axes", 10, 3)?, starts.len(), x.rank())?;
+    let steps = c.moved_ints(b, "steps", 10, 4)?.unwrap_or_else(|| PerAxis::from_elem(1, starts.len()));
+    if [ends.len(), axes.len(), steps.len()] != [starts.len(); 3] {
+        return Err(error!(InvalidModel, "starts, ends, axes and steps differ in length"));
+    }
+    for (index, &axis) in axes.iter().enumerate() {
+        let (size, step) = (x.dims[axis] as i64, steps[index]);
+        let from_front = |at: i64| if at < 0 { at + size } else { at };
+        let (start, end) = (from_front(starts[index]), from_front(ends[index]));
+        let (start, distance) = match step {
+            0 => return Err(error!(InvalidValue, "a step is zero")),
+            _ if size == 0 => (0, 0),
+            1.. => (start.clamp(0, size), end.clamp(0, size) - start.clamp(0, size)),
+            _ => (start.clamp(0, size - 1), start.clamp(0, size - 1) - end.clamp(-1, size - 1)),
+        };
+        let len = (distance.max(0) as u64).div_ceil(step.unsigned_abs());
+        x = x.slice(axis, start as usize, len as usize, step as isize);
+    }
+    one(x)
+}
+
+pub fn split(b: &mut Builder, c: Call) -> Result<Outputs> {
+    let x = c.input(0, Types::Any)?;
+    let (axis, parts) = (c.axis(0, x.rank())?, c.node.outputs.len().max(1));
+    let size = x.dims[axis];
+    let sizes: Dims = match c.moved_ints(b, "split", 13, 1)? {
+        Some(sizes) => sizes.iter().map(|&size| usize::try_from(size).unwrap_or(usize::MAX)).collect(),
+        None => {
+            let each = size.div_ceil(parts);
+            (0..parts).map(|part| each.min(size.saturating_sub(part * each))).collect()
+        }
+    };
+    if sizes.len() != parts || sizes.iter().fold(0, |total, size| size.saturating_add(total)) != size {
+        return Err(error!(InvalidSize, "sizes {sizes:?} do not split an axis of size {size} into {parts} outputs"));
+    }
+    Ok(consecutive(x, axis, sizes.into_iter()).collect())
+}
+
+/// Parts of `whole` that follow each other along `axis`.
+fn consecutive(whole: &View, axis: usize, sizes: impl Iterator<Item = usize>) -> impl Iterator<Item = View> {
+    sizes.scan(0, move |start, size| {
+        *start += size;
+        Some(whole.narrow(axis, *start - size, size))
+    })
+}
+
+pub fn concat(b: &mut Builder, c: Call) -> Result<Outputs> {
+    let parts = c.all_inputs(Types::Any)?;
+    one(concatenate(b, &parts, resolve_axis(c.node.required_int("axis")?, parts[0].rank())?)?)
+}
+
+fn concatenate(b: &mut Builder, parts: &[&View], axis: usize) -> Result<View> {
+    let largest = parts.iter().rev().max_by_key(|part| part.len()).expect("there is a part");
+    let mut dims = parts[0].dims.clone();
+    let fits = |part: &View| {
+        part.rank() == dims.len() && (0..dims.len()).all(|other| other == axis || part.dims[other] == dims[other])
+    };
+    if let Some(part) = parts.iter().find(|part| !fits(part)) {
+        return Err(error!(InvalidSize, "shapes {dims:?} and {:?} cannot be joined along axis {axis}", part.dims));
+    }
+    dims[axis] = parts.iter().fold(0, |total, part| part.dims[axis].saturating_add(total));
+    if dims == largest.dims {
+        return Ok((*largest).clone());
+    }
+    let out = b.temporary(largest.dtype, &dims, &layout_of(largest))?;
+    let places = consecutive(&out, axis, parts.iter().map(|part| part.dims[axis]));
+    let copies: Vec<_> = parts.iter().zip(places).map(|(&part, place)| b.copy_kernel(part.clone(), place)).collect();
+    b.emit(&out, copies)?;
+    Ok(out)
+}
+
+pub fn gather(b: &mut Builder, c: Call) -> Result<Outputs> {
+    let (data, indices) = (c.input(0, Types::Any)?, c.input(1, Types::Index)?);
+    one(gather_along(b, data, indices, c.axis(0, data.rank())?)?)
+}
+
+fn gather_along(b: &mut Builder, data: &View, indices: &View, axis: usize) -> Result<View> {
+    let dims: Dims = [&data.dims[..axis], &indices.dims, &data.dims[axis + 1..]].concat().into();
+    element_count(&dims)?;
+    let widen = |view: View| indices.dims.iter().rev().fold(view, |view, &size| view.insert_axis(axis, size));
+    if let Some(index) = b.as_scalar(indices).map(|index| index.to_i64()) {
+        let index = resolve_index(index, data.dims[axis]).ok_or_else(|| bad_index(index, data.dims[axis]))?;
+        return Ok(widen(data.select(axis, index)));
+    }
+    let trailing = (axis + 1..data.rank()).fold(indices.clone(), |view, _| view.clone().insert_axis(view.rank(), 1));
+    let body =
+        Body::Gather { data: widen(data.move_axis(axis, data.rank() - 1)), indices: broadcast(&trailing, &dims)? };
+    b.compute(body, &dims)
+}
+
+pub fn gather_elements(b: &mut Builder, c: Call) -> Result<Outputs> {
+    let (data, indices) = (c.input(0, Types::Any)?, c.input(1, Types::Index)?);
+    let (axis, rank) = (c.axis(0, data.rank())?, data.rank());
+    let others = || (0..rank).filter(|&other| other != axis);
+    if indices.rank() != rank || others().any(|other| indices.dims[other] > data.dims[other]) {
+        return Err(error!(
+            InvalidSize,
+            "indices of shape {:?} do not fit data of shape {:?}", indices.dims, data.dims
+        ));
+    }
+    let data = others().fold(data.clone(), |view, other| view.narrow(other, 0, indices.dims[other]));
+    let data = data.move_axis(axis, rank - 1).insert_axis(axis, indices.dims[axis]);
+    one(b.compute(Body::Gather { data, indices: indices.clone() }, &indices.dims)?)
+}
+
+pub fn pad(b: &mut Builder, c: Call) -> Result<Outputs> {
+    let mut x = c.input(0, Types::Any)?.clone();
+    let pads = c.moved_ints(b, "pads", 11, 1)?.ok_or_else(|| error!(InvalidModel, "pads are missing"))?;
+    let axes = listed_axes(c.moved_ints(b, "axes", 18, 3)?, x.rank(), x.rank())?;
+    let misfit = error!(InvalidSize, "pads {pads:?} do not fit shape {:?}", x.dims);
+    if pads.len() != 2 * axes.len() {
+        return Err(misfit);
+    }
+    // Negative amounts crop.
+    let (mut before, mut dims) = (Dims::from_elem(0, x.rank()), x.dims.clone());
+    for (index, &axis) in axes.iter().enumerate() {
+        let amounts = [pads[index], pads[index + axes.len()]];
+        let [cut_start, cut_end] = amounts.map(|amount| amount.min(0).unsigned_abs() as usize);
+        let kept = x.dims[axis].checked_sub(cut_start.saturating_add(cut_end)).ok_or_else(|| misfit.clone())?;
+        x = x.narrow(axis, cut_start, kept);
+        before[axis] = amounts[0].max(0) as usize;
+        dims[axis] = kept.saturating_add(before[axis] + amounts[1].max(0) as usize);
+    }
+    element_count(&dims)?;
+    let source: fn(i64, i64) -> i64 = match c.node.text("mode")?.unwrap_or("constant") {
+        "constant" => return one(pad_with_value(b, c, &x, &before, &dims)?),
+        "edge" => |at, size| at.clamp(0, size - 1),
+        "wrap" => |at, size| at.rem_euclid(size),
+        "reflect" => |at, size| size - 1 - (at.rem_euclid((2 * size - 2).max(1)) - (size - 1)).abs(),
+        other => return Err(error!(InvalidModel, "mode {other:?} is unknown")),
+    };
+    for axis in axes {
+        let size = x.dims[axis];
+        if size != dims[axis] {
+            if size == 0 {
+                return Err(misfit);
+            }
+            let sources = (0..dims[axis]).map(|at| source(at as i64 - before[axis] as i64, size as i64));
+            let indices = b.literal(DType::I64, &[dims[axis]], sources)?;
+            x = gather_along(b, &x, &indices, axis)?;
+        }
+    }
+    one(x)
+}
+
+fn pad_with_value(b: &mut Builder, c: Call, x: &View, before: &[usize], dims: &[usize]) -> Result<View> {
+    if x.dims[..] == *dims {
+        return Ok(x.clone());
+    }
+    let value = match c.optional_like(2, x)?.filter(|value| !value.is_empty()) {
+        Some(value) => value.permute(&[]),
+        None => b.literal(x.dtype, &[], [c.node.float_or("value", 0.0)?])?,
+    };
+    let out = b.temporary(x.dtype, dims, &layout_of(x))?;
+    let (mut inside, mut kernels) = (out.clone(), Vec::new());
+    for axis in 0..x.rank() {
+        let end = before[axis] + x.dims[axis];
+        for border in [inside.narrow(axis, 0, before[axis]), inside.narrow(axis, end, dims[axis] - end)] {
+            kernels.push(b.copy_kernel(broadcast(&value, &border.dims)?, border));
+        }
+        inside = inside.narrow(axis, before[axis], x.dims[axis]);
+    }
+    kernels.push(b.copy_kernel(x.clone(), inside));
+    b.emit(&out, kernels)?;
+    Ok(out)
+}

@@ -1,0 +1,98 @@
+//! Matrix products.
+
+use super::builder::broadcast_dims;
+use super::call::{Types, broadcast, one, require_rank};
+use super::{Builder, Call, Outputs};
+use crate::error::{Result, error};
+use crate::kernel::{Body, Matrix, Op, View};
+use crate::program::Node;
+use crate::tensor::{DType, Dims, element_count};
+
+pub fn weights(node: &Node, w: &View) -> Result<Option<View>> {
+    if w.rank() != 2 || !w.dtype.is_float() {
+        return Ok(None);
+    }
+    let columns_first = if node.flag("transB", false)? { w.clone() } else { w.permute(&[1, 0]) };
+    Ok(Some(columns_first.insert_axis(0, 1)))
+}
+
+/// `a`, which is `[batch.., m, k]`, times one packed `[k, n]` matrix.
+pub fn packed_product(b: &mut Builder, a: &View, packed: &View, n: usize) -> Result<View> {
+    single_product(b, a, n, |_| Matrix::Packed(packed.select(0, 0)))
+}
+
+/// With one right-hand side, the batch is more rows of one product wherever strides allow.
+fn single_product(b: &mut Builder, a: &View, n: usize, right: impl Fn(&[usize]) -> Matrix) -> Result<View> {
+    let (rows, k) = (&a.dims[..a.rank() - 1], a.dims[a.rank() - 1]);
+    let left = a.reshape(&[rows.iter().product(), k]).unwrap_or_else(|| a.clone());
+    let dims = [&left.dims[..left.rank() - 1], &[n]].concat();
+    let out = b.compute(Body::Gemm { b: right(&dims[..dims.len() - 2]), a: left }, &dims)?;
+    b.reshape(&out, &[rows, &[n]].concat())
+}
+
+/// `a`, which has two axes or more, times the second input, in the type that they are computed in.
+fn product(b: &mut Builder, c: Call, a: &View, orient: impl Fn(View) -> View) -> Result<View> {
+    let wide = b.widen(a)?;
+    let right = match &c.node.packed_dims {
+        Some(dims) => orient(View::dense(0, wide.dtype, dims)),
+        None => orient(b.widen(c.input_like(1, a)?)?),
+    };
+    let (left_batch, &[m, k]) = a.dims.split_last_chunk().expect("the caller checked the rank");
+    let (right_batch, &[depth, n]) = right.dims.split_last_chunk().expect("the caller checked the rank");
+    if k != depth {
+        return Err(error!(InvalidSize, "shapes {:?} and {:?} cannot be multiplied", a.dims, right.dims));
+    }
+    if c.node.packed_dims.is_some() {
+        return packed_product(b, &wide, c.input_like(1, &wide)?, n);
+    }
+    let batched = |view: &View, batch: &[usize], matrix: [usize; 2]| broadcast(view, &[batch, &matrix].concat());
+    if right_batch.is_empty() {
+        let repeat = |batch: &[usize]| batched(&right, batch, [k, n]).expect("a matrix repeats over any batch");
+        return single_product(b, &wide, n, |batch| Matrix::Strided(repeat(batch)));
+    }
+    let batch = broadcast_dims(left_batch, right_batch)?;
+    let dims = [&batch[..], &[m, n]].concat();
+    element_count(&dims)?;
+    let (a, right) = (batched(&wide, &batch, [m, k])?, batched(&right, &batch, [k, n])?);
+    b.compute(Body::Gemm { a, b: Matrix::Strided(right) }, &dims)
+}
+
+fn right_dims<'a>(c: Call<'a>) -> Result<&'a Dims> {
+    Ok(c.node.packed_dims.as_ref().unwrap_or(&c.input(1, Types::Numeric)?.dims))
+}
+
+/// A vector is a matrix of one row on the left, or of one column on the right, and that axis is dropped again.
+pub fn matmul(b: &mut Builder, c: Call) -> Result<Outputs> {
+    let a = c.input(0, Types::Numeric)?;
+    require_rank(a, 1)?;
+    require_rank(c.input(1, Types::Numeric)?, 1)?;
+    let (row, column) = (a.rank() == 1, right_dims(c)?.len() == 1);
+    let left = if row { a.clone().insert_axis(0, 1) } else { a.clone() };
+    let out = product(b, c, &left, |right| if column { right.insert_axis(1, 1) } else { right })?;
+    let dropped = |axis: usize| (row && axis + 2 == out.rank()) || (column && axis + 1 == out.rank());
+    one(b.cast(&out.permute(&(0..out.rank()).filter(|&axis| !dropped(axis)).collect::<Dims>()), a.dtype)?)
+}
+
+pub fn gemm(b: &mut Builder, c: Call) -> Result<Outputs> {
+    let a = c.input(0, Types::Numeric)?;
+    if a.rank() != 2 || right_dims(c)?.len() != 2 {
+        return Err(error!(InvalidSize, "shapes {:?} and {:?} are not both matrices", a.dims, right_dims(c)?));
+    }
+    let order = |name| c.node.flag(name, false).map(|transposed| if transposed { [1, 0] } else { [0, 1] });
+    let right_order = order("transB")?;
+    let out = product(b, c, &a.permute(&order("transA")?), |right| right.permute(&right_order))?;
+
+    let (alpha, beta) = (c.node.float_or("alpha", 1.0)?, c.node.float_or("beta", 1.0)?);
+    let whole_factors = alpha.fract() == 0.0 && beta.fract() == 0.0;
+    let working = if a.dtype.is_float() || whole_factors { out.dtype } else { DType::F64 };
+    let mut scaled = |view: &View, factor: f64| {
+        let view = b.cast(view, working)?;
+        if factor == 1.0 { Ok(view) } else { b.map([&view], |e, [x]| e.apply_constant(Op::Mul, x, factor)) }
+    };
+    let mut sum = scaled(&out, alpha)?;
+    if let Some(addend) = c.optional_like(2, a)?.filter(|_| beta != 0.0) {
+        let addend = broadcast(&scaled(addend, beta)?, &out.dims)?;
+        sum = b.map([&sum, &addend], |e, args| e.apply(Op::Add, args))?;
+    }
+    one(b.cast(&sum, a.dtype)?)
+}

@@ -1,0 +1,149 @@
+//! Softmax and the normalisation layers.
+
+use smallvec::smallvec;
+
+use super::call::{Types, broadcast, one, require_rank, resolve_axes};
+use super::reduce::reduce;
+use super::{Builder, Call, Outputs};
+use crate::error::{Result, error};
+use crate::kernel::{Body, NormalizeOp, Op, ReduceOp, View, inverse_permutation};
+use crate::program::{Node, dtype_from_onnx};
+use crate::tensor::{DType, Dims};
+
+/// Our own operator for (x - mean) / √(variance + `epsilon`) over `axes`, which exporters spell as seven nodes.
+pub const STANDARDIZE: &str = "tachy.Standardize";
+
+/// Normalises over `axes` taken together. The result has the type that `x` is computed in.
+fn normalize(b: &mut Builder, op: NormalizeOp, x: &View, axes: &[usize]) -> Result<View> {
+    let (inner, outer): (Dims, Dims) = (0..x.rank()).partition(|axis| axes.contains(axis));
+    let order = [&outer[..], &inner].concat();
+    let moved = b.widen(x)?.permute(&order);
+    let mut dims = Dims::from_slice(&moved.dims[..outer.len()]);
+    dims.push(moved.dims[outer.len()..].iter().product());
+    let rows = b.reshape(&moved, &dims)?;
+    let out = b.compute(Body::Normalize { op, x: rows }, &dims)?;
+    Ok(b.reshape(&out, &moved.dims)?.permute(&inverse_permutation(&order)))
+}
+
+/// `x * scale + shift`, converted to `dtype`.
+fn affine(b: &mut Builder, x: &View, scale: &View, shift: Option<&View>, dtype: DType) -> Result<View> {
+    let mut out = x.clone();
+    for (op, factor) in [(Op::Mul, Some(scale)), (Op::Add, shift)] {
+        if let Some(factor) = factor {
+            let factor = b.cast(factor, x.dtype)?;
+            out = b.map([&out, &broadcast(&factor, &x.dims)?], |e, args| e.apply(op, args))?;
+        }
+    }
+    b.cast(&out, dtype)
+}
+
+/// Lines a per-channel tensor up with axis 1 of a tensor of `rank`.
+fn per_channel(view: &View, rank: usize) -> View {
+    (view.rank() + 1..rank).fold(view.clone(), |view, _| view.clone().insert_axis(view.rank(), 1))
+}
+
+fn epsilon(node: &Node) -> Result<f32> {
+    Ok(node.float("epsilon")?.unwrap_or(1e-5))
+}
+
+/// Before opset 13 it runs over all the axes from `axis` on.
+pub fn softmax(b: &mut Builder, c: Call, op: NormalizeOp) -> Result<Outputs> {
+    let x = c.input(0, Types::Float)?;
+    let axes: Dims =
+        if c.opset < 13 { (c.axis(1, x.rank())?..x.rank()).collect() } else { smallvec![c.axis(-1, x.rank())?] };
+    let out = normalize(b, op, x, &axes)?;
+    one(b.cast(&out, x.dtype)?)
+}
+
+pub fn standardize(b: &mut Builder, c: Call) -> Result<Outputs> {
+    let x = c.input(0, Types::Float)?;
+    let axes = resolve_axes(c.node.ints("axes")?.unwrap_or_default(), x.rank())?;
+    let out = normalize(b, NormalizeOp::Layer { epsilon: epsilon(c.node)? }, x, &axes)?;
+    one(b.cast(&out, x.dtype)?)
+}
+
+pub fn layer(b: &mut Builder, c: Call) -> Result<Outputs> {
+    let (x, epsilon) = (c.input(0, Types::Float)?, epsilon(c.node)?);
+    let axes: Dims = (c.axis(-1, x.rank())?..x.rank()).collect();
+    let standard = normalize(b, NormalizeOp::Layer { epsilon }, x, &axes)?;
+    let mut outputs: Outputs = smallvec![affine(b, &standard, c.input_like(1, x)?, c.optional_like(2, x)?, x.dtype)?];
+    if c.wants_output(1) || c.wants_output(2) {
+        let stash_type = dtype_from_onnx(c.node.int_or("stash_type", 1)?)?;
+        let x = b.widen(x)?;
+        let mean = reduce(b, ReduceOp::Mean, &x, &axes, true)?;
+        let squares = b.map([&x, &mean], |e, args| {
+            let centred = e.apply(Op::Sub, args);
+            e.apply(Op::Mul, [centred, centred])
+        })?;
+        let variance = reduce(b, ReduceOp::Mean, &squares, &axes, true)?;
+        let unit = b.literal(x.dtype, &[], [1.0])?;
+        let inverse = over_deviation(b, &unit, &variance, epsilon)?;
+        outputs.extend([b.cast(&mean, stash_type)?, b.cast(&inverse, stash_type)?]);
+    }
+    Ok(outputs)
+}
+
+fn over_deviation(b: &mut Builder, x: &View, variance: &View, epsilon: f32) -> Result<View> {
+    b.map([x, variance], |e, [x, variance]| {
+        let padded = e.apply_constant(Op::Add, variance, epsilon.into());
+        let deviation = e.apply(Op::Sqrt, [padded]);
+        e.apply(Op::Div, [x, deviation])
+    })
+}
+
+pub fn rms(b: &mut Builder, c: Call) -> Result<Outputs> {
+    let (x, scale) = (c.input(0, Types::Float)?, c.input(1, Types::Float)?);
+    let axes: Dims = (c.axis(-1, x.rank())?..x.rank()).collect();
+    let standard = normalize(b, NormalizeOp::Rms { epsilon: epsilon(c.node)? }, x, &axes)?;
+    one(affine(b, &standard, scale, None, scale.dtype)?)
+}
+
+pub fn instance(b: &mut Builder, c: Call) -> Result<Outputs> {
+    let x = c.input(0, Types::Float)?;
+    require_rank(x, 3)?;
+    let (scale, shift) = (per_channel(c.input_like(1, x)?, x.rank()), per_channel(c.input_like(2, x)?, x.rank()));
+    let axes: Dims = (2..x.rank()).collect();
+    let standard = normalize(b, NormalizeOp::Layer { epsilon: epsilon(c.node)? }, x, &axes)?;
+    one(affine(b, &standard, &scale, Some(&shift), x.dtype)?)
+}
+
+/// A BatchNormalization's scale, bias, mean and variance as one factor and one shift of `dtype`.
+fn batch_coefficients(b: &mut Builder, c: Call, dtype: DType) -> Result<[View; 2]> {
+    if c.node.flag("training_mode", false)? || (1..c.node.outputs.len()).any(|index| c.wants_output(index)) {
+        return Err(error!(NotImplemented, "training mode is not supported"));
+    }
+    let mut parameter = |index| b.cast(c.input(index, Types::Float)?, dtype);
+    let (scale, bias, mean, variance) = (parameter(1)?, parameter(2)?, parameter(3)?, parameter(4)?);
+    let factor = over_deviation(b, &scale, &variance, epsilon(c.node)?)?;
+    let shift = b.map([&bias, &mean, &factor], |e, [bias, mean, factor]| {
+        let moved = e.apply(Op::Mul, [mean, factor]);
+        e.apply(Op::Sub, [bias, moved])
+    })?;
+    Ok([factor, shift])
+}
+
+pub fn batch(b: &mut Builder, c: Call) -> Result<Outputs> {
+    let x = c.input(0, Types::Float)?;
+    let wide = b.widen(x)?;
+    let [factor, shift] = batch_coefficients(b, c, wide.dtype)?.map(|view| per_channel(&view, x.rank()));
+    one(affine(b, &wide, &factor, Some(&shift), x.dtype)?)
+}
+
+/// The weights and bias of a convolution with those `parameters` that does the BatchNormalization `c` as well.
+///
+/// `None` if that would round the weights to half precision again, or if `c` is not one factor for each channel.
+pub fn fold_batch_norm(b: &mut Builder, c: Call, parameters: &[Option<View>]) -> Result<Option<[View; 2]>> {
+    let [Some(weights), rest @ ..] = parameters else { return Ok(None) };
+    let (dtype, channels) = (weights.dtype, &weights.dims[..weights.rank().min(1)]);
+    if !matches!(dtype, DType::F32 | DType::F64) {
+        return Ok(None);
+    }
+    let [factor, shift] = batch_coefficients(b, c, dtype)?;
+    if shift.dims[..] != *channels {
+        return Ok(None);
+    }
+    let zero = b.literal(dtype, &[], [0.0])?;
+    let bias = b.cast(rest.iter().flatten().next().unwrap_or(&zero), dtype)?;
+    let bias = affine(b, &broadcast(&bias, channels)?, &factor, Some(&shift), dtype)?;
+    Ok(Some([affine(b, weights, &per_channel(&factor, weights.rank() + 1), None, dtype)?, bias]))
+}

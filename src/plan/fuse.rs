@@ -1,0 +1,97 @@
+//! Merges each Map with the steps that feed it, and drops steps that nothing reads.
+//!
+//! Steps are visited last to first. By the time a producer is reached its readers have already merged with each other,
+//! so a value used twice inside one formula, as in x·sigmoid(x), has a single reader.
+
+use super::peephole;
+use crate::kernel::{Body, Expr, Kernel, View, inverse_permutation};
+use crate::ops::{Buffer, Step};
+use crate::tensor::Dims;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Readers {
+    None,
+    One(usize),
+    Many,
+}
+
+/// Gives, for each buffer that is no longer stored, the index of the remaining step that computes it in passing.
+pub fn fuse(steps: &mut Vec<Step>, buffers: &[Buffer]) -> Vec<Option<usize>> {
+    let mut writers = vec![0usize; buffers.len()];
+    steps.iter().for_each(|step| writers[step.kernel.out.buffer] += 1);
+    let mut readers = vec![Readers::None; buffers.len()];
+    let mut fused_into = vec![None; buffers.len()];
+    // Last step first.
+    let mut kept: Vec<Step> = Vec::new();
+    while let Some(step) = steps.pop() {
+        let out = step.kernel.out.buffer;
+        let temporary = matches!(buffers[out], Buffer::Temporary { .. });
+        if temporary && readers[out] == Readers::None {
+            continue;
+        }
+        let merged = match readers[out] {
+            Readers::One(reader) if temporary && writers[out] == 1 && fills(&step.kernel.out, &buffers[out]) => {
+                merge(&step.kernel, &kept[reader].kernel).map(|kernel| (reader, kernel))
+            }
+            _ => None,
+        };
+        let home = merged.as_ref().map_or(kept.len(), |(reader, _)| *reader);
+        for view in step.kernel.reads() {
+            let known = &mut readers[view.buffer];
+            *known =
+                if [Readers::None, Readers::One(home)].contains(known) { Readers::One(home) } else { Readers::Many };
+        }
+        match merged {
+            Some((reader, kernel)) => {
+                kept[reader].kernel = kernel;
+                kept[reader].nodes.extend(step.nodes);
+                fused_into[out] = Some(reader);
+            }
+            None => kept.push(step),
+        }
+    }
+    fused_into.iter_mut().flatten().for_each(|index| *index = kept.len() - 1 - *index);
+    steps.extend(kept.into_iter().rev());
+    for step in steps {
+        peephole::simplify(&mut step.kernel.expr);
+    }
+    fused_into
+}
+
+fn fills(view: &View, buffer: &Buffer) -> bool {
+    matches!(buffer, Buffer::Temporary { bytes } if view.len() * view.dtype.size() == *bytes)
+}
+
+/// One kernel that does the work of both, if `consumer` is a Map that reads each element of `producer` exactly once.
+fn merge(producer: &Kernel, consumer: &Kernel) -> Option<Kernel> {
+    let Body::Map = consumer.body else { return None };
+    let mut links = consumer.expr.operands.iter().filter(|view| view.buffer == producer.out.buffer);
+    let link = links.next().filter(|link| link.len() == producer.out.len() && links.next().is_none())?;
+    let (mut first, mut second, mut out) = (producer.expr.clone(), consumer.expr.clone(), consumer.out.clone());
+    // A Map can run over any index space, so it adopts its consumer's. Any other body keeps its own.
+    if let Body::Map = producer.body {
+        reindex(&mut first.operands, &producer.out, link)?;
+    } else {
+        reindex(second.operands.iter_mut().chain([&mut out]), link, &producer.out)?;
+    }
+    let mut expr = Expr::default();
+    let value = expr.splice(&first, |_, _, _| None);
+    let is_link = |reg| second.loaded_view(reg).is_some_and(|view| view.buffer == producer.out.buffer);
+    let result = expr.splice(&second, |_, reg, _| is_link(reg).then_some(value));
+    let expr = expr.finish(result);
+    expr.is_within_limits().then(|| Kernel { body: producer.body.clone(), expr, out })
+}
+
+/// `from` and `to` show one buffer in two ways. Rewrites `views`, indexed like `from`, to be indexed like `to`.
+fn reindex<'a>(views: impl IntoIterator<Item = &'a mut View>, from: &View, to: &View) -> Option<()> {
+    if from == to {
+        return Some(());
+    }
+    let stored_order = |view: &View| Some(view.memory_order()).filter(|order| view.permute(order).is_dense());
+    let (from_order, to_order) = (stored_order(from)?, stored_order(to)?);
+    let stored_dims: Dims = to_order.iter().map(|&axis| to.dims[axis]).collect();
+    for view in views {
+        *view = view.permute(&from_order).reshape(&stored_dims)?.permute(&inverse_permutation(&to_order));
+    }
+    Some(())
+}

@@ -1,0 +1,73 @@
+//! Walks a graph with concrete shapes, and lets each operator emit its kernels.
+
+use smallvec::SmallVec;
+
+use crate::error::Result;
+use crate::kernel::View;
+use crate::ops::{Buffer, Builder, Call, Operator, Step};
+use crate::program::{Constant, Graph};
+use crate::tensor::{DType, Dims};
+
+/// What a plan may assume about one input.
+pub struct PlannedInput {
+    pub dtype: DType,
+    pub dims: Dims,
+    /// The contents, where they decide a shape.
+    pub value: Option<Constant>,
+}
+
+pub struct Lowered {
+    pub buffers: Vec<Buffer>,
+    pub steps: Vec<Step>,
+    /// The view of each graph value that some node made or read.
+    pub values: Vec<Option<View>>,
+}
+
+pub fn lower(graph: &Graph, inputs: &[PlannedInput]) -> Result<Lowered> {
+    let mut b = Builder::default();
+    let mut values: Vec<_> = graph.values.iter().map(|value| value.constant.as_ref().map(|c| b.import(c))).collect();
+    for (index, (port, input)) in graph.inputs.iter().zip(inputs).enumerate() {
+        values[port.value] = Some(match &input.value {
+            Some(constant) => b.import(constant),
+            None => View::dense(b.add_buffer(Buffer::Input(index)), input.dtype, &input.dims),
+        });
+    }
+    for (index, node) in graph.nodes.iter().enumerate() {
+        b.node = Some(index);
+        let inputs: SmallVec<[_; 8]> = node.inputs.iter().map(|value| values[(*value)?].as_ref()).collect();
+        let outputs = Operator::of(node).lower(&mut b, Call { node, inputs: &inputs, opset: graph.opset })?;
+        drop(inputs);
+        for (value, view) in node.outputs.iter().zip(outputs) {
+            value.inspect(|&value| values[value] = Some(view));
+        }
+    }
+    for (index, port) in graph.outputs.iter().enumerate() {
+        place_output(&mut b, index, values[port.value].as_ref().expect("every value has a source"));
+    }
+    Ok(Lowered { buffers: b.buffers, steps: b.steps, values })
+}
+
+/// A temporary that already is the dense result becomes the output's buffer. Anything else is copied there.
+fn place_output(b: &mut Builder, index: usize, view: &View) {
+    if matches!(b.buffers[view.buffer], Buffer::Temporary { bytes } if view.is_dense() && view.byte_range() == (0..bytes))
+    {
+        b.buffers[view.buffer] = Buffer::Output(index);
+    } else if !view.is_empty() {
+        let out = View::dense(b.add_buffer(Buffer::Output(index)), view.dtype, &view.dims);
+        let kernel = b.copy_kernel(view.clone(), out);
+        b.steps.push(Step { kernel, nodes: SmallVec::new() });
+    }
+}
+
+/// For each input, whether a shape depends on its contents.
+pub fn deciding_inputs(graph: &Graph) -> Vec<bool> {
+    let mut decides = vec![false; graph.values.len()];
+    for node in graph.nodes.iter().rev() {
+        let operator = Operator::of(node);
+        let passes_on = !operator.reads_only_shapes && node.outputs.iter().flatten().any(|&value| decides[value]);
+        for (index, value) in node.inputs.iter().enumerate() {
+            value.inspect(|&value| decides[value] |= passes_on || operator.deciding_inputs.contains(&index));
+        }
+    }
+    graph.inputs.iter().map(|port| decides[port.value]).collect()
+}

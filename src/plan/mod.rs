@@ -1,0 +1,117 @@
+//! From a graph and the shapes of its inputs to a list of kernels over a few buffers.
+
+mod arena;
+mod fuse;
+mod lower;
+mod peephole;
+mod rewrite;
+mod simplify;
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+pub use lower::{PlannedInput, deciding_inputs};
+pub use simplify::{simplify, unsupported};
+use smallvec::SmallVec;
+
+use crate::error::Result;
+use crate::kernel::{Kernel, View};
+use crate::ops::{Buffer, Step};
+use crate::program::{Graph, Storage};
+use crate::tensor::{DType, Dims};
+
+/// The buffer that holds every temporary. The inputs follow it, then the outputs, then the constants.
+pub const ARENA: usize = 0;
+
+pub struct Plan {
+    pub kernels: Vec<Kernel>,
+    /// For each kernel, the indices of the graph nodes whose work it does, in order.
+    pub nodes: Vec<SmallVec<[usize; 4]>>,
+    pub outputs: Vec<(DType, Dims)>,
+    pub constants: Vec<Arc<Storage>>,
+    pub arena_bytes: usize,
+    /// What became of each graph value.
+    pub fates: Vec<Fate>,
+}
+
+/// What became of a tensor of the ONNX file.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Fate {
+    /// The caller supplies it, or it is a view of what the caller supplies.
+    Input(Box<View>),
+    /// It is in the view from the end of `step` until its last reader has run.
+    Stored { step: usize, view: Box<View> },
+    /// `step` computes it in passing.
+    Fused { step: usize },
+    /// It is known before the run, or no output depends on it.
+    Folded,
+}
+
+impl Plan {
+    /// With `optimize` off, nothing is fused and no memory is reused.
+    pub fn new(graph: &Graph, inputs: &[PlannedInput], optimize: bool) -> Result<Self> {
+        let lower::Lowered { buffers, mut steps, values } = lower::lower(graph, inputs)?;
+        let fused_into = if optimize { fuse::fuse(&mut steps, &buffers) } else { vec![None; buffers.len()] };
+        let (offsets, arena_bytes) = arena::place(&steps, &buffers, optimize);
+        let outputs = graph.outputs.iter().filter_map(|port| values[port.value].as_ref());
+        let outputs = outputs.map(|view| (view.dtype, view.dims.clone())).collect();
+
+        let mut numbering =
+            Numbering { graph, buffers: &buffers, offsets, constants: Vec::new(), known: HashMap::new() };
+        let mut last_writer = vec![None; buffers.len()];
+        steps.iter().enumerate().for_each(|(index, step)| last_writer[step.kernel.out.buffer] = Some(index));
+        let fate = |view: Option<View>| {
+            let Some(mut view) = view else { return Fate::Folded };
+            match (&buffers[view.buffer], last_writer[view.buffer], fused_into[view.buffer]) {
+                (Buffer::Input(_), ..) => Fate::Input(numbering.renumber(&mut view).clone().into()),
+                (_, Some(step), _) => Fate::Stored { step, view: numbering.renumber(&mut view).clone().into() },
+                (_, _, Some(step)) => Fate::Fused { step },
+                _ => Fate::Folded,
+            }
+        };
+        let mut fates: Vec<_> = values.into_iter().map(fate).collect();
+
+        let (mut kernels, mut all_nodes) = (Vec::with_capacity(steps.len()), Vec::with_capacity(steps.len()));
+        for (index, Step { mut kernel, mut nodes }) in steps.into_iter().enumerate() {
+            for view in kernel.views_mut() {
+                numbering.renumber(view);
+            }
+            nodes.sort_unstable();
+            nodes.dedup();
+            for absorbed in nodes.iter().flat_map(|&node| &graph.nodes[node].absorbed) {
+                fates[absorbed.hidden] = Fate::Fused { step: index };
+            }
+            kernels.push(kernel);
+            all_nodes.push(nodes);
+        }
+        Ok(Self { kernels, nodes: all_nodes, outputs, constants: numbering.constants, arena_bytes, fates })
+    }
+}
+
+/// Turns the builder's many buffers into the few that a run is given.
+struct Numbering<'a> {
+    graph: &'a Graph,
+    buffers: &'a [Buffer],
+    offsets: Vec<Option<usize>>,
+    constants: Vec<Arc<Storage>>,
+    known: HashMap<*const Storage, usize>,
+}
+
+impl Numbering<'_> {
+    fn renumber<'v>(&mut self, view: &'v mut View) -> &'v View {
+        let (inputs, outputs) = (self.graph.inputs.len(), self.graph.outputs.len());
+        view.buffer = match &self.buffers[view.buffer] {
+            Buffer::Temporary { .. } => {
+                view.offset += self.offsets[view.buffer].unwrap_or(0) / view.dtype.size();
+                ARENA
+            }
+            Buffer::Input(index) => 1 + index,
+            Buffer::Output(index) => 1 + inputs + index,
+            Buffer::Constant(storage) => *self.known.entry(Arc::as_ptr(storage)).or_insert_with(|| {
+                self.constants.push(storage.clone());
+                inputs + outputs + self.constants.len()
+            }),
+        };
+        view
+    }
+}

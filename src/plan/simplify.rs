@@ -1,0 +1,165 @@
+//! What is done to a graph once, at load: fold constants, rewrite known spellings, and pack the weights.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Weak};
+
+use super::rewrite;
+use crate::error::Result;
+use crate::kernel::{Backend, View};
+use crate::ops::{Builder, Call, OPSETS, Operator, SMALL_WORK, pack};
+use crate::program::{Constant, Graph, Node, Storage, ValueId};
+use crate::tensor::HostMemory;
+
+/// Why a graph cannot run, a line for each cause.
+pub fn unsupported(graph: &Graph) -> Vec<String> {
+    let mut causes = graph.unsupported.clone();
+    let (known, unknown): (Vec<_>, Vec<_>) =
+        graph.nodes.iter().partition(|node| Operator::find(&node.op_type).is_some());
+    if !known.is_empty() && !OPSETS.contains(&graph.opset) {
+        let (first, last) = (OPSETS.start(), OPSETS.end());
+        causes.push(format!("the model uses opset {}; opsets {first} to {last} are supported", graph.opset));
+    }
+    causes.extend(unknown.iter().map(|node| format!("{node}: this operator is not supported")));
+    causes
+}
+
+/// Afterwards the graph holds each weight once, and none points into the file or the caller's buffer.
+pub fn simplify(graph: &mut Graph, cpu: &dyn Backend) -> Result<()> {
+    remove_unused(graph);
+    let mut editor = Editor { uses: graph.use_counts(), graph, cpu };
+    editor.fold_constants()?;
+    rewrite::recognise_layer_norms(&mut editor);
+    rewrite::fold_batch_norms(&mut editor)?;
+    editor.pack_weights()?;
+    remove_unused(graph);
+    detach(graph)
+}
+
+/// A graph with the use count of each value, so that a constant is freed as soon as nothing reads it.
+pub struct Editor<'a> {
+    pub graph: &'a mut Graph,
+    pub uses: Vec<usize>,
+    cpu: &'a dyn Backend,
+}
+
+impl<'a> Editor<'a> {
+    /// A builder that evaluates up to `limit` elements of work at once.
+    pub fn builder(&self, limit: usize) -> Builder<'a> {
+        Builder { folder: Some((self.cpu, limit)), ..Builder::default() }
+    }
+
+    /// Views of those of `values` that are constants.
+    pub fn import(&self, b: &mut Builder, values: &[Option<ValueId>]) -> Vec<Option<View>> {
+        values.iter().map(|value| Some(b.import(self.graph.constant((*value)?)?))).collect()
+    }
+
+    pub fn are_constant(&self, values: &[Option<ValueId>]) -> bool {
+        values.iter().flatten().all(|&value| self.graph.constant(value).is_some())
+    }
+
+    fn release(&mut self, value: ValueId) {
+        self.uses[value] -= 1;
+        if self.uses[value] == 0 {
+            self.graph.values[value].constant = None;
+        }
+    }
+
+    pub fn set_input(&mut self, node: usize, index: usize, constant: Constant) {
+        let value = self.graph.add_constant(constant);
+        self.uses.push(1);
+        let inputs = &mut self.graph.nodes[node].inputs;
+        inputs.resize(inputs.len().max(index + 1), None);
+        if let Some(old) = inputs[index].replace(value) {
+            self.release(old);
+        }
+    }
+
+    fn fold_constants(&mut self) -> Result<()> {
+        for node in std::mem::take(&mut self.graph.nodes) {
+            match self.evaluate(&node)? {
+                Some(constants) => {
+                    for (output, constant) in node.outputs.iter().zip(constants) {
+                        output.inspect(|&value| self.graph.values[value].constant = Some(constant));
+                    }
+                    node.inputs.iter().flatten().for_each(|&value| self.release(value));
+                }
+                None => self.graph.nodes.push(node),
+            }
+        }
+        Ok(())
+    }
+
+    /// The outputs of a node that reads only constants, unless they would take much more memory or time than those.
+    fn evaluate(&self, node: &Node) -> Result<Option<Vec<Constant>>> {
+        if !self.are_constant(&node.inputs) {
+            return Ok(None);
+        }
+        let constants = node.inputs.iter().flatten().filter_map(|&value| self.graph.constant(value));
+        let stored: usize =
+            constants.map(|constant| constant.view.byte_range().len() / constant.view.dtype.size()).sum();
+        let mut b = self.builder(SMALL_WORK + stored);
+        let views = self.import(&mut b, &node.inputs);
+        let inputs: Vec<_> = views.iter().map(Option::as_ref).collect();
+        let outputs = Operator::of(node).lower(&mut b, Call { node, inputs: &inputs, opset: self.graph.opset })?;
+        Ok(outputs.iter().map(|view| b.as_constant(view)).collect())
+    }
+
+    fn pack_weights(&mut self) -> Result<()> {
+        // A `Weak` keeps the address that identifies a storage from being used again.
+        let mut done: HashMap<(usize, View), (Weak<Storage>, Constant)> = HashMap::new();
+        for index in 0..self.graph.nodes.len() {
+            let node = &self.graph.nodes[index];
+            let Some(arrange) = Operator::of(node).weights else { continue };
+            let Some(weights) = node.input(1).and_then(|value| self.graph.constant(value)) else { continue };
+            let mut b = self.builder(usize::MAX);
+            let view = b.import(weights);
+            let Some(matrices) = arrange(node, &view).map_err(|error| error.context(node))? else { continue };
+            let key = (Arc::as_ptr(&weights.storage).addr(), matrices);
+            let packed = match done.get(&key) {
+                Some((_, packed)) => packed.clone(),
+                None => {
+                    let packed = pack(&mut b, &key.1).map_err(|error| error.context(node))?;
+                    let packed = b.as_constant(&packed).expect("the builder has no limit");
+                    done.insert(key, (Arc::downgrade(&weights.storage), packed.clone()));
+                    packed
+                }
+            };
+            self.graph.nodes[index].packed_dims = Some(view.dims);
+            self.set_input(index, 1, packed);
+        }
+        Ok(())
+    }
+}
+
+/// Drops the nodes and constants that no output depends on.
+fn remove_unused(graph: &mut Graph) {
+    let mut needed = vec![false; graph.values.len()];
+    graph.outputs.iter().for_each(|port| needed[port.value] = true);
+    graph.nodes.reverse();
+    graph.nodes.retain(|node| {
+        let keep = node.outputs.iter().flatten().any(|&value| needed[value]);
+        node.inputs.iter().flatten().filter(|_| keep).for_each(|&value| needed[value] = true);
+        keep
+    });
+    graph.nodes.reverse();
+    graph.values.iter_mut().zip(needed).filter(|(_, needed)| !needed).for_each(|(value, _)| value.constant = None);
+}
+
+/// Copies the constants that still point into the source.
+fn detach(graph: &mut Graph) -> Result<()> {
+    let mut copies: HashMap<usize, Arc<Storage>> = HashMap::new();
+    let attributes = graph.nodes.iter_mut().flat_map(Node::tensors_mut);
+    for constant in graph.values.iter_mut().filter_map(|value| value.constant.as_mut()).chain(attributes) {
+        if constant.storage.is_borrowed() {
+            // No borrowed storage is made from here on, so an address never stands for two of them.
+            let key = Arc::as_ptr(&constant.storage).addr();
+            let copy = match copies.get(&key) {
+                Some(copy) => copy.clone(),
+                None => Storage::owned(HostMemory::copy_of(constant.storage.bytes())?),
+            };
+            copies.insert(key, copy.clone());
+            constant.storage = copy;
+        }
+    }
+    Ok(())
+}
