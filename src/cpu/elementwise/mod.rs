@@ -1,0 +1,10 @@
+//! Expressions on the CPU: interpreted over blocks, or for their simplest steps applied in registers.
+
+mod epilogue;
+mod interpreter;
+pub mod lanes;
+mod operations;
+
+pub(crate) use epilogue::for_tile;
+pub use epilogue::{Epilogue, Finish, Position, Tile};
+pub use interpreter::Interpreter;

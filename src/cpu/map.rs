@@ -1,0 +1,72 @@
+//! Elementwise kernels.
+
+use super::elementwise::Interpreter;
+use super::grid::{Block, Grid};
+use super::simd::Isa;
+use super::step::{Context, Scratch, Split, Step, TASK_ELEMENTS};
+use crate::kernel::{Kernel, View, coalesce};
+
+/// A grid cut into one block for each task.
+pub struct Blocks {
+    pub rows: Split,
+    pub columns: Split,
+}
+
+impl Blocks {
+    /// Blocks of about `elements`, no wider than `width`.
+    pub fn new(grid: &Grid, elements: usize, width: usize) -> Self {
+        let columns = Split::new(grid.columns, width.min(elements), 16);
+        Self { rows: Split::new(grid.rows.len(), elements / columns.size.min(grid.columns), 1), columns }
+    }
+
+    pub fn count(&self) -> usize {
+        self.rows.count() * self.columns.count()
+    }
+
+    #[inline(always)]
+    pub fn block(&self, task: usize) -> Block {
+        let across = self.columns.count();
+        Block { rows: self.rows.piece(task / across), columns: self.columns.piece(task % across) }
+    }
+}
+
+/// Gives the kernel's output and operands, and `others` of their shape, as few axes as they allow.
+///
+/// The axes follow the memory order of the first of `others`, or else of the output.
+pub fn coalesce_kernel<'a>(kernel: &'a mut Kernel, others: impl IntoIterator<Item = &'a mut View>) {
+    coalesce(&mut others.into_iter().chain([&mut kernel.out]).chain(&mut kernel.expr.operands).collect::<Vec<_>>());
+}
+
+pub struct Map<S> {
+    isa: S,
+    interpreter: Interpreter,
+    blocks: Blocks,
+}
+
+impl<S: Isa> Map<S> {
+    pub fn new(isa: S, mut kernel: Kernel) -> Self {
+        coalesce_kernel(&mut kernel, []);
+        let interpreter = Interpreter::new(&kernel.expr, &kernel.out);
+        let width = if interpreter.is_transposing() { 256 } else { TASK_ELEMENTS };
+        Self { isa, blocks: Blocks::new(&interpreter.out, TASK_ELEMENTS, width), interpreter }
+    }
+}
+
+impl<S: Isa> Step for Map<S> {
+    fn strategy(&self) -> String {
+        format!("map_{}", S::NAME)
+    }
+
+    fn tasks(&self) -> usize {
+        self.blocks.count()
+    }
+
+    fn scratch_bytes(&self) -> usize {
+        self.interpreter.scratch_bytes()
+    }
+
+    unsafe fn run(&self, task: usize, context: &Context, scratch: Scratch) {
+        // SAFETY: passed on; blocks do not overlap.
+        unsafe { self.interpreter.run(self.isa, context, &self.blocks.block(task), None, scratch) }
+    }
+}

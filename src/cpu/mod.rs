@@ -1,0 +1,158 @@
+//! The CPU back end. Each kernel is written once over portable SIMD, and reads at any alignment.
+#![expect(unsafe_code, reason = "kernels work on raw memory, within bounds that were proved when the views were built")]
+
+mod copy;
+mod elementwise;
+mod float_mode;
+mod gather;
+mod grid;
+mod map;
+mod memory;
+mod normalize;
+mod patches;
+mod pool;
+mod product;
+mod reduce;
+mod row;
+mod simd;
+mod step;
+mod window;
+
+use std::sync::{Arc, OnceLock};
+use std::time::{Duration, Instant};
+
+pub use float_mode::DefaultFloatMode;
+pub use pool::{MAX_THREADS, Pool, is_worker_thread};
+pub use simd::InstructionSet;
+
+use self::simd::{Isa, with_isa};
+use self::step::{Context, ReferenceStep, Scratch, Step};
+use crate::error::Result;
+use crate::kernel::{Backend, Body, DeviceInfo, DeviceKind, Kernel, Location, Memory, Schedule};
+use crate::tensor::{DType, HostMemory};
+
+pub fn info(set: InstructionSet) -> DeviceInfo {
+    let name = format!("{} processor", std::env::consts::ARCH);
+    DeviceInfo { id: "cpu".into(), name, kind: DeviceKind::Cpu, driver: set.name().into(), memory_bytes: 0 }
+}
+
+pub struct Cpu {
+    set: InstructionSet,
+    pool: Arc<Pool>,
+    info: DeviceInfo,
+}
+
+impl Cpu {
+    pub fn new(set: InstructionSet, pool: Arc<Pool>) -> Self {
+        Self { set, pool, info: info(set) }
+    }
+
+    pub fn threads(&self) -> usize {
+        self.pool.threads()
+    }
+}
+
+impl Backend for Cpu {
+    fn info(&self) -> &DeviceInfo {
+        &self.info
+    }
+
+    fn allocate(&self, bytes: usize) -> Result<Arc<dyn Memory>> {
+        Ok(Arc::new(HostMemory::zeroed(bytes)?))
+    }
+
+    fn prepare(&self, kernels: &[Kernel]) -> Result<Box<dyn Schedule>> {
+        let prepare = |kernel: &Kernel| {
+            let tuned = with_isa!(self.set, isa => tuned_step(isa, kernel, self.threads()));
+            tuned.unwrap_or_else(|| Box::new(ReferenceStep(kernel.clone())))
+        };
+        let steps: Vec<_> = kernels.iter().map(prepare).collect();
+        let thread_bytes = steps.iter().map(|step| step.scratch_bytes()).max().unwrap_or(0);
+        Ok(Box::new(Steps { steps, pool: self.pool.clone(), thread_bytes }))
+    }
+
+    fn synchronize(&self) -> Result<()> {
+        Ok(())
+    }
+}
+
+fn tuned_step<S: Isa>(isa: S, kernel: &Kernel, threads: usize) -> Option<Box<dyn Step>> {
+    Some(match &kernel.body {
+        // A boolean may come in as any byte, and goes out as 0 or 1.
+        Body::Map => match kernel.expr.loaded_view(kernel.expr.result()).filter(|view| view.dtype != DType::Bool) {
+            Some(source) => Box::new(copy::Copy::new(source, &kernel.out)),
+            None => Box::new(map::Map::new(isa, kernel.clone())),
+        },
+        Body::Gather { data, indices } => Box::new(gather::Gather::new(isa, kernel.clone(), data, indices)),
+        body if body.views()[0].dtype != DType::F32 => return None,
+        Body::Gemm { a, b } => Box::new(product::Product::gemm(isa, kernel, a, b, threads)),
+        Body::Conv { x, weights, geometry } => {
+            Box::new(product::Product::conv(isa, kernel, x, weights, *geometry, threads))
+        }
+        Body::Normalize { op, x } => Box::new(normalize::Normalize::new(isa, kernel, *op, x)),
+        Body::Window { op, x, geometry } if geometry.taps() <= window::MAX_TAPS => {
+            Box::new(window::Window::new(isa, kernel, op, x, *geometry)?)
+        }
+        Body::Reduce { op, x } if !x.is_empty() => Box::new(reduce::Reduce::new(isa, kernel.clone(), *op, x)),
+        Body::Window { .. } | Body::Reduce { .. } => return None,
+    })
+}
+
+struct Steps {
+    steps: Vec<Box<dyn Step>>,
+    pool: Arc<Pool>,
+    thread_bytes: usize,
+}
+
+impl Schedule for Steps {
+    fn scratch_bytes(&self) -> usize {
+        self.thread_bytes * self.pool.threads()
+    }
+
+    fn strategy(&self, step: usize) -> String {
+        self.steps[step].strategy()
+    }
+
+    unsafe fn run(
+        &mut self,
+        buffers: &[Location],
+        scratch: Location,
+        mut step_times: Option<&mut [Duration]>,
+    ) -> Result<()> {
+        let mut context = Context { buffers, fault: OnceLock::new() };
+        for (index, step) in self.steps.iter().enumerate() {
+            let started = step_times.is_some().then(Instant::now);
+            self.pool.for_each(step.tasks(), &|task, slot| {
+                let own = scratch.add(slot * self.thread_bytes).host();
+                // SAFETY: the caller vouches for the buffers, each task runs once, and each slot has its own scratch.
+                unsafe { step.run(task, &context, Scratch(own)) };
+            })?;
+            if let Some(error) = context.fault.take() {
+                return Err(error.at_step(index));
+            }
+            if let (Some(times), Some(started)) = (&mut step_times, started) {
+                times[index] = started.elapsed();
+            }
+        }
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::diagnose::kernels::assert_conforms;
+
+    macro_rules! families {
+        ($($family:ident),+) => {$(
+            #[test]
+            fn $family() {
+                for (set, threads) in InstructionSet::available().into_iter().zip([3, 1, 2]) {
+                    println!("{}, {threads} threads", set.name());
+                    assert_conforms(&Cpu::new(set, Pool::shared(threads)), stringify!($family));
+                }
+            }
+        )+};
+    }
+    families!(map, reduce, gemm, conv, depthwise, pool, normalize, gather, chain);
+}

@@ -1,0 +1,262 @@
+//! The one parallel-for that all CPU work goes through.
+//!
+//! Rayon supplies the threads, but its queue is too slow to cross for each kernel. Each worker instead runs one long
+//! job that watches for loops, spinning briefly before it parks. The caller works too, and never waits for a worker to
+//! wake: one that is late finds the loop closed.
+
+use std::any::Any;
+use std::cell::{Cell, UnsafeCell};
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release, SeqCst};
+use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
+use std::sync::{Arc, Mutex, PoisonError, Weak};
+use std::thread::{self, JoinHandle};
+use std::time::{Duration, Instant};
+
+use once_cell::sync::OnceCell;
+
+use super::DefaultFloatMode;
+use crate::error::{Result, error};
+
+pub const MAX_THREADS: usize = 256;
+/// Long enough to bridge the gap between kernels, and short enough that an idle pool costs nothing.
+const SPIN: Duration = Duration::from_micros(200);
+
+/// The state word holds the workers inside the loop, whether more may enter, and a count of loops.
+const INSIDE: u64 = OPEN - 1;
+const OPEN: u64 = 1 << 16;
+const LOOP: u64 = OPEN << 1;
+
+static POOLS: Mutex<Vec<Weak<Pool>>> = Mutex::new(Vec::new());
+
+thread_local! {
+    static IS_WORKER: Cell<bool> = const { Cell::new(false) };
+}
+
+pub fn is_worker_thread() -> bool {
+    IS_WORKER.get()
+}
+
+/// Gets the index of a task, and the slot, below the thread count, of the thread that runs it.
+type Body<'a> = dyn Fn(usize, usize) + Sync + 'a;
+
+pub struct Pool {
+    threads: usize,
+    workers: OnceCell<Workers>,
+}
+
+struct Workers {
+    shared: Arc<Shared>,
+    rayon: Option<rayon::ThreadPool>,
+    handles: Vec<JoinHandle<()>>,
+    in_use: AtomicBool,
+}
+
+struct Shared {
+    state: AtomicU64,
+    /// Valid while the loop is open or anyone is inside.
+    body: UnsafeCell<Option<&'static Body<'static>>>,
+    slots: Vec<Slot>,
+    stop: AtomicBool,
+    panic: Mutex<Option<Box<dyn Any + Send>>>,
+}
+
+// SAFETY: `body` is written only while the state word keeps every worker out.
+unsafe impl Sync for Shared {}
+
+/// A thread's own range of tasks. It gets the same part of each loop, which keeps that data in its cache.
+#[derive(Default)]
+#[repr(align(128))]
+struct Slot {
+    next: AtomicUsize,
+    end: AtomicUsize,
+    parked: AtomicBool,
+}
+
+impl Pool {
+    /// The process's pool of this size. Its threads start on first use, and end when the last owner lets go.
+    pub fn shared(threads: usize) -> Arc<Self> {
+        let mut pools = POOLS.lock().unwrap_or_else(PoisonError::into_inner);
+        pools.retain(|pool| pool.strong_count() > 0);
+        pools.iter().filter_map(Weak::upgrade).find(|pool| pool.threads == threads).unwrap_or_else(|| {
+            let pool = Arc::new(Self { threads, workers: OnceCell::new() });
+            pools.push(Arc::downgrade(&pool));
+            pool
+        })
+    }
+
+    pub fn threads(&self) -> usize {
+        self.threads
+    }
+
+    /// Runs `body` for each task, in any order. Tasks must not wait for each other.
+    ///
+    /// While the pool serves another caller, this one works alone.
+    pub fn for_each(&self, tasks: usize, body: &Body) -> Result<()> {
+        if tasks > 1 && self.threads > 1 {
+            let workers = self.workers.get_or_try_init(|| Workers::start(self.threads))?;
+            if !workers.in_use.swap(true, Acquire) {
+                let panic = workers.run(tasks, body);
+                workers.in_use.store(false, Release);
+                return panic.map_or(Ok(()), |panic| panic::resume_unwind(panic));
+            }
+        }
+        (0..tasks).for_each(|task| body(task, 0));
+        Ok(())
+    }
+}
+
+impl Workers {
+    fn start(threads: usize) -> Result<Self> {
+        let shared = Arc::new(Shared {
+            state: AtomicU64::new(0),
+            body: UnsafeCell::new(None),
+            slots: std::iter::repeat_with(Slot::default).take(threads).collect(),
+            stop: AtomicBool::new(false),
+            panic: Mutex::new(None),
+        });
+        let mut workers = Self { shared: shared.clone(), rayon: None, handles: Vec::new(), in_use: false.into() };
+        let spawn = |thread: rayon::ThreadBuilder| {
+            let named = thread::Builder::new().name(format!("tachy-{}", thread.index() + 1));
+            workers.handles.push(named.spawn(|| thread.run())?);
+            Ok(())
+        };
+        let rayon = rayon::ThreadPoolBuilder::new().num_threads(threads - 1).spawn_handler(spawn).build();
+        let rayon = rayon.map_err(|cause| error!(MemoryError, "could not start {threads} threads: {cause}"))?;
+        // Once every worker has answered, none is still allocating what it starts with.
+        rayon.broadcast(|_| IS_WORKER.set(true));
+        rayon.spawn_broadcast(move |context| shared.serve(context.index() + 1));
+        workers.rayon = Some(rayon);
+        Ok(workers)
+    }
+
+    /// Gives a task's panic, if there was one.
+    fn run(&self, tasks: usize, body: &Body) -> Option<Box<dyn Any + Send>> {
+        let shared = &*self.shared;
+        let threads = shared.slots.len();
+        for (index, slot) in shared.slots.iter().enumerate() {
+            slot.next.store((tasks * index).div_ceil(threads), Relaxed);
+            slot.end.store((tasks * (index + 1)).div_ceil(threads), Relaxed);
+        }
+        // SAFETY: the loop is closed and empty, and is so again before `body`'s borrow ends.
+        unsafe { *shared.body.get() = Some(std::mem::transmute::<&Body, &'static Body<'static>>(body)) };
+        shared.state.fetch_add(LOOP + OPEN, SeqCst);
+        for (slot, handle) in shared.slots[1..].iter().zip(&self.handles) {
+            if slot.parked.load(SeqCst) && slot.end.load(Relaxed) > slot.next.load(Relaxed) {
+                handle.thread().unpark();
+            }
+        }
+        shared.work(0, body);
+        shared.state.fetch_and(!OPEN, AcqRel);
+        while !spin_until(|| shared.state.load(Acquire) & INSIDE == 0) {
+            thread::yield_now();
+        }
+        shared.panic.lock().unwrap_or_else(PoisonError::into_inner).take()
+    }
+}
+
+impl Drop for Workers {
+    fn drop(&mut self) {
+        self.shared.stop.store(true, SeqCst);
+        self.rayon = None;
+        self.handles.iter().for_each(|handle| handle.thread().unpark());
+        self.handles.drain(..).for_each(|handle| drop(handle.join()));
+    }
+}
+
+impl Shared {
+    fn serve(&self, slot: usize) {
+        let _mode = DefaultFloatMode::enter();
+        let mut served = 0;
+        while !self.stop.load(SeqCst) {
+            let is_new = |state: u64| state / LOOP != served;
+            if !spin_until(|| is_new(self.state.load(Relaxed))) {
+                self.slots[slot].parked.store(true, SeqCst);
+                if !is_new(self.state.load(SeqCst)) {
+                    thread::park();
+                }
+                self.slots[slot].parked.store(false, Relaxed);
+                continue;
+            }
+            let entry = self.state.fetch_update(Acquire, Relaxed, |state| (state & OPEN != 0).then_some(state + 1));
+            served = entry.unwrap_or_else(|state| state) / LOOP;
+            if entry.is_ok() {
+                // SAFETY: the caller keeps the body alive and unchanged while we are inside.
+                self.work(slot, unsafe { *self.body.get() }.expect("an open loop has a body"));
+                self.state.fetch_sub(1, Release);
+            }
+        }
+    }
+
+    /// Takes its own tasks first, then whatever the others have not reached.
+    fn work(&self, slot: usize, body: &Body) {
+        let outcome = panic::catch_unwind(AssertUnwindSafe(|| {
+            for owner in self.slots[slot..].iter().chain(&self.slots[..slot]) {
+                let end = owner.end.load(Relaxed);
+                while owner.next.load(Relaxed) < end {
+                    let task = owner.next.fetch_add(1, Relaxed);
+                    if task < end {
+                        body(task, slot);
+                    }
+                }
+            }
+        }));
+        if let Err(panic) = outcome {
+            *self.panic.lock().unwrap_or_else(PoisonError::into_inner) = Some(panic);
+        }
+    }
+}
+
+/// Whether `done` came true within [`SPIN`].
+fn spin_until(done: impl Fn() -> bool) -> bool {
+    let mut started = None;
+    loop {
+        for _ in 0..64 {
+            if done() {
+                return true;
+            }
+            std::hint::spin_loop();
+        }
+        if started.get_or_insert_with(Instant::now).elapsed() > SPIN {
+            return false;
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn callers_on_many_threads_run_each_task_once_and_never_share_a_slot() {
+        let pool = Pool::shared(5);
+        let caller = |seed: u64| {
+            let mut rng = fastrand::Rng::with_seed(seed);
+            for round in 0..300 {
+                let runs: Vec<_> = (0..rng.usize(..40)).map(|_| AtomicUsize::new(0)).collect();
+                let slots: [Mutex<()>; 5] = Default::default();
+                let body = |task: usize, slot: usize| {
+                    let _alone = slots[slot].try_lock().expect("two threads have one slot");
+                    runs[task].fetch_add(1, Relaxed);
+                    thread::yield_now();
+                };
+                pool.for_each(runs.len(), &body).unwrap();
+                assert!(runs.iter().all(|count| count.load(Relaxed) == 1));
+                if round % 50 == 0 {
+                    thread::sleep(4 * SPIN);
+                }
+            }
+        };
+        thread::scope(|scope| (0..3).for_each(|seed| drop(scope.spawn(move || caller(seed)))));
+    }
+
+    #[test]
+    fn a_panic_reaches_the_caller_and_leaves_the_pool_usable() {
+        let pool = Pool::shared(7);
+        let failing = || pool.for_each(50, &|task, _| assert_ne!(task, 33));
+        assert!(panic::catch_unwind(AssertUnwindSafe(failing)).is_err());
+        let total = AtomicUsize::new(0);
+        pool.for_each(50, &|task, _| _ = total.fetch_add(task, Relaxed)).unwrap();
+        assert_eq!(total.into_inner(), 49 * 50 / 2);
+    }
+}

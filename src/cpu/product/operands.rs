@@ -1,0 +1,158 @@
+//! The two sides of a product, and how a block of each is made ready for the micro-kernel.
+
+use std::ops::Range;
+
+use crate::cpu::copy::copy_tiled;
+use crate::cpu::elementwise::lanes::copy_f32;
+use crate::cpu::grid::{Origin, Strip, Walk};
+use crate::cpu::patches::{Patches, Segment, TILE_ROWS};
+use crate::cpu::simd::Isa;
+use crate::cpu::step::{Context, pieces};
+use crate::kernel::{PANEL, View};
+
+/// A batch of matrices with any strides.
+pub struct Matrices {
+    origin: Origin,
+    batch: Walk,
+    strides: [isize; 2],
+}
+
+impl Matrices {
+    pub fn new(view: &View) -> Self {
+        let rows = view.rank() - 2;
+        let stride = |axis: usize| 4 * if view.dims[axis] > 1 { view.strides[axis] } else { 1 };
+        Self { origin: Origin::new(view), batch: Walk::new(view, 0..rows), strides: [stride(rows), stride(rows + 1)] }
+    }
+
+    fn strip(&self, context: &Context, matrix: usize, row: usize, column: usize) -> Strip {
+        let start = self.origin.at(context, self.batch.offset(matrix));
+        Strip { start, row_stride: self.strides[0], column_stride: self.strides[1] }.from(row, column)
+    }
+}
+
+pub enum Left {
+    Rows(Matrices),
+    /// Each matrix is a group of this many channels.
+    Patches(Box<Patches>, usize),
+}
+
+/// Scratch memory for one block of the left operand.
+pub struct LeftScratch {
+    pub segments: *mut Segment,
+    /// Receives the segments of each tile of rows.
+    pub tiles: *mut Range<*mut Segment>,
+    pub copy: *mut f32,
+}
+
+impl Left {
+    /// Whether blocks must be copied so that k is adjacent.
+    pub fn needs_copy(&self) -> bool {
+        matches!(self, Self::Rows(matrices) if matrices.strides[1] != 4)
+    }
+
+    /// The most segments that a tile needs for `depth` steps of k.
+    pub fn segments(&self, depth: usize) -> usize {
+        match self {
+            Self::Rows(_) => 1,
+            Self::Patches(_, channels) => depth / channels.max(&1) + 2,
+        }
+    }
+
+    /// # Safety
+    /// The scratch has room for the block.
+    #[inline(always)]
+    pub unsafe fn list(
+        &self,
+        context: &Context,
+        matrix: usize,
+        rows: &Range<usize>,
+        k: &Range<usize>,
+        scratch: &LeftScratch,
+    ) {
+        let (tiles, mut next) = (pieces(0..rows.len(), TILE_ROWS).enumerate(), scratch.segments);
+        // SAFETY: promised by the caller.
+        unsafe {
+            match self {
+                Self::Rows(matrices) => {
+                    let mut strip = matrices.strip(context, matrix, rows.start, k.start);
+                    if self.needs_copy() {
+                        let copy = Strip::dense(scratch.copy, 4, k.len());
+                        copy_tiled(copy, strip, [rows.len(), k.len()], 4);
+                        strip = copy;
+                    }
+                    for (index, tile) in tiles {
+                        let rows = std::array::from_fn(|row| {
+                            strip.at::<f32>((tile.start + row).min(tile.end - 1), 0).cast_const()
+                        });
+                        next.add(index).write(Segment { rows, len: k.len() });
+                        scratch.tiles.add(index).write(next.add(index)..next.add(index + 1));
+                    }
+                }
+                Self::Patches(patches, channels) => {
+                    let (mut cursor, positions) = (patches.cursor(rows.start), (patches.locate(k.start), k.len()));
+                    for (index, tile) in tiles {
+                        let listed = patches.list(context, &mut cursor, tile.len(), matrix * channels, positions, next);
+                        next = listed.end;
+                        scratch.tiles.add(index).write(listed);
+                    }
+                }
+            }
+        }
+    }
+}
+
+pub enum Right {
+    /// The floats between matrices, which is zero if they share one, and between panels.
+    Packed {
+        origin: Origin,
+        matrix_stride: usize,
+        panel_stride: usize,
+    },
+    Strided(Matrices),
+}
+
+impl Right {
+    /// The first row of a block of panels, and the floats between its panels. A strided block is packed into `scratch`.
+    ///
+    /// # Safety
+    /// `scratch` has room for the block's panels.
+    #[inline(always)]
+    pub unsafe fn panels<S: Isa>(
+        &self,
+        isa: S,
+        context: &Context,
+        matrix: usize,
+        k: &Range<usize>,
+        columns: &Range<usize>,
+        scratch: *mut f32,
+    ) -> (*const f32, usize) {
+        let Self::Strided(matrices) = self else {
+            return self.packed(context, matrix, k.start, columns.start).expect("it is not strided");
+        };
+        let panel_stride = k.len() * PANEL;
+        for (index, panel) in pieces(columns.clone(), PANEL).enumerate() {
+            let (start, from) =
+                (scratch.wrapping_add(index * panel_stride), matrices.strip(context, matrix, k.start, panel.start));
+            // SAFETY: promised by the caller.
+            unsafe {
+                if panel.len() < PANEL {
+                    // Stale lanes are never stored, but subnormal ones would be slow.
+                    start.write_bytes(0, panel_stride);
+                }
+                match from.column_stride {
+                    4 => copy_f32(isa, Strip::dense(start, 4, PANEL), from, [k.len(), panel.len()]),
+                    _ => copy_tiled(Strip::dense(start, 4, PANEL), from, [k.len(), panel.len()], 4),
+                }
+            }
+        }
+        (scratch, panel_stride)
+    }
+
+    /// As `panels`, for an operand that is packed already.
+    #[inline(always)]
+    pub fn packed(&self, context: &Context, matrix: usize, k: usize, column: usize) -> Option<(*const f32, usize)> {
+        let &Self::Packed { origin, matrix_stride, panel_stride } = self else { return None };
+        let floats = matrix * matrix_stride + column / PANEL * panel_stride + k * PANEL;
+        Some((origin.at(context, 4 * floats as isize).cast_const().cast(), panel_stride))
+    }
+}

@@ -1,0 +1,136 @@
+//! The instruction sets that kernels are compiled for, and the choice among them.
+
+use crate::error::{Result, error};
+use crate::settings;
+
+/// Proof that the processor has an instruction set, with what kernels must know about it.
+pub trait Isa: pulp::Simd {
+    const NAME: &str;
+    /// Vectors in a row of a product's tile: as many as the registers hold beside their operands.
+    const TILE_VECTORS: usize;
+    const FUSED_MULTIPLY_ADD: bool = true;
+
+    /// Runs `code` with the instructions enabled. It and all that it calls must be `#[inline(always)]`.
+    fn enter<R>(self, code: impl FnOnce() -> R) -> R;
+
+    /// The mask of the first `count` lanes, where loads and stores can be masked.
+    #[inline(always)]
+    fn first_lanes(self, _count: usize) -> Option<Self::m32s> {
+        None
+    }
+}
+
+#[cfg(target_arch = "x86_64")]
+impl Isa for pulp::x86::V4 {
+    const NAME: &str = "avx512";
+    const TILE_VECTORS: usize = 4;
+
+    #[inline(always)]
+    fn enter<R>(self, code: impl FnOnce() -> R) -> R {
+        self.vectorize(code)
+    }
+
+    #[inline(always)]
+    fn first_lanes(self, count: usize) -> Option<Self::m32s> {
+        Some(pulp::b16(((1u32 << count) - 1) as u16))
+    }
+}
+
+#[cfg(target_arch = "x86_64")]
+impl Isa for pulp::x86::V3 {
+    const NAME: &str = "avx2";
+    const TILE_VECTORS: usize = 2;
+
+    #[inline(always)]
+    fn enter<R>(self, code: impl FnOnce() -> R) -> R {
+        self.vectorize(code)
+    }
+
+    #[inline(always)]
+    fn first_lanes(self, count: usize) -> Option<Self::m32s> {
+        Some(self.cmp_lt_i32x8(pulp::i32x8(0, 1, 2, 3, 4, 5, 6, 7), self.splat_i32x8(count as i32)))
+    }
+}
+
+#[cfg(target_arch = "aarch64")]
+impl Isa for pulp::aarch64::Neon {
+    const NAME: &str = "neon";
+    const TILE_VECTORS: usize = 4;
+
+    #[inline(always)]
+    fn enter<R>(self, code: impl FnOnce() -> R) -> R {
+        self.vectorize(code)
+    }
+}
+
+/// Arrays of four, which the compiler maps to whatever vectors the target always has.
+impl Isa for pulp::Scalar128b {
+    const NAME: &str = "baseline";
+    const TILE_VECTORS: usize = 2;
+    const FUSED_MULTIPLY_ADD: bool = false;
+
+    #[inline(always)]
+    fn enter<R>(self, code: impl FnOnce() -> R) -> R {
+        code()
+    }
+}
+
+#[derive(Clone, Copy)]
+pub enum InstructionSet {
+    #[cfg(target_arch = "x86_64")]
+    Avx512(pulp::x86::V4),
+    #[cfg(target_arch = "x86_64")]
+    Avx2(pulp::x86::V3),
+    #[cfg(target_arch = "aarch64")]
+    Neon(pulp::aarch64::Neon),
+    Baseline(pulp::Scalar128b),
+}
+
+/// Evaluates `$code` with `$isa` bound to the token of an [`InstructionSet`].
+macro_rules! with_isa {
+    ($set:expr, $isa:ident => $code:expr) => {
+        match $set {
+            #[cfg(target_arch = "x86_64")]
+            InstructionSet::Avx512($isa) => $code,
+            #[cfg(target_arch = "x86_64")]
+            InstructionSet::Avx2($isa) => $code,
+            #[cfg(target_arch = "aarch64")]
+            InstructionSet::Neon($isa) => $code,
+            InstructionSet::Baseline($isa) => $code,
+        }
+    };
+}
+pub(crate) use with_isa;
+
+impl InstructionSet {
+    /// Those that this processor has, fastest first.
+    pub fn available() -> Vec<Self> {
+        let candidates = [
+            #[cfg(target_arch = "x86_64")]
+            pulp::x86::V4::try_new().map(Self::Avx512),
+            #[cfg(target_arch = "x86_64")]
+            pulp::x86::V3::try_new().map(Self::Avx2),
+            #[cfg(target_arch = "aarch64")]
+            pulp::aarch64::Neon::try_new().map(Self::Neon),
+            Some(Self::Baseline(pulp::Scalar128b)),
+        ];
+        candidates.into_iter().flatten().collect()
+    }
+
+    /// The one that `TACHY_CPU_ISA` names, or else the fastest.
+    pub fn from_environment() -> Result<Self> {
+        let available = Self::available();
+        let Some(asked) = settings::variable("TACHY_CPU_ISA") else { return Ok(available[0]) };
+        available.iter().copied().find(|set| set.name().eq_ignore_ascii_case(&asked)).ok_or_else(|| {
+            let names: Vec<_> = available.iter().map(|set| set.name()).collect();
+            error!(DeviceUnavailable, "TACHY_CPU_ISA is {asked:?}, but this processor has {}", names.join(", "))
+        })
+    }
+
+    pub fn name(self) -> &'static str {
+        fn name<S: Isa>(_: S) -> &'static str {
+            S::NAME
+        }
+        with_isa!(self, isa => name(isa))
+    }
+}
