@@ -1,12 +1,37 @@
-//! Runs ONNX networks on any Vulkan GPU or on the CPU.
+//! Runs ONNX networks on any Vulkan GPU or on the CPU. C and C++ use the same library through `include/tachy.h`.
+//!
+//! ```no_run
+//! use tachy::{Executor, ExecutorOptions, Handle, HandleOptions, Input, Program};
+//!
+//! let handle = Handle::new(&HandleOptions::default())?;
+//! let program = Program::load(&handle, "resnet18.onnx")?;
+//! let mut executor = Executor::new(&handle, &program, &ExecutorOptions::default())?;
+//! let pixels = vec![0.0f32; 3 * 224 * 224];
+//! let prediction = executor.predict(&[Input::new(&[1, 3, 224, 224], &pixels)])?;
+//! let scores: &[f32] = prediction.outputs[0].values()?;
+//! # Ok::<(), tachy::Error>(())
+//! ```
 
+mod cpu;
 mod diagnose;
 mod error;
+mod executor;
+mod ffi;
+mod handle;
 mod kernel;
+mod ops;
+mod plan;
+mod program;
+mod settings;
 mod tensor;
 mod vulkan;
 
 pub use diagnose::kernels::{FailedCase, KernelReport, KernelTiming, SkippedCase};
+pub use diagnose::{check_kernels, time_kernels};
 pub use error::{Error, Result, Status};
+pub use executor::{Executor, ExecutorOptions, Input, ModelSummary, Output, Prediction, Program};
+pub use executor::{PlanReport, StepReport, TensorFate};
+pub use handle::{DeviceBuffer, Handle, HandleOptions, devices, vulkan_devices};
 pub use kernel::{DeviceInfo, DeviceKind};
+pub use program::{Dim, Port};
 pub use tensor::{DType, Element, MAX_RANK, Tensor};

@@ -1,3 +1,17 @@
 //! Tools that show whether a device computes the right thing, and how fast.
 
 pub mod kernels;
+
+use self::kernels::{KernelReport, KernelTiming};
+use crate::error::Result;
+use crate::handle::Handle;
+
+/// Compares the device's kernels with the reference, on the cases whose names contain `filter` and data from `seed`.
+pub fn check_kernels(handle: &Handle, filter: &str, seed: u64) -> Result<KernelReport> {
+    kernels::check(&*handle.backend, filter, seed)
+}
+
+/// Times the device's kernels on large shapes from real networks, those whose names contain `filter`.
+pub fn time_kernels(handle: &Handle, filter: &str) -> Result<Vec<KernelTiming>> {
+    kernels::time(&*handle.backend, filter)
+}

@@ -1,0 +1,531 @@
+/*
+ * Tachy runs ONNX networks on any Vulkan GPU or on the CPU. Licence: MIT OR Apache-2.0.
+ *
+ * Errors. A call that can fail returns a status, and tachy_last_error() says why. What it was called on stays usable.
+ * The library never aborts, exits or prints, and leaves the floating-point mode as it found it.
+ *
+ * Threads. Any function may be called from any thread, at any time, on any object. Calls on one executor take turns.
+ *
+ * Ownership. What a create, load, malloc or predict call gives is the caller's, to end with the function that it
+ * names, in any order. No pointer passed to a call is kept after it returns. A pointer must be null or point to what
+ * its description says; a null one is an error unless the description allows it.
+ *
+ * Generated from src/ffi: run `TACHY_UPDATE_HEADER=1 cargo test --test header` after a change there.
+ */
+
+#ifndef TACHY_H
+#define TACHY_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+/**
+ * The most axes that a tensor may have.
+ */
+#define TACHY_MAX_RANK 8
+
+/**
+ * The outcome of a call. Values below 1000 are rocBLAS's.
+ */
+typedef enum tachy_status {
+    /**
+     * The call did what was asked.
+     */
+    tachy_status_success = 0,
+    /**
+     * A handle, program, executor or result is null or already destroyed.
+     */
+    tachy_status_invalid_handle = 1,
+    /**
+     * The request is valid, but this version or this device cannot do it.
+     */
+    tachy_status_not_implemented = 2,
+    /**
+     * A pointer is null, or is not one that the call can use.
+     */
+    tachy_status_invalid_pointer = 3,
+    /**
+     * A shape or size does not fit, or passes a limit.
+     */
+    tachy_status_invalid_size = 4,
+    /**
+     * Host or device memory ran out.
+     */
+    tachy_status_memory_error = 5,
+    /**
+     * A fault in Tachy or in the driver.
+     */
+    tachy_status_internal_error = 6,
+    /**
+     * A name, type, option or index has a value that is not allowed.
+     */
+    tachy_status_invalid_value = 11,
+    /**
+     * A file could not be read or written.
+     */
+    tachy_status_io_error = 1000,
+    /**
+     * The data is not a well-formed ONNX model.
+     */
+    tachy_status_invalid_model = 1001,
+    /**
+     * The device asked for does not exist or lacks what Tachy needs.
+     */
+    tachy_status_device_unavailable = 1002,
+    /**
+     * The driver reset the device. Destroy what was made on it and create a new handle.
+     */
+    tachy_status_device_lost = 1003,
+} tachy_status;
+
+/**
+ * What sort of hardware a device is.
+ */
+typedef enum tachy_device_kind {
+    /**
+     * The host's processor.
+     */
+    tachy_device_kind_cpu = 0,
+    /**
+     * A GPU with its own memory.
+     */
+    tachy_device_kind_discrete_gpu = 1,
+    /**
+     * A GPU that shares the host's memory.
+     */
+    tachy_device_kind_integrated_gpu = 2,
+    /**
+     * A virtual machine's GPU, or one of no known sort.
+     */
+    tachy_device_kind_other_gpu = 3,
+    /**
+     * A Vulkan driver that computes on the processor. It is slow, so it is used only when asked for by name.
+     */
+    tachy_device_kind_software = 4,
+} tachy_device_kind;
+
+/**
+ * The type of a tensor's elements. Values below 1000 are rocBLAS's, where `_r` means real.
+ */
+typedef enum tachy_datatype {
+    /**
+     * IEEE half precision.
+     */
+    tachy_datatype_f16_r = 150,
+    /**
+     * `float`.
+     */
+    tachy_datatype_f32_r = 151,
+    /**
+     * `double`.
+     */
+    tachy_datatype_f64_r = 152,
+    /**
+     * `int8_t`.
+     */
+    tachy_datatype_i8_r = 160,
+    /**
+     * `uint8_t`.
+     */
+    tachy_datatype_u8_r = 161,
+    /**
+     * `int32_t`.
+     */
+    tachy_datatype_i32_r = 162,
+    /**
+     * `uint32_t`.
+     */
+    tachy_datatype_u32_r = 163,
+    /**
+     * bfloat16.
+     */
+    tachy_datatype_bf16_r = 168,
+    /**
+     * No type: the model does not state one.
+     */
+    tachy_datatype_invalid = 255,
+    /**
+     * One byte, 0 or 1.
+     */
+    tachy_datatype_boolean = 1000,
+    /**
+     * `int16_t`.
+     */
+    tachy_datatype_i16_r = 1001,
+    /**
+     * `uint16_t`.
+     */
+    tachy_datatype_u16_r = 1002,
+    /**
+     * `int64_t`.
+     */
+    tachy_datatype_i64_r = 1003,
+    /**
+     * `uint64_t`.
+     */
+    tachy_datatype_u64_r = 1004,
+} tachy_datatype;
+
+/**
+ * What a `tachy_executor` stands for.
+ */
+typedef struct tachy_executor_s tachy_executor_s;
+
+/**
+ * What a `tachy_handle` stands for.
+ */
+typedef struct tachy_handle_s tachy_handle_s;
+
+/**
+ * What a `tachy_program` stands for.
+ */
+typedef struct tachy_program_s tachy_program_s;
+
+/**
+ * What a `tachy_result` stands for.
+ */
+typedef struct tachy_result_s tachy_result_s;
+
+/**
+ * A device that a handle can use. Strings are UTF-8.
+ */
+typedef struct tachy_device_info {
+    /**
+     * Set it to `sizeof(tachy_device_info)` before the call.
+     */
+    size_t struct_size;
+    /**
+     * What selects it: "cpu" or "vulkan:N".
+     */
+    char id[32];
+    /**
+     * The product name.
+     */
+    char name[256];
+    /**
+     * The Vulkan driver and its version, or the CPU's instruction set.
+     */
+    char driver[256];
+    /**
+     * The sort of hardware.
+     */
+    enum tachy_device_kind kind;
+    /**
+     * The size of its own memory; 0 for the CPU.
+     */
+    uint64_t memory_bytes;
+} tachy_device_info;
+
+/**
+ * A device and a number of CPU threads. Handles are cheap: they share open devices and thread pools.
+ */
+typedef struct tachy_handle_s *tachy_handle;
+
+/**
+ * How to create a handle. Zero every field that you do not set.
+ */
+typedef struct tachy_handle_options {
+    /**
+     * `sizeof(tachy_handle_options)`.
+     */
+    size_t struct_size;
+    /**
+     * "auto", "cpu", "vulkan" or "vulkan:N". If null, `TACHY_DEVICE`, or else "auto": the best hardware GPU, or the
+     * CPU if there is none. A device asked for by name is used, or the call fails.
+     */
+    const char *device;
+    /**
+     * CPU threads, the caller's included, up to 256. If 0, `TACHY_THREADS`, or else one for each processor.
+     */
+    size_t threads;
+} tachy_handle_options;
+
+/**
+ * A network with its weights. It never changes, and executors on any handle can share it.
+ */
+typedef struct tachy_program_s *tachy_program;
+
+/**
+ * An input or output as the model declares it. The strings are UTF-8, and live as long as the program.
+ */
+typedef struct tachy_port_info {
+    /**
+     * Set it to `sizeof(tachy_port_info)` before the call.
+     */
+    size_t struct_size;
+    /**
+     * The ONNX name.
+     */
+    const char *name;
+    /**
+     * The element type.
+     */
+    enum tachy_datatype datatype;
+    /**
+     * The number of axes, or -1 if the model does not state it.
+     */
+    int32_t rank;
+    /**
+     * The size of each axis, or -1 where it may change from call to call.
+     */
+    int64_t dims[TACHY_MAX_RANK];
+    /**
+     * The name of each axis that may change and has one, such as "batch"; else null.
+     */
+    const char *dim_names[TACHY_MAX_RANK];
+} tachy_port_info;
+
+/**
+ * How to create an executor. Zero every field that you do not set.
+ */
+typedef struct tachy_executor_options {
+    /**
+     * `sizeof(tachy_executor_options)`.
+     */
+    size_t struct_size;
+    /**
+     * How many sets of input shapes keep their plan; the one least recently used goes first. If 0, 16.
+     */
+    size_t max_plans;
+    /**
+     * If not 0, steps are not fused and memory is not reused. This helps to find a fault in either.
+     */
+    size_t disable_optimizer;
+} tachy_executor_options;
+
+/**
+ * A program prepared on a device. Its calls take turns; for predictions side by side, make one for each thread.
+ */
+typedef struct tachy_executor_s *tachy_executor;
+
+/**
+ * A dense, row-major tensor in host or device memory. It describes the memory and does not own it.
+ */
+typedef struct tachy_tensor {
+    /**
+     * The input or output that this is, in UTF-8. If null, the position in the array decides.
+     */
+    const char *name;
+    /**
+     * The element type.
+     */
+    enum tachy_datatype datatype;
+    /**
+     * The number of axes; 0 for a scalar.
+     */
+    size_t rank;
+    /**
+     * The size of each axis, outermost first.
+     */
+    int64_t dims[TACHY_MAX_RANK];
+    /**
+     * The first element: any host pointer, or a pointer into memory from `tachy_malloc`. Inputs are only read.
+     */
+    void *data;
+    /**
+     * The bytes available at `data`. It may be more than the tensor takes.
+     */
+    size_t bytes;
+} tachy_tensor;
+
+/**
+ * The outputs of one prediction, in host memory that it owns. It may outlive its executor.
+ */
+typedef struct tachy_result_s *tachy_result;
+
+#ifdef __cplusplus
+extern "C" {
+#endif // __cplusplus
+
+/**
+ * The library's version, such as "0.1.0". The string is static.
+ */
+const char *tachy_version(void);
+
+/**
+ * The name of a status, such as "tachy_status_invalid_size". The string is static.
+ */
+const char *tachy_status_to_string(enum tachy_status status);
+
+/**
+ * Why the last call that failed on this thread did so, in UTF-8; "" if none has. It names the argument, node or file.
+ *
+ * The string lives until the next call fails on this thread. A call that succeeds leaves it as it is.
+ */
+const char *tachy_last_error(void);
+
+/**
+ * Counts the devices: the CPU, and each usable Vulkan device. Without Vulkan the count is 1.
+ */
+enum tachy_status tachy_get_device_count(size_t *count);
+
+/**
+ * Describes device `index`. Device 0 is the CPU.
+ */
+enum tachy_status tachy_get_device_info(size_t index, struct tachy_device_info *info);
+
+/**
+ * Creates a handle with the default options. End it with `tachy_destroy_handle`.
+ */
+enum tachy_status tachy_create_handle(tachy_handle *handle);
+
+/**
+ * Creates a handle on a chosen device, or with a chosen number of threads. `options` may be null.
+ */
+enum tachy_status tachy_create_handle_with_options(const struct tachy_handle_options *options, tachy_handle *handle);
+
+/**
+ * Destroys a handle. What was made with it stays valid: the device closes, and the threads end, when the last handle,
+ * executor and allocation that uses them is gone.
+ */
+enum tachy_status tachy_destroy_handle(tachy_handle handle);
+
+/**
+ * Describes the device that a handle uses.
+ */
+enum tachy_status tachy_get_device(tachy_handle handle, struct tachy_device_info *info);
+
+/**
+ * Gives the number of CPU threads that a handle uses, the caller's included.
+ */
+enum tachy_status tachy_get_threads(tachy_handle handle, size_t *threads);
+
+/**
+ * Allocates memory on the handle's device, with unspecified contents. Zero bytes give null. End it with `tachy_free`.
+ *
+ * The pointer takes arithmetic and works with every handle. Only on the CPU may the caller read or write through it.
+ */
+enum tachy_status tachy_malloc(tachy_handle handle, void **pointer, size_t bytes);
+
+/**
+ * Frees what `tachy_malloc` gave, on this or any other handle. A null pointer is ignored.
+ */
+enum tachy_status tachy_free(tachy_handle handle, void *pointer);
+
+/**
+ * Copies between any two host or device ranges, which may overlap, and returns when the copy is done.
+ *
+ * A range that runs past the end of an allocation from `tachy_malloc` is refused before anything is written.
+ */
+enum tachy_status tachy_memcpy(tachy_handle handle, void *destination, const void *source, size_t bytes);
+
+/**
+ * Waits until the handle's device has finished all work given to it.
+ */
+enum tachy_status tachy_synchronize(tachy_handle handle);
+
+/**
+ * Loads an ONNX file, and any weight files that it names inside its folder. End it with `tachy_destroy_program`.
+ *
+ * `path` is UTF-8. The files must not be rewritten in place during the call; afterwards they are never read again.
+ * If operators are unsupported, the message lists every such node.
+ */
+enum tachy_status tachy_load_program(tachy_handle handle, const char *path, tachy_program *program);
+
+/**
+ * Loads the contents of an ONNX file, which the caller may free when the call returns.
+ *
+ * `weights_folder` is where the model's weight files are, in UTF-8. It may be null if the model has none.
+ */
+enum tachy_status tachy_load_program_from_memory(tachy_handle handle,
+                                                 const void *data,
+                                                 size_t bytes,
+                                                 const char *weights_folder,
+                                                 tachy_program *program);
+
+/**
+ * Destroys a program. Its executors stay valid.
+ */
+enum tachy_status tachy_destroy_program(tachy_program program);
+
+/**
+ * Counts the inputs that a prediction must be given.
+ */
+enum tachy_status tachy_program_input_count(tachy_program program, size_t *count);
+
+/**
+ * Counts the outputs that a prediction gives.
+ */
+enum tachy_status tachy_program_output_count(tachy_program program, size_t *count);
+
+/**
+ * Describes input `index`.
+ */
+enum tachy_status tachy_program_input(tachy_program program, size_t index, struct tachy_port_info *info);
+
+/**
+ * Describes output `index`.
+ */
+enum tachy_status tachy_program_output(tachy_program program, size_t index, struct tachy_port_info *info);
+
+/**
+ * Creates an executor for a program on a handle's device. `options` may be null. End it with `tachy_destroy_executor`.
+ *
+ * Planning and uploading wait for the first prediction, or for `tachy_plan`.
+ */
+enum tachy_status tachy_create_executor(tachy_handle handle,
+                                        tachy_program program,
+                                        const struct tachy_executor_options *options,
+                                        tachy_executor *executor);
+
+/**
+ * Destroys an executor. A call that another thread is making on it finishes first.
+ */
+enum tachy_status tachy_destroy_executor(tachy_executor executor);
+
+/**
+ * Runs the network and waits for it. End the result with `tachy_destroy_result`.
+ *
+ * Every input must be given once. Shapes may change from call to call, where the model lets them.
+ */
+enum tachy_status tachy_predict(tachy_executor executor,
+                                const struct tachy_tensor *inputs,
+                                size_t input_count,
+                                tachy_result *result);
+
+/**
+ * Runs the network into the caller's memory and waits for it. With shapes that it has seen, it allocates nothing.
+ *
+ * For each output that you want, set `name`, `data` and `bytes`, and set `datatype` to the type that you expect or
+ * to 0. The call sets `datatype`, `rank` and `dims`. An output may overlap an input, but not another output. If the
+ * call is refused, no output's memory is written. `elapsed_ms` may be null.
+ */
+enum tachy_status tachy_predict_into(tachy_executor executor,
+                                     const struct tachy_tensor *inputs,
+                                     size_t input_count,
+                                     struct tachy_tensor *outputs,
+                                     size_t output_count,
+                                     double *elapsed_ms);
+
+/**
+ * Prepares for inputs of these types and shapes without running, and tells what the outputs will be.
+ *
+ * An input's `data` may be null, unless a shape depends on its values. `outputs` receives the name, type, shape and
+ * `bytes` of the first `output_count` outputs, with null `data`; the names live as long as the executor.
+ */
+enum tachy_status tachy_plan(tachy_executor executor,
+                             const struct tachy_tensor *inputs,
+                             size_t input_count,
+                             struct tachy_tensor *outputs,
+                             size_t output_count);
+
+/**
+ * Describes output `index` of a result, in the program's order. The name and the values live as long as the result.
+ */
+enum tachy_status tachy_result_output(tachy_result result, size_t index, struct tachy_tensor *tensor);
+
+/**
+ * Gives the wall-clock time of the prediction, with any planning and copying, in milliseconds.
+ */
+enum tachy_status tachy_result_elapsed_ms(tachy_result result, double *elapsed_ms);
+
+/**
+ * Destroys a result and frees its values.
+ */
+enum tachy_status tachy_destroy_result(tachy_result result);
+
+#ifdef __cplusplus
+}  // extern "C"
+#endif  // __cplusplus
+
+#endif  /* TACHY_H */

@@ -1,0 +1,105 @@
+//! The tensors that a prediction reads and writes.
+#![expect(unsafe_code, reason = "raw memory")]
+
+use std::marker::PhantomData;
+use std::time::Duration;
+
+use crate::handle::DeviceBuffer;
+use crate::tensor::{DType, Dims, Element, Tensor};
+
+/// A dense, row-major tensor for a prediction to read. Without a name it is matched to an input by its position.
+#[derive(Clone, Debug)]
+pub struct Input<'a> {
+    pub(super) name: Option<&'a str>,
+    pub(super) dtype: DType,
+    pub(super) dims: Dims,
+    pub(super) data: *const u8,
+    pub(super) bytes: usize,
+}
+
+impl<'a> Input<'a> {
+    /// Values in host memory.
+    pub fn new<T: Element>(dims: &[usize], values: &'a [T]) -> Self {
+        // SAFETY: the slice is borrowed for `'a`.
+        unsafe { Self::from_raw(T::DTYPE, dims, values.as_ptr().cast(), size_of_val(values)) }
+    }
+
+    /// Values at the start of a device's buffer.
+    pub fn on_device(dtype: DType, dims: &[usize], buffer: &'a DeviceBuffer) -> Self {
+        // SAFETY: the buffer is borrowed for `'a`.
+        unsafe { Self::from_raw(dtype, dims, buffer.pointer(), buffer.size()) }
+    }
+
+    /// # Safety
+    /// `data` is null, or points to `bytes` of host or device memory that nothing changes for `'a`.
+    pub(crate) unsafe fn from_raw(dtype: DType, dims: &[usize], data: *const u8, bytes: usize) -> Self {
+        Self { name: None, dtype, dims: Dims::from_slice(dims), data, bytes }
+    }
+
+    /// Says which input this is.
+    pub fn named(self, name: &'a str) -> Self {
+        Self { name: Some(name), ..self }
+    }
+}
+
+impl<'a> From<&'a Tensor> for Input<'a> {
+    fn from(tensor: &'a Tensor) -> Self {
+        Self { dtype: tensor.dtype(), ..Self::new(tensor.dims(), tensor.bytes()) }
+    }
+}
+
+/// The caller's memory for one output. Without a name it is matched to an output by its position.
+#[derive(Debug)]
+pub struct Output<'a> {
+    pub(super) name: Option<&'a str>,
+    /// The type that the caller expects, if it said.
+    pub(super) dtype: Option<DType>,
+    pub(super) data: *mut u8,
+    pub(super) bytes: usize,
+    pub(super) dims: Dims,
+    memory: PhantomData<&'a mut [u8]>,
+}
+
+impl<'a> Output<'a> {
+    /// Host memory with room for at least the output's values, which must have type `T`.
+    pub fn new<T: Element>(values: &'a mut [T]) -> Self {
+        // SAFETY: the slice is borrowed for `'a`.
+        unsafe { Self::from_raw(Some(T::DTYPE), values.as_mut_ptr().cast(), size_of_val(values)) }
+    }
+
+    /// Host memory for an output of any type.
+    pub fn from_bytes(bytes: &'a mut [u8]) -> Self {
+        Self { dtype: None, ..Self::new(bytes) }
+    }
+
+    /// The start of a device's buffer.
+    pub fn on_device(buffer: &'a mut DeviceBuffer) -> Self {
+        // SAFETY: the buffer is borrowed for `'a`.
+        unsafe { Self::from_raw(None, buffer.pointer(), buffer.size()) }
+    }
+
+    /// # Safety
+    /// `data` is null, or points to `bytes` of host or device memory that for `'a` only this prediction uses.
+    pub(crate) unsafe fn from_raw(dtype: Option<DType>, data: *mut u8, bytes: usize) -> Self {
+        Self { name: None, dtype, data, bytes, dims: Dims::new(), memory: PhantomData }
+    }
+
+    /// Says which output this is.
+    pub fn named(self, name: &'a str) -> Self {
+        Self { name: Some(name), ..self }
+    }
+
+    /// The shape that the last prediction wrote.
+    pub fn dims(&self) -> &[usize] {
+        &self.dims
+    }
+}
+
+/// The result of a prediction.
+#[derive(Debug)]
+pub struct Prediction {
+    /// In the order of the program's outputs.
+    pub outputs: Vec<Tensor>,
+    /// Wall-clock time of the call, with any planning and copying.
+    pub elapsed: Duration,
+}

@@ -1,0 +1,97 @@
+//! A loaded network.
+
+use std::collections::{BTreeMap, HashMap};
+use std::path::Path;
+use std::sync::Arc;
+
+use crate::error::{Result, error};
+use crate::handle::Handle;
+use crate::plan;
+use crate::program::{self, ExternalFiles, Graph, Port, Source};
+
+/// A graph with its weights, ready to be prepared on any device. Clones share it.
+///
+/// It holds its own copy of all that it needs: after loading, the file or buffer may change or go away.
+#[derive(Clone)]
+pub struct Program(pub(super) Arc<Loaded>);
+
+pub(super) struct Loaded {
+    pub graph: Graph,
+    /// For each input, whether a shape depends on its contents.
+    pub deciding_inputs: Vec<bool>,
+}
+
+impl Program {
+    /// Loads an ONNX file, and the weight files that it names inside its folder, on `handle`'s threads.
+    ///
+    /// The files are mapped, so they must not be rewritten in place during the call.
+    pub fn load(handle: &Handle, path: impl AsRef<Path>) -> Result<Self> {
+        with_file(path.as_ref(), |graph| Self::new(handle, graph))
+    }
+
+    /// Loads the contents of an ONNX file. Weight files that it names are looked for in `weights_folder`.
+    pub fn from_bytes(handle: &Handle, bytes: &[u8], weights_folder: Option<&Path>) -> Result<Self> {
+        Source::lend(bytes, |source| Self::new(handle, program::read(source, ExternalFiles::inside(weights_folder))?))
+    }
+
+    fn new(handle: &Handle, mut graph: Graph) -> Result<Self> {
+        let causes = plan::unsupported(&graph);
+        if !causes.is_empty() {
+            return Err(error!(NotImplemented, "the model cannot run:\n  {}", causes.join("\n  ")));
+        }
+        plan::simplify(&mut graph, &*handle.cpu)?;
+        Ok(Self(Arc::new(Loaded { deciding_inputs: plan::deciding_inputs(&graph), graph })))
+    }
+
+    /// What a prediction must be given. Weights that the file also lists as inputs are not among them.
+    pub fn inputs(&self) -> &[Port] {
+        &self.0.graph.inputs
+    }
+
+    /// What a prediction gives.
+    pub fn outputs(&self) -> &[Port] {
+        &self.0.graph.outputs
+    }
+
+    /// The host memory that the weights take.
+    pub fn weight_bytes(&self) -> usize {
+        let constants = self.0.graph.values.iter().filter_map(|value| value.constant.as_ref());
+        let sizes: HashMap<_, _> = constants.map(|c| (Arc::as_ptr(&c.storage), c.storage.bytes().len())).collect();
+        sizes.values().sum()
+    }
+}
+
+fn with_file<T>(path: &Path, use_graph: impl FnOnce(Graph) -> Result<T>) -> Result<T> {
+    let graph = Source::map(path).and_then(|source| program::read(source, ExternalFiles::beside(path)));
+    graph.and_then(use_graph).map_err(|error| error.context(format_args!("{path:?}")))
+}
+
+/// What an ONNX file holds, whether or not Tachy can run it.
+#[derive(Clone, Debug)]
+pub struct ModelSummary {
+    /// The tool that wrote it.
+    pub producer: String,
+    /// The version of the default operator domain.
+    pub opset: i64,
+    /// As [`Program::inputs`].
+    pub inputs: Vec<Port>,
+    /// As [`Program::outputs`].
+    pub outputs: Vec<Port>,
+    /// How many nodes use each operator.
+    pub operators: BTreeMap<String, usize>,
+    /// Why it cannot be loaded, a line for each node or tensor.
+    pub unsupported: Vec<String>,
+}
+
+impl ModelSummary {
+    /// Reads the graph without preparing its weights.
+    pub fn read(path: impl AsRef<Path>) -> Result<Self> {
+        with_file(path.as_ref(), |graph| {
+            let mut operators = BTreeMap::new();
+            graph.nodes.iter().for_each(|node| *operators.entry(node.op_type.clone()).or_default() += 1);
+            let unsupported = plan::unsupported(&graph);
+            let Graph { producer, opset, inputs, outputs, .. } = graph;
+            Ok(Self { producer, opset, inputs, outputs, operators, unsupported })
+        })
+    }
+}

@@ -1,0 +1,166 @@
+//! What every export does: fix the floating-point mode, catch panics, keep the error message, and check pointers.
+
+use std::cell::{Cell, RefCell};
+use std::ffi::{CStr, CString, c_char};
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::Once;
+
+use crate::cpu::{DefaultFloatMode, is_worker_thread};
+use crate::error::{Error, Result, Status, error};
+
+thread_local! {
+    static LAST_ERROR: RefCell<CString> = RefCell::default();
+    static INSIDE_CALL: Cell<bool> = const { Cell::new(false) };
+}
+
+pub fn guard(call: impl FnOnce() -> Result<()>) -> Status {
+    let _mode = DefaultFloatMode::enter();
+    silence_our_panics();
+    let outer = INSIDE_CALL.replace(true);
+    let outcome = panic::catch_unwind(AssertUnwindSafe(call)).unwrap_or_else(|payload| {
+        let text = payload.downcast_ref::<String>().map(String::as_str).or(payload.downcast_ref::<&str>().copied());
+        Err(error!(InternalError, "a fault in Tachy: {}", text.unwrap_or("no details")))
+    });
+    INSIDE_CALL.set(outer);
+    outcome.map_or_else(|error| remember(&error), |()| Status::Success)
+}
+
+fn remember(error: &Error) -> Status {
+    // A thread that is ending has no storage left, and then only the status remains.
+    let _ = LAST_ERROR.try_with(|last| last.replace(c_string(error.message())));
+    error.status()
+}
+
+pub fn last_error() -> *const c_char {
+    LAST_ERROR.try_with(|last| last.borrow().as_ptr()).unwrap_or(c"".as_ptr())
+}
+
+/// The default hook prints. Panics of a Rust host that shares our runtime still reach its own hook.
+fn silence_our_panics() {
+    static INSTALLED: Once = Once::new();
+    INSTALLED.call_once(|| {
+        let host_hook = panic::take_hook();
+        panic::set_hook(Box::new(move |info| {
+            if !INSIDE_CALL.get() && !is_worker_thread() {
+                host_hook(info);
+            }
+        }));
+    });
+}
+
+pub fn c_string(text: &str) -> CString {
+    CString::new(text.replace('\0', "\\0")).expect("no NUL is left")
+}
+
+pub fn null_argument(name: &str) -> Error {
+    error!(InvalidPointer, "argument `{name}` is null")
+}
+
+/// Somewhere for a call to put an answer. It is checked before the work starts, and never read.
+pub struct Out<T>(*mut T);
+
+impl<T> Out<T> {
+    /// # Safety
+    /// `pointer` is null or can be written.
+    pub unsafe fn new(pointer: *mut T, name: &str) -> Result<Self> {
+        if pointer.is_null() { Err(null_argument(name)) } else { Ok(Self(pointer)) }
+    }
+
+    pub fn set(&self, value: T) -> Result<()> {
+        // SAFETY: promised to `new`.
+        unsafe { self.0.write(value) };
+        Ok(())
+    }
+}
+
+impl<T> Out<*mut T> {
+    /// For a new object: the caller sees null unless the call succeeds.
+    ///
+    /// # Safety
+    /// As for `new`.
+    pub unsafe fn cleared(pointer: *mut *mut T, name: &str) -> Result<Self> {
+        // SAFETY: passed on.
+        let out = unsafe { Self::new(pointer, name)? };
+        out.set(std::ptr::null_mut()).map(|()| out)
+    }
+}
+
+/// # Safety
+/// `pointer` is null or a C string that lives for `'a`.
+pub unsafe fn optional_text<'a>(pointer: *const c_char, name: &str) -> Result<Option<&'a str>> {
+    // SAFETY: promised by the caller.
+    let text = (!pointer.is_null()).then(|| unsafe { CStr::from_ptr(pointer) });
+    text.map(|text| text.to_str().map_err(|_| error!(InvalidValue, "`{name}` is not UTF-8: {text:?}"))).transpose()
+}
+
+/// # Safety
+/// `pointer` is null or holds `count` elements for `'a`.
+pub unsafe fn array<'a, T>(pointer: *const T, count: usize, name: &str) -> Result<&'a [T]> {
+    match count {
+        0 => Ok(&[]),
+        _ if pointer.is_null() => Err(null_argument(name)),
+        _ if count > isize::MAX as usize / size_of::<T>() => {
+            Err(error!(InvalidSize, "`{name}` cannot be {count} long"))
+        }
+        // SAFETY: promised by the caller.
+        _ => Ok(unsafe { std::slice::from_raw_parts(pointer, count) }),
+    }
+}
+
+/// The size that a struct which may grow states in its first field.
+///
+/// # Safety
+/// `pointer` points to such a struct.
+unsafe fn stated_size<T>(pointer: *const T, name: &str) -> Result<usize> {
+    // SAFETY: promised by the caller.
+    let size = unsafe { pointer.cast::<usize>().read() };
+    if !(size_of::<T>()..=4096).contains(&size) {
+        return Err(error!(InvalidValue, "`{name}->struct_size` is {size}; set it to the size of the struct"));
+    }
+    Ok(size)
+}
+
+/// Reads an options struct. Null means all zeros, and a newer caller's extra fields must be zero too.
+///
+/// # Safety
+/// `pointer` is null or holds as many bytes as it states, and all zeros is a valid `T`.
+pub unsafe fn read_options<T>(pointer: *const T) -> Result<T> {
+    // SAFETY: promised by the caller.
+    unsafe {
+        if pointer.is_null() {
+            return Ok(std::mem::zeroed());
+        }
+        let unknown = stated_size(pointer, "options")? - size_of::<T>();
+        if array(pointer.add(1).cast::<u8>(), unknown, "options")?.iter().any(|&byte| byte != 0) {
+            return Err(error!(NotImplemented, "`options` sets a field that this version of Tachy does not have"));
+        }
+        Ok(pointer.read())
+    }
+}
+
+/// Fills a struct that may grow with `make(its stated size)`, and zeroes a newer caller's extra fields.
+///
+/// # Safety
+/// `pointer` is null or holds as many bytes as it states.
+pub unsafe fn write_info<T>(pointer: *mut T, make: impl FnOnce(usize) -> Result<T>) -> Result<()> {
+    // SAFETY: promised by the caller.
+    unsafe {
+        let out = Out::new(pointer, "info")?;
+        let size = stated_size(pointer, "info")?;
+        let info = make(size)?;
+        pointer.cast::<u8>().write_bytes(0, size);
+        out.set(info)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_panic_becomes_a_status_and_a_message() {
+        assert_eq!(guard(|| panic!("tile {} is wrong", 3)), Status::InternalError);
+        // SAFETY: the message lives until the next failure on this thread.
+        assert_eq!(unsafe { CStr::from_ptr(last_error()) }, c"a fault in Tachy: tile 3 is wrong");
+    }
+}

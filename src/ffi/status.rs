@@ -1,0 +1,43 @@
+//! Versions, statuses and messages.
+
+use std::ffi::{CStr, c_char};
+use std::mem::MaybeUninit;
+
+use super::boundary::last_error;
+use crate::error::Status;
+
+/// The library's version, such as "0.1.0". The string is static.
+#[unsafe(no_mangle)]
+pub extern "C" fn tachy_version() -> *const c_char {
+    concat!(env!("CARGO_PKG_VERSION"), "\0").as_ptr().cast()
+}
+
+/// The name of a status, such as "tachy_status_invalid_size". The string is static.
+#[unsafe(no_mangle)]
+pub extern "C" fn tachy_status_to_string(status: MaybeUninit<Status>) -> *const c_char {
+    const NAMES: [(Status, &CStr); 12] = [
+        (Status::Success, c"tachy_status_success"),
+        (Status::InvalidHandle, c"tachy_status_invalid_handle"),
+        (Status::NotImplemented, c"tachy_status_not_implemented"),
+        (Status::InvalidPointer, c"tachy_status_invalid_pointer"),
+        (Status::InvalidSize, c"tachy_status_invalid_size"),
+        (Status::MemoryError, c"tachy_status_memory_error"),
+        (Status::InternalError, c"tachy_status_internal_error"),
+        (Status::InvalidValue, c"tachy_status_invalid_value"),
+        (Status::IoError, c"tachy_status_io_error"),
+        (Status::InvalidModel, c"tachy_status_invalid_model"),
+        (Status::DeviceUnavailable, c"tachy_status_device_unavailable"),
+        (Status::DeviceLost, c"tachy_status_device_lost"),
+    ];
+    // SAFETY: a C enum is an `int`, and C has given it some value.
+    let code = unsafe { status.as_ptr().cast::<i32>().read() };
+    NAMES.iter().find(|(known, _)| *known as i32 == code).map_or(c"<unknown tachy_status>", |(_, name)| name).as_ptr()
+}
+
+/// Why the last call that failed on this thread did so, in UTF-8; "" if none has. It names the argument, node or file.
+///
+/// The string lives until the next call fails on this thread. A call that succeeds leaves it as it is.
+#[unsafe(no_mangle)]
+pub extern "C" fn tachy_last_error() -> *const c_char {
+    last_error()
+}

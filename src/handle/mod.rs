@@ -1,0 +1,128 @@
+//! A handle: the choice of device and threads, and memory on that device.
+#![expect(unsafe_code, reason = "raw memory")]
+
+mod device;
+pub(crate) mod pointers;
+mod reservation;
+
+use std::sync::Arc;
+
+pub use device::{devices, vulkan_devices};
+
+use self::pointers::Place;
+use crate::cpu::{Cpu, InstructionSet, MAX_THREADS, Pool};
+use crate::error::{Result, error};
+use crate::kernel::{Backend, DeviceInfo};
+use crate::settings;
+
+/// How to create a [`Handle`]. What is left as `None` comes from the environment, and failing that from the machine.
+#[derive(Clone, Debug, Default)]
+pub struct HandleOptions {
+    /// `auto`, `cpu`, `vulkan` or `vulkan:N`; else `TACHY_DEVICE`; else `auto`, the best hardware GPU or the CPU.
+    pub device: Option<String>,
+    /// CPU threads, the caller's included; else `TACHY_THREADS`; else one for each processor that may be used.
+    pub threads: Option<usize>,
+}
+
+/// A device and a number of threads. Handles are cheap: they share open devices and thread pools.
+#[derive(Clone)]
+pub struct Handle {
+    pub(crate) backend: Arc<dyn Backend>,
+    /// Prepares weights, whichever device runs them.
+    pub(crate) cpu: Arc<Cpu>,
+}
+
+impl Handle {
+    /// Opens the device. One that is asked for by name is used, or it is an error.
+    pub fn new(options: &HandleOptions) -> Result<Self> {
+        let pool = Pool::shared(thread_count(options.threads)?);
+        let cpu = Arc::new(Cpu::new(InstructionSet::from_environment()?, pool));
+        let (origin, name) = match options.device.clone() {
+            Some(name) => ("device", name),
+            None => ("TACHY_DEVICE", settings::variable("TACHY_DEVICE").unwrap_or("auto".into())),
+        };
+        let gpu = device::open(&name).map_err(|error| error.context(format_args!("{origin} {name:?}")))?;
+        Ok(Self { backend: gpu.unwrap_or_else(|| cpu.clone()), cpu })
+    }
+
+    /// The device in use.
+    pub fn device(&self) -> &DeviceInfo {
+        self.backend.info()
+    }
+
+    /// The number of CPU threads, the caller's included.
+    pub fn threads(&self) -> usize {
+        self.cpu.threads()
+    }
+
+    /// Memory on the device, with unspecified contents.
+    pub fn allocate(&self, bytes: usize) -> Result<DeviceBuffer> {
+        Ok(DeviceBuffer { start: pointers::allocate(&self.backend, bytes)?.expose_provenance(), bytes })
+    }
+
+    /// Waits until the device has finished all work given to it.
+    pub fn synchronize(&self) -> Result<()> {
+        self.backend.synchronize()
+    }
+}
+
+fn thread_count(asked: Option<usize>) -> Result<usize> {
+    let (origin, count) = match (asked, settings::variable("TACHY_THREADS")) {
+        (Some(count), _) => ("threads", count.to_string()),
+        (None, Some(text)) => ("TACHY_THREADS", text),
+        (None, None) => ("threads", "0".into()),
+    };
+    match count.parse() {
+        Ok(0) => Ok(std::thread::available_parallelism().map_or(1, |count| count.get().min(MAX_THREADS))),
+        Ok(count @ ..=MAX_THREADS) => Ok(count),
+        _ => Err(error!(InvalidValue, "{origin} is {count:?}, but must be 1 to {MAX_THREADS}, or 0 for the default")),
+    }
+}
+
+/// Memory on a device, freed when dropped. Predictions on any handle can read and write it.
+#[derive(Debug)]
+pub struct DeviceBuffer {
+    start: usize,
+    bytes: usize,
+}
+
+impl DeviceBuffer {
+    /// The size in bytes.
+    pub fn size(&self) -> usize {
+        self.bytes
+    }
+
+    pub(crate) fn pointer(&self) -> *mut u8 {
+        std::ptr::with_exposed_provenance_mut(self.start)
+    }
+
+    fn place(&self, offset_bytes: usize, bytes: usize) -> Result<Place> {
+        if offset_bytes.checked_add(bytes).is_none_or(|end| end > self.bytes) {
+            return Err(error!(
+                InvalidSize,
+                "{bytes} bytes at {offset_bytes} run past a buffer of {} bytes", self.bytes
+            ));
+        }
+        pointers::resolve(self.pointer().wrapping_add(offset_bytes), bytes)
+    }
+
+    /// Copies `source` into the buffer.
+    pub fn write(&mut self, offset_bytes: usize, source: &[u8]) -> Result<()> {
+        let from = Place::Host(source.as_ptr().cast_mut(), None);
+        // SAFETY: both ranges are checked and borrowed.
+        unsafe { pointers::copy(&self.place(offset_bytes, source.len())?, &from, source.len()) }
+    }
+
+    /// Fills `target` from the buffer.
+    pub fn read(&self, offset_bytes: usize, target: &mut [u8]) -> Result<()> {
+        let to = Place::Host(target.as_mut_ptr(), None);
+        // SAFETY: both ranges are checked and borrowed.
+        unsafe { pointers::copy(&to, &self.place(offset_bytes, target.len())?, target.len()) }
+    }
+}
+
+impl Drop for DeviceBuffer {
+    fn drop(&mut self) {
+        pointers::free(self.pointer()).expect("a buffer owns its allocation");
+    }
+}
