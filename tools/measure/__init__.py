@@ -1,0 +1,1 @@
+"""What the measuring commands share: the models, the runtimes and the clock."""
