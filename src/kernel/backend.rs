@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::Kernel;
+use super::linear::Linear;
 use crate::error::Result;
 
 /// The alignment of every [`Location::Device`] that a run is given, so that shaders can load whole vectors.
@@ -85,6 +86,53 @@ pub trait Backend: Send + Sync {
 
     /// Waits until all work given to the device has finished.
     fn synchronize(&self) -> Result<()>;
+
+    /// How it would compute `linear`, or `NotImplemented` naming the type that the device lacks.
+    ///
+    /// The workspace depends only on sizes, formats and row and column strides, so it can be asked without addresses.
+    fn plan_linear(&self, linear: &Linear) -> Result<LinearPlan> {
+        Err(crate::error::error!(NotImplemented, "{}", linear.name()))
+    }
+
+    /// Runs `linear`, perhaps later and with many others in one submission, but as if in order with all else that the
+    /// device does: a copy, a schedule's run, `synchronize` or the end of an allocation sees every kernel enqueued
+    /// before it. An error in one that ran later comes from the next of those.
+    ///
+    /// Results have the same bits on every run, wherever the arrays lie and however many threads work.
+    ///
+    /// # Safety
+    /// The addresses are this device's and hold what the kernel says until it has run; lists of them are copied.
+    /// `workspace` is aligned to 64 and has the planned size.
+    unsafe fn enqueue(&self, linear: &Linear, _workspace: u64) -> Result<()> {
+        self.plan_linear(linear).map(drop)
+    }
+}
+
+/// What a linear kernel needs, and how it is computed.
+#[derive(Clone, Copy, Debug)]
+pub struct LinearPlan {
+    pub workspace_bytes: usize,
+    /// Such as `tiled` or `split_k`.
+    pub strategy: &'static str,
+    /// The rows and columns that one set of registers or one workgroup computes.
+    pub tile: [usize; 2],
+    /// CPU threads, or workgroups.
+    pub workers: usize,
+}
+
+/// Evenly spaced stretches of memory, such as a matrix's columns. They are not empty, and do not overlap.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Runs {
+    pub count: usize,
+    pub run_bytes: usize,
+    pub pitch_bytes: usize,
+}
+
+impl Runs {
+    /// From the first byte to the last.
+    pub fn span_bytes(self) -> usize {
+        (self.count - 1).saturating_mul(self.pitch_bytes).saturating_add(self.run_bytes)
+    }
 }
 
 /// One allocation. It keeps its device open. Copies have finished when they return.
@@ -98,6 +146,26 @@ pub trait Memory: Send + Sync {
     /// # Safety
     /// The range lies inside the allocation, and nothing writes it meanwhile.
     unsafe fn read(&self, offset_bytes: usize, target: &mut [u8]) -> Result<()>;
+
+    /// Writes `source` as `runs`, and leaves the bytes between them alone.
+    ///
+    /// # Safety
+    /// As for `write`.
+    unsafe fn write_runs(&self, offset_bytes: usize, runs: Runs, source: &[u8]) -> Result<()> {
+        let mut pieces = source.chunks_exact(runs.run_bytes).enumerate();
+        // SAFETY: passed on.
+        pieces.try_for_each(|(index, run)| unsafe { self.write(offset_bytes + index * runs.pitch_bytes, run) })
+    }
+
+    /// Fills `target` from `runs`.
+    ///
+    /// # Safety
+    /// As for `read`.
+    unsafe fn read_runs(&self, offset_bytes: usize, runs: Runs, target: &mut [u8]) -> Result<()> {
+        let mut pieces = target.chunks_exact_mut(runs.run_bytes).enumerate();
+        // SAFETY: passed on.
+        pieces.try_for_each(|(index, run)| unsafe { self.read(offset_bytes + index * runs.pitch_bytes, run) })
+    }
 
     /// Copies from `source`, which may be this allocation, with overlap. `false` if it is on another device.
     ///

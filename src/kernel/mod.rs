@@ -5,15 +5,17 @@
 //! Inputs may be empty. Views have any strides unless a variant says otherwise.
 
 mod backend;
+pub mod complex;
 mod expr;
 mod geometry;
+pub mod linear;
 mod op;
 pub mod reference;
 mod view;
 
 use std::fmt;
 
-pub use backend::{Backend, DEVICE_ALIGNMENT, DeviceInfo, DeviceKind, Location, Memory, Schedule};
+pub use backend::{Backend, DEVICE_ALIGNMENT, DeviceInfo, DeviceKind, LinearPlan, Location, Memory, Runs, Schedule};
 pub use expr::{Expr, Instruction, Reg};
 pub use geometry::{Geometry, Slide};
 pub use op::{MAX_INSTRUCTIONS, MAX_OPERANDS, Op};

@@ -4,6 +4,7 @@
 #![expect(unsafe_code, reason = "raw memory")]
 
 pub mod arithmetic;
+pub mod linear;
 
 use super::{Body, Expr, Geometry, Kernel, Location, MAX_INSTRUCTIONS, Matrix, NormalizeOp, Op, PANEL};
 use super::{ReduceOp, View, WindowOp};

@@ -1,0 +1,58 @@
+//! Complex scalars, and elements of any format read and written as them.
+#![expect(unsafe_code, reason = "raw memory")]
+
+use num_complex::Complex64;
+
+use super::linear::Format;
+use crate::tensor::Number;
+
+pub fn complex([re, im]: [f64; 2]) -> Complex64 {
+    Complex64::new(re, im)
+}
+
+/// `factor * value`, where a factor with no imaginary part multiplies as a real.
+pub fn times(factor: Complex64, value: Complex64) -> Complex64 {
+    if factor.im == 0.0 { value * factor.re } else { factor * value }
+}
+
+impl Format {
+    /// Reads the element that `bytes` start with.
+    pub fn decode(self, bytes: &[u8]) -> Complex64 {
+        let size = self.dtype.size();
+        let part = |index: usize| Number::from_bytes(self.dtype, &bytes[index * size..][..size]).to_f64();
+        Complex64::new(part(0), if self.complex { part(1) } else { 0.0 })
+    }
+
+    /// Rounds `value` to this format, at the start of `bytes`.
+    pub fn encode(self, value: Complex64, bytes: &mut [u8]) {
+        let size = self.dtype.size();
+        for (slot, part) in bytes[..self.size()].chunks_exact_mut(size).zip([value.re, value.im]) {
+            slot.copy_from_slice(&Number::Float(part).to_bits(self.dtype).to_le_bytes()[..size]);
+        }
+    }
+
+    /// # Safety
+    /// `address` is a host pointer to an element.
+    pub unsafe fn read(self, address: u64) -> Complex64 {
+        // SAFETY: promised by the caller.
+        self.decode(unsafe { std::slice::from_raw_parts(host_pointer(address), self.size()) })
+    }
+
+    /// # Safety
+    /// As for `read`, and nothing else uses the element.
+    pub unsafe fn write(self, address: u64, value: Complex64) {
+        // SAFETY: promised by the caller.
+        self.encode(value, unsafe { std::slice::from_raw_parts_mut(host_pointer(address), self.size()) });
+    }
+}
+
+/// The pointer that an address on the CPU stands for.
+#[inline(always)]
+pub fn host_pointer<T>(address: u64) -> *mut T {
+    std::ptr::with_exposed_provenance_mut(address as usize)
+}
+
+#[inline(always)]
+pub fn host_address<T>(pointer: *const T) -> u64 {
+    pointer.expose_provenance() as u64
+}
