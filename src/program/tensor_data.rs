@@ -1,8 +1,10 @@
 //! ONNX's element types, and its ways of storing a tensor.
 
+use prost::Message;
+
 use super::{Constant, ExternalFiles, Source, Storage, proto};
 use crate::error::{Result, error};
-use crate::tensor::{DType, Dims, HostMemory, element_count};
+use crate::tensor::{DType, Dims, HostMemory, Tensor, element_count};
 
 /// The type that a `TensorProto.DataType` value stands for.
 pub fn dtype_from_onnx(code: i64) -> Result<DType> {
@@ -77,5 +79,23 @@ impl TensorReader {
             memory[position * dtype.size()..][..dtype.size()].copy_from_slice(value);
         }
         Constant::dense(dtype, &dims, Storage::owned(memory))
+    }
+}
+
+impl Tensor {
+    /// Decodes a serialized `TensorProto`, the `.pb` of ONNX's test data. Also gives its name, which may be empty.
+    pub fn from_onnx_bytes(bytes: &[u8]) -> Result<(String, Self)> {
+        Source::lend(bytes, |model| {
+            let decoded = proto::Tensor::decode(model.bytes.clone());
+            let mut tensor =
+                decoded.map_err(|cause| error!(InvalidValue, "truncated or not an ONNX tensor ({cause})"))?;
+            if tensor.data_type == 0 {
+                return Err(error!(InvalidValue, "not an ONNX tensor: it states no element type"));
+            }
+            let name = std::mem::take(&mut tensor.name);
+            let Constant { storage, view } =
+                TensorReader { model, external: ExternalFiles::default() }.dense(tensor)?;
+            Ok((name, Self::from_bytes(view.dtype, &view.dims, storage.bytes())?))
+        })
     }
 }
