@@ -1,0 +1,174 @@
+//! `tachy info`.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use std::fmt;
+use std::path::PathBuf;
+
+use anyhow::Result;
+use serde::Serialize;
+use serde_json::Value;
+use tachy::{DType, Dim, Executor, ExecutorOptions, Handle, ModelSummary, Port, Program, StepReport};
+
+use crate::device::{DeviceArgs, Setup};
+use crate::inputs::{Given, InputArgs};
+use crate::report::{Report, Shaped, printable, quantity, table};
+
+/// Describe a model: inputs, outputs, operators, work, memory and unsupported nodes
+#[derive(clap::Args)]
+#[command(
+    mut_arg("device", |arg| arg.help("The device to plan for: auto, cpu, vulkan or vulkan:N [default: cpu]")),
+    after_help = "Examples:
+  tachy info resnet18.onnx
+  tachy info minilm.onnx --shape input_ids=1x128 --steps
+
+Free axes have size 1 unless --shape or -i says otherwise."
+)]
+pub struct Args {
+    /// An ONNX file
+    model: PathBuf,
+    /// List the plan's kernels, with their strategies and ONNX nodes
+    #[arg(long)]
+    steps: bool,
+    #[command(flatten)]
+    inputs: InputArgs,
+    #[command(flatten)]
+    device: DeviceArgs,
+}
+
+#[derive(Serialize)]
+pub struct Info {
+    producer: String,
+    opset: i64,
+    #[serde(serialize_with = "ports")]
+    inputs: Vec<Port>,
+    #[serde(serialize_with = "ports")]
+    outputs: Vec<Port>,
+    operators: BTreeMap<String, usize>,
+    unsupported: Vec<String>,
+    weight_bytes: Option<usize>,
+    plan: Option<Plan>,
+    /// Why there is no plan.
+    problem: Option<String>,
+}
+
+#[derive(Serialize)]
+struct Plan {
+    #[serde(flatten)]
+    setup: Setup,
+    inputs: Vec<Shaped>,
+    outputs: Vec<Shaped>,
+    flops: u64,
+    working_bytes: usize,
+    step_count: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    steps: Option<Vec<Step>>,
+}
+
+/// One kernel of a plan.
+#[derive(Serialize)]
+pub struct Step {
+    pub kernel: String,
+    pub strategy: String,
+    pub nodes: Vec<String>,
+    pub flops: u64,
+}
+
+impl From<StepReport> for Step {
+    fn from(StepReport { kernel, strategy, nodes, flops }: StepReport) -> Self {
+        Self { kernel, strategy, nodes, flops }
+    }
+}
+
+impl Args {
+    pub fn execute(&self) -> Result<Info> {
+        let handle = self.device.open_named(self.device.device.as_deref().or(Some("cpu")))?;
+        let ModelSummary { producer, opset, inputs, outputs, operators, unsupported } =
+            ModelSummary::read(&self.model)?;
+        let given = self.inputs.read(&inputs)?;
+        let mut weight_bytes = None;
+        let planned = (|| {
+            anyhow::ensure!(unsupported.is_empty(), "the model needs what is listed as unsupported");
+            let program = Program::load(&handle, &self.model)?;
+            weight_bytes = Some(program.weight_bytes());
+            self.plan(&handle, &program, given)
+        })();
+        let problem = planned.as_ref().err().map(|error| format!("{error:#}"));
+        Ok(Info { producer, opset, inputs, outputs, operators, unsupported, weight_bytes, plan: planned.ok(), problem })
+    }
+
+    fn plan(&self, handle: &Handle, program: &Program, given: Given) -> Result<Plan> {
+        let inputs = given.generate_missing()?;
+        let mut executor = Executor::new(handle, program, &ExecutorOptions::default())?;
+        let plan = inputs.advise(executor.plan(&inputs.list()))?;
+        let output = |(port, (dtype, shape)): (&Port, (DType, _))| Shaped {
+            name: port.name.clone(),
+            dtype: dtype.name(),
+            shape,
+        };
+        Ok(Plan {
+            setup: handle.into(),
+            inputs: inputs.shapes(),
+            outputs: program.outputs().iter().zip(plan.outputs).map(output).collect(),
+            flops: plan.steps.iter().map(|step| step.flops).sum(),
+            working_bytes: plan.working_bytes,
+            step_count: plan.steps.len(),
+            steps: self.steps.then(|| plan.steps.into_iter().map(Step::from).collect()),
+        })
+    }
+}
+
+/// A fixed axis is a number and a free one its name. What the file does not state is null.
+fn ports<S: serde::Serializer>(ports: &[Port], serializer: S) -> Result<S::Ok, S::Error> {
+    let axis = |dim: &Dim| match dim {
+        Dim::Fixed(size) => Value::from(*size),
+        Dim::Free(name) => Value::from(name.as_str()),
+    };
+    serializer.collect_seq(ports.iter().map(|port| {
+        let shape = port.dims.as_ref().map(|dims| dims.iter().map(axis).collect::<Value>());
+        serde_json::json!({"name": port.name, "type": port.dtype.map(DType::name), "shape": shape})
+    }))
+}
+
+impl Report for Info {}
+
+impl fmt::Display for Info {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let producer = if self.producer.is_empty() { "an unnamed tool".into() } else { printable(&self.producer) };
+        writeln!(f, "opset {}, written by {producer}\n", self.opset)?;
+        let inputs = self.inputs.iter().map(|port| ("input", port));
+        let declared = inputs.chain(self.outputs.iter().map(|port| ("output", port)));
+        let mut planned = self.plan.iter().flat_map(|plan| plan.inputs.iter().chain(&plan.outputs));
+        let rows = declared.map(|(role, port)| {
+            let shape = planned.next().map_or("-".into(), |tensor| format!("{}{:?}", tensor.dtype, tensor.shape));
+            [role.into(), port.name.clone(), port.to_string(), shape]
+        });
+        table(f, ["", "name", "declared", "planned"], rows)?;
+
+        let mut operators: Vec<_> = self.operators.iter().collect();
+        operators.sort_by_key(|(_, count)| Reverse(**count));
+        writeln!(f)?;
+        table(f, [">nodes", "operator"], operators.iter().map(|(name, count)| [count.to_string(), name.to_string()]))?;
+        writeln!(f)?;
+        self.unsupported.iter().try_for_each(|cause| writeln!(f, "unsupported: {}", printable(cause)))?;
+        self.weight_bytes
+            .iter()
+            .try_for_each(|&bytes| writeln!(f, "weights         {}", quantity(bytes as u64, "B")))?;
+        self.problem.iter().try_for_each(|problem| writeln!(f, "no plan: {problem}"))?;
+        self.plan.iter().try_for_each(|plan| plan.fmt(f))
+    }
+}
+
+impl fmt::Display for Plan {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        writeln!(f, "working memory  {}", quantity(self.working_bytes as u64, "B"))?;
+        writeln!(f, "work            {}", quantity(self.flops, "FLOP"))?;
+        writeln!(f, "steps           {} on {}", self.step_count, self.setup)?;
+        let Some(steps) = &self.steps else { return Ok(()) };
+        let row = |(index, Step { kernel, strategy, nodes, flops }): (usize, &Step)| {
+            [index.to_string(), quantity(*flops, "FLOP"), kernel.clone(), strategy.clone(), nodes.join(" ")]
+        };
+        writeln!(f)?;
+        table(f, [">step", ">work", "kernel", "strategy", "nodes"], steps.iter().enumerate().map(row))
+    }
+}

@@ -1,0 +1,115 @@
+//! `tachy kernels`.
+
+use std::fmt;
+
+use anyhow::{Result, ensure};
+use serde::Serialize;
+use serde_json::{Value, json};
+use tachy::{FailedCase, KernelReport, KernelTiming, SkippedCase};
+
+use crate::device::{DeviceArgs, Setup};
+use crate::report::{Outcome, Report};
+use crate::timing::{giga_rate, milliseconds};
+
+/// Check a device's kernels against the reference, or time them
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  tachy kernels --device vulkan
+  tachy kernels --filter conv --seed 7
+  tachy kernels --time --filter gemm --json
+
+The exit status is 1 if a case fails.")]
+pub struct Args {
+    /// Only the cases whose names contain this
+    #[arg(long, value_name = "TEXT")]
+    filter: Option<String>,
+    /// Chooses the cases' data
+    #[arg(long, value_name = "N", default_value_t = 1, conflicts_with = "time")]
+    seed: u64,
+    /// Time large shapes from real networks instead
+    #[arg(long)]
+    pub time: bool,
+    #[command(flatten)]
+    device: DeviceArgs,
+}
+
+#[derive(Serialize)]
+pub struct Checked {
+    #[serde(flatten)]
+    setup: Setup,
+    seed: u64,
+    #[serde(flatten, serialize_with = "cases")]
+    report: KernelReport,
+}
+
+#[derive(Serialize)]
+pub struct Timed {
+    #[serde(flatten)]
+    setup: Setup,
+    #[serde(serialize_with = "timings")]
+    kernels: Vec<KernelTiming>,
+}
+
+impl Args {
+    fn filter(&self) -> &str {
+        self.filter.as_deref().unwrap_or_default()
+    }
+
+    pub fn check(&self) -> Result<Checked> {
+        let handle = self.device.open()?;
+        let report = tachy::check_kernels(&handle, self.filter(), self.seed)?;
+        let count = report.passed + report.failed.len() + report.skipped.len();
+        ensure!(count > 0, "no case has {:?} in its name; try a family, such as gemm or conv", self.filter());
+        Ok(Checked { setup: (&handle).into(), seed: self.seed, report })
+    }
+
+    pub fn time(&self) -> Result<Timed> {
+        let handle = self.device.open()?;
+        let kernels = tachy::time_kernels(&handle, self.filter())?;
+        ensure!(!kernels.is_empty(), "no timed shape has {:?} in its name", self.filter());
+        Ok(Timed { setup: (&handle).into(), kernels })
+    }
+}
+
+fn cases<S: serde::Serializer>(report: &KernelReport, serializer: S) -> Result<S::Ok, S::Error> {
+    let skipped = |SkippedCase { name, reason }: &SkippedCase| json!({"name": name, "reason": reason});
+    let failed = |FailedCase { name, kernel, strategy, fault }: &FailedCase| json!({"name": name, "kernel": kernel, "strategy": strategy, "fault": fault});
+    let (failed, skipped): (Value, Value) =
+        (report.failed.iter().map(failed).collect(), report.skipped.iter().map(skipped).collect());
+    serializer.collect_map([("passed", report.passed.into()), ("failed", failed), ("skipped", skipped)])
+}
+
+fn timings<S: serde::Serializer>(timings: &[KernelTiming], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_seq(timings.iter().map(|KernelTiming { name, strategy, median, flops, bytes }| {
+        let median_ms = median.map(milliseconds);
+        json!({
+            "name": name,
+            "strategy": strategy,
+            "flops": flops,
+            "bytes": bytes,
+            "median_ms": median_ms,
+            "gflops": median_ms.map(|ms| giga_rate(*flops, ms)),
+        })
+    }))
+}
+
+impl Report for Checked {
+    fn outcome(&self) -> Outcome {
+        if self.report.failed.is_empty() { Outcome::Fine } else { Outcome::Difference }
+    }
+}
+
+impl fmt::Display for Checked {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        writeln!(f, "{}, seed {}\n{}", self.setup, self.seed, self.report)
+    }
+}
+
+impl Report for Timed {}
+
+impl fmt::Display for Timed {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        writeln!(f, "{}", self.setup)?;
+        self.kernels.iter().try_for_each(|timing| writeln!(f, "{timing}"))
+    }
+}

@@ -1,0 +1,94 @@
+//! `tachy run`.
+
+mod ranking;
+mod summary;
+
+use std::fmt;
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, ensure};
+use serde::Serialize;
+use tachy::{Executor, ExecutorOptions, Program};
+
+use self::ranking::Ranking;
+use self::summary::Summary;
+use crate::device::{DeviceArgs, Setup};
+use crate::files::{self, numpy};
+use crate::inputs::InputArgs;
+use crate::report::Report;
+use crate::timing::milliseconds;
+
+/// Run a model on files, and summarise or save its outputs
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  tachy run model.onnx -i input.npy -o outputs.npz
+  tachy run minilm.onnx -i input_ids=ids.npy attention_mask=mask.npy
+  tachy run minilm.onnx -i inputs.safetensors --device vulkan
+  tachy run resnet18.onnx -i cat.jpg --mean 0.485,0.456,0.406 --std 0.229,0.224,0.225 --top 5 --labels classes.txt")]
+pub struct Args {
+    /// An ONNX file
+    model: PathBuf,
+    /// Save the outputs by name
+    #[arg(short, long, value_name = "OUT.npz")]
+    output: Option<PathBuf>,
+    /// List the K highest scores of the first output [default with --labels: 5]
+    #[arg(long, value_name = "K")]
+    top: Option<NonZeroUsize>,
+    /// A text file with a line for each class
+    #[arg(long, value_name = "FILE")]
+    labels: Option<PathBuf>,
+    #[command(flatten)]
+    inputs: InputArgs,
+    #[command(flatten)]
+    device: DeviceArgs,
+}
+
+#[derive(Serialize)]
+pub struct Run {
+    #[serde(flatten)]
+    setup: Setup,
+    elapsed_ms: f64,
+    outputs: Vec<Summary>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    top: Option<Ranking>,
+}
+
+impl Args {
+    pub fn execute(&self) -> Result<Run> {
+        if let Some(path) = &self.output {
+            ensure!(files::extension(path) == "npz", "{path:?}: outputs are saved as .npz, so the name must end in it");
+        }
+        let labels = self.labels.as_deref().map(files::read_labels).transpose()?;
+        let handle = self.device.open()?;
+        let program = Program::load(&handle, &self.model)?;
+        let inputs = self.inputs.read(program.inputs())?.require_all()?;
+        let prediction = Executor::new(&handle, &program, &ExecutorOptions::default())?.predict(&inputs.list())?;
+
+        let outputs: Vec<_> =
+            program.outputs().iter().map(|port| port.name.as_str()).zip(&prediction.outputs).collect();
+        let count = self.top.map(NonZeroUsize::get).or(labels.is_some().then_some(5));
+        let (name, scores) = outputs[0];
+        let top = count.map(|count| Ranking::new(scores, count, labels.as_deref())).transpose();
+        let top = top.with_context(|| format!("output {name:?}"))?;
+        if let Some(path) = &self.output {
+            files::replace(path, |file| numpy::write_archive(file, &outputs))?;
+        }
+        Ok(Run {
+            setup: (&handle).into(),
+            elapsed_ms: milliseconds(prediction.elapsed),
+            outputs: outputs.iter().map(|(name, tensor)| Summary::new(name, tensor)).collect(),
+            top,
+        })
+    }
+}
+
+impl Report for Run {}
+
+impl fmt::Display for Run {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.outputs.iter().try_for_each(|output| writeln!(f, "{output}"))?;
+        self.top.iter().try_for_each(|top| writeln!(f, "{top}"))?;
+        writeln!(f, "{:.3} ms on {}, planning included", self.elapsed_ms, self.setup)
+    }
+}
