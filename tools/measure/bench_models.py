@@ -54,7 +54,7 @@ def race(library: Path, path: Path, sample: Arrays, threads: int, args: argparse
             if relative_error(run(), outputs) <= PEER_TOLERANCE:
                 runs[name] = run
             cells[name] = "wrong result"
-        except Exception as error:  # one peer that fails must not cost the others
+        except Exception as error:  # noqa: BLE001 - one peer that fails must not cost the others
             print(f"{name} cannot run {path.stem}: {str(error)[:200]}", file=sys.stderr)
             cells[name] = "does not run"
     times = median_ms(runs, args.rounds)
