@@ -1,0 +1,45 @@
+add_compile_definitions(_GNU_SOURCE)
+
+add_library(support STATIC support/harness.c support/models.c support/onnx_writer.c)
+target_include_directories(support PUBLIC support "${PROJECT_SOURCE_DIR}/include")
+target_compile_definitions(support PUBLIC "DENOISER=\"${PROJECT_SOURCE_DIR}/src/bin/tachy/demo/denoiser.onnx\"")
+target_link_libraries(support PUBLIC Threads::Threads m)
+
+# Builds a program, and adds the test NAME.DEVICE for each device that follows.
+function(add_program name source library)
+    add_executable(${name} ${source})
+    target_link_libraries(${name} support ${library})
+    foreach(device ${ARGN})
+        add_test(NAME ${name}.${device} COMMAND ${name} ${device})
+        set_tests_properties(${name}.${device} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 300)
+    endforeach()
+endfunction()
+
+foreach(name arguments bad_inputs bad_models devices example guest loading manual memory outputs predict)
+    add_program(${name} ${name}.c tachy::tachy cpu vulkan)
+endforeach()
+add_program(threads threads.cpp tachy::tachy cpu vulkan)
+add_program(predict_static predict.c tachy::static cpu vulkan)
+add_program(without_vulkan without_vulkan.c tachy::tachy cpu)
+
+target_compile_definitions(devices PRIVATE "VERSION=\"${PROJECT_VERSION}\"")
+target_compile_definitions(example PRIVATE "CLASSIFY=\"$<TARGET_FILE:classify>\"")
+add_dependencies(example classify)
+# The library prints nothing. Mesa's device selection layer does where there is no display, so it is turned off.
+set_tests_properties(guest.cpu guest.vulkan without_vulkan.cpu PROPERTIES
+    FAIL_REGULAR_EXPRESSION "." ENVIRONMENT NODEVICE_SELECT=1)
+
+add_test(NAME exports COMMAND "${CMAKE_COMMAND}" "-DLIBRARY=$<TARGET_FILE:tachy::tachy>"
+    "-DHEADER=${PROJECT_SOURCE_DIR}/include/tachy.h" -DSONAME=libtachy.so.${PROJECT_VERSION_MAJOR}
+    "-DNM=${CMAKE_NM}" "-DOBJDUMP=${CMAKE_OBJDUMP}" -P "${CMAKE_CURRENT_SOURCE_DIR}/exports.cmake")
+add_test(NAME manual_quotes COMMAND "${CMAKE_COMMAND}" -P c_tests/manual_quotes.cmake
+    WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
+
+# It asks cargo for the same build as this project, so nothing is compiled again. `ctest --build-and-test` would
+# set CC, which makes cargo rebuild.
+add_test(NAME add_subdirectory COMMAND "${CMAKE_COMMAND}" -E env "CARGO_TARGET_DIR=${target_dir}"
+    sh -c [["$0" -B consumer "$@" && "$0" --build consumer && consumer/app && consumer/static_app]]
+    "${CMAKE_COMMAND}" -S "${CMAKE_CURRENT_SOURCE_DIR}/consumer"
+    -DCMAKE_BUILD_TYPE=${CMAKE_BUILD_TYPE} -DTACHY_BUILD_COMMAND=${TACHY_BUILD_COMMAND})
+set_tests_properties(add_subdirectory PROPERTIES
+    RUN_SERIAL ON PASS_REGULAR_EXPRESSION "Tachy ${PROJECT_VERSION}\nTachy ${PROJECT_VERSION}")

@@ -1,0 +1,25 @@
+# Checks that each C and CMake block in the manual is, indentation aside, part of something that the tests build.
+cmake_minimum_required(VERSION 3.21)
+
+function(read_unindented path variable)
+    file(READ ${path} text)
+    string(REGEX REPLACE "\n +" "\n" text "${text}")
+    set(${variable} "${${variable}}${text}" PARENT_SCOPE)
+endfunction()
+
+read_unindented(docs/c-api.md manual)
+foreach(path examples/classify.c c_tests/manual.c c_tests/consumer/CMakeLists.txt)
+    read_unindented(${path} sources)
+endforeach()
+
+while(manual MATCHES "```(c|cmake)\n([^`]*)```(.*)")
+    set(block "${CMAKE_MATCH_2}")
+    set(manual "${CMAKE_MATCH_3}")
+    string(FIND "${sources}" "${block}" position)
+    if(position EQUAL -1)
+        message(FATAL_ERROR "No program has this block of docs/c-api.md:\n${block}")
+    endif()
+endwhile()
+if(NOT DEFINED block)
+    message(FATAL_ERROR "docs/c-api.md has no code")
+endif()
