@@ -1,1 +1,494 @@
+//! Runs the real `tachy` binary on files made here.
 
+mod common;
+
+use std::io::{Cursor, Write};
+use std::process::{Command, Output};
+
+use common::{Model, stored, tensor};
+use image::codecs::jpeg::JpegEncoder;
+use image::{DynamicImage, ImageEncoder, Rgb, RgbImage, imageops};
+use prost::Message;
+use serde_json::{Value, json};
+use tachy::{DType, Tensor};
+
+const DENOISER: &[u8] = include_bytes!("../src/bin/tachy/demo/denoiser.onnx");
+
+/// The folder that the command runs in. It holds `denoiser.onnx`.
+struct Folder {
+    path: tempfile::TempDir,
+    hide_vulkan: bool,
+}
+
+impl Folder {
+    fn new() -> Self {
+        let folder = Self { path: tempfile::tempdir().unwrap(), hide_vulkan: false };
+        folder.write("denoiser.onnx", DENOISER);
+        folder
+    }
+
+    /// With `m.onnx`.
+    fn with_model(inputs: &str, nodes: &str, outputs: &str) -> Self {
+        let folder = Self::new();
+        folder.write("m.onnx", Model::new(17).inputs(inputs).nodes(nodes).outputs(outputs).bytes());
+        folder
+    }
+
+    /// With an `m.onnx` whose output `y` is its input `x`.
+    fn echoing(declared: &str) -> Self {
+        Self::with_model(&format!("x:{declared}"), "y = Identity x", "y")
+    }
+
+    fn write(&self, name: &str, bytes: impl AsRef<[u8]>) {
+        std::fs::write(self.path.path().join(name), bytes).unwrap();
+    }
+
+    fn read(&self, name: &str) -> Vec<u8> {
+        std::fs::read(self.path.path().join(name)).unwrap()
+    }
+
+    fn command(&self, arguments: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_tachy"));
+        command.args(arguments.split(' ')).current_dir(&self.path).env("TACHY_DEVICE", "cpu");
+        if self.hide_vulkan {
+            command.envs([("VK_DRIVER_FILES", "/absent.json"), ("VK_ICD_FILENAMES", "/absent.json")]);
+        }
+        command
+    }
+
+    /// Standard output and standard error.
+    #[track_caller]
+    fn ends_with(&self, status: i32, arguments: &str) -> [String; 2] {
+        let Output { status: ended, stdout, stderr } = self.command(arguments).output().unwrap();
+        let streams = [stdout, stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        assert_eq!(ended.code(), Some(status), "tachy {arguments}\n{}", streams.concat());
+        streams
+    }
+
+    #[track_caller]
+    fn json(&self, arguments: &str) -> Value {
+        serde_json::from_str(&self.ends_with(0, &format!("{arguments} --json"))[0]).unwrap()
+    }
+
+    #[track_caller]
+    fn says(&self, arguments: &str, phrase: &str) {
+        let text = self.ends_with(0, arguments).concat();
+        assert!(text.contains(phrase), "no {phrase:?} in\n{text}");
+    }
+
+    #[track_caller]
+    fn refuses(&self, arguments: &str, cause: &str) {
+        let [report, message] = self.ends_with(2, arguments);
+        assert!(report.is_empty() && message.contains(cause), "no {cause:?} in\n{message}");
+    }
+
+    /// Runs `m.onnx` on a new file, and gives the first output's summary.
+    #[track_caller]
+    fn run_on(&self, name: &str, bytes: impl AsRef<[u8]>, options: &str) -> Value {
+        self.write(name, bytes);
+        self.json(format!("run m.onnx -i {name} {options}").trim())["outputs"][0].take()
+    }
+
+    #[track_caller]
+    fn refuses_file(&self, name: &str, bytes: impl AsRef<[u8]>, cause: &str) {
+        self.write(name, bytes);
+        self.refuses(&format!("run m.onnx -i {name}"), cause);
+    }
+}
+
+fn device_ids() -> Vec<String> {
+    common::handles().iter().map(|handle| handle.device().id.clone()).collect()
+}
+
+fn number(value: &Value) -> f64 {
+    value.as_f64().unwrap()
+}
+
+/// The values are stored in the order given, whatever `fortran_order` says.
+fn npy_as(descr: &str, fortran_order: &str, values: &str) -> Vec<u8> {
+    let values = tensor(values);
+    let shape: String = values.dims().iter().map(|size| format!("{size},")).collect();
+    let header = format!("{{'descr': '{descr}', 'fortran_order': {fortran_order}, 'shape': ({shape})}}\n");
+    let mut data = values.bytes().to_vec();
+    if descr.starts_with('>') {
+        data.chunks_mut(values.dtype().size()).for_each(<[u8]>::reverse);
+    }
+    [b"\x93NUMPY\x01\x00", &(header.len() as u16).to_le_bytes()[..], header.as_bytes(), &data].concat()
+}
+
+fn npy(values: &str) -> Vec<u8> {
+    npy_as(&format!("<{}{}", &values[..1], tensor(values).dtype().size()), "False", values)
+}
+
+fn npz(arrays: &[(&str, &str)], method: zip::CompressionMethod) -> Vec<u8> {
+    let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    for (name, values) in arrays {
+        zip.start_file(format!("{name}.npy"), zip::write::SimpleFileOptions::default().compression_method(method))
+            .unwrap();
+        zip.write_all(&npy(values)).unwrap();
+    }
+    zip.finish().unwrap().into_inner()
+}
+
+fn png(picture: impl Into<DynamicImage>) -> Vec<u8> {
+    let mut file = Cursor::new(Vec::new());
+    picture.into().write_to(&mut file, image::ImageFormat::Png).unwrap();
+    file.into_inner()
+}
+
+/// One row of two pixels.
+fn two_pixels(values: [u8; 6]) -> RgbImage {
+    RgbImage::from_raw(2, 1, values.into()).unwrap()
+}
+
+#[test]
+fn devices_lists_each_and_explains_an_absence() {
+    let mut folder = Folder::new();
+    let report = folder.json("devices");
+    let listed: Vec<_> = report["devices"].as_array().unwrap().iter().map(|device| &device["id"]).collect();
+    assert!(device_ids().iter().all(|id| listed.contains(&&json!(id))));
+    assert_eq!(report["auto"], common::open("auto", 1).unwrap().device().id);
+
+    folder.hide_vulkan = cfg!(target_os = "linux");
+    if folder.hide_vulkan {
+        folder.says("devices", "auto takes cpu.\nNo Vulkan device: ");
+        folder.says("demo", "Ran on the CPU only. No Vulkan device: ");
+        folder.refuses("demo --device vulkan", "Vulkan");
+    }
+}
+
+#[test]
+fn demo_cleans_the_picture_on_every_device() {
+    let folder = Folder::new();
+    let report = folder.json("demo");
+    let results = report["results"].as_array().unwrap();
+    assert!(device_ids().iter().all(|id| results.iter().any(|result| result["device"]["id"] == *id)));
+    for result in results {
+        assert!(number(&result["psnr_db"]) > number(&report["noisy_psnr_db"]) + 10.0, "{report}");
+        assert_eq!(result["agrees"], true);
+    }
+    let picture = image::load_from_memory(&folder.read("tachy-demo.png")).unwrap().into_luma8();
+    let roughness = |left: u32| -> u32 {
+        (left..left + 399).map(|x| u32::from(picture[(x, 10)][0].abs_diff(picture[(x + 1, 10)][0]))).sum()
+    };
+    assert!(roughness(0) > 10 * roughness(400), "the sky is smooth only on the right");
+    assert_eq!(folder.json("demo --device cpu")["results"].as_array().unwrap().len(), 1);
+}
+
+#[test]
+fn kernels_are_checked_and_timed() {
+    let folder = Folder::new();
+    for device in device_ids() {
+        let report = folder.json(&format!("kernels --filter gather --seed 5 --device {device}"));
+        assert!(number(&report["passed"]) > 0.0);
+        assert_eq!((&report["failed"], &report["device"]["id"]), (&json!([]), &json!(device)));
+    }
+    let timing = &folder.json("kernels --time --filter m=256")["kernels"][0];
+    assert_eq!(timing["flops"], 2 << 24);
+    assert!(number(&timing["median_ms"]) > 0.0);
+    folder.refuses("kernels --filter nonesuch", "no case has \"nonesuch\"");
+}
+
+#[test]
+fn info_describes_a_model_and_its_plan() {
+    let folder = Folder::with_model("x:f32[rows,4]", "product = MatMul x f32[4,8]", "product:f32[rows,8]");
+    let report = folder.json("info m.onnx --shape x=5x4 --steps");
+    assert_eq!(report["inputs"], json!([{"name": "x", "type": "f32", "shape": ["rows", 4]}]));
+    assert_eq!(report["operators"], json!({"MatMul": 1}));
+    assert_eq!(report["plan"]["outputs"][0]["shape"], json!([5, 8]));
+    assert_eq!(report["plan"]["flops"], 2 * 5 * 4 * 8);
+    assert_eq!(report["plan"]["steps"][0]["nodes"], json!(["product"]));
+    folder.says("info m.onnx --shape rows=1000 --steps", "64.0 kFLOP  gemm");
+    folder.refuses("info m.onnx --shape x=5x3", "shape [5, 3] does not fit f32[rows, 4]");
+    folder.refuses("info m.onnx --shape z=5", "no input or free axis \"z\"");
+}
+
+#[test]
+fn info_describes_what_it_cannot_plan() {
+    let folder = Folder::with_model("x:f32[2]", "a = Frobnicate x; y = Relu a", "y");
+    let report = folder.json("info m.onnx");
+    assert_eq!((&report["operators"], &report["plan"]), (&json!({"Frobnicate": 1, "Relu": 1}), &Value::Null));
+    assert!(report["unsupported"][0].as_str().unwrap().contains("Frobnicate"));
+    folder.says("info denoiser.onnx", "--shape noisy=<batch>x3x<height>x<width>");
+    folder.refuses("bench denoiser.onnx", "--shape noisy=");
+    Folder::with_model("x", "y = Relu x", "y").says("info m.onnx", "pass --shape x=SIZES");
+}
+
+#[test]
+fn bench_generates_valid_inputs_and_profiles() {
+    let nodes = "rows = Gather f32[1,4] ids; y = MatMul rows f32[4,4]; z = Add ids mask";
+    let folder = Folder::with_model("ids:i64[length] mask:i64[length]", nodes, "y z");
+    for device in device_ids() {
+        let report =
+            folder.json(&format!("bench m.onnx --shape ids=7 --runs 4 --profile --threads 1 --device {device}"));
+        assert_eq!(report["inputs"][1], json!({"name": "mask", "type": "i64", "shape": [7]}));
+        assert_eq!(
+            [&report["runs"], &report["threads"], &report["device"]["id"]],
+            [&json!(4), &json!(1), &json!(device)]
+        );
+        assert!(["load_ms", "first_ms", "min_ms", "gflops"].iter().all(|key| number(&report[key]) > 0.0));
+        assert!(number(&report["min_ms"]) <= number(&report["median_ms"]));
+        assert!(report["steps"].as_array().unwrap().iter().any(|step| step["nodes"] == json!(["y"])));
+    }
+    folder.write("ids.npy", npy("i64[3]{0}"));
+    folder.says("bench m.onnx -i ids.npy --runs 1 --profile", "mask i64[3]");
+    folder.says("bench m.onnx --runs 1", "free axes were given size 1");
+}
+
+#[test]
+fn run_gives_what_the_library_gives() {
+    let (folder, noisy) = (Folder::new(), common::random(&[1, 3, 8, 12], 1));
+    folder.write("noisy.pb", stored("", &noisy).encode_to_vec());
+    let program = tachy::Program::from_bytes(&common::cpu(), DENOISER, None).unwrap();
+    let mut executor = tachy::Executor::new(&common::cpu(), &program, &Default::default()).unwrap();
+    let expected = executor.predict(&[(&noisy).into()]).unwrap().outputs.remove(0);
+    for device in device_ids() {
+        folder.says(&format!("run denoiser.onnx -i noisy.pb -o out.npz --device {device}"), "clean f32[1, 3, 8, 12]");
+        let mut archive = zip::ZipArchive::new(Cursor::new(folder.read("out.npz"))).unwrap();
+        let array = npyz::NpyFile::new(archive.by_name("clean.npy").unwrap()).unwrap();
+        let dims: Vec<_> = array.shape().iter().map(|&size| size as usize).collect();
+        let saved = Tensor::from_slice::<f32>(&dims, &array.into_vec().unwrap()).unwrap();
+        common::assert_close(&saved, &expected, 1e-4, &device);
+    }
+}
+
+#[test]
+fn summaries_count_nans_and_keep_integers_exact() {
+    let expected = json!({"name": "y", "type": "f32", "shape": [3], "min": -1.0, "max": 4.0, "mean": 1.5,
+                          "nan_count": 1, "first": [4.0, "NaN", -1.0]});
+    let folder = Folder::echoing("f32[n]");
+    assert_eq!(folder.run_on("x.npy", npy("f32[3]{4,nan,-1}"), ""), expected);
+    folder.says("run m.onnx -i x.npy", "min -1.0  max 4.0  mean 1.5  NaNs 1\n  [4.0, NaN, -1.0]");
+    assert_eq!(folder.run_on("x.npy", npy("f32[0]"), "")["min"], Value::Null);
+    assert_eq!(Folder::echoing("i64[]").run_on("x.npy", npy("i64[]{9007199254740993}"), "")["max"], (1i64 << 53) + 1);
+}
+
+#[test]
+fn every_form_of_a_tensor_gives_the_same_values() {
+    let folder = Folder::echoing("f32[2,2,2]");
+    let half = tensor("bf16[2,2,2]");
+    let view = safetensors::tensor::TensorView::new(safetensors::Dtype::BF16, vec![2, 2, 2], half.bytes()).unwrap();
+    let forms = [
+        ("clean.npy", npy("f32[2,2,2]")),
+        ("fortran.npy", npy_as("<f4", "True", "f32[2,2,2]{0,4,2,6,1,5,3,7}")),
+        ("big.npy", npy_as(">f4", "False", "f32[2,2,2]")),
+        ("all.NPY", npy_as(">f8", "True", "f64[2,2,2]{0,4,2,6,1,5,3,7}")),
+        ("whole.npy", npy("i32[2,2,2]")),
+        ("lr=0.1.npy", npy("f16[2,2,2]")),
+        ("x=1.npy", npy("f64[2,2,2]")),
+        ("stored.npz", npz(&[("x", "f32[2,2,2]")], zip::CompressionMethod::Stored)),
+        ("compressed.npz", npz(&[("x", "f32[2,2,2]")], zip::CompressionMethod::Deflated)),
+        ("x.pb", stored("other", &tensor("f32[2,2,2]")).encode_to_vec()),
+        ("x.safetensors", safetensors::serialize([("x", view)], None).unwrap()),
+    ];
+    let expected = json!([0.0, 1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0]);
+    for (name, bytes) in forms {
+        assert_eq!(folder.run_on(name, &bytes, "")["first"], expected, "{name}");
+        assert_eq!(folder.json(&format!("run m.onnx -i x={name}"))["outputs"][0]["first"], expected, "{name}");
+        folder.refuses_file(name, &bytes[..bytes.len() - 9], "truncated");
+    }
+    let fortran = npy_as("<i4", "True", "i32[2,3]{0,3,1,4,2,5}");
+    assert_eq!(Folder::echoing("i64[2,3]").run_on("x.npy", fortran, "")["first"], json!([0, 1, 2, 3, 4, 5]));
+}
+
+#[test]
+fn conversions_that_change_values_are_refused() {
+    let cases = [
+        ("i32[2]", "i64[2]{1,4294967297}"),
+        ("i64[2]", "f32[2]{-0.0,1.5}"),
+        ("i64[2]", "f64[2]{1,nan}"),
+        ("u8[2]", "i8[2]{1,-1}"),
+        ("bool[2]", "i64[2]{1,2}"),
+        ("f32[2]", "i32[2]{1,16777217}"),
+        ("f64[2]", "i64[2]{1,9007199254740993}"),
+        ("f32[2]", "f64[2]{0.1,1e300}"),
+    ];
+    for (declared, values) in cases {
+        Folder::echoing(declared).refuses_file("x.npy", npy(values), "would change element 1");
+    }
+}
+
+#[test]
+fn outputs_of_every_type_can_be_read_back() {
+    for dtype in DType::ALL {
+        let folder = Folder::echoing(&format!("{dtype}[2]"));
+        let saved = folder.run_on("x.npy", npy("u8[2]{1,0}"), "-o out.npz");
+        assert_eq!((number(&saved["first"][0]), &saved["type"]), (1.0, &json!(dtype.name())));
+        assert_eq!(folder.json("run m.onnx -i x=out.npz")["outputs"][0], saved);
+    }
+}
+
+#[test]
+fn inputs_are_matched_by_name_and_then_by_order() {
+    let folder = Folder::with_model("a:f32[1] b:f32[1]", "y = Sub a b", "y");
+    let archive = |arrays: &[_]| npz(arrays, zip::CompressionMethod::Stored);
+    folder.write("5.npy", npy("f32[1]{5}"));
+    folder.write("2.npy", npy("f32[1]{2}"));
+    folder.write("b.pb", stored("b", &tensor("f32[1]{2}")).encode_to_vec());
+    folder.write("both.npz", archive(&[("b", "f32[1]{2}"), ("a", "f32[1]{5}"), ("c", "f32[1]")]));
+    folder.write("a.npz", archive(&[("a", "f32[1]{5}"), ("B", "f32[1]")]));
+    for inputs in ["5.npy 2.npy", "b=2.npy -i a=5.npy", "2.npy a=5.npy", "b.pb 5.npy", "both.npz", "2.npy a.npz"] {
+        assert_eq!(folder.json(&format!("run m.onnx -i {inputs}"))["outputs"][0]["first"], json!([3.0]), "{inputs}");
+    }
+    folder.refuses("run m.onnx -i a.npz", "[\"B\"] not used");
+    folder.refuses("run m.onnx -i 5.npy", "input \"b\" is missing");
+    folder.refuses("run m.onnx -i c=5.npy", "no input \"c\"; the model's inputs are [\"a\", \"b\"]");
+    folder.refuses("run m.onnx -i a=5.npy a=2.npy", "given twice");
+    folder.refuses("run m.onnx -i 5.npy 2.npy 2.npy", "too many inputs");
+    folder.refuses_file("other.npz", archive(&[("arr_0", "f32[1]")]), "none of its names [\"arr_0\"] matches");
+}
+
+#[test]
+fn every_form_of_a_picture_gives_the_same_values() {
+    let folder = Folder::echoing("u8[1,h,w,3]");
+    let values = [10, 20, 30, 255, 128, 0];
+    let colour = DynamicImage::from(two_pixels(values));
+    let mut palette = Vec::new();
+    let mut encoder = png::Encoder::new(&mut palette, 2, 1);
+    encoder.set_color(png::ColorType::Indexed);
+    encoder.set_palette(&[255, 128, 0, 10, 20, 30][..]);
+    encoder.write_header().unwrap().write_image_data(&[1, 0]).unwrap();
+    for file in
+        [png(colour.to_rgb8()), png(colour.to_rgb16()), png(colour.to_rgba8()), png(colour.to_rgba16()), palette]
+    {
+        assert_eq!(folder.run_on("x.png", file, "")["first"], json!(values));
+    }
+    let grey = DynamicImage::from(image::GrayImage::from_raw(2, 1, vec![7, 200]).unwrap());
+    for file in [png(grey.to_luma8()), png(grey.to_luma16()), png(grey.to_luma_alpha8())] {
+        assert_eq!(folder.run_on("misnamed.jpg", file, "")["first"], json!([7, 7, 7, 200, 200, 200]));
+    }
+    folder.write("clear.png", png(image::RgbaImage::new(1, 1)));
+    folder.says("run m.onnx -i clear.png", "transparency is ignored");
+    folder.refuses_file("cut.png", &png(colour)[..50], "cannot decode the picture");
+}
+
+#[test]
+fn a_jpeg_is_turned_upright_and_must_be_whole() {
+    let folder = Folder::echoing("u8[h,w,1]");
+    let upright = RgbImage::from_fn(32, 16, |x, y| Rgb([if x < 8 && y < 8 { 200 } else { 40 }; 3]));
+    let mut file = Vec::new();
+    let mut encoder = JpegEncoder::new_with_quality(&mut file, 100);
+    // Orientation 6, a quarter turn to the right, and then a thumbnail's end marker.
+    encoder
+        .set_exif_metadata(b"MM\0*\0\0\0\x08\0\x01\x01\x12\0\x03\0\0\0\x01\0\x06\0\0\0\0\0\0\xff\xd9".into())
+        .unwrap();
+    imageops::rotate270(&upright).write_with_encoder(encoder).unwrap();
+    assert_eq!(folder.run_on("x.jpg", &file, ""), folder.run_on("x.png", png(upright), ""));
+    folder.refuses_file("cut.jpg", &file[..file.len() - 10], "truncated");
+}
+
+#[test]
+fn pictures_take_the_layout_and_scale_of_the_input() {
+    let file = png(two_pixels([255, 0, 0, 0, 255, 255]));
+    let first = |declared, options| Folder::echoing(declared).run_on("x.png", &file, options)["first"].take();
+    assert_eq!(first("f32[n,3,h,w]", ""), json!([1.0, 0.0, 0.0, 1.0, 0.0, 1.0]));
+    assert_eq!(first("f32[n,3,h,w]", "--mean 0,0.5,1 --std 0.5"), json!([2.0, 0.0, -1.0, 1.0, -2.0, 0.0]));
+    assert_eq!(first("f16[1,h,w,3]", "--std 1,0.5,0.25"), json!([1.0, 0.0, 0.0, 0.0, 2.0, 4.0]));
+    assert_eq!(first("u8[2,1,h,w]", ""), json!([76, 179, 76, 179]));
+    assert_eq!(first("u8[n,c,h,w]", "--shape c=1"), json!([76, 179]));
+
+    let folder = Folder::echoing("u8[1,1,2,2]");
+    folder.write("x.png", &file);
+    folder.refuses("run m.onnx -i x.png --mean 0.5", "takes u8");
+    folder.refuses("run m.onnx -i x.png --size 4x4", "--size 4x4 does not fit");
+    folder.refuses("run denoiser.onnx -i x.png --mean 123.7,116.3,103.5", "0..1 scale");
+    folder.refuses("run denoiser.onnx -i x.png --std 0", "must not be 0");
+    folder.refuses("run denoiser.onnx -i x.png --size 0x4", "sides must be 1 to");
+    Folder::echoing("f32[1,10]").refuses_file("x.png", &file, "not NCHW or NHWC");
+}
+
+#[test]
+fn resizing_averages_fine_detail_away() {
+    let stripes = png(RgbImage::from_fn(63, 20, |x, _| Rgb([if x % 2 == 0 { 255 } else { 0 }; 3])));
+    for (declared, options) in [("f32[1,3,2,7]", ""), ("f32[1,3,h,w]", "--size 7x2")] {
+        let output = Folder::echoing(declared).run_on("x.png", &stripes, options);
+        assert_eq!(output["shape"], json!([1, 3, 2, 7]));
+        assert!(number(&output["min"]) > 0.45 && number(&output["max"]) < 0.55, "{output}");
+    }
+}
+
+#[test]
+fn top_classes_get_their_labels() {
+    let folder = Folder::echoing("f32[2,3,1]");
+    folder.write("x.npy", npy("f32[2,3,1]{5,nan,7,1,1,0}"));
+    let class =
+        |class: usize, score: f64| json!({"class": class, "score": score, "label": (["ant", "b e", "ça"][class])});
+    let expected = json!([[class(2, 7.0), class(0, 5.0)], [class(0, 1.0), class(1, 1.0)]]);
+    for labels in ["ant\nb e\nça", "ant\r\nb e\r\nça\r\n", "\u{feff}ant\nb e\nça\n", "ant \nb e\nça\n\n \r\n"] {
+        folder.write("labels.txt", labels);
+        assert_eq!(folder.json("run m.onnx -i x.npy --top 2 --labels labels.txt")["top"], expected, "{labels:?}");
+    }
+    folder.says("run m.onnx -i x.npy --labels labels.txt", "7.0  ça");
+    folder.write("labels.txt", "background\nant\nb e\nça");
+    folder.refuses("run m.onnx -i x.npy --labels labels.txt", "3 classes, but the label file has 4 lines");
+    folder.write("labels.txt", b"\xff\xfea\0");
+    folder.refuses("run m.onnx -i x.npy --labels labels.txt", "UTF-8");
+}
+
+#[test]
+fn bad_input_is_named() {
+    let folder = Folder::echoing("f32[2]");
+    let pointer = "version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 1\n";
+    folder.write("cut.onnx", &DENOISER[..1000]);
+    folder.write("page.onnx", "<!DOCTYPE html><html></html>");
+    folder.write("pointer.onnx", pointer);
+    for subcommand in ["info", "run", "bench"] {
+        folder.refuses(&format!("{subcommand} absent.onnx"), "\"absent.onnx\": cannot read");
+        folder.refuses(&format!("{subcommand} cut.onnx"), "truncated");
+        folder.refuses(&format!("{subcommand} page.onnx"), "not an ONNX model");
+        folder.refuses(&format!("{subcommand} pointer.onnx"), "Git LFS pointer");
+        folder.refuses(&format!("{subcommand} m.onnx -i x=absent.npy"), "\"absent.npy\": cannot read");
+    }
+    for subcommand in ["info m.onnx", "run m.onnx", "bench m.onnx", "kernels", "demo"] {
+        folder.refuses(&format!("{subcommand} --device cuda"), "\"cuda\": there is no such device");
+    }
+    folder.refuses_file("x.npy", pointer, "Git LFS pointer");
+    folder.refuses_file("x.npy", "", "empty");
+    folder.refuses_file("x.npy", "1,2", "not an .npy file");
+    folder.refuses_file("x.csv", "1,2", "must end in .npy");
+    folder.refuses_file("x.pb", DENOISER, "not an ONNX tensor");
+    folder.refuses_file("x.npy", npy_as("<c8", "False", "f64[2]"), "'<c8' is not a real number");
+    folder.refuses_file("x.npy", npy("f32[1,2]"), "\"x.npy\": input \"x\": shape [1, 2] does not fit f32[2]");
+    folder.refuses("run m.onnx -i x.npy --mean 0.5", "only to PNG and JPEG");
+}
+
+#[test]
+fn a_failure_leaves_the_output_file_alone() {
+    let folder = Folder::echoing("f32[2]");
+    folder.write("x.npy", npy("f32[2]"));
+    folder.write("out.npz", "precious");
+    let path = folder.path.path().join("out.npz");
+    let mut permissions = path.metadata().unwrap().permissions();
+    permissions.set_readonly(true);
+    folder.refuses("run m.onnx -o out.npz", "missing");
+    std::fs::set_permissions(path, permissions).unwrap();
+    folder.refuses("run m.onnx -i x.npy -o out.npz", "read-only");
+    folder.refuses("run m.onnx -i x.npy -o absent/out.npz", "folder does not exist");
+    folder.refuses("run m.onnx -i x.npy -o x.npy", "saved as .npz");
+    assert_eq!(folder.read("out.npz"), b"precious");
+    assert_eq!(folder.path.path().read_dir().unwrap().count(), 4, "a temporary file is left");
+}
+
+#[test]
+fn names_cannot_steer_the_terminal() {
+    let name = "y\u{1b}c\u{9b}\u{202e}";
+    let folder = Folder::with_model("x:f32[1]", &format!("{name} = Relu x"), name);
+    assert_eq!(folder.run_on("x.npy", npy("f32[1]"), "")["name"], name);
+    for arguments in
+        ["info m.onnx --steps", "run m.onnx -i x.npy", "bench m.onnx --runs 1 --profile", "info m.onnx --json"]
+    {
+        let text = folder.ends_with(0, arguments).concat();
+        assert!(text.is_ascii() && !text.contains('\u{1b}') && text.contains(r"y\u001bc\u009b\u202e"), "{text:?}");
+    }
+}
+
+#[test]
+fn a_closed_pipe_is_not_an_error() {
+    let (folder, (reader, writer)) = (Folder::new(), std::io::pipe().unwrap());
+    drop(reader);
+    for (arguments, status) in [("info denoiser.onnx", 0), ("--help", 0), ("info absent.onnx", 2)] {
+        let mut command = folder.command(arguments);
+        command.stdout(writer.try_clone().unwrap()).stderr(writer.try_clone().unwrap());
+        assert_eq!(command.status().unwrap().code(), Some(status), "{arguments}");
+    }
+}

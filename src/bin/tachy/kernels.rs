@@ -73,7 +73,10 @@ impl Args {
 
 fn cases<S: serde::Serializer>(report: &KernelReport, serializer: S) -> Result<S::Ok, S::Error> {
     let skipped = |SkippedCase { name, reason }: &SkippedCase| json!({"name": name, "reason": reason});
-    let failed = |FailedCase { name, kernel, strategy, fault }: &FailedCase| json!({"name": name, "kernel": kernel, "strategy": strategy, "fault": fault});
+    let failed = |FailedCase { name, kernel, strategy, fault }: &FailedCase| {
+        let case = [("name", name), ("kernel", kernel), ("strategy", strategy), ("fault", fault)];
+        Value::from_iter(case.map(|(key, text)| (key, text.as_str())))
+    };
     let (failed, skipped): (Value, Value) =
         (report.failed.iter().map(failed).collect(), report.skipped.iter().map(skipped).collect());
     serializer.collect_map([("passed", report.passed.into()), ("failed", failed), ("skipped", skipped)])

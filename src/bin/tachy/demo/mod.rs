@@ -160,3 +160,24 @@ impl fmt::Display for Demo {
         writeln!(f, "Wrote {}: before on the left, after on the right.", self.picture)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn one_wrong_pixel_is_a_difference() {
+        let cpu = Handle::new(&tachy::HandleOptions { device: Some("cpu".into()), threads: Some(2) }).unwrap();
+        let grey = vec![0.5; 3 * WIDTH * HEIGHT];
+        let trial =
+            Trial { program: Program::from_bytes(&cpu, MODEL, None).unwrap(), noisy: grey.clone(), clean: grey };
+        let right = trial.run(&cpu, None).unwrap().pixels;
+        for fault in [2.0 * TOLERANCE, f32::NAN] {
+            let mut wrong = right.clone();
+            wrong[1000] += fault;
+            let results = vec![trial.run(&cpu, Some(&wrong)).unwrap()];
+            let demo = Demo { picture: PICTURE, noisy_psnr_db: 0.0, results, errors: Vec::new(), no_vulkan: None };
+            assert!(matches!(demo.outcome(), Outcome::Difference) && demo.to_string().contains("DIFFERS"));
+        }
+    }
+}
