@@ -1,4 +1,4 @@
-//! Compiles the shaders to SPIR-V for the library to embed, and sets the shared library's versioned name.
+//! Compiles the shaders to SPIR-V for the library to embed, writes the BLAS exports, and sets the shared library's versioned name.
 
 use std::error::Error;
 use std::fmt::Write;
@@ -55,6 +55,15 @@ mod interface;
 #[expect(dead_code, reason = "only the numbers are needed here")]
 #[path = "src/kernel/op.rs"]
 mod op;
+
+#[expect(dead_code, reason = "only the signatures are needed here")]
+#[path = "src/blas"]
+mod blas {
+    pub mod schema;
+    pub mod table;
+}
+#[path = "build/exports.rs"]
+mod exports;
 
 type Field = (&'static str, (&'static str, Option<usize>));
 
@@ -170,5 +179,6 @@ fn main() -> Result<(), Box<dyn Error>> {
         Ok("macos") => println!("cargo:rustc-cdylib-link-arg=-Wl,-install_name,@rpath/libtachy.{major}.dylib"),
         _ => {}
     }
+    fs::write(PathBuf::from(env::var("OUT_DIR")?).join("blas_exports.rs"), exports::generate())?;
     build_shaders()
 }

@@ -20,8 +20,18 @@ pub enum Status {
     MemoryError = 5,
     /// A fault in Tachy or in the driver.
     InternalError = 6,
+    /// Never returned: a call with too little workspace fails, and does not slow down.
+    PerfDegraded = 7,
+    /// A size query was started twice, or stopped without being started.
+    SizeQueryMismatch = 8,
+    /// During a size query: this call needs more workspace than those before it.
+    SizeIncreased = 9,
+    /// During a size query: it does not.
+    SizeUnchanged = 10,
     /// A name, type, option or index has a value that is not allowed.
     InvalidValue = 11,
+    /// `TACHY_CHECK_NUMERICS` found a NaN, an infinity or a subnormal number.
+    CheckNumericsFail = 13,
     /// A file could not be read or written.
     IoError = 1000,
     /// The data is not a well-formed ONNX model.

@@ -12,6 +12,7 @@
 //! # Ok::<(), tachy::Error>(())
 //! ```
 
+mod blas;
 mod cpu;
 mod diagnose;
 mod error;

@@ -108,6 +108,7 @@ pub unsafe fn copy_tiled(to: Strip, from: Strip, [rows, columns]: [usize; 2], by
                     2 => convert(to, from, size, |x: u16| x),
                     4 => convert(to, from, size, |x: u32| x),
                     8 => convert(to, from, size, |x: u64| x),
+                    16 => convert(to, from, size, |x: [u64; 2]| x),
                     64 => convert(to, from, size, |x: [u64; 8]| x),
                     _ => (0..size[0]).for_each(|row| {
                         (0..size[1])

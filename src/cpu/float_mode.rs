@@ -5,10 +5,18 @@ pub struct DefaultFloatMode(register::Bits);
 
 impl DefaultFloatMode {
     #[inline(always)]
-    pub fn enter() -> Self {
+    pub fn is_in_force() -> bool {
         let callers = register::read();
-        register::write(register::default_from(callers));
-        Self(callers)
+        register::default_from(callers) == callers
+    }
+
+    #[inline(always)]
+    pub fn enter() -> Option<Self> {
+        let callers = register::read();
+        (register::default_from(callers) != callers).then(|| {
+            register::write(register::default_from(callers));
+            Self(callers)
+        })
     }
 }
 
@@ -26,10 +34,12 @@ mod register {
     pub type Bits = u32;
 
     /// Exceptions masked and rounding to nearest. The low bits are flags, which are slow to change.
+    #[inline(always)]
     pub fn default_from(callers: Bits) -> Bits {
         0x1f80 | (callers & 0x3f)
     }
 
+    #[inline(always)]
     pub fn read() -> Bits {
         let mut bits = 0;
         // SAFETY: it stores four bytes in `bits`.
@@ -49,10 +59,12 @@ mod register {
 
     pub type Bits = u64;
 
+    #[inline(always)]
     pub fn default_from(_callers: Bits) -> Bits {
         0
     }
 
+    #[inline(always)]
     pub fn read() -> Bits {
         let bits;
         // SAFETY: it only reads the register.

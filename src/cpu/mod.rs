@@ -6,6 +6,7 @@ mod elementwise;
 mod float_mode;
 mod gather;
 mod grid;
+pub mod linear;
 mod map;
 mod memory;
 mod normalize;
@@ -16,6 +17,7 @@ mod reduce;
 mod row;
 mod simd;
 mod step;
+mod transpose;
 mod window;
 
 use std::sync::{Arc, OnceLock};
@@ -28,7 +30,8 @@ pub use simd::InstructionSet;
 use self::simd::{Isa, with_isa};
 use self::step::{Context, ReferenceStep, Scratch, Step};
 use crate::error::Result;
-use crate::kernel::{Backend, Body, DeviceInfo, DeviceKind, Kernel, Location, Memory, Schedule};
+use crate::kernel::linear::Linear;
+use crate::kernel::{Backend, Body, DeviceInfo, DeviceKind, Kernel, LinearPlan, Location, Memory, Schedule};
 use crate::tensor::{DType, HostMemory};
 
 pub fn info(set: InstructionSet) -> DeviceInfo {
@@ -45,6 +48,10 @@ pub struct Cpu {
 impl Cpu {
     pub fn new(set: InstructionSet, pool: Arc<Pool>) -> Self {
         Self { set, pool, info: info(set) }
+    }
+
+    pub fn instruction_set(&self) -> InstructionSet {
+        self.set
     }
 
     pub fn threads(&self) -> usize {
@@ -73,6 +80,15 @@ impl Backend for Cpu {
 
     fn synchronize(&self) -> Result<()> {
         Ok(())
+    }
+
+    fn plan_linear(&self, kernel: &Linear) -> Result<LinearPlan> {
+        Ok(linear::plan(self.set, kernel, self.threads()))
+    }
+
+    unsafe fn enqueue(&self, kernel: &Linear, workspace: u64) -> Result<()> {
+        // SAFETY: passed on.
+        unsafe { linear::run(self.set, &self.pool, kernel, workspace) }
     }
 }
 

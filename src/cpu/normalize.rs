@@ -3,7 +3,7 @@
 use super::elementwise::{Interpreter, lanes};
 use super::grid::{Block, Grid, Strip};
 use super::row::fold;
-use super::simd::{Isa, Vector};
+use super::simd::{Isa, Pack, Vector};
 use super::step::{Context, Scratch, Split, Step, TASK_ELEMENTS, pieces};
 use crate::kernel::{Kernel, NormalizeOp, View};
 use crate::tensor::DType;

@@ -3,14 +3,17 @@
 use super::elementwise::{Interpreter, lanes};
 use super::grid::{Grid, Strip, Walk};
 use super::map::{Blocks, coalesce_kernel};
-use super::row::{GROUP, fold};
-use super::simd::{Isa, Vector};
+use super::row::fold;
+use super::simd::{Isa, Pack, Vector};
 use super::step::{Context, Scratch, Step, TASK_ELEMENTS, pieces};
 use crate::kernel::{Kernel, ReduceOp, View};
 use crate::tensor::{DType, Dims};
 
 /// Outputs side by side in a task, when vectors run across them.
 const WIDTH: usize = 256;
+
+/// Elements of a strided run that are gathered at a time.
+const GROUP: usize = 4096;
 
 pub struct Reduce<S> {
     isa: S,

@@ -1,12 +1,43 @@
-//! Folds over adjacent floats, in an order that depends only on how many there are.
+//! Folds over a row of reals, in an order that depends only on how many there are.
 
-use super::simd::{Isa, Vector};
-use super::step::pieces;
+use super::simd::{Isa, Pack, Vector};
 
-/// Floats folded before their total joins the others', so that the rounding error of a long sum stays small.
-pub const GROUP: usize = 4096;
+/// Steps that each chain takes before its total joins the others', so that a long sum's rounding error stays small.
+const GROUP_STEPS: usize = 64;
 
-/// Combines `term` of each vector of a row. It also gets the vector's position and lane count.
+/// Gives `step` each run of up to `lanes` of `0..len`, as its start and its length, on `CHAINS` independent totals.
+#[inline(always)]
+pub fn fold_chains<A: Copy, const CHAINS: usize>(
+    len: usize,
+    lanes: usize,
+    identity: A,
+    step: impl Fn(A, usize, usize) -> A,
+    join: impl Fn(A, A) -> A,
+) -> A {
+    let (mut total, mut at) = (identity, 0);
+    while len - at >= CHAINS * lanes {
+        let mut chains = [identity; CHAINS];
+        for _ in 0..GROUP_STEPS.min((len - at) / (CHAINS * lanes)) {
+            for chain in &mut chains {
+                *chain = step(*chain, at, lanes);
+                at += lanes;
+            }
+        }
+        for level in (0..CHAINS.ilog2()).rev() {
+            for chain in 0..1 << level {
+                chains[chain] = join(chains[chain], chains[chain + (1 << level)]);
+            }
+        }
+        total = join(total, chains[0]);
+    }
+    while len - at >= lanes {
+        total = step(total, at, lanes);
+        at += lanes;
+    }
+    if at < len { step(total, at, len - at) } else { total }
+}
+
+/// Combines `term` of each vector of adjacent floats. It also gets the vector's position and lane count.
 ///
 /// # Safety
 /// `len` floats can be read.
@@ -16,27 +47,18 @@ pub unsafe fn fold<S: Isa>(
     isa: S,
     (row, len): (*const f32, usize),
     term: impl Fn(Vector<S>, usize, usize) -> Vector<S>,
-    combine: impl Fn(Vector<S>, Vector<S>) -> Vector<S>,
+    combine: impl Fn(Vector<S>, Vector<S>) -> Vector<S> + Copy,
 ) -> Vector<S> {
-    let lanes = Vector::<S>::LANES;
-    let mut total = identity;
-    for group in pieces(0..len, GROUP) {
-        // Four chains hide the latency of `combine`.
-        let (mut chains, mut at) = ([identity; 4], group.start);
-        // SAFETY: every load ends within the group.
-        unsafe {
-            while at + 4 * lanes <= group.end {
-                for chain in &mut chains {
-                    *chain = combine(*chain, term(Vector::load(isa, row.add(at)), at, lanes));
-                    at += lanes;
-                }
-            }
-            for rest in pieces(at..group.end, lanes) {
-                let value = term(Vector::load_first(isa, row.add(rest.start), rest.len()), rest.start, rest.len());
-                chains[0] = combine(chains[0], value.first_or(rest.len(), identity));
-            }
-        }
-        total = combine(total, combine(combine(chains[0], chains[1]), combine(chains[2], chains[3])));
-    }
-    total
+    fold_chains::<_, 4>(
+        len,
+        Vector::<S>::LANES,
+        identity,
+        #[inline(always)]
+        |total, at, count| {
+            // SAFETY: the run lies within `len`.
+            let values = unsafe { Vector::load_first(isa, row.add(at), count) };
+            combine(total, term(values, at, count).first_or(count, identity))
+        },
+        combine,
+    )
 }

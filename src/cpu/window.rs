@@ -4,7 +4,7 @@ use super::elementwise::{Epilogue, Finish, Position, Tile, for_tile};
 use super::grid::{Grid, Origin, Strip};
 use super::map::Blocks;
 use super::patches::{Patches, Segment, TILE_ROWS};
-use super::simd::{Isa, Vector};
+use super::simd::{Isa, Pack, Vector};
 use super::step::{Context, Scratch, Split, Step, TASK_ELEMENTS, pieces};
 use crate::kernel::{Geometry, Kernel, PANEL, View, WindowOp};
 

@@ -1,7 +1,9 @@
 //! What every export does: fix the floating-point mode, catch panics, keep the error message, and check pointers.
 
+use std::any::Any;
 use std::cell::{Cell, RefCell};
 use std::ffi::{CStr, CString, c_char};
+use std::mem::MaybeUninit;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::Once;
 
@@ -14,15 +16,30 @@ thread_local! {
 }
 
 pub fn guard(call: impl FnOnce() -> Result<()>) -> Status {
+    guard_status(|| call().map(|()| Status::Success))
+}
+
+/// For a call that can succeed in more than one way.
+pub fn guard_status(call: impl FnOnce() -> Result<Status>) -> Status {
     let _mode = DefaultFloatMode::enter();
     silence_our_panics();
     let outer = INSIDE_CALL.replace(true);
-    let outcome = panic::catch_unwind(AssertUnwindSafe(call)).unwrap_or_else(|payload| {
-        let text = payload.downcast_ref::<String>().map(String::as_str).or(payload.downcast_ref::<&str>().copied());
-        Err(error!(InternalError, "a fault in Tachy: {}", text.unwrap_or("no details")))
-    });
+    let outcome = panic::catch_unwind(AssertUnwindSafe(call)).unwrap_or_else(|payload| Err(panic_error(payload)));
     INSIDE_CALL.set(outer);
-    outcome.map_or_else(|error| remember(&error), |()| Status::Success)
+    outcome.unwrap_or_else(|error| remember(&error))
+}
+
+pub fn panic_error(payload: Box<dyn Any + Send>) -> Error {
+    let text = payload.downcast_ref::<String>().map(String::as_str).or(payload.downcast_ref::<&str>().copied());
+    error!(InternalError, "a fault in Tachy: {}", text.unwrap_or("no details"))
+}
+
+/// An enum that C gave. It may hold any integer, which as a Rust enum would be undefined behaviour.
+#[inline(always)]
+pub fn enum_code<T>(value: &MaybeUninit<T>) -> i32 {
+    const { assert!(size_of::<T>() == size_of::<i32>()) };
+    // SAFETY: a C enum is an `int`, and C has given it some value.
+    unsafe { value.as_ptr().cast::<i32>().read() }
 }
 
 fn remember(error: &Error) -> Status {

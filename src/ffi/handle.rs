@@ -2,8 +2,10 @@
 
 use std::ffi::{c_char, c_void};
 
+use super::blas::quick_handles;
 use super::boundary::{Out, guard, optional_text, read_options, write_info};
 use super::objects::Table;
+use crate::blas::Context;
 use crate::error::{Status, error};
 use crate::handle::{Handle, HandleOptions, devices, pointers};
 use crate::kernel::{DeviceInfo, DeviceKind};
@@ -13,7 +15,7 @@ pub struct tachy_handle_s;
 /// A device and a number of CPU threads. Handles are cheap: they share open devices and thread pools.
 pub type tachy_handle = *mut tachy_handle_s;
 
-pub(super) static HANDLES: Table<tachy_handle_s, Handle> = Table::new("handle");
+pub(super) static HANDLES: Table<tachy_handle_s, Context> = Table::new("handle");
 
 /// A device that a handle can use. Strings are UTF-8.
 #[repr(C)]
@@ -86,7 +88,9 @@ pub unsafe extern "C" fn tachy_create_handle_with_options(
         let (out, options) = unsafe { (Out::cleared(handle, "handle")?, read_options(options)?) };
         let device = unsafe { optional_text(options.device, "options->device") }?.map(str::to_owned);
         let threads = Some(options.threads).filter(|&count| count > 0);
-        out.set(HANDLES.insert(Handle::new(&HandleOptions { device, threads })?))
+        let handle = HANDLES.insert(Context::new(Handle::new(&HandleOptions { device, threads })?)?);
+        quick_handles::refresh(handle);
+        out.set(handle)
     })
 }
 
@@ -94,7 +98,7 @@ pub unsafe extern "C" fn tachy_create_handle_with_options(
 /// executor and allocation that uses them is gone.
 #[unsafe(no_mangle)]
 pub extern "C" fn tachy_destroy_handle(handle: tachy_handle) -> Status {
-    guard(|| HANDLES.remove(handle))
+    guard(|| HANDLES.remove(handle).map(|()| quick_handles::refresh(handle)))
 }
 
 /// Describes the device that a handle uses.

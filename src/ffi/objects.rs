@@ -7,6 +7,9 @@ use std::sync::{Arc, PoisonError, RwLock};
 
 use crate::error::{Error, Result, error};
 
+/// Numbers are multiples of this, as pointers to objects would be.
+pub const ID_STEP: usize = 16;
+
 static NEXT: AtomicUsize = AtomicUsize::new(1);
 
 /// The live objects of Rust type `T`, which C knows as `*mut Opaque`.
@@ -22,7 +25,7 @@ impl<Opaque, T> Table<Opaque, T> {
     }
 
     pub fn insert(&self, object: T) -> *mut Opaque {
-        let id = NEXT.fetch_add(1, Ordering::Relaxed) * align_of::<u128>();
+        let id = NEXT.fetch_add(1, Ordering::Relaxed) * ID_STEP;
         self.live.write().unwrap_or_else(PoisonError::into_inner).insert(id, Arc::new(object));
         std::ptr::without_provenance_mut(id)
     }

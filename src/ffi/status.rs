@@ -3,7 +3,7 @@
 use std::ffi::{CStr, c_char};
 use std::mem::MaybeUninit;
 
-use super::boundary::last_error;
+use super::boundary::{enum_code, last_error};
 use crate::error::Status;
 
 /// The library's version, such as "0.1.0". The string is static.
@@ -15,7 +15,7 @@ pub extern "C" fn tachy_version() -> *const c_char {
 /// The name of a status, such as "tachy_status_invalid_size". The string is static.
 #[unsafe(no_mangle)]
 pub extern "C" fn tachy_status_to_string(status: MaybeUninit<Status>) -> *const c_char {
-    const NAMES: [(Status, &CStr); 12] = [
+    const NAMES: [(Status, &CStr); 17] = [
         (Status::Success, c"tachy_status_success"),
         (Status::InvalidHandle, c"tachy_status_invalid_handle"),
         (Status::NotImplemented, c"tachy_status_not_implemented"),
@@ -23,14 +23,18 @@ pub extern "C" fn tachy_status_to_string(status: MaybeUninit<Status>) -> *const 
         (Status::InvalidSize, c"tachy_status_invalid_size"),
         (Status::MemoryError, c"tachy_status_memory_error"),
         (Status::InternalError, c"tachy_status_internal_error"),
+        (Status::PerfDegraded, c"tachy_status_perf_degraded"),
+        (Status::SizeQueryMismatch, c"tachy_status_size_query_mismatch"),
+        (Status::SizeIncreased, c"tachy_status_size_increased"),
+        (Status::SizeUnchanged, c"tachy_status_size_unchanged"),
         (Status::InvalidValue, c"tachy_status_invalid_value"),
+        (Status::CheckNumericsFail, c"tachy_status_check_numerics_fail"),
         (Status::IoError, c"tachy_status_io_error"),
         (Status::InvalidModel, c"tachy_status_invalid_model"),
         (Status::DeviceUnavailable, c"tachy_status_device_unavailable"),
         (Status::DeviceLost, c"tachy_status_device_lost"),
     ];
-    // SAFETY: a C enum is an `int`, and C has given it some value.
-    let code = unsafe { status.as_ptr().cast::<i32>().read() };
+    let code = enum_code(&status);
     NAMES.iter().find(|(known, _)| *known as i32 == code).map_or(c"<unknown tachy_status>", |(_, name)| name).as_ptr()
 }
 

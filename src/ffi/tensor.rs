@@ -3,7 +3,7 @@
 use std::ffi::{CStr, c_char, c_void};
 use std::mem::MaybeUninit;
 
-use super::boundary::optional_text;
+use super::boundary::{enum_code, optional_text};
 use crate::error::{Result, error};
 use crate::executor::{Input, Output};
 use crate::program::dims_from_onnx;
@@ -23,6 +23,12 @@ pub enum tachy_datatype {
     f32_r = 151,
     /// `double`.
     f64_r = 152,
+    /// `tachy_float_complex`, for BLAS only.
+    #[expect(dead_code, reason = "Rust reads it as an integer")]
+    f32_c = 154,
+    /// `tachy_double_complex`, for BLAS only.
+    #[expect(dead_code, reason = "Rust reads it as an integer")]
+    f64_c = 155,
     /// `int8_t`.
     i8_r = 160,
     /// `uint8_t`.
@@ -93,14 +99,8 @@ impl tachy_tensor {
         Self { name, datatype, rank: dims.len(), dims: sizes, data, bytes }
     }
 
-    /// C may have stored any integer, which as a Rust enum would be undefined behaviour.
-    fn type_code(&self) -> i32 {
-        // SAFETY: a C enum is an `int`.
-        unsafe { self.datatype.as_ptr().cast::<i32>().read() }
-    }
-
     fn dtype(&self) -> Result<DType> {
-        let code = self.type_code();
+        let code = enum_code(&self.datatype);
         let dtype = DType::ALL.into_iter().find(|&dtype| tachy_datatype::from(dtype) as i32 == code);
         dtype.ok_or_else(|| error!(InvalidValue, "{code} is not an element type"))
     }
@@ -120,7 +120,7 @@ impl tachy_tensor {
     /// # Safety
     /// As for `as_input`.
     pub(super) unsafe fn as_output<'a>(&self) -> Result<Output<'a>> {
-        let stated = ![0, tachy_datatype::invalid as i32].contains(&self.type_code());
+        let stated = ![0, tachy_datatype::invalid as i32].contains(&enum_code(&self.datatype));
         // SAFETY: promised by the caller.
         unsafe {
             let output = Output::from_raw(stated.then(|| self.dtype()).transpose()?, self.data.cast(), self.bytes);

@@ -4,6 +4,7 @@
 mod device;
 pub(crate) mod pointers;
 mod reservation;
+mod snapshot;
 
 use std::sync::Arc;
 

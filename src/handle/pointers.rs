@@ -5,8 +5,11 @@ use std::collections::{BTreeMap, VecDeque};
 use std::sync::{Arc, PoisonError, RwLock};
 
 use super::reservation::Reservation;
+use super::snapshot;
+pub use super::snapshot::is_host_range;
 use crate::error::{Result, error};
-use crate::kernel::{Backend, Location, Memory};
+use crate::kernel::{Backend, Location, Memory, Runs};
+use crate::tensor::HostMemory;
 
 /// How many freed GPU allocations keep their addresses, so that using one is an error and not a fault.
 const QUARANTINE: usize = 1024;
@@ -28,6 +31,21 @@ struct Range {
     reservation: Option<Reservation>,
 }
 
+impl Registry {
+    fn publish(&self) {
+        snapshot::publish(
+            self.ranges.iter().map(|(&start, range)| (start, range.addresses(), range.reservation.is_none())),
+        );
+    }
+}
+
+impl Range {
+    /// How many addresses it stands for.
+    fn addresses(&self) -> usize {
+        self.reservation.as_ref().map_or(self.bytes, Reservation::len)
+    }
+}
+
 #[derive(Clone)]
 pub struct Allocation {
     pub memory: Arc<dyn Memory>,
@@ -37,8 +55,17 @@ pub struct Allocation {
 /// A checked range of memory. It keeps what `allocate` made alive, even if another thread frees it.
 #[derive(Clone)]
 pub enum Place {
-    Host(*mut u8, #[expect(dead_code, reason = "held to keep it alive")] Option<Allocation>),
+    Host(*mut u8, Option<Allocation>),
     Device(Allocation, usize),
+}
+
+impl Place {
+    pub fn add(&self, bytes: usize) -> Self {
+        match self {
+            Self::Host(pointer, allocation) => Self::Host(pointer.wrapping_add(bytes), allocation.clone()),
+            Self::Device(allocation, offset) => Self::Device(allocation.clone(), offset + bytes),
+        }
+    }
 }
 
 pub fn allocate(backend: &Arc<dyn Backend>, bytes: usize) -> Result<*mut u8> {
@@ -48,7 +75,9 @@ pub fn allocate(backend: &Arc<dyn Backend>, bytes: usize) -> Result<*mut u8> {
         Location::Device(_) => Reservation::new(bytes).map(|reservation| (reservation.start(), Some(reservation)))?,
     };
     let range = Range { allocation: Some(Allocation { memory, backend: backend.clone() }), bytes, reservation };
-    REGISTRY.write().unwrap_or_else(PoisonError::into_inner).ranges.insert(start.addr(), range);
+    let mut registry = REGISTRY.write().unwrap_or_else(PoisonError::into_inner);
+    registry.ranges.insert(start.addr(), range);
+    registry.publish();
     Ok(start)
 }
 
@@ -65,6 +94,7 @@ pub fn free(pointer: *const u8) -> Result<()> {
         Some(pointer.addr())
     };
     forget.inspect(|start| drop(registry.ranges.remove(start)));
+    registry.publish();
     // Freeing may close a device, which is too slow to do under the lock.
     drop(registry);
     drop(allocation);
@@ -76,11 +106,13 @@ pub fn resolve(pointer: *const u8, bytes: usize) -> Result<Place> {
     if pointer.is_null() && bytes > 0 {
         return Err(error!(InvalidPointer, "the pointer is null"));
     }
+    if bytes > isize::MAX as usize || pointer.addr().checked_add(bytes).is_none() {
+        return Err(error!(InvalidSize, "{bytes} bytes from {pointer:p} run past the end of memory"));
+    }
     let registry = REGISTRY.read().unwrap_or_else(PoisonError::into_inner);
     let below = registry.ranges.range(..=pointer.addr()).next_back();
     let found = below.map(|(start, range)| (pointer.addr() - start, range));
-    let inside =
-        |(offset, range): &(usize, &Range)| *offset < range.reservation.as_ref().map_or(range.bytes, Reservation::len);
+    let inside = |(offset, range): &(usize, &Range)| *offset < range.addresses();
     let Some((offset, range)) = found.filter(inside) else { return Ok(Place::Host(pointer.cast_mut(), None)) };
     let allocation = range.allocation.clone().ok_or_else(|| error!(InvalidPointer, "the memory has been freed"))?;
     if bytes > range.bytes - offset {
@@ -91,6 +123,79 @@ pub fn resolve(pointer: *const u8, bytes: usize) -> Result<Place> {
         Some(_) => Place::Device(allocation, offset),
         None => Place::Host(pointer.cast_mut(), Some(allocation)),
     })
+}
+
+/// Whether the range lies within one of our allocations, or touches none.
+pub fn is_one_range(address: u64, bytes: usize) -> bool {
+    let (start, registry) = (address as usize, REGISTRY.read().unwrap_or_else(PoisonError::into_inner));
+    let Some(end) = start.checked_add(bytes) else { return false };
+    let last = registry.ranges.range(..end).next_back();
+    last.is_none_or(|(&first, range)| {
+        first + range.addresses() <= start || (first <= start && end <= first + range.bytes)
+    })
+}
+
+/// Fills `packed` from evenly spaced runs.
+///
+/// # Safety
+/// `from` holds them, and nothing writes them meanwhile.
+pub unsafe fn read_runs(from: &Place, runs: Runs, packed: &mut [u8]) -> Result<()> {
+    // SAFETY: promised by the caller.
+    unsafe {
+        match from {
+            _ if runs.span_bytes() == packed.len() => {
+                copy(&Place::Host(packed.as_mut_ptr(), None), from, packed.len())?
+            }
+            Place::Device(allocation, offset) => allocation.memory.read_runs(*offset, runs, packed)?,
+            Place::Host(start, _) => packed.chunks_exact_mut(runs.run_bytes).enumerate().for_each(|(index, run)| {
+                start.add(index * runs.pitch_bytes).copy_to(run.as_mut_ptr(), run.len());
+            }),
+        }
+    }
+    Ok(())
+}
+
+/// Writes `packed` as evenly spaced runs, and leaves the bytes between them alone.
+///
+/// # Safety
+/// `to` holds them, and nothing else uses them meanwhile.
+pub unsafe fn write_runs(to: &Place, runs: Runs, packed: &[u8]) -> Result<()> {
+    // SAFETY: promised by the caller.
+    unsafe {
+        match to {
+            _ if runs.span_bytes() == packed.len() => {
+                copy(to, &Place::Host(packed.as_ptr().cast_mut(), None), packed.len())?
+            }
+            Place::Device(allocation, offset) => allocation.memory.write_runs(*offset, runs, packed)?,
+            Place::Host(start, _) => packed.chunks_exact(runs.run_bytes).enumerate().for_each(|(index, run)| {
+                start.add(index * runs.pitch_bytes).copy_from(run.as_ptr(), run.len());
+            }),
+        }
+    }
+    Ok(())
+}
+
+/// Copies runs of one size and number between two spacings.
+///
+/// # Safety
+/// As for `read_runs` and `write_runs`.
+pub unsafe fn copy_runs((to, to_runs): (Place, Runs), (from, from_runs): (Place, Runs)) -> Result<()> {
+    let Runs { count, run_bytes, .. } = to_runs;
+    // SAFETY: promised by the caller.
+    unsafe {
+        if [to_runs, from_runs].iter().all(|runs| runs.span_bytes() == count * run_bytes) {
+            return copy(&to, &from, count * run_bytes);
+        }
+        let at_once = (RELAY_BYTES / run_bytes).clamp(1, count);
+        let mut relay = HostMemory::zeroed(at_once * run_bytes)?;
+        for first in (0..count).step_by(at_once) {
+            let count = at_once.min(count - first);
+            let piece = &mut relay[..count * run_bytes];
+            read_runs(&from.add(first * from_runs.pitch_bytes), Runs { count, ..from_runs }, piece)?;
+            write_runs(&to.add(first * to_runs.pitch_bytes), Runs { count, ..to_runs }, piece)?;
+        }
+    }
+    Ok(())
 }
 
 /// Copies between any two places, which may overlap.

@@ -64,6 +64,14 @@ impl Location {
         pointer
     }
 
+    /// As linear kernels take it.
+    pub fn address(self) -> u64 {
+        match self {
+            Self::Host(pointer) => super::complex::host_address(pointer),
+            Self::Device(address) => address,
+        }
+    }
+
     pub fn add(self, offset_bytes: usize) -> Self {
         match self {
             Self::Host(pointer) => Self::Host(pointer.wrapping_add(offset_bytes)),

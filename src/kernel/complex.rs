@@ -4,7 +4,7 @@
 use num_complex::Complex64;
 
 use super::linear::Format;
-use crate::tensor::Number;
+use crate::tensor::{DType, Number};
 
 pub fn complex([re, im]: [f64; 2]) -> Complex64 {
     Complex64::new(re, im)
@@ -17,22 +17,35 @@ pub fn times(factor: Complex64, value: Complex64) -> Complex64 {
 
 impl Format {
     /// Reads the element that `bytes` start with.
+    #[inline(always)]
     pub fn decode(self, bytes: &[u8]) -> Complex64 {
         let size = self.dtype.size();
-        let part = |index: usize| Number::from_bytes(self.dtype, &bytes[index * size..][..size]).to_f64();
+        let part = |index: usize| match (self.dtype, &bytes[index * size..][..size]) {
+            (DType::F32, part) => bytemuck::pod_read_unaligned::<f32>(part).into(),
+            (DType::F64, part) => bytemuck::pod_read_unaligned(part),
+            (dtype, part) => Number::from_bytes(dtype, part).to_f64(),
+        };
         Complex64::new(part(0), if self.complex { part(1) } else { 0.0 })
     }
 
     /// Rounds `value` to this format, at the start of `bytes`.
+    #[inline(always)]
     pub fn encode(self, value: Complex64, bytes: &mut [u8]) {
         let size = self.dtype.size();
         for (slot, part) in bytes[..self.size()].chunks_exact_mut(size).zip([value.re, value.im]) {
-            slot.copy_from_slice(&Number::Float(part).to_bits(self.dtype).to_le_bytes()[..size]);
+            let bits = match self.dtype {
+                DType::F32 => (part as f32).to_bits().into(),
+                DType::F64 => part.to_bits(),
+                DType::I32 => part as i64 as u64,
+                dtype => Number::Float(part).to_bits(dtype),
+            };
+            slot.copy_from_slice(&bits.to_le_bytes()[..size]);
         }
     }
 
     /// # Safety
     /// `address` is a host pointer to an element.
+    #[inline(always)]
     pub unsafe fn read(self, address: u64) -> Complex64 {
         // SAFETY: promised by the caller.
         self.decode(unsafe { std::slice::from_raw_parts(host_pointer(address), self.size()) })
@@ -40,6 +53,7 @@ impl Format {
 
     /// # Safety
     /// As for `read`, and nothing else uses the element.
+    #[inline(always)]
     pub unsafe fn write(self, address: u64, value: Complex64) {
         // SAFETY: promised by the caller.
         self.encode(value, unsafe { std::slice::from_raw_parts_mut(host_pointer(address), self.size()) });

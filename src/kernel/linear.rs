@@ -93,6 +93,11 @@ impl Array<'_> {
         self.starts.of(member).wrapping_add_signed(elements as i64 * self.format.size() as i64)
     }
 
+    /// The start of a batch of one: this member, from `row` on.
+    pub fn only(&self, member: usize, row: usize) -> Starts<'static> {
+        Starts::Strided { first: self.address(member, row, 0), stride_bytes: 0 }
+    }
+
     #[inline(always)]
     pub fn transposed(self) -> Self {
         Self { strides: [self.strides[1], self.strides[0]], ..self }

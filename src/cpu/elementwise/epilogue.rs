@@ -5,7 +5,7 @@
 
 use super::Interpreter;
 use crate::cpu::grid::{Block, Grid, Strip};
-use crate::cpu::simd::{Isa, Vector};
+use crate::cpu::simd::{Isa, Pack, Vector};
 use crate::cpu::step::{Context, Scratch};
 use crate::kernel::{Expr, Kernel, Op, Reg};
 use crate::tensor::DType;

@@ -3,7 +3,7 @@
 use super::lanes::{self, Lane};
 use super::operations::Operation;
 use crate::cpu::grid::{Block, Grid, Strip};
-use crate::cpu::simd::{Isa, Vector};
+use crate::cpu::simd::{Isa, Pack, Vector};
 use crate::cpu::step::{Context, Scratch, pieces};
 use crate::kernel::{Expr, Instruction, MAX_INSTRUCTIONS, Op, View};
 use crate::tensor::{DType, Number};

@@ -3,7 +3,7 @@
 use half::{bf16, f16};
 
 use crate::cpu::grid::Strip;
-use crate::cpu::simd::{Isa, Vector};
+use crate::cpu::simd::{Isa, Pack, Vector};
 use crate::tensor::{DType, Number};
 
 /// Booleans are the floats 0 and 1, so that masks stay in vectors. Integers are sign- or zero-extended.

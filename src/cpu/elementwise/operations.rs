@@ -3,7 +3,7 @@
 use half::{bf16, f16};
 
 use super::lanes::{self, Lane};
-use crate::cpu::simd::{Isa, Vector};
+use crate::cpu::simd::{Isa, Pack, Vector};
 use crate::kernel::reference::arithmetic;
 use crate::kernel::{Instruction, Op};
 use crate::tensor::{DType, Number};

@@ -13,7 +13,7 @@ use self::operands::{Left, LeftScratch, Matrices, Right};
 use super::elementwise::{Epilogue, Finish, Position};
 use super::grid::{Block, Origin, Strip};
 use super::patches::{Patches, Segment, TILE_ROWS};
-use super::simd::{Isa, Vector};
+use super::simd::{Isa, Pack, Vector};
 use super::step::{Context, Scratch, Split, Step, pieces};
 use crate::kernel::{Geometry, Kernel, Matrix, PANEL, View};
 

@@ -3,11 +3,11 @@
 use std::ops::Range;
 
 use crate::cpu::copy::copy_tiled;
-use crate::cpu::elementwise::lanes::copy_f32;
 use crate::cpu::grid::{Origin, Strip, Walk};
 use crate::cpu::patches::{Patches, Segment, TILE_ROWS};
 use crate::cpu::simd::Isa;
 use crate::cpu::step::{Context, pieces};
+use crate::cpu::transpose::copy_matrix;
 use crate::kernel::{PANEL, View};
 
 /// A batch of matrices with any strides.
@@ -139,10 +139,7 @@ impl Right {
                     // Stale lanes are never stored, but subnormal ones would be slow.
                     start.write_bytes(0, panel_stride);
                 }
-                match from.column_stride {
-                    4 => copy_f32(isa, Strip::dense(start, 4, PANEL), from, [k.len(), panel.len()]),
-                    _ => copy_tiled(Strip::dense(start, 4, PANEL), from, [k.len(), panel.len()], 4),
-                }
+                copy_matrix(isa, Strip::dense(start, 4, PANEL), from, [k.len(), panel.len()], 4);
             }
         }
         (scratch, panel_stride)

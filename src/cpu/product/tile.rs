@@ -5,7 +5,7 @@
 use crate::cpu::elementwise::{Finish, Position, Tile, for_tile};
 use crate::cpu::grid::Strip;
 use crate::cpu::patches::Segment;
-use crate::cpu::simd::{Isa, Vector, prefetch};
+use crate::cpu::simd::{Isa, Pack, Vector, prefetch};
 use crate::kernel::PANEL;
 
 pub struct Job<'a> {

@@ -1,5 +1,8 @@
 //! The instruction sets that kernels are compiled for, and the choice among them.
 
+#[cfg(target_arch = "x86_64")]
+use bytemuck::cast;
+
 use crate::error::{Result, error};
 use crate::settings;
 
@@ -18,6 +21,30 @@ pub trait Isa: pulp::Simd {
     fn first_lanes(self, _count: usize) -> Option<Self::m32s> {
         None
     }
+
+    /// As `Vector::zip`.
+    #[inline(always)]
+    fn zip<const WORDS: usize>(self, a: Self::f32s, b: Self::f32s) -> [Self::f32s; 2] {
+        let (sources, mut zipped) = ([a, b], [a, b]);
+        let lanes: &[f32] = bytemuck::cast_slice(&sources);
+        for (index, lane) in bytemuck::cast_slice_mut(&mut zipped).iter_mut().enumerate() {
+            *lane = lanes[zip_source(index, WORDS, Self::F32_LANES)];
+        }
+        zipped
+    }
+}
+
+/// Which lane of two vectors goes to lane `index` of the two that zipping them gives.
+#[inline(always)]
+const fn zip_source(index: usize, words: usize, lanes: usize) -> usize {
+    let unit = index / words;
+    unit % 2 * lanes + unit / 2 * words + index % words
+}
+
+/// Keeps a kernel a function of its own, as enabling instructions does.
+#[inline(never)]
+fn outlined<R>(code: impl FnOnce() -> R) -> R {
+    code()
 }
 
 #[cfg(target_arch = "x86_64")]
@@ -33,6 +60,20 @@ impl Isa for pulp::x86::V4 {
     #[inline(always)]
     fn first_lanes(self, count: usize) -> Option<Self::m32s> {
         Some(pulp::b16(((1u32 << count) - 1) as u16))
+    }
+
+    #[inline(always)]
+    fn zip<const WORDS: usize>(self, a: Self::f32s, b: Self::f32s) -> [Self::f32s; 2] {
+        let sources = const {
+            let (mut sources, mut index) = ([[0u32; 16]; 2], 0);
+            while index < 32 {
+                sources[index / 16][index % 16] = zip_source(index, WORDS, 16) as u32;
+                index += 1;
+            }
+            sources
+        };
+        let low = self.avx512f._mm512_permutex2var_ps(cast(a), cast(sources[0]), cast(b));
+        [cast(low), cast(self.avx512f._mm512_permutex2var_ps(cast(a), cast(sources[1]), cast(b)))]
     }
 }
 
@@ -50,6 +91,16 @@ impl Isa for pulp::x86::V3 {
     fn first_lanes(self, count: usize) -> Option<Self::m32s> {
         Some(self.cmp_lt_i32x8(pulp::i32x8(0, 1, 2, 3, 4, 5, 6, 7), self.splat_i32x8(count as i32)))
     }
+
+    #[inline(always)]
+    fn zip<const WORDS: usize>(self, a: Self::f32s, b: Self::f32s) -> [Self::f32s; 2] {
+        let avx = self.avx;
+        let (low, high) = match WORDS {
+            1 => (avx._mm256_unpacklo_ps(cast(a), cast(b)), avx._mm256_unpackhi_ps(cast(a), cast(b))),
+            _ => (cast(avx._mm256_unpacklo_pd(cast(a), cast(b))), cast(avx._mm256_unpackhi_pd(cast(a), cast(b)))),
+        };
+        [cast(avx._mm256_permute2f128_ps::<0x20>(low, high)), cast(avx._mm256_permute2f128_ps::<0x31>(low, high))]
+    }
 }
 
 #[cfg(target_arch = "aarch64")]
@@ -59,7 +110,10 @@ impl Isa for pulp::aarch64::Neon {
 
     #[inline(always)]
     fn enter<R>(self, code: impl FnOnce() -> R) -> R {
-        self.vectorize(code)
+        outlined(
+            #[inline(always)]
+            || self.vectorize(code),
+        )
     }
 }
 
@@ -71,7 +125,7 @@ impl Isa for pulp::Scalar128b {
 
     #[inline(always)]
     fn enter<R>(self, code: impl FnOnce() -> R) -> R {
-        code()
+        outlined(code)
     }
 }
 
@@ -125,6 +179,32 @@ impl InstructionSet {
             let names: Vec<_> = available.iter().map(|set| set.name()).collect();
             error!(DeviceUnavailable, "TACHY_CPU_ISA is {asked:?}, but this processor has {}", names.join(", "))
         })
+    }
+
+    /// A number below 4 that `from_number` turns back into it.
+    pub fn number(self) -> usize {
+        fn lanes<S: Isa>(_: S) -> usize {
+            if S::FUSED_MULTIPLY_ADD { S::F32_LANES.ilog2() as usize - 1 } else { 0 }
+        }
+        with_isa!(self, isa => lanes(isa))
+    }
+
+    /// # Safety
+    /// `number` came from a set that this processor has.
+    #[inline(always)]
+    pub unsafe fn from_number(number: usize) -> Self {
+        match number {
+            #[cfg(target_arch = "x86_64")]
+            // SAFETY: promised by the caller.
+            3 => Self::Avx512(unsafe { pulp::x86::V4::new_unchecked() }),
+            #[cfg(target_arch = "x86_64")]
+            // SAFETY: as above.
+            2 => Self::Avx2(unsafe { pulp::x86::V3::new_unchecked() }),
+            #[cfg(target_arch = "aarch64")]
+            // SAFETY: as above.
+            1 => Self::Neon(unsafe { pulp::aarch64::Neon::new_unchecked() }),
+            _ => Self::Baseline(pulp::Scalar128b),
+        }
     }
 
     pub fn name(self) -> &'static str {

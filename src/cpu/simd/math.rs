@@ -2,7 +2,7 @@
 
 use std::f32::consts::{LN_2, LOG2_E, SQRT_2};
 
-use super::{Isa, Vector};
+use super::{Isa, Pack, Vector};
 
 /// Adding it rounds to a whole number, and leaves that number in the low bits.
 const ROUNDER: f32 = 12_582_912.0;

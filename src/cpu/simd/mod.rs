@@ -2,8 +2,10 @@
 
 mod isa;
 mod math;
+mod pack;
 mod vector;
 
 pub(crate) use isa::with_isa;
 pub use isa::{InstructionSet, Isa};
-pub use vector::{Vector, prefetch};
+pub use pack::{Pack, Real, Single};
+pub use vector::{Doubles, Vector, prefetch};

@@ -1,18 +1,14 @@
-//! A vector of f32 as wide as the instruction set's, with operators.
+//! Vectors of f32 and of f64, as wide as the instruction set's.
 
 use std::ops::{Add, Div, Mul, Sub};
 
-use super::Isa;
+use bytemuck::{Pod, cast};
 
-#[derive(Clone, Copy)]
-pub struct Vector<S: Isa> {
-    isa: S,
-    raw: S::f32s,
-}
+use super::{Isa, Pack};
 
 macro_rules! operators {
-    ($($trait:ident $method:ident $raw:ident),+) => {$(
-        impl<S: Isa> $trait for Vector<S> {
+    ($vector:ident $real:ident: $($trait:ident $method:ident $raw:ident),+) => {$(
+        impl<S: Isa> $trait for $vector<S> {
             type Output = Self;
 
             #[inline(always)]
@@ -21,122 +17,132 @@ macro_rules! operators {
             }
         }
 
-        impl<S: Isa> $trait<f32> for Vector<S> {
+        impl<S: Isa> $trait<$real> for $vector<S> {
             type Output = Self;
 
             #[inline(always)]
-            fn $method(self, other: f32) -> Self {
+            fn $method(self, other: $real) -> Self {
                 self.$method(self.filled(other))
             }
         }
     )+};
 }
-operators!(Add add add_f32s, Sub sub sub_f32s, Mul mul mul_f32s, Div div div_f32s);
+operators!(Vector f32: Add add add_f32s, Sub sub sub_f32s, Mul mul mul_f32s, Div div div_f32s);
+operators!(Doubles f64: Add add add_f64s, Sub sub sub_f64s, Mul mul mul_f64s);
 
+macro_rules! vector {
+    ($vector:ident $real:ident $raw:ident: $splat:ident $splat_pairs:ident $swap_pairs:ident $mul_add:ident $abs:ident
+     $less:ident $select:ident $not:ident $first_true:ident $sum:ident $max:ident) => {
+        #[derive(Clone, Copy)]
+        pub struct $vector<S: Isa> {
+            isa: S,
+            raw: S::$raw,
+        }
+
+        impl<S: Isa> $vector<S> {
+            #[inline(always)]
+            fn with(self, raw: S::$raw) -> Self {
+                Self { isa: self.isa, raw }
+            }
+        }
+
+        impl<S: Isa> Pack for $vector<S> {
+            type Real = $real;
+            type Isa = S;
+            const LANES: usize = size_of::<S::$raw>() / size_of::<$real>();
+
+            #[inline(always)]
+            fn splat(isa: S, value: $real) -> Self {
+                Self { isa, raw: isa.$splat(value) }
+            }
+
+            #[inline(always)]
+            fn pairs(isa: S, even: $real, odd: $real) -> Self {
+                Self { isa, raw: cast(isa.$splat_pairs(num_complex::Complex::new(even, odd))) }
+            }
+
+            #[inline(always)]
+            fn filled(self, value: $real) -> Self {
+                Self::splat(self.isa, value)
+            }
+
+            #[inline(always)]
+            unsafe fn load_first(isa: S, source: *const $real, count: usize) -> Self {
+                // SAFETY: passed on.
+                Self { isa, raw: unsafe { load_words(isa, source.cast(), count * (size_of::<$real>() / 4)) } }
+            }
+
+            #[inline(always)]
+            unsafe fn store_first(self, target: *mut $real, count: usize) {
+                // SAFETY: passed on.
+                unsafe { store_words(self.isa, self.raw, target.cast(), count * (size_of::<$real>() / 4)) }
+            }
+
+            #[inline(always)]
+            fn first_or(self, count: usize, rest: Self) -> Self {
+                const INDICES: [$real; 16] = [0., 1., 2., 3., 4., 5., 6., 7., 8., 9., 10., 11., 12., 13., 14., 15.];
+                if count == Self::LANES {
+                    return self;
+                }
+                // SAFETY: no vector is wider than the array.
+                unsafe { Self::load(self.isa, INDICES.as_ptr()) }.if_less(
+                    self.filled(count as i32 as $real),
+                    self,
+                    rest,
+                )
+            }
+
+            #[inline(always)]
+            fn mul_add(self, factor: Self, addend: Self) -> Self {
+                if S::FUSED_MULTIPLY_ADD {
+                    self.with(self.isa.$mul_add(self.raw, factor.raw, addend.raw))
+                } else {
+                    self * factor + addend
+                }
+            }
+
+            #[inline(always)]
+            fn abs(self) -> Self {
+                self.with(self.isa.$abs(self.raw))
+            }
+
+            #[inline(always)]
+            fn swap_pairs(self) -> Self {
+                self.with(cast(self.isa.$swap_pairs(cast(self.raw))))
+            }
+
+            #[inline(always)]
+            fn if_less(self, other: Self, then: Self, otherwise: Self) -> Self {
+                self.with(self.isa.$select(self.isa.$less(self.raw, other.raw), then.raw, otherwise.raw))
+            }
+
+            #[inline(always)]
+            fn first_not_less(self, other: Self) -> usize {
+                self.isa.$first_true(self.isa.$not(self.isa.$less(self.raw, other.raw))).min(Self::LANES)
+            }
+
+            #[inline(always)]
+            fn sum(self) -> $real {
+                self.isa.$sum(self.raw)
+            }
+
+            #[inline(always)]
+            fn largest(self) -> $real {
+                self.isa.$max(self.raw)
+            }
+        }
+    };
+}
+vector!(Vector f32 f32s: splat_f32s splat_c32s swap_re_im_c32s mul_add_e_f32s abs_f32s
+    less_than_f32s select_f32s not_m32s first_true_m32s reduce_sum_f32s reduce_max_f32s);
+vector!(Doubles f64 f64s: splat_f64s splat_c64s swap_re_im_c64s mul_add_e_f64s abs_f64s
+    less_than_f64s select_f64s not_m64s first_true_m64s reduce_sum_f64s reduce_max_f64s);
+
+/// What only the networks' kernels need.
 impl<S: Isa> Vector<S> {
-    pub const LANES: usize = S::F32_LANES;
-
-    #[inline(always)]
-    pub fn splat(isa: S, value: f32) -> Self {
-        Self { isa, raw: isa.splat_f32s(value) }
-    }
-
-    #[inline(always)]
-    fn with(self, raw: S::f32s) -> Self {
-        Self { isa: self.isa, raw }
-    }
-
-    /// Another vector of this kind, with `value` in every lane.
-    #[inline(always)]
-    pub fn filled(self, value: f32) -> Self {
-        Self::splat(self.isa, value)
-    }
-
-    /// # Safety
-    /// `LANES` floats can be read. Here and below, nothing need be aligned.
-    #[inline(always)]
-    pub unsafe fn load(isa: S, source: *const f32) -> Self {
-        // SAFETY: promised by the caller.
-        Self { isa, raw: unsafe { source.cast::<S::f32s>().read_unaligned() } }
-    }
-
-    /// # Safety
-    /// `LANES` floats can be written.
-    #[inline(always)]
-    pub unsafe fn store(self, target: *mut f32) {
-        // SAFETY: promised by the caller.
-        unsafe { target.cast::<S::f32s>().write_unaligned(self.raw) }
-    }
-
-    /// The first `count` lanes, at most `LANES`, and zeros.
-    ///
-    /// # Safety
-    /// `count` floats can be read.
-    #[inline(always)]
-    pub unsafe fn load_first(isa: S, source: *const f32, count: usize) -> Self {
-        let mut vector = Self::splat(isa, 0.0);
-        // SAFETY: each branch reads `count` floats.
-        unsafe {
-            match isa.first_lanes(count) {
-                _ if count == Self::LANES => return Self::load(isa, source),
-                Some(mask) => vector.raw = isa.mask_load_ptr_f32s(mask.into(), source),
-                None => copy_lanes::<S>(source, (&raw mut vector.raw).cast(), count),
-            }
-        }
-        vector
-    }
-
-    /// # Safety
-    /// `count` floats, at most `LANES`, can be written.
-    #[inline(always)]
-    pub unsafe fn store_first(self, target: *mut f32, count: usize) {
-        // SAFETY: each branch writes `count` floats.
-        unsafe {
-            match self.isa.first_lanes(count) {
-                _ if count == Self::LANES => self.store(target),
-                Some(mask) => self.isa.mask_store_ptr_f32s(mask.into(), target, self.raw),
-                None => copy_lanes::<S>((&raw const self.raw).cast(), target, count),
-            }
-        }
-    }
-
-    /// The first `count` lanes of this vector, and the others of `rest`.
-    #[inline(always)]
-    pub fn first_or(self, count: usize, rest: Self) -> Self {
-        const INDICES: [f32; 16] = [0., 1., 2., 3., 4., 5., 6., 7., 8., 9., 10., 11., 12., 13., 14., 15.];
-        // SAFETY: no vector is wider than the array.
-        unsafe { Self::load(self.isa, INDICES.as_ptr()) }.if_less(self.filled(count as f32), self, rest)
-    }
-
-    /// `self * factor + addend`.
-    #[inline(always)]
-    pub fn mul_add(self, factor: Self, addend: Self) -> Self {
-        if S::FUSED_MULTIPLY_ADD {
-            self.with(self.isa.mul_add_e_f32s(self.raw, factor.raw, addend.raw))
-        } else {
-            self * factor + addend
-        }
-    }
-
-    #[inline(always)]
-    pub fn if_less(self, other: Self, then: Self, otherwise: Self) -> Self {
-        self.with(self.isa.select_f32s(self.isa.less_than_f32s(self.raw, other.raw), then.raw, otherwise.raw))
-    }
-
     #[inline(always)]
     pub fn if_equal(self, other: Self, then: Self, otherwise: Self) -> Self {
         self.with(self.isa.select_f32s(self.isa.equal_f32s(self.raw, other.raw), then.raw, otherwise.raw))
-    }
-
-    /// Keeps this vector's NaNs and ignores `bound`'s, as does `at_most`.
-    #[inline(always)]
-    pub fn at_least(self, bound: Self) -> Self {
-        self.if_less(bound, bound, self)
-    }
-
-    #[inline(always)]
-    pub fn at_most(self, bound: Self) -> Self {
-        bound.if_less(self, bound, self)
     }
 
     /// NaN if either is, as for `min`.
@@ -151,11 +157,6 @@ impl<S: Isa> Vector<S> {
     }
 
     #[inline(always)]
-    pub fn abs(self) -> Self {
-        self.with(self.isa.abs_f32s(self.raw))
-    }
-
-    #[inline(always)]
     pub fn negate(self) -> Self {
         self.with(self.isa.neg_f32s(self.raw))
     }
@@ -163,20 +164,14 @@ impl<S: Isa> Vector<S> {
     /// The bits of each lane moved up, so that its lowest nine are the sign and the exponent.
     #[inline(always)]
     pub fn low_bits_as_exponent(self) -> Self {
-        let shifted = self.isa.wrapping_dyn_shl_u32s(self.isa.transmute_u32s_f32s(self.raw), self.isa.splat_u32s(23));
-        self.with(self.isa.transmute_f32s_u32s(shifted))
+        self.with(cast(self.isa.wrapping_dyn_shl_u32s(cast(self.raw), self.isa.splat_u32s(23))))
     }
 
-    /// The lanes added in a fixed order.
+    /// Takes units of `WORDS` lanes from this vector and `other` in turn: first their lower halves, then their upper.
     #[inline(always)]
-    pub fn sum(self) -> f32 {
-        self.isa.reduce_sum_f32s(self.raw)
-    }
-
-    /// Unspecified if a lane is NaN.
-    #[inline(always)]
-    pub fn largest(self) -> f32 {
-        self.isa.reduce_max_f32s(self.raw)
+    pub fn zip<const WORDS: usize>(self, other: Self) -> [Self; 2] {
+        let [low, high] = self.isa.zip::<WORDS>(self.raw, other.raw);
+        [self.with(low), self.with(high)]
     }
 
     #[inline(always)]
@@ -185,12 +180,41 @@ impl<S: Isa> Vector<S> {
     }
 }
 
+/// A vector whose first `count` 32-bit words are read from `source`, and whose others are zero.
+#[inline(always)]
+unsafe fn load_words<S: Isa, V: Pod>(isa: S, source: *const f32, count: usize) -> V {
+    // SAFETY: each branch reads `count` words.
+    unsafe {
+        match isa.first_lanes(count) {
+            _ if count == S::F32_LANES => source.cast::<V>().read_unaligned(),
+            Some(mask) => cast(isa.mask_load_ptr_f32s(mask.into(), source)),
+            None => {
+                let mut vector = V::zeroed();
+                copy_words::<S>(source, (&raw mut vector).cast(), count);
+                vector
+            }
+        }
+    }
+}
+
+#[inline(always)]
+unsafe fn store_words<S: Isa, V: Pod>(isa: S, vector: V, target: *mut f32, count: usize) {
+    // SAFETY: each branch writes `count` words.
+    unsafe {
+        match isa.first_lanes(count) {
+            _ if count == S::F32_LANES => target.cast::<V>().write_unaligned(vector),
+            Some(mask) => isa.mask_store_ptr_f32s(mask.into(), target, cast(vector)),
+            None => copy_words::<S>((&raw const vector).cast(), target, count),
+        }
+    }
+}
+
 /// A bounded loop, where `memcpy` would be a call that spills every vector register.
 #[inline(always)]
-unsafe fn copy_lanes<S: Isa>(source: *const f32, target: *mut f32, count: usize) {
+unsafe fn copy_words<S: Isa>(source: *const f32, target: *mut f32, count: usize) {
     for lane in 0..S::F32_LANES {
         if lane < count {
-            // SAFETY: the callers have `count` floats on both sides.
+            // SAFETY: the callers have `count` words on both sides.
             unsafe { target.add(lane).write_unaligned(source.add(lane).read_unaligned()) };
         }
     }

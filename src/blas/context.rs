@@ -1,0 +1,168 @@
+//! A handle with the state that BLAS keeps on it, and the whole course of a call.
+
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU32, AtomicUsize};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use super::call::Call;
+use super::execute::{AnyScalars, Resolved};
+use super::givens;
+use super::lower::{Lowered, Scalars, lower};
+use super::operand::gpu;
+use super::refusal::Refusal;
+use super::schema::Kind;
+use super::workspace::{Growing, Workspace, note_need};
+use crate::cpu::InstructionSet;
+use crate::error::{Result, Status, error};
+use crate::handle::Handle;
+use crate::kernel::linear::{Factor, Format, Linear};
+use crate::settings;
+
+pub struct Context {
+    pub handle: Handle,
+    /// A pointer says where it lives, so this mode changes no result. Nor does the next: results always repeat.
+    pub device_pointer_mode: AtomicBool,
+    pub atomics_allowed: AtomicBool,
+    pub stream: AtomicUsize,
+    check_numerics: AtomicU32,
+    /// During a size query, the most workspace that a call has needed.
+    query: Mutex<Option<usize>>,
+    querying: AtomicBool,
+    workspace: Mutex<Workspace>,
+    /// A GPU's copies of host arrays.
+    staging: Mutex<Growing>,
+}
+
+impl std::ops::Deref for Context {
+    type Target = Handle;
+
+    fn deref(&self) -> &Handle {
+        &self.handle
+    }
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// A size query follows no pointer, and assumes factors that spare no work.
+struct AssumedScalars;
+
+impl Scalars for AssumedScalars {
+    fn factor(&mut self, _: usize, _: Format, _: bool) -> Result<Factor, Refusal> {
+        Ok(Factor::Value([2.0, 0.0]))
+    }
+}
+
+impl Context {
+    pub fn new(handle: Handle) -> Result<Self> {
+        let workspace = Workspace::fixed(&*handle.backend, settings::twin_number("DEVICE_MEMORY_SIZE")?.unwrap_or(0))?;
+        Ok(Self {
+            handle,
+            device_pointer_mode: false.into(),
+            atomics_allowed: true.into(),
+            stream: 0.into(),
+            check_numerics: settings::twin_number::<u32>("CHECK_NUMERICS")?.unwrap_or(0).into(),
+            query: Mutex::default(),
+            querying: false.into(),
+            workspace: Mutex::new(workspace),
+            staging: Mutex::default(),
+        })
+    }
+
+    /// The instruction set for the quick path, if nothing about this handle needs the full one.
+    pub fn quick_path(&self) -> Option<InstructionSet> {
+        let plain = gpu(&self.handle.backend).is_none() && self.check_numerics() == 0 && !self.is_querying();
+        plain.then(|| self.handle.cpu.instruction_set())
+    }
+
+    pub fn check_numerics(&self) -> u32 {
+        self.check_numerics.load(Relaxed)
+    }
+
+    pub fn workspace(&self) -> MutexGuard<'_, Workspace> {
+        lock(&self.workspace)
+    }
+
+    pub(super) fn staging(&self) -> MutexGuard<'_, Growing> {
+        lock(&self.staging)
+    }
+
+    pub fn is_querying(&self) -> bool {
+        self.querying.load(Relaxed)
+    }
+
+    pub fn start_size_query(&self) -> Result<()> {
+        let mut query = lock(&self.query);
+        if query.is_some() {
+            return Err(error!(SizeQueryMismatch, "a size query is already running on this handle"));
+        }
+        *query = Some(0);
+        self.querying.store(true, Relaxed);
+        Ok(())
+    }
+
+    pub fn stop_size_query(&self) -> Result<usize> {
+        let mut query = lock(&self.query);
+        self.querying.store(false, Relaxed);
+        query.take().ok_or_else(|| error!(SizeQueryMismatch, "no size query is running on this handle"))
+    }
+
+    /// Gives `Success`, or during a size query whether the size grew. Errors name the function.
+    ///
+    /// # Safety
+    /// Pointers that Tachy did not allocate hold what the call says, and nothing else uses what it writes.
+    pub unsafe fn call(&self, call: &Call) -> Result<Status> {
+        if self.is_querying()
+            && let Some(largest) = &mut *lock(&self.query)
+        {
+            return Ok(note_need(largest, self.workspace_need(call)));
+        }
+        // SAFETY: passed on.
+        let outcome = unsafe { self.run(call) };
+        outcome.map(|()| Status::Success).map_err(|error| error.context(format_args!("tachy_{}", call.function.name())))
+    }
+
+    fn workspace_need(&self, call: &Call) -> usize {
+        if matches!(call.function.routine.kind, Kind::Rotg | Kind::Rotmg) {
+            return 0;
+        }
+        let mut call = *call;
+        call.data.iter_mut().zip(1..).for_each(|(argument, number)| argument.address = number << 12);
+        let lowered = lower(&call, &mut AssumedScalars).ok().flatten();
+        lowered
+            .and_then(|lowered| self.handle.backend.plan_linear(&lowered.linear).ok())
+            .map_or(0, |plan| plan.workspace_bytes)
+    }
+
+    unsafe fn run(&self, call: &Call) -> Result<()> {
+        if matches!(call.function.routine.kind, Kind::Rotg | Kind::Rotmg) {
+            // SAFETY: passed on.
+            return unsafe { givens::run(call) };
+        }
+        let lowered = |leave_on| -> Result<Option<Lowered>> {
+            let mut scalars = AnyScalars { call, leave_on, failure: None };
+            lower(call, &mut scalars).map_err(|refusal| scalars.failure.unwrap_or_else(|| refusal.explain(call)))
+        };
+        // SAFETY: passed on.
+        let resolve = |leave_on| lowered(leave_on)?.map(|lowered| unsafe { Resolved::new(call, lowered) }).transpose();
+        let gpu = gpu(&self.handle.backend).filter(|_| self.check_numerics() == 0);
+        let resolved = match resolve(gpu) {
+            // Scalars left on the GPU hide that an array is unused, and cannot be read by the host.
+            Ok(Some(Resolved { sequential: true, .. })) | Err(_) if gpu.is_some() => resolve(None),
+            resolved => resolved,
+        };
+        resolved?.map_or(Ok(()), |resolved| resolved.run(self))
+    }
+
+    /// # Safety
+    /// As for `Backend::enqueue`.
+    pub(super) unsafe fn enqueue(&self, linear: &Linear) -> Result<()> {
+        let backend = &self.handle.backend;
+        let plan = backend.plan_linear(linear)?;
+        let mut workspace = (plan.workspace_bytes > 0).then(|| self.workspace());
+        let address = workspace.as_mut().map_or(Ok(0), |workspace| workspace.reserve(backend, plan.workspace_bytes))?;
+        // SAFETY: passed on. The lock covers the CPU's work, and a GPU keeps its kernels in order.
+        unsafe { backend.enqueue(linear, address) }
+    }
+}

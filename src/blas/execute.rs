@@ -1,0 +1,161 @@
+//! Runs a lowered call wherever its arrays are: in place on the handle's device, or through packed copies.
+
+use std::sync::Arc;
+
+use smallvec::SmallVec;
+
+use super::Context;
+use super::call::Call;
+use super::extent::repeats;
+use super::lower::{Lowered, Scalars};
+use super::numerics;
+use super::operand::{Operand, address_of, gpu};
+use super::refusal::Refusal;
+use crate::error::{Error, Result};
+use crate::handle::pointers::{self, Place};
+use crate::kernel::complex::{host_address, host_pointer};
+use crate::kernel::linear::{Factor, Format, Linear};
+use crate::kernel::{Backend, reference};
+use crate::tensor::{ALIGNMENT, HostMemory};
+
+/// Reads scalars from anywhere, except that those on `leave_on` stay there unless their value is needed.
+pub struct AnyScalars<'a> {
+    pub call: &'a Call,
+    pub leave_on: Option<&'a Arc<dyn Backend>>,
+    pub failure: Option<Error>,
+}
+
+impl Scalars for AnyScalars<'_> {
+    fn factor(&mut self, index: usize, format: Format, now: bool) -> Result<Factor, Refusal> {
+        let read = || match pointers::resolve(host_pointer(self.call.data[index].address), format.size())? {
+            ref place @ Place::Device(ref allocation, offset)
+                if self.leave_on.is_some_and(|backend| Arc::ptr_eq(&allocation.backend, backend))
+                    && offset.is_multiple_of(format.dtype.size())
+                    && !now =>
+            {
+                Ok(Factor::Stored { address: address_of(place), format })
+            }
+            place => {
+                let mut bytes = [0; 16];
+                // SAFETY: it is checked, or it is host memory that the caller of `Context::call` vouches for.
+                unsafe { pointers::copy(&Place::Host(bytes.as_mut_ptr(), None), &place, format.size())? };
+                let value = format.decode(&bytes);
+                Ok(Factor::Value([value.re, value.im]))
+            }
+        };
+        read().map_err(|error: Error| {
+            self.failure = Some(error.context(self.call.describe(index).name));
+            Refusal::Unreadable
+        })
+    }
+}
+
+/// An argument that the kernel touches. One that is both read and written appears once.
+pub struct Touched {
+    index: usize,
+    operand: Operand,
+    reads: bool,
+    writes: bool,
+    /// Where its packed copy is in the staging memory, if it needs one.
+    staged: Option<usize>,
+}
+
+/// A call whose pointers have all been checked.
+pub struct Resolved<'a> {
+    call: &'a Call,
+    lowered: Lowered,
+    touched: SmallVec<[Touched; 4]>,
+    /// Whether it writes some element twice, so that it must run in order, on the host.
+    pub sequential: bool,
+}
+
+impl<'a> Resolved<'a> {
+    /// # Safety
+    /// Pointers that Tachy did not allocate hold what the call says.
+    pub unsafe fn new(call: &'a Call, mut lowered: Lowered) -> Result<Self> {
+        let mut uses = SmallVec::<[_; 4]>::new();
+        lowered.linear.for_each_array(|used| uses.push((*used.array, used.size, used.reads, used.writes)));
+        let (mut touched, mut sequential) = (SmallVec::<[Touched; 4]>::new(), false);
+        for ((array, size, reads, writes), index) in uses.into_iter().zip(lowered.arguments) {
+            if size.contains(&0) {
+                continue;
+            }
+            if !touched.iter().any(|known| known.index == index) {
+                // SAFETY: passed on.
+                let operand = unsafe { Operand::new(call, index, array, size)? };
+                touched.push(Touched { index, operand, reads: false, writes: false, staged: None });
+            }
+            let known = touched.iter_mut().find(|known| known.index == index).expect("it has just been added");
+            (known.reads, known.writes) = (known.reads | reads, known.writes | writes);
+            sequential |= writes && repeats(&known.operand.array, size, lowered.linear.batch);
+        }
+        Ok(Self { call, lowered, touched, sequential })
+    }
+
+    pub fn run(mut self, context: &Context) -> Result<()> {
+        let mode = context.check_numerics();
+        self.check_numerics(mode, true)?;
+        let gpu = gpu(&context.handle.backend).filter(|_| !self.sequential);
+        let mut staged_bytes = 0usize;
+        for touched in &mut self.touched {
+            if !touched.operand.is_on(gpu) {
+                touched.staged = Some(staged_bytes);
+                let end = staged_bytes.saturating_add(touched.operand.packed_bytes());
+                staged_bytes = end.checked_next_multiple_of(ALIGNMENT).unwrap_or(usize::MAX);
+            } else if gpu.is_some() {
+                touched.operand.translate();
+            }
+        }
+        if staged_bytes == 0 { self.launch(context, 0) } else { self.run_staged(context, gpu, staged_bytes) }?;
+        self.check_numerics(mode, false)
+    }
+
+    fn check_numerics(&self, mode: u32, inputs: bool) -> Result<()> {
+        let mut scanned =
+            self.touched.iter().filter(|touched| mode != 0 && if inputs { touched.reads } else { touched.writes });
+        scanned.try_for_each(|touched| numerics::check(mode, self.call, touched.index, &touched.operand, inputs))
+    }
+
+    fn run_staged(&self, context: &Context, gpu: Option<&Arc<dyn Backend>>, bytes: usize) -> Result<()> {
+        let staged = |wanted: fn(&Touched) -> bool| {
+            let range = |touched: &Touched| touched.staged.map(|start| start..start + touched.operand.packed_bytes());
+            self.touched
+                .iter()
+                .filter(move |touched| wanted(touched))
+                .filter_map(move |touched| Some((&touched.operand, range(touched)?)))
+        };
+        let (inputs, outputs) = (staged(|touched| touched.reads), staged(|touched| touched.writes));
+        let mut packed = HostMemory::zeroed(bytes)?;
+        inputs.clone().try_for_each(|(operand, range)| operand.gather(&mut packed[range]))?;
+        if let Some(backend) = gpu {
+            let mut staging = context.staging();
+            let mirror = staging.reserve(&**backend, bytes)?;
+            if let Some(end) = inputs.map(|(_, range)| range.end).max() {
+                // SAFETY: the mirror has `bytes`, and the lock keeps other calls from it.
+                unsafe { mirror.write(0, &packed[..end])? };
+            }
+            self.launch(context, mirror.location().address())?;
+            // SAFETY: as above.
+            outputs.clone().try_for_each(|(_, range)| unsafe { mirror.read(range.start, &mut packed[range]) })?;
+        } else {
+            self.launch(context, host_address(packed.start()))?;
+        }
+        outputs.into_iter().try_for_each(|(operand, range)| operand.scatter(&packed[range]))
+    }
+
+    fn launch(&self, context: &Context, staging: u64) -> Result<()> {
+        let (mut linear, mut arguments): (Linear, _) = (self.lowered.linear, self.lowered.arguments.into_iter());
+        linear.for_each_array(|used| {
+            let index = arguments.next();
+            if let Some(Touched { operand, staged, .. }) =
+                self.touched.iter().find(|touched| Some(touched.index) == index)
+            {
+                *used.array =
+                    staged.map_or_else(|| operand.in_place(), |offset| operand.packed_at(staging + offset as u64));
+            }
+        });
+        // SAFETY: every array has been checked and brought to where the kernel runs.
+        unsafe { if self.sequential { reference::linear::run(&linear) } else { context.enqueue(&linear)? } };
+        Ok(())
+    }
+}

@@ -1,0 +1,98 @@
+//! A handle's working memory, and the query that tells how much of it calls need.
+
+use std::sync::Arc;
+
+use super::operand::{address_of, gpu};
+use crate::error::{Result, Status, error};
+use crate::handle::pointers::{self, Place};
+use crate::kernel::complex::host_pointer;
+use crate::kernel::{Backend, Memory};
+use crate::tensor::ALIGNMENT;
+
+/// Device memory that grows when it must, and whose contents are then lost.
+#[derive(Default)]
+pub struct Growing(Option<(Arc<dyn Memory>, usize)>);
+
+impl Growing {
+    pub fn size(&self) -> usize {
+        self.0.as_ref().map_or(0, |(_, size)| *size)
+    }
+
+    pub fn reserve(&mut self, backend: &dyn Backend, bytes: usize) -> Result<&dyn Memory> {
+        let memory = match self.0.take().filter(|(_, size)| *size >= bytes) {
+            Some(enough) => enough,
+            None => (backend.allocate(bytes)?, bytes),
+        };
+        Ok(&*self.0.insert(memory).0)
+    }
+}
+
+pub enum Workspace {
+    /// It grows on demand.
+    Managed(Growing),
+    Fixed(Growing),
+    /// The caller's pointer, and its size.
+    Lent(u64, usize),
+}
+
+impl Workspace {
+    /// A size of zero goes back to growing on demand.
+    pub fn fixed(backend: &dyn Backend, bytes: usize) -> Result<Self> {
+        let mut memory = Growing::default();
+        if bytes == 0 {
+            return Ok(Self::Managed(memory));
+        }
+        memory.reserve(backend, bytes.checked_next_multiple_of(ALIGNMENT).unwrap_or(usize::MAX))?;
+        Ok(Self::Fixed(memory))
+    }
+
+    pub fn lent(backend: &Arc<dyn Backend>, address: u64, bytes: usize) -> Result<Self> {
+        if address == 0 || bytes == 0 {
+            return Ok(Self::Managed(Growing::default()));
+        }
+        lent_address(backend, address, bytes).map(|_| Self::Lent(address, bytes))
+    }
+
+    pub fn size(&self) -> usize {
+        match self {
+            Self::Managed(memory) | Self::Fixed(memory) => memory.size(),
+            Self::Lent(_, bytes) => *bytes,
+        }
+    }
+
+    /// The address of `bytes` of it, on the device.
+    pub fn reserve(&mut self, backend: &Arc<dyn Backend>, bytes: usize) -> Result<u64> {
+        let available = self.size();
+        match self {
+            Self::Fixed(_) | Self::Lent(..) if available < bytes => Err(error!(
+                MemoryError,
+                "it needs {bytes} bytes of workspace, and the handle's is fixed at {available}"
+            )),
+            Self::Managed(memory) | Self::Fixed(memory) => Ok(memory.reserve(&**backend, bytes)?.location().address()),
+            // The caller may have freed it since.
+            Self::Lent(address, bytes) => lent_address(backend, *address, *bytes),
+        }
+    }
+}
+
+fn lent_address(backend: &Arc<dyn Backend>, address: u64, bytes: usize) -> Result<u64> {
+    let place = pointers::resolve(host_pointer(address), bytes).map_err(|error| error.context("the workspace"))?;
+    let on_device = match (&place, gpu(backend)) {
+        (Place::Device(allocation, _), Some(backend)) => Arc::ptr_eq(&allocation.backend, backend),
+        (place, backend) => matches!(place, Place::Host(..)) && backend.is_none(),
+    };
+    if !on_device || !address_of(&place).is_multiple_of(ALIGNMENT as u64) {
+        return Err(error!(
+            InvalidPointer,
+            "the workspace must be on the handle's device, and aligned to {ALIGNMENT} bytes"
+        ));
+    }
+    Ok(address_of(&place))
+}
+
+/// Notes that a call needs `bytes`, and says whether that is more than the `largest` so far.
+pub fn note_need(largest: &mut usize, bytes: usize) -> Status {
+    let (before, bytes) = (*largest, bytes.next_multiple_of(ALIGNMENT));
+    *largest = before.max(bytes);
+    if bytes > before { Status::SizeIncreased } else { Status::SizeUnchanged }
+}

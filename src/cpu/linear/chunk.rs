@@ -1,0 +1,127 @@
+//! One part of one member of any kernel but a product, in f32 or f64.
+
+use std::mem::MaybeUninit;
+
+use super::line::Line;
+use super::update::{Coefficient, Term, combine, copy, exchange, value};
+use super::{fold, strip};
+use crate::cpu::grid::{Block, Strip};
+use crate::cpu::simd::{Isa, Real};
+use crate::cpu::step::pieces;
+use crate::cpu::transpose::copy_matrix;
+use crate::kernel::linear::{Array, Factor, Fold, Linear, LinearOp};
+use crate::kernel::reference::linear::transform_matrix;
+
+/// What a fold has found in part of a vector: a sum, or the best score and its index.
+pub type Partial = [f64; 2];
+
+/// # Safety
+/// As for `Backend::enqueue`, with the block inside the kernel and not empty.
+#[inline(always)]
+pub unsafe fn run<S: Isa, T: Real>(isa: S, linear: &Linear, member: usize, block: &Block) -> Partial {
+    let (len, parts) = (block.rows.len(), linear.format().parts());
+    let line = |array: &Array| Line::<T>::down(array, member, block.rows.start, 0);
+    // SAFETY: each line holds the block's rows.
+    unsafe {
+        match &linear.op {
+            LinearOp::Copy { x, out } => copy(isa, len, parts, line(x), line(out)),
+            LinearOp::Swap { x, y } => exchange(isa, len, parts, [line(x), line(y)], None),
+            LinearOp::Scale { alpha, x } => {
+                combine(isa, len, parts, (Coefficient::of(*alpha, false), line(x)), None, line(x))
+            }
+            &LinearOp::Combine { alpha, a, beta, b, out } if linear.n == 1 && alpha != Factor::ZERO => {
+                let term = |factor, array: &Array| (Coefficient::of(factor, array.conjugate), line(array));
+                combine(isa, len, parts, term(alpha, &a), (beta != Factor::ZERO).then(|| term(beta, &b)), line(&out));
+            }
+            &LinearOp::Combine { alpha, a, beta, b, out } => {
+                combine_matrices::<S, T>(isa, [(alpha, a), (beta, b)], &out, member, block)
+            }
+            LinearOp::Rotate { x, y, c, s } => {
+                let (c, [re, im]) = (Coefficient::of(*c, false), value(*s));
+                let h = [c, Coefficient::new([re, im], false), Coefficient::new([-re, im], false), c];
+                exchange(isa, len, parts, [line(x), line(y)], Some(h));
+            }
+            LinearOp::Transform { x, y, h } => {
+                if let Some(h) =
+                    transform_matrix(std::array::from_fn(|row| h.format.read(h.address(member, row, 0)).re))
+                {
+                    exchange(
+                        isa,
+                        len,
+                        1,
+                        [line(x), line(y)],
+                        Some(h.map(|entry| Coefficient::new([entry, 0.0], false))),
+                    );
+                }
+            }
+            LinearOp::Fold { fold: kind @ (Fold::Sum | Fold::Norm), x, .. } => {
+                return [fold::sum(isa, len, parts, line(x), *kind == Fold::Norm).into(), 0.0];
+            }
+            LinearOp::Fold { fold: kind, x, .. } => {
+                let (score, index) = fold::search(isa, len, parts, line(x), *kind == Fold::Smallest);
+                return [score.into(), (block.rows.start + index) as i64 as f64];
+            }
+            LinearOp::Dot { x, y, .. } => {
+                let [re, im] = fold::dot(isa, len, parts, [line(x), line(y)], x.conjugate);
+                return [re.into(), im.into()];
+            }
+            LinearOp::Product { .. } => unreachable!("products have their own blocking"),
+        }
+    }
+    [0.0; 2]
+}
+
+/// Bytes in a column of a tile that is transposed on the stack, and its columns.
+const TILE_BYTES: usize = 512;
+const TILE_COLUMNS: usize = 32;
+
+#[repr(align(64))]
+struct Tiles([MaybeUninit<[[u8; TILE_BYTES]; TILE_COLUMNS]>; 2]);
+
+/// Terms with a factor of zero are left out.
+#[inline(never)]
+pub unsafe fn combine_matrices<S: Isa, T: Real>(
+    isa: S,
+    terms: [(Factor, Array); 2],
+    out: &Array,
+    member: usize,
+    block: &Block,
+) {
+    let (parts, size) = (out.format.parts(), out.format.size());
+    let used = terms.map(|(factor, array)| (factor != Factor::ZERO).then_some((factor, array)));
+    let is_transposed = |array: &Array| array.strides[0] != 1 && array.strides[1] == 1 && block.columns.len() > 2;
+    let tiled = used.iter().flatten().any(|(_, array)| is_transposed(array));
+    let (height, width) =
+        if tiled { (TILE_BYTES / size, TILE_COLUMNS) } else { (block.rows.len(), block.columns.len()) };
+    let (mut tiles, zero) = (Tiles([MaybeUninit::uninit(); 2]), [T::zeroed(); 2]);
+    for columns in pieces(block.columns.clone(), width) {
+        for rows in pieces(block.rows.clone(), height) {
+            // In these strips a row is a column of the matrix.
+            let place = |array: &Array| strip(&array.transposed(), member, columns.start, rows.start);
+            let mut sources = [None; 2];
+            for ((source, term), tile) in sources.iter_mut().zip(used).zip(&mut tiles.0) {
+                let Some((factor, array)) = term else { continue };
+                let mut from = place(&array);
+                if is_transposed(&array) {
+                    let copy = Strip::dense(tile.as_mut_ptr(), size, height);
+                    // SAFETY: the tile has room for this piece.
+                    unsafe { copy_matrix(isa, copy, from, [columns.len(), rows.len()], size) };
+                    from = copy;
+                }
+                *source = Some((Coefficient::<T>::of(factor, array.conjugate), from));
+            }
+            let zeros = Strip { start: zero.as_ptr().cast_mut().cast(), row_stride: 0, column_stride: 0 };
+            let first = sources[0].or(sources[1]).unwrap_or((Coefficient::of(Factor::ONE, false), zeros));
+            let (second, target) = (sources[0].and(sources[1]), place(out));
+            for column in 0..columns.len() {
+                let line = |strip: Strip| Line {
+                    start: strip.at(column, 0),
+                    step: strip.column_stride / size_of::<T>() as isize,
+                };
+                let term = |(coefficient, strip): (Coefficient<T>, Strip)| -> Term<T> { (coefficient, line(strip)) };
+                // SAFETY: each line holds this piece's rows.
+                unsafe { combine(isa, rows.len(), parts, term(first), second.map(term), line(target)) };
+            }
+        }
+    }
+}

@@ -1,0 +1,277 @@
+//! Kernels that compute each element of a line from the same element of others.
+
+use super::line::{Line, with_pack};
+use crate::cpu::simd::{Isa, Pack, Real, Single};
+use crate::kernel::linear::Factor;
+
+/// What an element is multiplied by, after being conjugated if that is asked for.
+#[derive(Clone, Copy)]
+pub struct Coefficient<T> {
+    pub re: T,
+    pub im: T,
+    pub conjugates: bool,
+}
+
+impl<T: Real> Coefficient<T> {
+    #[inline(always)]
+    pub fn new([re, im]: [f64; 2], conjugates: bool) -> Self {
+        Self { re: T::from_f64(re), im: T::from_f64(im), conjugates }
+    }
+
+    #[inline(always)]
+    pub fn of(factor: Factor, conjugates: bool) -> Self {
+        Self::new(value(factor), conjugates)
+    }
+
+    #[inline(always)]
+    pub fn is(self, real: f64) -> bool {
+        self.re == T::from_f64(real) && !self.mixes_parts()
+    }
+
+    #[inline(always)]
+    pub fn mixes_parts(self) -> bool {
+        self.im != T::zeroed()
+    }
+
+    #[inline(always)]
+    pub fn spread<P: Pack<Real = T>>(self, isa: P::Isa) -> Multiplier<P> {
+        let Self { re, im, conjugates } = self;
+        let (straight, crossed) = if conjugates { (-re, im) } else { (re, -im) };
+        Multiplier {
+            straight: P::pairs(isa, re, straight),
+            crossed: P::pairs(isa, crossed, im),
+            mixes_parts: self.mixes_parts(),
+        }
+    }
+}
+
+#[inline(always)]
+pub fn value(factor: Factor) -> [f64; 2] {
+    let Factor::Value(value) = factor else { unreachable!("the CPU is given no stored factor") };
+    value
+}
+
+/// A coefficient in every lane: `straight` multiplies the lane itself, and `crossed` the other of its pair.
+#[derive(Clone, Copy)]
+pub struct Multiplier<P> {
+    straight: P,
+    crossed: P,
+    mixes_parts: bool,
+}
+
+impl<P: Pack> Multiplier<P> {
+    /// Without `COMPLEX`, it must have no imaginary part.
+    #[inline(always)]
+    pub fn times<const COMPLEX: bool>(self, x: P) -> P {
+        self.add_crossed::<COMPLEX>(x, x * self.straight)
+    }
+
+    #[inline(always)]
+    pub fn times_plus<const COMPLEX: bool>(self, x: P, addend: P) -> P {
+        self.add_crossed::<COMPLEX>(x, x.mul_add(self.straight, addend))
+    }
+
+    #[inline(always)]
+    fn add_crossed<const COMPLEX: bool>(self, x: P, sum: P) -> P {
+        if COMPLEX && self.mixes_parts { x.swap_pairs().mul_add(self.crossed, sum) } else { sum }
+    }
+}
+
+/// Gives `body` each run of up to `P::LANES` of `0..len`, as its start and its length.
+#[inline(always)]
+fn sweep<P: Pack>(written: Line<P::Real>, len: usize, body: impl Fn(usize, usize)) {
+    let (lanes, mut at) = (P::LANES, 0);
+    if !P::IS_ONE_ELEMENT && len >= 32 * lanes {
+        // A store that straddles two cache lines costs twice. Pairs of lanes stay together.
+        at = written.start.addr().wrapping_neg() / size_of::<P::Real>() % lanes / 2 * 2;
+        if at > 0 {
+            body(0, at);
+        }
+    }
+    while len - at >= 4 * lanes {
+        for _ in 0..4 {
+            body(at, lanes);
+            at += lanes;
+        }
+    }
+    while len - at >= lanes {
+        body(at, lanes);
+        at += lanes;
+    }
+    if at < len {
+        body(at, len - at);
+    }
+}
+
+/// A line with its coefficient.
+pub type Term<T> = (Coefficient<T>, Line<T>);
+
+const ALONE: u8 = 0;
+const PLUS_LINE: u8 = 1;
+const PLUS_TERM: u8 = 2;
+
+/// `out = first + second`, over `len` elements of `parts` reals. Zero coefficients multiply like any other.
+///
+/// # Safety
+/// The lines hold them. `out` is one of the others or overlaps neither.
+#[inline(always)]
+pub unsafe fn combine<S: Isa, T: Real>(
+    isa: S,
+    len: usize,
+    parts: usize,
+    first: Term<T>,
+    second: Option<Term<T>>,
+    out: Line<T>,
+) {
+    let (reals, other) = (len * parts, second.unwrap_or(first));
+    macro_rules! run {
+        ($form:ident) => {
+            match parts == 2 && (first.0.mixes_parts() || other.0.mixes_parts()) {
+                true => with_pack!(S, T, parts, [first.1, other.1, out] => combine_packs::<$form, true>(isa, reals, first, other, out)),
+                false => with_pack!(S, T, parts, [first.1, other.1, out] => combine_packs::<$form, false>(isa, reals, first, other, out)),
+            }
+        };
+    }
+    // SAFETY: passed on.
+    unsafe {
+        match second {
+            None => run!(ALONE),
+            Some((beta, _)) if beta.is(1.0) && !beta.conjugates => run!(PLUS_LINE),
+            Some(_) => run!(PLUS_TERM),
+        }
+    }
+}
+
+#[inline(always)]
+unsafe fn combine_packs<P: Pack, const FORM: u8, const COMPLEX: bool>(
+    isa: P::Isa,
+    len: usize,
+    (alpha, a): Term<P::Real>,
+    (beta, b): Term<P::Real>,
+    out: Line<P::Real>,
+) {
+    isa.enter(
+        #[inline(always)]
+        move || {
+            let (alpha, beta) = (alpha.spread::<P>(isa), beta.spread::<P>(isa));
+            // SAFETY: passed on.
+            sweep::<P>(
+                out,
+                len,
+                #[inline(always)]
+                |at, count| unsafe {
+                    let first = a.load(isa, at, count);
+                    let sum = match FORM {
+                        ALONE => alpha.times::<COMPLEX>(first),
+                        PLUS_LINE => alpha.times_plus::<COMPLEX>(first, b.load(isa, at, count)),
+                        _ => alpha.times_plus::<COMPLEX>(first, beta.times::<COMPLEX>(b.load(isa, at, count))),
+                    };
+                    sum.store_first(out.at::<P>(at), count);
+                },
+            );
+        },
+    );
+}
+
+/// `x, y = h[0] x + h[1] y, h[2] x + h[3] y`, or with no matrix `x, y = y, x`.
+///
+/// # Safety
+/// The lines hold `len` elements of `parts` reals.
+#[inline(always)]
+pub unsafe fn exchange<S: Isa, T: Real>(
+    isa: S,
+    len: usize,
+    parts: usize,
+    [x, y]: [Line<T>; 2],
+    h: Option<[Coefficient<T>; 4]>,
+) {
+    let reals = len * parts;
+    // SAFETY: passed on.
+    unsafe {
+        match h {
+            None => with_pack!(S, T, parts, [x, y] => swap_packs(isa, reals, x, y)),
+            Some(h) if parts == 2 && h[1].mixes_parts() => {
+                with_pack!(S, T, parts, [x, y] => rotate_packs::<true>(isa, reals, x, y, h))
+            }
+            Some(h) => with_pack!(S, T, parts, [x, y] => rotate_packs::<false>(isa, reals, x, y, h)),
+        }
+    }
+}
+
+#[inline(always)]
+unsafe fn swap_packs<P: Pack>(isa: P::Isa, len: usize, x: Line<P::Real>, y: Line<P::Real>) {
+    isa.enter(
+        #[inline(always)]
+        move || {
+            // SAFETY: passed on.
+            sweep::<P>(
+                y,
+                len,
+                #[inline(always)]
+                |at, count| unsafe {
+                    let (first, second): (P, P) = (x.load(isa, at, count), y.load(isa, at, count));
+                    second.store_first(x.at::<P>(at), count);
+                    first.store_first(y.at::<P>(at), count);
+                },
+            );
+        },
+    );
+}
+
+/// The diagonal is real.
+#[inline(always)]
+unsafe fn rotate_packs<P: Pack, const COMPLEX: bool>(
+    isa: P::Isa,
+    len: usize,
+    x: Line<P::Real>,
+    y: Line<P::Real>,
+    h: [Coefficient<P::Real>; 4],
+) {
+    isa.enter(
+        #[inline(always)]
+        move || {
+            let h = [h[0].spread::<P>(isa), h[1].spread(isa), h[2].spread(isa), h[3].spread(isa)];
+            // SAFETY: passed on.
+            sweep::<P>(
+                y,
+                len,
+                #[inline(always)]
+                |at, count| unsafe {
+                    let (first, second) = (x.load(isa, at, count), y.load(isa, at, count));
+                    h[1].times_plus::<COMPLEX>(second, h[0].times::<false>(first)).store_first(x.at::<P>(at), count);
+                    h[2].times_plus::<COMPLEX>(first, h[3].times::<false>(second)).store_first(y.at::<P>(at), count);
+                },
+            );
+        },
+    );
+}
+
+/// # Safety
+/// As for `combine`.
+#[inline(always)]
+pub unsafe fn copy<S: Isa, T: Real>(isa: S, len: usize, parts: usize, x: Line<T>, out: Line<T>) {
+    // SAFETY: passed on.
+    unsafe {
+        // The C library knows this processor's best way to move a long block.
+        if len * parts * size_of::<T>() > 512 && [x.step, out.step] == [parts as isize; 2] {
+            return out.start.cast::<u8>().copy_from(x.start.cast(), len * parts * size_of::<T>());
+        }
+        with_pack!(S, T, parts, [x, out] => copy_packs(isa, len * parts, x, out));
+    }
+}
+
+#[inline(always)]
+unsafe fn copy_packs<P: Pack>(isa: P::Isa, len: usize, x: Line<P::Real>, out: Line<P::Real>) {
+    isa.enter(
+        #[inline(always)]
+        move || {
+            // SAFETY: passed on.
+            sweep::<P>(
+                out,
+                len,
+                #[inline(always)]
+                |at, count| unsafe { x.load::<P>(isa, at, count).store_first(out.at::<P>(at), count) },
+            );
+        },
+    );
+}

@@ -1,0 +1,7 @@
+//! The BLAS part of the C interface, which is `include/tachy_blas.h`.
+
+pub(super) mod quick_handles;
+mod routines;
+mod state;
+mod transfer;
+mod types;

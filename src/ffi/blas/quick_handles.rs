@@ -1,0 +1,38 @@
+//! Tells with one load whether a handle may take the quick path: it is alive, on the CPU, and logs nothing.
+
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Mutex, PoisonError};
+
+use crate::cpu::InstructionSet;
+use crate::ffi::handle::{HANDLES, tachy_handle};
+use crate::ffi::objects::ID_STEP;
+
+const SLOTS: usize = 1024;
+
+/// A handle's number plus its instruction set's, or zero. A handle whose slot another has takes the full path.
+static QUICK: [AtomicUsize; SLOTS] = [const { AtomicUsize::new(0) }; SLOTS];
+
+#[inline(always)]
+fn slot(handle: tachy_handle) -> &'static AtomicUsize {
+    &QUICK[handle.addr() / ID_STEP % SLOTS]
+}
+
+#[inline(always)]
+pub fn find(handle: tachy_handle) -> Option<InstructionSet> {
+    let entry = slot(handle).load(Relaxed);
+    // SAFETY: `refresh` stored the number of a set that the processor has.
+    (entry / ID_STEP * ID_STEP == handle.addr() && entry != 0)
+        .then(|| unsafe { InstructionSet::from_number(entry % ID_STEP) })
+}
+
+/// To be called after a handle is created, destroyed, or changed in a way that `Context::quick_path` looks at.
+pub fn refresh(handle: tachy_handle) {
+    static IN_TURN: Mutex<()> = Mutex::new(());
+    let _turn = IN_TURN.lock().unwrap_or_else(PoisonError::into_inner);
+    match HANDLES.get(handle).ok().and_then(|context| context.quick_path()) {
+        Some(set) => slot(handle).store(handle.addr() + set.number(), Relaxed),
+        None if find(handle).is_some() => slot(handle).store(0, Relaxed),
+        None => {}
+    }
+}

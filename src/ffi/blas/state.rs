@@ -1,0 +1,167 @@
+//! The modes, stream and workspace of a handle.
+
+use std::ffi::c_void;
+use std::mem::MaybeUninit;
+use std::sync::atomic::Ordering::Relaxed;
+
+use super::quick_handles;
+use super::types::{tachy_atomics_mode, tachy_pointer_mode};
+use crate::blas::{Context, Workspace};
+use crate::error::{Result, Status, error};
+use crate::ffi::boundary::{Out, enum_code, guard};
+use crate::ffi::handle::{HANDLES, tachy_handle};
+use crate::ffi::objects::Table;
+use crate::handle::Handle;
+use crate::kernel::complex::host_address;
+
+/// What a `tachy_stream` stands for.
+pub struct tachy_stream_s;
+/// A queue of work on a device; null is the default one. All streams of a device share one order, so work on one
+/// always sees what was enqueued earlier on another.
+pub type tachy_stream = *mut tachy_stream_s;
+
+pub(super) static STREAMS: Table<tachy_stream_s, Handle> = Table::new("stream");
+
+pub(super) fn find_stream(stream: tachy_stream) -> Result<Option<Handle>> {
+    let found = (!stream.is_null()).then(|| STREAMS.get(stream).map(|handle| Handle::clone(&handle)));
+    found.transpose().map_err(|cause| error!(InvalidValue, "{cause}"))
+}
+
+/// # Safety
+/// `out` is null or can be written.
+unsafe fn get<T>(handle: tachy_handle, out: *mut T, name: &str, read: impl FnOnce(&Context) -> Result<T>) -> Status {
+    guard(|| {
+        let context = HANDLES.get(handle)?;
+        unsafe { Out::new(out, name) }?.set(read(&context)?)
+    })
+}
+
+fn set(handle: tachy_handle, change: impl FnOnce(&Context) -> Result<()>) -> Status {
+    guard(|| change(&*HANDLES.get(handle)?).map(|()| quick_handles::refresh(handle)))
+}
+
+fn switch(code: i32, kind: &str) -> Result<bool> {
+    if matches!(code, 0 | 1) { Ok(code == 1) } else { Err(error!(InvalidValue, "{code} is not a {kind}")) }
+}
+
+/// Does nothing: there is no set-up to do ahead of the first handle. It is here for programs written for rocBLAS.
+#[unsafe(no_mangle)]
+pub extern "C" fn tachy_initialize() {}
+
+/// Sets the pointer mode.
+#[unsafe(no_mangle)]
+pub extern "C" fn tachy_set_pointer_mode(handle: tachy_handle, mode: MaybeUninit<tachy_pointer_mode>) -> Status {
+    set(handle, |context| {
+        switch(enum_code(&mode), "tachy_pointer_mode").map(|on| context.device_pointer_mode.store(on, Relaxed))
+    })
+}
+
+/// Gives the pointer mode.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tachy_get_pointer_mode(handle: tachy_handle, mode: *mut tachy_pointer_mode) -> Status {
+    let modes = [tachy_pointer_mode::host, tachy_pointer_mode::device];
+    unsafe { get(handle, mode, "mode", |context| Ok(modes[usize::from(context.device_pointer_mode.load(Relaxed))])) }
+}
+
+/// Sets the atomics mode.
+#[unsafe(no_mangle)]
+pub extern "C" fn tachy_set_atomics_mode(handle: tachy_handle, mode: MaybeUninit<tachy_atomics_mode>) -> Status {
+    set(handle, |context| {
+        switch(enum_code(&mode), "tachy_atomics_mode").map(|on| context.atomics_allowed.store(on, Relaxed))
+    })
+}
+
+/// Gives the atomics mode.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tachy_get_atomics_mode(handle: tachy_handle, mode: *mut tachy_atomics_mode) -> Status {
+    let modes = [tachy_atomics_mode::not_allowed, tachy_atomics_mode::allowed];
+    unsafe { get(handle, mode, "mode", |context| Ok(modes[usize::from(context.atomics_allowed.load(Relaxed))])) }
+}
+
+/// Creates a stream on a handle's device. End it with `tachy_destroy_stream`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tachy_create_stream(handle: tachy_handle, stream: *mut tachy_stream) -> Status {
+    unsafe { get(handle, stream, "stream", |context| Ok(STREAMS.insert(context.handle.clone()))) }
+}
+
+/// Destroys a stream. Work on it still completes.
+#[unsafe(no_mangle)]
+pub extern "C" fn tachy_destroy_stream(stream: tachy_stream) -> Status {
+    guard(|| STREAMS.remove(stream))
+}
+
+/// Waits until a stream's work has finished. For the null stream, call `tachy_synchronize`.
+#[unsafe(no_mangle)]
+pub extern "C" fn tachy_stream_synchronize(stream: tachy_stream) -> Status {
+    guard(|| STREAMS.get(stream)?.synchronize())
+}
+
+/// Sets the stream of a handle's later calls, without waiting. It must be null, or on the handle's device.
+#[unsafe(no_mangle)]
+pub extern "C" fn tachy_set_stream(handle: tachy_handle, stream: tachy_stream) -> Status {
+    set(handle, |context| match (find_stream(stream)?, &context.handle.device().id) {
+        (Some(owner), own) if owner.device().id != *own => {
+            Err(error!(InvalidValue, "the stream is on {}, and the handle on {own}", owner.device().id))
+        }
+        _ => {
+            context.stream.store(stream.addr(), Relaxed);
+            Ok(())
+        }
+    })
+}
+
+/// Gives a handle's stream.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tachy_get_stream(handle: tachy_handle, stream: *mut tachy_stream) -> Status {
+    unsafe {
+        get(handle, stream, "stream", |context| Ok(std::ptr::without_provenance_mut(context.stream.load(Relaxed))))
+    }
+}
+
+/// Starts a size query. Until it stops, routines compute nothing and follow no pointer, and return `size_increased` if
+/// they need more workspace than any call before them in the query, else `size_unchanged`.
+#[unsafe(no_mangle)]
+pub extern "C" fn tachy_start_device_memory_size_query(handle: tachy_handle) -> Status {
+    set(handle, Context::start_size_query)
+}
+
+/// Ends a size query, and gives the bytes of workspace that are enough for each call in it.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tachy_stop_device_memory_size_query(handle: tachy_handle, size: *mut usize) -> Status {
+    set(handle, |context| {
+        let out = unsafe { Out::new(size, "size") };
+        if context.is_querying() { out?.set(context.stop_size_query()?) } else { context.stop_size_query().map(drop) }
+    })
+}
+
+/// Whether a size query is running. False for an invalid handle.
+#[unsafe(no_mangle)]
+pub extern "C" fn tachy_is_device_memory_size_query(handle: tachy_handle) -> bool {
+    HANDLES.get(handle).is_ok_and(|context| context.is_querying())
+}
+
+/// Gives the present size of the workspace, in bytes.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tachy_get_device_memory_size(handle: tachy_handle, size: *mut usize) -> Status {
+    unsafe { get(handle, size, "size", |context| Ok(context.workspace().size())) }
+}
+
+/// Allocates a workspace of a fixed size; a call that needs more gives `memory_error`. With 0, it grows on demand.
+#[unsafe(no_mangle)]
+pub extern "C" fn tachy_set_device_memory_size(handle: tachy_handle, size: usize) -> Status {
+    set(handle, |context| Workspace::fixed(&*context.handle.backend, size).map(|fixed| *context.workspace() = fixed))
+}
+
+/// Lends the handle memory on its device, aligned to 64 bytes, as a fixed workspace. The handle keeps the pointer until
+/// it is destroyed or given another workspace. With null or 0, the workspace is its own again and grows on demand.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tachy_set_workspace(handle: tachy_handle, memory: *mut c_void, size: usize) -> Status {
+    let lend = |context: &Context| Workspace::lent(&context.handle.backend, host_address(memory), size);
+    set(handle, |context| lend(context).map(|lent| *context.workspace() = lent))
+}
+
+/// Whether the workspace grows on demand. False for an invalid handle.
+#[unsafe(no_mangle)]
+pub extern "C" fn tachy_is_managing_device_memory(handle: tachy_handle) -> bool {
+    HANDLES.get(handle).is_ok_and(|context| matches!(*context.workspace(), Workspace::Managed(_)))
+}
