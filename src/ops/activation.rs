@@ -38,14 +38,11 @@ pub fn relu(b: &mut Builder, c: Call) -> Result<Outputs> {
 pub fn clip(b: &mut Builder, c: Call) -> Result<Outputs> {
     let mut x = c.input(0, Types::Numeric)?.clone();
     for (op, name, default, index) in [(Op::Max, "min", f32::MIN, 1), (Op::Min, "max", f32::MAX, 2)] {
-        if c.opset < 11 {
+        if c.is_attribute(name, 11, index)? {
             let bound = c.node.float_or(name, default)?;
             x = b.map([&x], |e, [x]| e.apply_constant(op, x, bound))?;
-        } else if let Some(bound) = c.optional_like(index, &x)? {
-            if bound.len() != 1 {
-                return Err(error!(InvalidSize, "{name} has shape {:?}, but must be a scalar", bound.dims));
-            }
-            x = b.map([&x, &bound.permute(&[])], |e, args| e.apply(op, args))?;
+        } else if let Some(bound) = c.scalar_like(index, &x)? {
+            x = b.map([&x, &bound], |e, args| e.apply(op, args))?;
         }
     }
     one(x)

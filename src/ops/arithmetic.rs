@@ -58,7 +58,9 @@ pub fn modulo(b: &mut Builder, c: Call) -> Result<Outputs> {
         let (differ, exact) = (e.apply(Op::Xor, signs), e.apply(Op::Equal, [rest, zero]));
         let shifted = e.apply(Op::Add, [rest, y]);
         let floored = e.apply(Op::Select, [differ, shifted, rest]);
-        e.apply(Op::Select, [exact, zero, floored])
+        let negative_zero = e.constant(e.dtype(x), -0.0);
+        let signed_zero = e.apply(Op::Select, [signs[1], negative_zero, zero]);
+        e.apply(Op::Select, [exact, signed_zero, floored])
     })?)
 }
 

@@ -74,14 +74,35 @@ impl<'a> Call<'a> {
         self.optional(index).map(|_| self.input_like(index, other)).transpose()
     }
 
+    /// An optional input of one element, without its axes.
+    pub fn scalar_like(self, index: usize, other: &View) -> Result<Option<View>> {
+        match self.optional_like(index, other)? {
+            Some(view) if view.len() != 1 => {
+                Err(error!(InvalidSize, "input {index} has shape {:?}, but must be a scalar", view.dims))
+            }
+            view => Ok(view.map(|view| view.permute(&[]))),
+        }
+    }
+
     /// The integers of an input that the operator's table row lists as deciding shapes.
     pub fn ints(self, b: &Builder, index: usize) -> Result<PerAxis<i64>> {
         Ok(b.values(self.input(index, Types::Index)?)?.into_iter().map(Number::to_i64).collect())
     }
 
+    /// Whether a setting is still attribute `name`, as before `opset`, and not input `index`. The other is refused.
+    pub fn is_attribute(self, name: &str, opset: i64, index: usize) -> Result<bool> {
+        if self.opset < opset && self.optional(index).is_some() {
+            return Err(error!(InvalidModel, "{name} must be an attribute before opset {opset}"));
+        }
+        if self.opset >= opset && self.node.attribute(name).is_some() {
+            return Err(error!(InvalidModel, "{name} must be an input from opset {opset} on"));
+        }
+        Ok(self.opset < opset)
+    }
+
     /// A list that was an attribute before `opset` and has been an input since.
     pub fn moved_ints(self, b: &Builder, name: &str, opset: i64, index: usize) -> Result<Option<PerAxis<i64>>> {
-        if self.opset < opset {
+        if self.is_attribute(name, opset, index)? {
             return Ok(self.node.ints(name)?.map(PerAxis::from_slice));
         }
         self.optional(index).map(|_| self.ints(b, index)).transpose()

@@ -42,6 +42,9 @@ pub fn split(b: &mut Builder, c: Call) -> Result<Outputs> {
     let x = c.input(0, Types::Any)?;
     let (axis, parts) = (c.axis(0, x.rank())?, c.node.outputs.len().max(1));
     let size = x.dims[axis];
+    if c.node.int("num_outputs")?.is_some_and(|stated| stated != parts as i64) {
+        return Err(error!(InvalidModel, "num_outputs differs from its {parts} outputs"));
+    }
     let sizes: Dims = match c.moved_ints(b, "split", 13, 1)? {
         Some(sizes) => sizes.iter().map(|&size| usize::try_from(size).unwrap_or(usize::MAX)).collect(),
         None => {
@@ -130,15 +133,13 @@ pub fn pad(b: &mut Builder, c: Call) -> Result<Outputs> {
     if pads.len() != 2 * axes.len() {
         return Err(misfit);
     }
-    // Negative amounts crop.
+    // Negative amounts crop the input, and once that is gone the padding at its other end.
     let (mut before, mut dims) = (Dims::from_elem(0, x.rank()), x.dims.clone());
     for (index, &axis) in axes.iter().enumerate() {
-        let amounts = [pads[index], pads[index + axes.len()]];
-        let [cut_start, cut_end] = amounts.map(|amount| amount.min(0).unsigned_abs() as usize);
-        let kept = x.dims[axis].checked_sub(cut_start.saturating_add(cut_end)).ok_or_else(|| misfit.clone())?;
-        x = x.narrow(axis, cut_start, kept);
-        before[axis] = amounts[0].max(0) as usize;
-        dims[axis] = kept.saturating_add(before[axis] + amounts[1].max(0) as usize);
+        let [start, end, size] = [pads[index], pads[index + axes.len()], x.dims[axis] as i64].map(i128::from);
+        dims[axis] = usize::try_from(start + size + end).map_err(|_| misfit.clone())?;
+        before[axis] = (start.max(0) as usize).min(dims[axis]);
+        x = x.narrow(axis, -start.min(0) as usize, (start.min(0) + size + end.min(0)).max(0) as usize);
     }
     element_count(&dims)?;
     let source: fn(i64, i64) -> i64 = match c.node.text("mode")?.unwrap_or("constant") {
@@ -163,13 +164,15 @@ pub fn pad(b: &mut Builder, c: Call) -> Result<Outputs> {
 }
 
 fn pad_with_value(b: &mut Builder, c: Call, x: &View, before: &[usize], dims: &[usize]) -> Result<View> {
+    // Some exporters leave the value out by giving an empty tensor.
+    let is_input = !c.is_attribute("value", 11, 2)? && !c.optional(2).is_some_and(View::is_empty);
+    let value = match if is_input { c.scalar_like(2, x)? } else { None } {
+        Some(value) => value,
+        None => b.literal(x.dtype, &[], [c.node.float_or("value", 0.0)?])?,
+    };
     if x.dims[..] == *dims {
         return Ok(x.clone());
     }
-    let value = match c.optional_like(2, x)?.filter(|value| !value.is_empty()) {
-        Some(value) => value.permute(&[]),
-        None => b.literal(x.dtype, &[], [c.node.float_or("value", 0.0)?])?,
-    };
     let out = b.temporary(x.dtype, dims, &layout_of(x))?;
     let (mut inside, mut kernels) = (out.clone(), Vec::new());
     for axis in 0..x.rank() {

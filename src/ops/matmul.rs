@@ -8,12 +8,13 @@ use crate::kernel::{Body, Matrix, Op, View};
 use crate::program::Node;
 use crate::tensor::{DType, Dims, element_count};
 
-pub fn weights(node: &Node, w: &View) -> Result<Option<View>> {
-    if w.rank() != 2 || !w.dtype.is_float() {
-        return Ok(None);
-    }
-    let columns_first = if node.flag("transB", false)? { w.clone() } else { w.permute(&[1, 0]) };
-    Ok(Some(columns_first.insert_axis(0, 1)))
+pub fn weights(w: &View, transposed: bool) -> Option<View> {
+    let columns_first = if transposed { [0, 1] } else { [1, 0] };
+    (w.rank() == 2 && w.dtype.is_float()).then(|| w.permute(&columns_first).insert_axis(0, 1))
+}
+
+pub fn gemm_weights(node: &Node, w: &View) -> Result<Option<View>> {
+    Ok(weights(w, node.flag("transB", false)?))
 }
 
 /// `a`, which is `[batch.., m, k]`, times one packed `[k, n]` matrix.
@@ -73,14 +74,21 @@ pub fn matmul(b: &mut Builder, c: Call) -> Result<Outputs> {
     one(b.cast(&out.permute(&(0..out.rank()).filter(|&axis| !dropped(axis)).collect::<Dims>()), a.dtype)?)
 }
 
+/// Since opset 29 the left side may be a vector or a batch of matrices.
 pub fn gemm(b: &mut Builder, c: Call) -> Result<Outputs> {
     let a = c.input(0, Types::Numeric)?;
-    if a.rank() != 2 || right_dims(c)?.len() != 2 {
+    if (c.opset < 29 && a.rank() != 2) || right_dims(c)?.len() != 2 {
         return Err(error!(InvalidSize, "shapes {:?} and {:?} are not both matrices", a.dims, right_dims(c)?));
     }
-    let order = |name| c.node.flag(name, false).map(|transposed| if transposed { [1, 0] } else { [0, 1] });
-    let right_order = order("transB")?;
-    let out = product(b, c, &a.permute(&order("transA")?), |right| right.permute(&right_order))?;
+    require_rank(a, 1)?;
+    let left = match a.rank() {
+        1 => a.clone().insert_axis(0, 1),
+        rank if c.node.flag("transA", false)? => a.move_axis(rank - 1, rank - 2),
+        _ => a.clone(),
+    };
+    let right_order = if c.node.flag("transB", false)? { [1, 0] } else { [0, 1] };
+    let out = product(b, c, &left, |right| right.permute(&right_order))?;
+    let out = if a.rank() == 1 { out.select(0, 0) } else { out };
 
     let (alpha, beta) = (c.node.float_or("alpha", 1.0)?, c.node.float_or("beta", 1.0)?);
     let whole_factors = alpha.fract() == 0.0 && beta.fract() == 0.0;

@@ -37,6 +37,7 @@ type Weights = fn(&Node, &View) -> Result<Option<View>>;
 
 pub struct Operator {
     pub name: &'static str,
+    max_inputs: usize,
     lower: Lower,
     /// The inputs whose values, not only their shapes, must be known when planning.
     pub deciding_inputs: &'static [usize],
@@ -45,8 +46,10 @@ pub struct Operator {
     pub weights: Option<Weights>,
 }
 
-const fn op(name: &'static str, lower: Lower) -> Operator {
-    Operator { name, lower, deciding_inputs: &[], reads_only_shapes: false, weights: None }
+const MANY: usize = usize::MAX;
+
+const fn op(name: &'static str, max_inputs: usize, lower: Lower) -> Operator {
+    Operator { name, max_inputs, lower, deciding_inputs: &[], reads_only_shapes: false, weights: None }
 }
 
 impl Operator {
@@ -73,6 +76,10 @@ impl Operator {
 
     /// Emits a node's kernels and gives a view for each of its outputs. Errors name the node.
     pub fn lower(&self, b: &mut Builder, call: Call) -> Result<Outputs> {
+        if call.inputs.iter().skip(self.max_inputs).any(Option::is_some) {
+            let (node, given, most) = (call.node, call.inputs.len(), self.max_inputs);
+            return Err(error!(InvalidModel, "{node}: it has {given} inputs, but takes at most {most}"));
+        }
         let checked = |outputs: Outputs| {
             outputs.iter().try_for_each(|view| element_count(&view.dims).map(drop))?;
             match (outputs.len()..call.node.outputs.len()).find(|&index| call.wants_output(index)) {
@@ -84,95 +91,95 @@ impl Operator {
     }
 }
 
-/// Sorted by name.
+/// Sorted by name. The number is the most inputs that it takes.
 pub static OPERATORS: &[Operator] = &[
-    op("Abs", |b, c| arithmetic::unary(b, c, Op::Abs, Numeric)),
-    op("Add", |b, c| arithmetic::binary(b, c, Op::Add, Numeric)),
-    op("And", |b, c| arithmetic::binary(b, c, Op::And, Bool)),
-    op("ArgMax", |b, c| reduce::arg(b, c, |last| ReduceOp::ArgMax { last })),
-    op("ArgMin", |b, c| reduce::arg(b, c, |last| ReduceOp::ArgMin { last })),
-    op("AveragePool", pool::average),
-    op("BatchNormalization", normalize::batch),
-    op("Cast", arithmetic::cast),
-    op("CastLike", arithmetic::cast_like),
-    op("Ceil", |b, c| arithmetic::unary(b, c, Op::Ceil, Float)),
-    op("Clip", activation::clip),
-    op("Concat", indexing::concat),
-    op("Constant", generate::constant),
-    op("ConstantOfShape", generate::constant_of_shape).decided_by(&[0]),
-    op("Conv", conv::conv).packing(conv::weights),
-    op("Cos", |b, c| arithmetic::unary(b, c, Op::Cos, Float)),
-    op("DepthToSpace", reshape::depth_to_space),
-    op("Div", |b, c| arithmetic::binary(b, c, Op::Div, Numeric)),
-    op("Dropout", activation::dropout).decided_by(&[2]),
-    op("Elu", activation::elu),
-    op("Equal", |b, c| arithmetic::binary(b, c, Op::Equal, Any)),
-    op("Erf", |b, c| arithmetic::unary(b, c, Op::Erf, Float)),
-    op("Exp", |b, c| arithmetic::unary(b, c, Op::Exp, Float)),
-    op("Expand", reshape::expand).decided_by(&[1]),
-    op("Flatten", reshape::flatten),
-    op("Floor", |b, c| arithmetic::unary(b, c, Op::Floor, Float)),
-    op("Gather", indexing::gather),
-    op("GatherElements", indexing::gather_elements),
-    op("Gelu", activation::gelu),
-    op("Gemm", matmul::gemm).packing(matmul::weights),
-    op("GlobalAveragePool", |b, c| reduce::global(b, c, ReduceOp::Mean)),
-    op("GlobalMaxPool", |b, c| reduce::global(b, c, ReduceOp::Max)),
-    op("Greater", |b, c| arithmetic::swapped(b, c, Op::Less)),
-    op("GreaterOrEqual", |b, c| arithmetic::swapped(b, c, Op::LessEqual)),
-    op("HardSigmoid", activation::hard_sigmoid),
-    op("HardSwish", activation::hard_swish),
-    op("Identity", reshape::identity),
-    op("InstanceNormalization", normalize::instance),
-    op("IsNaN", arithmetic::is_nan),
-    op("LayerNormalization", normalize::layer),
-    op("LeakyRelu", activation::leaky_relu),
-    op("Less", |b, c| arithmetic::binary(b, c, Op::Less, Numeric)),
-    op("LessOrEqual", |b, c| arithmetic::binary(b, c, Op::LessEqual, Numeric)),
-    op("Log", |b, c| arithmetic::unary(b, c, Op::Log, Float)),
-    op("LogSoftmax", |b, c| normalize::softmax(b, c, NormalizeOp::LogSoftmax)),
-    op("MatMul", matmul::matmul).packing(matmul::weights),
-    op("Max", |b, c| arithmetic::variadic(b, c, Op::Max)),
-    op("MaxPool", pool::max),
-    op("Min", |b, c| arithmetic::variadic(b, c, Op::Min)),
-    op("Mod", arithmetic::modulo),
-    op("Mul", |b, c| arithmetic::binary(b, c, Op::Mul, Numeric)),
-    op("Neg", |b, c| arithmetic::unary(b, c, Op::Neg, Numeric)),
-    op("Not", |b, c| arithmetic::unary(b, c, Op::Not, Bool)),
-    op("Or", |b, c| arithmetic::binary(b, c, Op::Or, Bool)),
-    op("PRelu", activation::prelu),
-    op("Pad", indexing::pad).decided_by(&[1, 3]),
-    op("Pow", arithmetic::pow),
-    op("RMSNormalization", normalize::rms),
-    op("Range", generate::range).decided_by(&[0, 1, 2]),
-    op("Reciprocal", arithmetic::reciprocal),
-    op("ReduceL2", reduce::l2).decided_by(&[1]),
-    op("ReduceMax", |b, c| reduce::plain(b, c, ReduceOp::Max, Any)).decided_by(&[1]),
-    op("ReduceMean", |b, c| reduce::plain(b, c, ReduceOp::Mean, Numeric)).decided_by(&[1]),
-    op("ReduceMin", |b, c| reduce::plain(b, c, ReduceOp::Min, Any)).decided_by(&[1]),
-    op("ReduceProd", |b, c| reduce::plain(b, c, ReduceOp::Product, Numeric)).decided_by(&[1]),
-    op("ReduceSum", |b, c| reduce::plain(b, c, ReduceOp::Sum, Numeric)).decided_by(&[1]),
-    op("Relu", activation::relu),
-    op("Reshape", reshape::reshape).decided_by(&[1]),
-    op("Round", |b, c| arithmetic::unary(b, c, Op::Round, Float)),
-    op("Shape", generate::shape).reading_only_shapes(),
-    op("Sigmoid", |b, c| arithmetic::unary(b, c, Op::Sigmoid, Float)),
-    op("Sin", |b, c| arithmetic::unary(b, c, Op::Sin, Float)),
-    op("Size", generate::size).reading_only_shapes(),
-    op("Slice", indexing::slice).decided_by(&[1, 2, 3, 4]),
-    op("Softmax", |b, c| normalize::softmax(b, c, NormalizeOp::Softmax)),
-    op("Split", indexing::split).decided_by(&[1]),
-    op("Sqrt", |b, c| arithmetic::unary(b, c, Op::Sqrt, Float)),
-    op("Squeeze", reshape::squeeze).decided_by(&[1]),
-    op("Sub", |b, c| arithmetic::binary(b, c, Op::Sub, Numeric)),
-    op("Sum", |b, c| arithmetic::variadic(b, c, Op::Add)),
-    op("Tanh", |b, c| arithmetic::unary(b, c, Op::Tanh, Float)),
-    op("Tile", reshape::tile).decided_by(&[1]),
-    op("Transpose", reshape::transpose),
-    op("Unsqueeze", reshape::unsqueeze).decided_by(&[1]),
-    op("Where", arithmetic::select),
-    op("Xor", |b, c| arithmetic::binary(b, c, Op::Xor, Bool)),
-    op(STANDARDIZE, normalize::standardize),
+    op("Abs", 1, |b, c| arithmetic::unary(b, c, Op::Abs, Numeric)),
+    op("Add", 2, |b, c| arithmetic::binary(b, c, Op::Add, Numeric)),
+    op("And", 2, |b, c| arithmetic::binary(b, c, Op::And, Bool)),
+    op("ArgMax", 1, |b, c| reduce::arg(b, c, |last| ReduceOp::ArgMax { last })),
+    op("ArgMin", 1, |b, c| reduce::arg(b, c, |last| ReduceOp::ArgMin { last })),
+    op("AveragePool", 1, pool::average),
+    op("BatchNormalization", 5, normalize::batch),
+    op("Cast", 1, arithmetic::cast),
+    op("CastLike", 2, arithmetic::cast_like),
+    op("Ceil", 1, |b, c| arithmetic::unary(b, c, Op::Ceil, Float)),
+    op("Clip", 3, activation::clip),
+    op("Concat", MANY, indexing::concat),
+    op("Constant", 0, generate::constant),
+    op("ConstantOfShape", 1, generate::constant_of_shape).decided_by(&[0]),
+    op("Conv", 3, conv::conv).packing(conv::weights),
+    op("Cos", 1, |b, c| arithmetic::unary(b, c, Op::Cos, Float)),
+    op("DepthToSpace", 1, reshape::depth_to_space),
+    op("Div", 2, |b, c| arithmetic::binary(b, c, Op::Div, Numeric)),
+    op("Dropout", 3, activation::dropout).decided_by(&[2]),
+    op("Elu", 1, activation::elu),
+    op("Equal", 2, |b, c| arithmetic::binary(b, c, Op::Equal, Any)),
+    op("Erf", 1, |b, c| arithmetic::unary(b, c, Op::Erf, Float)),
+    op("Exp", 1, |b, c| arithmetic::unary(b, c, Op::Exp, Float)),
+    op("Expand", 2, reshape::expand).decided_by(&[1]),
+    op("Flatten", 1, reshape::flatten),
+    op("Floor", 1, |b, c| arithmetic::unary(b, c, Op::Floor, Float)),
+    op("Gather", 2, indexing::gather),
+    op("GatherElements", 2, indexing::gather_elements),
+    op("Gelu", 1, activation::gelu),
+    op("Gemm", 3, matmul::gemm).packing(matmul::gemm_weights),
+    op("GlobalAveragePool", 1, |b, c| reduce::global(b, c, ReduceOp::Mean)),
+    op("GlobalMaxPool", 1, |b, c| reduce::global(b, c, ReduceOp::Max)),
+    op("Greater", 2, |b, c| arithmetic::swapped(b, c, Op::Less)),
+    op("GreaterOrEqual", 2, |b, c| arithmetic::swapped(b, c, Op::LessEqual)),
+    op("HardSigmoid", 1, activation::hard_sigmoid),
+    op("HardSwish", 1, activation::hard_swish),
+    op("Identity", 1, reshape::identity),
+    op("InstanceNormalization", 3, normalize::instance),
+    op("IsNaN", 1, arithmetic::is_nan),
+    op("LayerNormalization", 3, normalize::layer),
+    op("LeakyRelu", 1, activation::leaky_relu),
+    op("Less", 2, |b, c| arithmetic::binary(b, c, Op::Less, Numeric)),
+    op("LessOrEqual", 2, |b, c| arithmetic::binary(b, c, Op::LessEqual, Numeric)),
+    op("Log", 1, |b, c| arithmetic::unary(b, c, Op::Log, Float)),
+    op("LogSoftmax", 1, |b, c| normalize::softmax(b, c, NormalizeOp::LogSoftmax)),
+    op("MatMul", 2, matmul::matmul).packing(|_, w| Ok(matmul::weights(w, false))),
+    op("Max", MANY, |b, c| arithmetic::variadic(b, c, Op::Max)),
+    op("MaxPool", 1, pool::max),
+    op("Min", MANY, |b, c| arithmetic::variadic(b, c, Op::Min)),
+    op("Mod", 2, arithmetic::modulo),
+    op("Mul", 2, |b, c| arithmetic::binary(b, c, Op::Mul, Numeric)),
+    op("Neg", 1, |b, c| arithmetic::unary(b, c, Op::Neg, Numeric)),
+    op("Not", 1, |b, c| arithmetic::unary(b, c, Op::Not, Bool)),
+    op("Or", 2, |b, c| arithmetic::binary(b, c, Op::Or, Bool)),
+    op("PRelu", 2, activation::prelu),
+    op("Pad", 4, indexing::pad).decided_by(&[1, 3]),
+    op("Pow", 2, arithmetic::pow),
+    op("RMSNormalization", 2, normalize::rms),
+    op("Range", 3, generate::range).decided_by(&[0, 1, 2]),
+    op("Reciprocal", 1, arithmetic::reciprocal),
+    op("ReduceL2", 2, reduce::l2).decided_by(&[1]),
+    op("ReduceMax", 2, |b, c| reduce::plain(b, c, ReduceOp::Max, Any)).decided_by(&[1]),
+    op("ReduceMean", 2, |b, c| reduce::plain(b, c, ReduceOp::Mean, Numeric)).decided_by(&[1]),
+    op("ReduceMin", 2, |b, c| reduce::plain(b, c, ReduceOp::Min, Any)).decided_by(&[1]),
+    op("ReduceProd", 2, |b, c| reduce::plain(b, c, ReduceOp::Product, Numeric)).decided_by(&[1]),
+    op("ReduceSum", 2, |b, c| reduce::plain(b, c, ReduceOp::Sum, Numeric)).decided_by(&[1]),
+    op("Relu", 1, activation::relu),
+    op("Reshape", 2, reshape::reshape).decided_by(&[1]),
+    op("Round", 1, |b, c| arithmetic::unary(b, c, Op::Round, Float)),
+    op("Shape", 1, generate::shape).reading_only_shapes(),
+    op("Sigmoid", 1, |b, c| arithmetic::unary(b, c, Op::Sigmoid, Float)),
+    op("Sin", 1, |b, c| arithmetic::unary(b, c, Op::Sin, Float)),
+    op("Size", 1, generate::size).reading_only_shapes(),
+    op("Slice", 5, indexing::slice).decided_by(&[1, 2, 3, 4]),
+    op("Softmax", 1, |b, c| normalize::softmax(b, c, NormalizeOp::Softmax)),
+    op("Split", 2, indexing::split).decided_by(&[1]),
+    op("Sqrt", 1, |b, c| arithmetic::unary(b, c, Op::Sqrt, Float)),
+    op("Squeeze", 2, reshape::squeeze).decided_by(&[1]),
+    op("Sub", 2, |b, c| arithmetic::binary(b, c, Op::Sub, Numeric)),
+    op("Sum", MANY, |b, c| arithmetic::variadic(b, c, Op::Add)),
+    op("Tanh", 1, |b, c| arithmetic::unary(b, c, Op::Tanh, Float)),
+    op("Tile", 2, reshape::tile).decided_by(&[1]),
+    op("Transpose", 1, reshape::transpose),
+    op("Unsqueeze", 2, reshape::unsqueeze).decided_by(&[1]),
+    op("Where", 3, arithmetic::select),
+    op("Xor", 2, |b, c| arithmetic::binary(b, c, Op::Xor, Bool)),
+    op(STANDARDIZE, 1, normalize::standardize),
 ];
 
 #[cfg(test)]
@@ -184,5 +191,14 @@ mod tests {
         for operator in OPERATORS {
             assert!(Operator::find(operator.name).is_some(), "{} is out of order", operator.name);
         }
+    }
+
+    #[test]
+    fn the_manual_lists_every_operator_and_the_opsets() {
+        let manual = include_str!("../../docs/operators.md");
+        let list = manual.split("```").nth(1).unwrap().split_whitespace().skip(1);
+        let names = OPERATORS.iter().map(|operator| operator.name).filter(|&name| name != STANDARDIZE);
+        assert_eq!(list.collect::<Vec<_>>(), names.collect::<Vec<_>>());
+        assert!(manual.contains(&format!("opsets {} to {}", OPSETS.start(), OPSETS.end())));
     }
 }

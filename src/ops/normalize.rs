@@ -5,7 +5,7 @@ use smallvec::smallvec;
 use super::call::{Types, broadcast, one, require_rank, resolve_axes};
 use super::reduce::reduce;
 use super::{Builder, Call, Outputs};
-use crate::error::{Result, error};
+use crate::error::Result;
 use crate::kernel::{Body, NormalizeOp, Op, ReduceOp, View, inverse_permutation};
 use crate::program::{Node, dtype_from_onnx};
 use crate::tensor::{DType, Dims};
@@ -69,18 +69,23 @@ pub fn layer(b: &mut Builder, c: Call) -> Result<Outputs> {
     let mut outputs: Outputs = smallvec![affine(b, &standard, c.input_like(1, x)?, c.optional_like(2, x)?, x.dtype)?];
     if c.wants_output(1) || c.wants_output(2) {
         let stash_type = dtype_from_onnx(c.node.int_or("stash_type", 1)?)?;
-        let x = b.widen(x)?;
-        let mean = reduce(b, ReduceOp::Mean, &x, &axes, true)?;
-        let squares = b.map([&x, &mean], |e, args| {
-            let centred = e.apply(Op::Sub, args);
-            e.apply(Op::Mul, [centred, centred])
-        })?;
-        let variance = reduce(b, ReduceOp::Mean, &squares, &axes, true)?;
-        let unit = b.literal(x.dtype, &[], [1.0])?;
+        let [mean, variance] = moments(b, x, &axes)?;
+        let unit = b.literal(mean.dtype, &[], [1.0])?;
         let inverse = over_deviation(b, &unit, &variance, epsilon)?;
         outputs.extend([b.cast(&mean, stash_type)?, b.cast(&inverse, stash_type)?]);
     }
     Ok(outputs)
+}
+
+/// The mean and the variance over `axes`, which stay with size 1.
+fn moments(b: &mut Builder, x: &View, axes: &[usize]) -> Result<[View; 2]> {
+    let x = b.widen(x)?;
+    let mean = reduce(b, ReduceOp::Mean, &x, axes, true)?;
+    let squares = b.map([&x, &mean], |e, args| {
+        let centred = e.apply(Op::Sub, args);
+        e.apply(Op::Mul, [centred, centred])
+    })?;
+    Ok([mean, reduce(b, ReduceOp::Mean, &squares, axes, true)?])
 }
 
 fn over_deviation(b: &mut Builder, x: &View, variance: &View, epsilon: f32) -> Result<View> {
@@ -107,13 +112,19 @@ pub fn instance(b: &mut Builder, c: Call) -> Result<Outputs> {
     one(affine(b, &standard, &scale, Some(&shift), x.dtype)?)
 }
 
-/// A BatchNormalization's scale, bias, mean and variance as one factor and one shift of `dtype`.
-fn batch_coefficients(b: &mut Builder, c: Call, dtype: DType) -> Result<[View; 2]> {
-    if c.node.flag("training_mode", false)? || (1..c.node.outputs.len()).any(|index| c.wants_output(index)) {
-        return Err(error!(NotImplemented, "training mode is not supported"));
-    }
+/// Before opset 14 a BatchNormalization shows it by asking for statistics.
+fn is_training(c: Call) -> Result<bool> {
+    if c.opset < 14 { Ok(c.wants_output(1) || c.wants_output(2)) } else { c.node.flag("training_mode", false) }
+}
+
+/// A BatchNormalization's scale, bias, mean and variance.
+fn batch_parameters(b: &mut Builder, c: Call, dtype: DType) -> Result<[View; 4]> {
     let mut parameter = |index| b.cast(c.input(index, Types::Float)?, dtype);
-    let (scale, bias, mean, variance) = (parameter(1)?, parameter(2)?, parameter(3)?, parameter(4)?);
+    Ok([parameter(1)?, parameter(2)?, parameter(3)?, parameter(4)?])
+}
+
+/// Those parameters as one factor and one shift.
+fn batch_coefficients(b: &mut Builder, c: Call, [scale, bias, mean, variance]: [View; 4]) -> Result<[View; 2]> {
     let factor = over_deviation(b, &scale, &variance, epsilon(c.node)?)?;
     let shift = b.map([&bias, &mean, &factor], |e, [bias, mean, factor]| {
         let moved = e.apply(Op::Mul, [mean, factor]);
@@ -125,20 +136,39 @@ fn batch_coefficients(b: &mut Builder, c: Call, dtype: DType) -> Result<[View; 2
 pub fn batch(b: &mut Builder, c: Call) -> Result<Outputs> {
     let x = c.input(0, Types::Float)?;
     let wide = b.widen(x)?;
-    let [factor, shift] = batch_coefficients(b, c, wide.dtype)?.map(|view| per_channel(&view, x.rank()));
-    one(affine(b, &wide, &factor, Some(&shift), x.dtype)?)
+    let (mut parameters, mut outputs) = (batch_parameters(b, c, wide.dtype)?, Outputs::new());
+    if is_training(c)? {
+        let (spatial, momentum) = (c.node.flag("spatial", true)?, c.node.float_or("momentum", 0.9)?);
+        let (axes, kept): (Dims, Dims) = (0..x.rank()).partition(|&axis| axis == 0 || (spatial && axis > 1));
+        for (index, current) in (2..).zip(moments(b, &wide, &axes)?) {
+            let running = std::mem::replace(&mut parameters[index], current.permute(&kept));
+            let updated = b.map([&running, &parameters[index]], |e, [running, current]| {
+                let old = e.apply_constant(Op::Mul, running, momentum);
+                let new = e.apply_constant(Op::Mul, current, 1.0 - momentum);
+                e.apply(Op::Add, [old, new])
+            })?;
+            outputs.push(b.cast(&updated, c.input(1 + index, Types::Float)?.dtype)?);
+        }
+    }
+    let [factor, shift] = batch_coefficients(b, c, parameters)?.map(|view| per_channel(&view, x.rank()));
+    outputs.insert(0, affine(b, &wide, &factor, Some(&shift), x.dtype)?);
+    Ok(outputs)
 }
 
 /// The weights and bias of a convolution with those `parameters` that does the BatchNormalization `c` as well.
 ///
-/// `None` if that would round the weights to half precision again, or if `c` is not one factor for each channel.
+/// `None` if that would round the weights to half precision again, or unless `c` is a fixed factor for each channel.
 pub fn fold_batch_norm(b: &mut Builder, c: Call, parameters: &[Option<View>]) -> Result<Option<[View; 2]>> {
     let [Some(weights), rest @ ..] = parameters else { return Ok(None) };
     let (dtype, channels) = (weights.dtype, &weights.dims[..weights.rank().min(1)]);
-    if !matches!(dtype, DType::F32 | DType::F64) {
+    if !matches!(dtype, DType::F32 | DType::F64)
+        || c.node.outputs.iter().skip(1).any(Option::is_some)
+        || is_training(c)?
+    {
         return Ok(None);
     }
-    let [factor, shift] = batch_coefficients(b, c, dtype)?;
+    let parameters = batch_parameters(b, c, dtype)?;
+    let [factor, shift] = batch_coefficients(b, c, parameters)?;
     if shift.dims[..] != *channels {
         return Ok(None);
     }

@@ -4,7 +4,7 @@ use super::call::{Types, one, require_rank, resolve_axes};
 use super::{Builder, Call, Outputs};
 use crate::error::{Result, error};
 use crate::kernel::{Body, Op, ReduceOp, View};
-use crate::tensor::Dims;
+use crate::tensor::{DType, Dims};
 
 /// Reduces `x` along `axes`, which stay with size 1 if `keep` is set.
 pub fn reduce(b: &mut Builder, op: ReduceOp, x: &View, axes: &[usize], keep: bool) -> Result<View> {
@@ -36,8 +36,8 @@ pub fn plain(b: &mut Builder, c: Call, op: ReduceOp, types: Types) -> Result<Out
 }
 
 pub fn l2(b: &mut Builder, c: Call) -> Result<Outputs> {
-    let x = c.input(0, Types::Float)?;
-    let wide = b.widen(x)?;
+    let x = c.input(0, Types::Numeric)?;
+    let wide = b.cast(x, if x.dtype == DType::F64 { DType::F64 } else { DType::F32 })?;
     let squares = b.map([&wide], |e, [x]| e.apply(Op::Mul, [x, x]))?;
     let sum = reduce_as_asked(b, c, ReduceOp::Sum, &squares)?;
     let root = b.map([&sum], |e, args| e.apply(Op::Sqrt, args))?;

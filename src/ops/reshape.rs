@@ -85,10 +85,14 @@ pub fn tile(b: &mut Builder, c: Call) -> Result<Outputs> {
     }
     let dims: Dims = x.dims.iter().zip(&repeats).map(|(size, &times)| size.saturating_mul(times)).collect();
     element_count(&dims)?;
-    let axes = repeats.iter().enumerate().rev();
-    let repeated = axes.fold(x.clone(), |view, (axis, &times)| view.insert_axis(axis, times));
-    let varying: Dims = (0..repeated.rank()).filter(|&axis| repeated.dims[axis] != 1).collect();
-    one(b.reshape(&repeated.permute(&varying), &dims)?)
+    // One axis at a time, since a copy of them all at once could need twice the rank.
+    let mut out = x.clone();
+    for (axis, &times) in repeats.iter().enumerate().rev() {
+        let repeated = out.insert_axis(axis, times);
+        let varying: Dims = (0..repeated.rank()).filter(|&axis| repeated.dims[axis] != 1).collect();
+        out = b.reshape(&repeated.permute(&varying), &[&x.dims[..axis], &dims[axis..]].concat())?;
+    }
+    one(out)
 }
 
 pub fn depth_to_space(b: &mut Builder, c: Call) -> Result<Outputs> {

@@ -7,7 +7,7 @@ use crate::kernel::{Geometry, Slide, View};
 use crate::program::Node;
 use crate::tensor::{Dims, element_count};
 
-/// The largest kernel size, stride, dilation or padding. Their products then fit 32 bits on every device.
+/// The largest stride, dilation, padding or span of a window. Positions then fit 32 bits on every device.
 const MAX_ATTRIBUTE: i64 = 1 << 24;
 
 /// A window placed over an input.
@@ -50,6 +50,9 @@ impl Sliding {
             let (stride, dilation, pad_begin, pad_end) =
                 (strides[axis], dilations[axis], pads[axis], pads[spatial + axis]);
             let mut slide = Slide { taps: taps[axis], stride, dilation, pad_begin, pad_end };
+            if (slide.taps - 1).saturating_mul(dilation) >= MAX_ATTRIBUTE as usize {
+                return Err(error!(InvalidModel, "its dilated window spans more than {MAX_ATTRIBUTE} elements"));
+            }
             sliding.size[3 - spatial + axis] = place(node, &mut slide, x.dims[2 + axis])?;
             sliding.geometry.0[3 - spatial + axis] = slide;
         }

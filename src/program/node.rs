@@ -44,9 +44,9 @@ pub struct Absorbed {
 macro_rules! getters {
     ($($name:ident: $variant:ident($value:ident) => $result:expr, $type:ty, $kind:literal;)+) => {
         $(pub fn $name(&self, name: &str) -> Result<Option<$type>> {
-            match self.attributes.iter().find(|(key, _)| key == name) {
+            match self.attribute(name) {
                 None => Ok(None),
-                Some((_, Attribute::$variant($value))) => Ok(Some($result)),
+                Some(Attribute::$variant($value)) => Ok(Some($result)),
                 Some(_) => Err(error!(InvalidModel, "attribute {name} must be {}", $kind)),
             }
         })+
@@ -54,6 +54,10 @@ macro_rules! getters {
 }
 
 impl Node {
+    pub fn attribute(&self, name: &str) -> Option<&Attribute> {
+        self.attributes.iter().find(|(key, _)| key == name).map(|(_, value)| value)
+    }
+
     getters! {
         int: Int(value) => *value, i64, "an integer";
         float: Float(value) => *value, f32, "a float";
