@@ -11,7 +11,7 @@ use std::sync::LazyLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 pub use literal::{random, tensor};
-pub use model::{Model, stored};
+pub use model::{Model, is_literal, stored};
 use tachy::{Handle, HandleOptions, Result, Tensor};
 
 pub fn open(device: &str, threads: usize) -> Result<Handle> {

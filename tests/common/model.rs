@@ -100,7 +100,7 @@ fn type_code(dtype: tachy::DType) -> i32 {
     [9, 2, 3, 4, 5, 12, 6, 13, 7, 10, 16, 1, 11][dtype as usize]
 }
 
-fn is_literal(word: &str) -> bool {
+pub fn is_literal(word: &str) -> bool {
     word.contains('[') || word.parse::<f64>().is_ok()
 }
 
