@@ -32,7 +32,7 @@ pub fn vulkan() -> Option<Handle> {
         assert!(!required, "Vulkan is required: {error}");
         // The test harness would hide `eprintln`.
         let count = SKIPS.fetch_add(1, Ordering::Relaxed) + 1;
-        writeln!(std::io::stderr(), "SKIPPED on Vulkan ({count} so far): {error}").unwrap();
+        let _ = writeln!(std::io::stderr(), "SKIPPED on Vulkan ({count} so far): {error}");
     }
     DEVICE.clone().ok()
 }
