@@ -33,6 +33,26 @@ pub struct Capabilities {
 }
 
 impl Capabilities {
+    /// What every device offers, with the tiles and splits that suit `kind`.
+    pub fn least(kind: DeviceKind) -> Self {
+        let (busy_groups, submission_work) = match kind {
+            DeviceKind::DiscreteGpu => (192, 1 << 37),
+            DeviceKind::IntegratedGpu | DeviceKind::OtherGpu => (32, 1 << 34),
+            DeviceKind::Software | DeviceKind::Cpu => (4, 1 << 34),
+        };
+        Self {
+            max_groups: 65_535,
+            max_allocation_bytes: 1 << 30,
+            staging_bytes: 4 << 20,
+            submission_work,
+            max_steps: 4096,
+            busy_groups,
+            unrolls: kind != DeviceKind::Software,
+            subgroups: false,
+            float64: false,
+        }
+    }
+
     /// Switches off the features that `TACHY_VULKAN_DISABLE` lists.
     pub fn apply_environment(&mut self) -> Result<()> {
         let list = std::env::var_os("TACHY_VULKAN_DISABLE").unwrap_or_default();
@@ -46,16 +66,6 @@ impl Capabilities {
             _ => return Err(error!(InvalidValue, "TACHY_VULKAN_DISABLE takes subgroups and f64, not {feature:?}")),
         }
         Ok(())
-    }
-
-    /// Chooses tiles and splits as suits `kind`.
-    pub fn tune_for(&mut self, kind: DeviceKind) {
-        (self.busy_groups, self.submission_work) = match kind {
-            DeviceKind::DiscreteGpu => (192, 1 << 37),
-            DeviceKind::IntegratedGpu | DeviceKind::OtherGpu => (32, 1 << 34),
-            DeviceKind::Software | DeviceKind::Cpu => (4, 1 << 34),
-        };
-        self.unrolls = kind != DeviceKind::Software;
     }
 }
 
@@ -116,19 +126,14 @@ impl Adapter {
             _ => DeviceKind::OtherGpu,
         };
         let arithmetic = vk::SubgroupFeatureFlags::BASIC | vk::SubgroupFeatureFlags::ARITHMETIC;
-        let mut capabilities = Capabilities {
+        let capabilities = Capabilities {
             max_groups: properties.limits.max_compute_work_group_count[0] as usize,
             max_allocation_bytes: usize::try_from(properties11.max_memory_allocation_size).unwrap_or(usize::MAX),
-            staging_bytes: 4 << 20,
-            submission_work: 0,
-            max_steps: 4096,
-            busy_groups: 0,
-            unrolls: false,
             subgroups: properties11.subgroup_supported_stages.contains(vk::ShaderStageFlags::COMPUTE)
                 && properties11.subgroup_supported_operations.contains(arithmetic),
             float64,
+            ..Capabilities::least(kind)
         };
-        capabilities.tune_for(kind);
 
         let heaps = memory.memory_heaps_as_slice().iter();
         let own_heaps = heaps.filter(|heap| heap.flags.contains(vk::MemoryHeapFlags::DEVICE_LOCAL));

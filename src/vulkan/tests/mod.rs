@@ -1,5 +1,7 @@
 //! The back end against the reference, as the device is and with its limits lowered and its features off.
-#![expect(unsafe_code, reason = "running kernels touches raw memory")]
+
+mod lowering;
+mod running;
 
 use std::io::Write;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -31,26 +33,39 @@ fn with_device(restrict: impl FnOnce(&mut Capabilities), test: impl FnOnce(&dyn 
 
 /// Tiles as on a large GPU, with every limit low enough for small cases to meet it, and no optional feature.
 fn constrain(capabilities: &mut Capabilities) {
-    capabilities.tune_for(DeviceKind::DiscreteGpu);
-    (capabilities.max_groups, capabilities.submission_work) = (7, 1 << 22);
-    (capabilities.max_steps, capabilities.staging_bytes) = (8, 1 << 16);
-    (capabilities.subgroups, capabilities.float64) = (false, false);
+    let least = Capabilities::least(DeviceKind::DiscreteGpu);
+    *capabilities =
+        Capabilities { max_groups: 7, staging_bytes: 1 << 16, submission_work: 1 << 22, max_steps: 8, ..least };
 }
 
 macro_rules! conformance {
-    ($($family:ident),+) => {
+    ($($family:ident: $($constrained:literal),+;)+) => {
         mod conforms {
             $(#[test]
             fn $family() {
                 super::with_device(|_| {}, |backend| super::assert_conforms(backend, stringify!($family)));
             })+
         }
-        mod constrained {
+        mod conforms_when_constrained {
             $(#[test]
             fn $family() {
-                super::with_device(super::constrain, |backend| super::assert_conforms(backend, stringify!($family)));
+                super::with_device(super::constrain, |backend| {
+                    $(super::assert_conforms(backend, $constrained);)+
+                });
             })+
         }
     };
 }
-conformance!(map, reduce, gemm, conv, depthwise, pool, normalize, gather, chain);
+
+// Every distinct kernel costs a compilation, so the second round leaves out cases that the limits do not affect.
+conformance! {
+    map: "map copy", "map fused";
+    reduce: "reduce";
+    gemm: "gemm packed", "gemm strided f32 random";
+    conv: "conv";
+    depthwise: "depthwise";
+    pool: "pool";
+    normalize: "normalize";
+    gather: "gather";
+    chain: "chain";
+}
