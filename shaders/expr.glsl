@@ -37,7 +37,8 @@ void emit(Row row, uint column, uint count, uint part, Lanes body) {
             uvec2 value = wrap(type, P.immediates[index]);
             result.at = uvec2[](value, value, value, value);
         } else if (op != OP_BODY && (FLOAT_OPS | INTEGER_OPS) != 0) {
-            Lanes a = results[FIELD(code, FIELD_A)], b = results[FIELD(code, FIELD_B)], c = results[FIELD(code, FIELD_C)];
+            Lanes a = results[FIELD(code, FIELD_A)], b = results[FIELD(code, FIELD_B)];
+            Lanes c = results[FIELD(code, FIELD_C)];
             UNROLLED(lane, LANES) {
                 result.at[lane] = apply(op, type, FIELD(code, FIELD_FROM), a.at[lane], b.at[lane], c.at[lane]);
             }

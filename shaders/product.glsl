@@ -2,7 +2,7 @@
 //
 // A workgroup computes a TILE_M by TILE_N tile of one matrix in the batch, over one part of k. For a convolution the
 // batch is its groups, a row of A is a pixel's patch, gathered as it is read, and B is packed. The inner axes are B's
-// batch axes. Rows and columns past the edge repeat the last ones and are not stored; past the part's end, k reads zero.
+// batch axes. Rows and columns past the edge repeat the last ones and are not stored. Past its part, k reads zero.
 
 #include "expr.glsl"
 #include "sliding.glsl"

@@ -80,10 +80,13 @@ void main() {
             total = combine(MODE, total, QuadsIn(address).at[start + index].xyz);
         } else if (WIDTH == 4) {
             uvec4 words = QuadsIn(address).at[(start + inner_offset(index)) >> 2];
-            UNROLLED(lane, 4) total = combine(MODE, total, uvec3(wrap(TYPE, uvec2(words[lane], 0)), flip(index + lane)));
+            UNROLLED(lane, 4) {
+                total = combine(MODE, total, uvec3(wrap(TYPE, uvec2(words[lane], 0)), flip(index + lane)));
+            }
         } else {
             uvec2 value = load(TYPE, address, start + inner_offset(index));
-            total = combine(MODE, total, uvec3(WIDE == TYPE ? value : from_float(F32, to_float(TYPE, value)), flip(index)));
+            if (WIDE != TYPE) value = from_float(F32, to_float(TYPE, value));
+            total = combine(MODE, total, uvec3(value, flip(index)));
         }
     }
     total = combine_team(MODE, total);

@@ -26,7 +26,9 @@ SHARE combine_team(uint fold, SHARE share) {
         if (subgroupElect()) shares[gl_SubgroupID] = share;
         barrier();
         share = shares[0];
-        for (uint other = 1; other < gl_NumSubgroups; other++) share = combine(fold, share, shares[other]);
+        [[dont_unroll]] for (uint other = 1; other < gl_NumSubgroups; other++) {
+            share = combine(fold, share, shares[other]);
+        }
     }
     return share;
 #else

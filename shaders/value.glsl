@@ -34,7 +34,8 @@
 #include "real.glsl"
 #endif
 
-const uint F16 = 4 * KIND_FLOAT + 1, BF16 = 4 * KIND_BRAIN_FLOAT + 1, F32 = 4 * KIND_FLOAT + 2, F64 = 4 * KIND_FLOAT + 3;
+const uint F16 = 4 * KIND_FLOAT + 1, BF16 = 4 * KIND_BRAIN_FLOAT + 1;
+const uint F32 = 4 * KIND_FLOAT + 2, F64 = 4 * KIND_FLOAT + 3;
 const uint U64 = 4 * KIND_UNSIGNED + 3, I64 = 4 * KIND_SIGNED + 3, BOOL = 4 * KIND_BOOL;
 
 // Testing TYPES first lets the driver drop unused code before it unrolls an expression.

@@ -40,7 +40,9 @@ void main() {
         if (!is_inside(window, tap)) continue;
         vec4 x = load_floats(ACCESS_OF(SLOT_A), a.address, window.at + distance_in_a(tap) + channel, 1, LANES);
         if (MODE == POOL_AVERAGE) total += x;
-        if (MODE == POOL_DEPTHWISE) total += x * load_floats(ACCESS_OF(SLOT_B), b.address, weights + index * PANEL, 1, LANES);
+        if (MODE == POOL_DEPTHWISE) {
+            total += x * load_floats(ACCESS_OF(SLOT_B), b.address, weights + index * PANEL, 1, LANES);
+        }
         if (MODE == POOL_MAX) UNROLLED(lane, LANES) total[lane] = extreme(true, total[lane], x[lane]);
         if (MODE == POOL_ARG_MAX) UNROLLED(lane, LANES) {
             uint order = compare_real(x[lane], total[lane]);

@@ -1,7 +1,7 @@
 //! The Vulkan back end: Vulkan 1.2 compute with buffer device addresses, and a loader opened at run time.
 //!
-//! `lower` turns kernels into passes and `hazards` places the barriers between them; neither calls Vulkan. A
-//! `schedule` records the passes once and replays them.
+//! `lower` turns kernels into passes, and `dispatches` cuts those to the device's limits and places barriers; neither
+//! calls Vulkan. A `schedule` records the result once and replays it.
 
 #[macro_use]
 mod declare;

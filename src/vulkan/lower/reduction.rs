@@ -47,7 +47,7 @@ impl Lowering<'_> {
             ..=8 => (1, false),
             _ if runs_are_closer && runs >= 8 && (enough_runs || loads <= FEWEST_STEPS) => (1, false),
             _ if runs_are_closer && runs >= 8 => (8, true),
-            ..=256 => (WIDE_TEAM, false),
+            9..=256 => (WIDE_TEAM, false),
             _ => (THREADS, false),
         };
         Team { members, interleaved }
