@@ -1,7 +1,8 @@
-//! A case: a list of kernels and the first contents of their buffers.
+//! A case: a list of kernels, or one linear kernel, and the first contents of their buffers.
 
 use fastrand::Rng;
 
+use super::problem::Problem;
 use crate::kernel::{Kernel, PANEL, View};
 use crate::tensor::{DType, Dims, Number};
 
@@ -18,7 +19,8 @@ impl Recipe {
 
     pub fn build(&self, seed: u64) -> Case {
         let seed = self.name.bytes().fold(seed, |seed, byte| Rng::with_seed(seed ^ u64::from(byte)).u64(..));
-        let mut case = Case { rng: Rng::with_seed(seed), buffers: Vec::new(), kernels: Vec::new(), exact: false };
+        let mut case =
+            Case { rng: Rng::with_seed(seed), buffers: Vec::new(), kernels: Vec::new(), problem: None, exact: false };
         (self.build)(&mut case);
         case
     }
@@ -36,6 +38,8 @@ pub enum Layout {
     Transposed,
     /// With the last axis stored second, as channels are in ONNX.
     Planar,
+    /// With this step along the last axis.
+    Stepped(isize),
     /// Backwards along every axis.
     Reversed,
     /// Axes in any order, each perhaps sliced, stepped or backwards.
@@ -79,6 +83,8 @@ pub struct Case {
     pub rng: Rng,
     pub buffers: Vec<Buffer>,
     pub kernels: Vec<Kernel>,
+    /// A linear kernel, in place of `kernels`.
+    pub problem: Option<Problem>,
     /// Whether random inputs are small whole numbers, whose sums are exact in any order.
     pub exact: bool,
 }
@@ -146,8 +152,17 @@ impl Case {
         options[self.rng.usize(..options.len())]
     }
 
+    /// What each step writes, and the operands of its expression. Each output of a linear kernel counts as a step.
+    pub fn outputs(&self) -> Vec<(&View, &[View])> {
+        let linear = self.problem.iter().flat_map(|problem| &problem.outputs).map(|out| (out, &[][..]));
+        self.kernels.iter().map(|kernel| (&kernel.out, &kernel.expr.operands[..])).chain(linear).collect()
+    }
+
     /// A kernel with the views that it reads and writes.
     pub fn describe(&self, step: usize) -> String {
+        if let Some(Problem { linear, listed, .. }) = &self.problem {
+            return format!("{linear:?}, with lists for buffers {listed:?}");
+        }
         let kernel = &self.kernels[step];
         let view = |view: &View| {
             let place = if self.buffers[view.buffer].on_host { "host buffer" } else { "buffer" };
@@ -171,7 +186,7 @@ pub fn random_element(rng: &mut Rng, dtype: DType) -> Number {
 }
 
 /// Rearranges a dense view, and gives the length of the buffer that it then needs.
-fn lay_out(rng: &mut Rng, dense: View, layout: Layout) -> (View, usize) {
+pub fn lay_out(rng: &mut Rng, dense: View, layout: Layout) -> (View, usize) {
     let rank = dense.rank();
     let mut order: Dims = (0..rank).collect();
     // For each axis, the unused indices before the first and the step between neighbours.
@@ -180,6 +195,7 @@ fn lay_out(rng: &mut Rng, dense: View, layout: Layout) -> (View, usize) {
         Layout::Padded(gap) if rank > 0 => cuts[rank - 1].0 = gap,
         Layout::Transposed if rank > 1 => order.swap(rank - 2, rank - 1),
         Layout::Planar if rank > 1 => order[1..].rotate_right(1),
+        Layout::Stepped(step) if rank > 0 => cuts[rank - 1].1 = step,
         Layout::Reversed => cuts.fill((0, -1)),
         Layout::Scattered | Layout::ScatteredRows => {
             let free = rank.saturating_sub(usize::from(layout == Layout::ScatteredRows));

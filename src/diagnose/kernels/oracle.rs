@@ -5,7 +5,9 @@
 #![expect(unsafe_code, reason = "the reference runs on raw memory")]
 
 use super::case::{Buffer, Case};
+use super::problem::Problem;
 use crate::error::{Error, Result};
+use crate::kernel::linear::{Fold, Format, LinearOp};
 use crate::kernel::reference::{self, arithmetic};
 use crate::kernel::{Body, Instruction, Kernel, Location, NormalizeOp, Op, ReduceOp, View, WindowOp};
 use crate::tensor::{DType, Number};
@@ -27,7 +29,45 @@ pub fn expect(case: &Case) -> Expectation {
             Err(error) => return Expectation { error: Some(error.at_step(step)), ..expected },
         }
     }
+    if let Some(problem) = &case.problem {
+        expected.tolerances = solve(problem, &mut expected.buffers, case.exact);
+    }
     expected
+}
+
+/// Writes a linear kernel's outputs and gives their tolerances. Random reals are at most 1 in size, and factors 2.
+fn solve(problem: &Problem, buffers: &mut [Buffer], exact: bool) -> Vec<Vec<f64>> {
+    let locations: Vec<_> = buffers.iter_mut().map(|buffer| Location::Host(buffer.bytes.as_mut_ptr())).collect();
+    // SAFETY: the buffers are borrowed exclusively, and every array lies inside its own.
+    problem.bind(&locations, |linear| unsafe { reference::linear::run(linear) });
+
+    // Roundings of 1, for terms that cancel, and of the result, for terms that do not. The second must stop growing.
+    let (len, parts) = (problem.linear.m as f64, problem.linear.format().parts() as f64);
+    let (absolute, relative) = match problem.linear.op {
+        LinearOp::Fold { fold: Fold::Norm, .. } => (0.0, 4.0 + len.sqrt().min(64.0)),
+        _ if exact => (0.0, 0.0),
+        LinearOp::Fold { .. } => (0.0, 4.0 + len.sqrt().min(64.0)),
+        LinearOp::Dot { .. } => (parts * len, 4.0 + len.sqrt().min(64.0)),
+        LinearOp::Product { k, .. } => (parts * (8.0 + 4.0 * k as f64), 4.0 + (k as f64).sqrt().min(256.0)),
+        _ => (parts * 8.0, 0.0),
+    };
+    let tolerances = |out: &View| {
+        let epsilon = |dtype| spacing(dtype, 1.0);
+        let tolerance = |index| match buffers[out.buffer].get(out.position(index)) {
+            Number::Float(value) if value.is_finite() && absolute + relative > 0.0 => {
+                let working = epsilon(Format::real(out.dtype).working());
+                absolute * working + relative * working * value.abs() + spacing(out.dtype, value)
+            }
+            _ => 0.0,
+        };
+        (0..out.len()).map(tolerance).collect()
+    };
+    problem.outputs.iter().map(tolerances).collect()
+}
+
+/// From a float's magnitude to the next one of its type.
+fn spacing(dtype: DType, value: f64) -> f64 {
+    Number::from_bits(dtype, Number::Float(value.abs()).to_bits(dtype) + 1).to_f64() - value.abs()
 }
 
 /// Writes the kernel's output and gives its tolerances.

@@ -7,7 +7,11 @@ use std::time::Duration;
 
 use super::{cases, check, time};
 use crate::error::{Result, error};
-use crate::kernel::{Backend, Body, DeviceInfo, DeviceKind, Kernel, Location, Matrix, Memory, Op, Schedule, reference};
+use crate::kernel::complex::host_pointer;
+use crate::kernel::linear::{Array, Linear, LinearOp};
+use crate::kernel::{
+    Backend, Body, DeviceInfo, DeviceKind, Kernel, LinearPlan, Location, Matrix, Memory, Op, Schedule, reference,
+};
 use crate::tensor::{DType, HostMemory};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -23,6 +27,7 @@ enum Fault {
     WrongStep,
     StickyError,
     Refusal,
+    PlainSum,
     /// Computes nothing, and claims a billion operations a second.
     Idle,
 }
@@ -51,6 +56,31 @@ impl Backend for Faulty {
     }
 
     fn synchronize(&self) -> Result<()> {
+        Ok(())
+    }
+
+    fn plan_linear(&self, _: &Linear) -> Result<LinearPlan> {
+        self.prepare(&[]).map(|_| LinearPlan { workspace_bytes: 100, strategy: "plain", tile: [1, 1], workers: 1 })
+    }
+
+    unsafe fn enqueue(&self, linear: &Linear, workspace: u64) -> Result<()> {
+        let mut linear = *linear;
+        // SAFETY: the caller vouches for the arrays, and the planted write stays within the checker's guard.
+        unsafe {
+            match (self.0, &mut linear.op) {
+                (Fault::WritePastScratch, _) => *host_pointer::<u8>(workspace + 100) ^= 1,
+                (Fault::DroppedTerm, LinearOp::Product { k, .. }) => *k -= 1,
+                (Fault::DroppedTerm | Fault::UnwrittenElement, _) => linear.m -= 1,
+                (Fault::PlainSum, LinearOp::Dot { x, y, out }) => {
+                    let get = |array: &Array, row| array.format.read(array.address(0, row, 0)).re as f32;
+                    let sum = (0..linear.m).fold(0.0, |sum, row| sum + get(x, row) * get(y, row));
+                    out.format.write(out.address(0, 0, 0), f64::from(sum).into());
+                    return Ok(());
+                }
+                _ => {}
+            }
+            reference::linear::run(&linear);
+        }
         Ok(())
     }
 }
@@ -171,6 +201,23 @@ fn planted_faults_fail_every_case_they_touch() {
 }
 
 #[test]
+fn planted_faults_fail_the_linear_cases_they_touch() {
+    for (fault, filter, words) in [
+        (Fault::WritePastScratch, "linear scale special", "scratch memory"),
+        (Fault::UnwrittenElement, "linear copy f16", "never written"),
+        (Fault::DroppedTerm, "linear fold Sum f32_r batch=3 m=1", "are wrong"),
+        (Fault::DroppedTerm, "linear product k=1100", "are wrong"),
+        (Fault::PlainSum, "linear dot of equal terms to f32_r", "are wrong"),
+    ] {
+        let report = check(&backend(fault), filter, 1).unwrap();
+        assert!(report.passed == 0 && !report.failed.is_empty(), "{fault:?} in {filter}: {report}");
+        assert!(report.failed.iter().all(|failure| failure.fault.contains(words)), "{report}");
+    }
+    let report = check(&backend(Fault::Refusal), "linear scale special", 1).unwrap();
+    assert_eq!((report.passed, report.failed.len(), report.skipped.len()), (0, 0, 30));
+}
+
+#[test]
 fn a_refusal_is_a_counted_skip() {
     let report = check(&backend(Fault::Refusal), "map op f32 Exp", 1).unwrap();
     assert_eq!(report.to_string(), "skipped map op f32 Exp: not here\n0 passed, 0 failed, 1 skipped");
@@ -178,7 +225,7 @@ fn a_refusal_is_a_counted_skip() {
 
 #[test]
 fn a_family_selects_its_own_cases_alone() {
-    let families = ["map", "reduce", "gemm", "conv", "depthwise", "pool", "normalize", "gather", "chain"];
+    let families = ["map", "reduce", "gemm", "conv", "depthwise", "pool", "normalize", "gather", "chain", "linear"];
     let mut seen = HashSet::new();
     for name in cases::all().into_iter().map(|recipe| recipe.name) {
         let matching: Vec<_> = families.into_iter().filter(|family| name.contains(family)).collect();

@@ -8,7 +8,7 @@ use std::time::Duration;
 use super::case::{Buffer, Case};
 use super::oracle::{self, Expectation};
 use crate::error::{Error, Result, Status, error};
-use crate::kernel::{Backend, Body, DEVICE_ALIGNMENT, Kernel, Location, Memory, Schedule};
+use crate::kernel::{Backend, Body, DEVICE_ALIGNMENT, Location, Memory, Schedule, View};
 use crate::tensor::{ALIGNMENT, DType, HostMemory};
 
 const GUARD_BYTES: usize = 8 * ALIGNMENT;
@@ -20,8 +20,12 @@ pub enum Verdict {
 }
 
 pub fn run(backend: &dyn Backend, case: &Case) -> Verdict {
-    let step = |error: &Error| error.step().unwrap_or(usize::MAX).min(case.kernels.len() - 1);
-    let mut schedule = match surviving(|| backend.prepare(&case.kernels)) {
+    let step = |error: &Error| error.step().unwrap_or(usize::MAX).min(case.kernels.len().saturating_sub(1));
+    let prepare = || match &case.problem {
+        Some(problem) => problem.prepare(backend, &case.buffers),
+        None => backend.prepare(&case.kernels),
+    };
+    let mut schedule = match surviving(prepare) {
         Ok(schedule) => schedule,
         Err(error) if error.status() == Status::NotImplemented => return Verdict::Skipped(error.to_string()),
         Err(error) => return Verdict::Failed { step: step(&error), strategy: String::new(), error },
@@ -40,8 +44,9 @@ fn surviving<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
 fn judge(backend: &dyn Backend, schedule: &mut dyn Schedule, case: &Case) -> Result<()> {
     let expected = oracle::expect(case);
     // Both exist at once, so their addresses differ.
-    let first = Placement::new(backend, &case.buffers, schedule.scratch_bytes(), false)?;
-    let second = Placement::new(backend, &case.buffers, schedule.scratch_bytes(), true)?;
+    let first = Placement::new(backend, &case.buffers, schedule.scratch_bytes(), None)?;
+    let shift = if case.problem.is_some() { 1 } else { DEVICE_ALIGNMENT as usize };
+    let second = Placement::new(backend, &case.buffers, schedule.scratch_bytes(), Some(shift))?;
 
     check_outcome(first.run(schedule, None), &expected)?;
     let found = first.read(&case.buffers)?;
@@ -82,22 +87,23 @@ fn check_recovery(backend: &dyn Backend, schedule: &mut dyn Schedule, case: &Cas
             buffers[indices.buffer].bytes.fill(0);
         }
     }
-    let placement = Placement::new(backend, &buffers, schedule.scratch_bytes(), false)?;
+    let placement = Placement::new(backend, &buffers, schedule.scratch_bytes(), None)?;
     placement.run(schedule, None).map_err(|error| error.context("a later run with good indices failed"))
 }
 
 fn compare(case: &Case, expected: &Expectation, mut found: Vec<Buffer>) -> Result<()> {
     // Outputs that pass are overwritten with the expected bits, so each element is judged for its last writer alone,
     // and whatever differs in the end is a stray write.
-    for (step, kernel) in case.kernels.iter().enumerate().rev() {
-        let (wanted, found) = (&expected.buffers[kernel.out.buffer], &mut found[kernel.out.buffer]);
+    for (step, (out, operands)) in case.outputs().into_iter().enumerate().rev() {
+        let (wanted, found) = (&expected.buffers[out.buffer], &mut found[out.buffer]);
         if wanted.bytes == found.bytes {
             continue;
         }
         if expected.error.is_none() {
-            compare_output(kernel, expected, &expected.tolerances[step], found).map_err(|error| error.at_step(step))?;
+            compare_output(out, operands, expected, &expected.tolerances[step], found)
+                .map_err(|error| error.at_step(step))?;
         }
-        for position in (0..kernel.out.len()).map(|index| kernel.out.position(index)) {
+        for position in (0..out.len()).map(|index| out.position(index)) {
             found.element_mut(position).copy_from_slice(wanted.element(position));
         }
     }
@@ -107,8 +113,14 @@ fn compare(case: &Case, expected: &Expectation, mut found: Vec<Buffer>) -> Resul
     })
 }
 
-fn compare_output(kernel: &Kernel, expected: &Expectation, tolerances: &[f64], found: &Buffer) -> Result<()> {
-    let (out, wanted) = (&kernel.out, &expected.buffers[kernel.out.buffer]);
+fn compare_output(
+    out: &View,
+    operands: &[View],
+    expected: &Expectation,
+    tolerances: &[f64],
+    found: &Buffer,
+) -> Result<()> {
+    let wanted = &expected.buffers[out.buffer];
     let tolerance = |index: usize| tolerances.get(index).map_or(0.0, |tolerance| tolerance.max(0.0));
     let excess = |index: usize| {
         let position = out.position(index);
@@ -126,7 +138,7 @@ fn compare_output(kernel: &Kernel, expected: &Expectation, tolerances: &[f64], f
 
     let position = out.position(index);
     let place = |axis: usize| index / out.dims[axis + 1..].iter().product::<usize>() % out.dims[axis];
-    let operands = kernel.expr.operands.iter().map(|view| expected.buffers[view.buffer].get(view.position(index)));
+    let operands = operands.iter().map(|view| expected.buffers[view.buffer].get(view.position(index)));
     Err(error!(
         InternalError,
         "{} of {} elements are wrong; the worst, {:?}, should be {:?} ± {:.1e} but {} (operands {:?})",
@@ -157,13 +169,14 @@ struct Placement {
 }
 
 impl Placement {
-    /// `shifted` buffers have the least alignment that a device must accept, and other dirt in the scratch memory.
-    fn new(backend: &dyn Backend, buffers: &[Buffer], scratch_bytes: usize, shifted: bool) -> Result<Self> {
+    /// With a `shift`, which is the least alignment that the device must accept, buffers have that of it or of their
+    /// type and no more, and the scratch memory holds other dirt.
+    fn new(backend: &dyn Backend, buffers: &[Buffer], scratch_bytes: usize, shift: Option<usize>) -> Result<Self> {
         let place = |buffer: &Buffer| {
-            let alignment = if buffer.on_host { buffer.dtype.size() } else { DEVICE_ALIGNMENT as usize };
-            Guarded::new(backend, buffer, GUARD_BYTES + usize::from(shifted) * alignment)
+            let alignment = |shift: usize| buffer.dtype.size().max(if buffer.on_host { 1 } else { shift });
+            Guarded::new(backend, buffer, GUARD_BYTES + shift.map_or(0, alignment))
         };
-        let bytes = vec![if shifted { 0x4b } else { 0xff }; scratch_bytes];
+        let bytes = vec![if shift.is_some() { 0x4b } else { 0xff }; scratch_bytes];
         let scratch = Buffer { dtype: DType::U8, bytes, poison: vec![0xfe], on_host: false };
         let buffers = buffers.iter().map(place).collect::<Result<_>>()?;
         Ok(Self { buffers, scratch: Guarded::new(backend, &scratch, GUARD_BYTES)? })

@@ -7,6 +7,7 @@ mod chain;
 mod epilogue;
 mod gather;
 mod gemm;
+mod linear;
 mod map;
 mod normalize;
 mod reduce;
@@ -19,7 +20,8 @@ use super::case::Recipe;
 const MANY: usize = 70_000;
 
 pub fn all() -> Vec<Recipe> {
-    let families = [map::add, reduce::add, gemm::add, window::add, normalize::add, gather::add, chain::add];
+    let families =
+        [map::add, reduce::add, gemm::add, window::add, normalize::add, gather::add, chain::add, linear::add];
     let mut recipes = Vec::new();
     families.iter().for_each(|add| add(&mut recipes));
     recipes
