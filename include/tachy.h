@@ -57,9 +57,29 @@ typedef enum tachy_status {
      */
     tachy_status_internal_error = 6,
     /**
+     * Never returned: a call with too little workspace fails, and does not slow down.
+     */
+    tachy_status_perf_degraded = 7,
+    /**
+     * A size query was started twice, or stopped without being started.
+     */
+    tachy_status_size_query_mismatch = 8,
+    /**
+     * During a size query: this call needs more workspace than those before it.
+     */
+    tachy_status_size_increased = 9,
+    /**
+     * During a size query: it does not.
+     */
+    tachy_status_size_unchanged = 10,
+    /**
      * A name, type, option or index has a value that is not allowed.
      */
     tachy_status_invalid_value = 11,
+    /**
+     * `TACHY_CHECK_NUMERICS` found a NaN, an infinity or a subnormal number.
+     */
+    tachy_status_check_numerics_fail = 13,
     /**
      * A file could not be read or written.
      */
@@ -120,6 +140,14 @@ typedef enum tachy_datatype {
      * `double`.
      */
     tachy_datatype_f64_r = 152,
+    /**
+     * `tachy_float_complex`, for BLAS only.
+     */
+    tachy_datatype_f32_c = 154,
+    /**
+     * `tachy_double_complex`, for BLAS only.
+     */
+    tachy_datatype_f64_c = 155,
     /**
      * `int8_t`.
      */
@@ -529,3 +557,5 @@ enum tachy_status tachy_destroy_result(tachy_result result);
 #endif  // __cplusplus
 
 #endif  /* TACHY_H */
+
+#include "tachy_blas.h"
