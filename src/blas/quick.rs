@@ -28,7 +28,8 @@ impl Scalars for HostScalars<'_> {
 ///
 /// # Safety
 /// Pointers that Tachy did not allocate hold what the call says.
-#[inline(always)]
+// A copy in each export takes minutes to compile, which only a release is worth.
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub unsafe fn try_quickly(set: InstructionSet, call: &Call) -> bool {
     if matches!(call.function.routine.kind, Kind::Rotg | Kind::Rotmg) {
         return false;
