@@ -170,5 +170,5 @@ mod tests {
             }
         )+};
     }
-    families!(map, reduce, gemm, conv, depthwise, pool, normalize, gather, chain);
+    families!(map, reduce, gemm, conv, depthwise, pool, normalize, gather, chain, linear);
 }
