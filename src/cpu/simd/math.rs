@@ -90,6 +90,7 @@ impl<S: Isa> Vector<S> {
 
     #[inline(always)]
     pub fn erf(self) -> Self {
+        #[expect(clippy::approx_constant, reason = "a fitted coefficient, one ulp from 2 / sqrt(pi)")]
         const OVER_X: [f32; 6] =
             [-6.021_764e-4, 0.004_999_593_4, -0.026_771_279, 0.112_819_545, -0.376_125_07, 1.128_379_1];
         let far = (self * SQRT_2).normal_tail().mul_add(self.filled(-2.0), self.filled(1.0));
