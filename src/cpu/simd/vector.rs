@@ -32,7 +32,7 @@ operators!(Doubles f64: Add add add_f64s, Sub sub sub_f64s, Mul mul mul_f64s);
 
 macro_rules! vector {
     ($vector:ident $real:ident $raw:ident: $splat:ident $splat_pairs:ident $swap_pairs:ident $mul_add:ident $abs:ident
-     $less:ident $select:ident $not:ident $first_true:ident $sum:ident $max:ident) => {
+     $less:ident $select:ident $sum:ident $max:ident) => {
         #[derive(Clone, Copy)]
         pub struct $vector<S: Isa> {
             isa: S,
@@ -118,7 +118,7 @@ macro_rules! vector {
 
             #[inline(always)]
             fn first_not_less(self, other: Self) -> usize {
-                self.isa.$first_true(self.isa.$not(self.isa.$less(self.raw, other.raw))).min(Self::LANES)
+                leading_true(self.isa.$less(self.raw, other.raw), Self::LANES)
             }
 
             #[inline(always)]
@@ -134,9 +134,9 @@ macro_rules! vector {
     };
 }
 vector!(Vector f32 f32s: splat_f32s splat_c32s swap_re_im_c32s mul_add_e_f32s abs_f32s
-    less_than_f32s select_f32s not_m32s first_true_m32s reduce_sum_f32s reduce_max_f32s);
+    less_than_f32s select_f32s reduce_sum_f32s reduce_max_f32s);
 vector!(Doubles f64 f64s: splat_f64s splat_c64s swap_re_im_c64s mul_add_e_f64s abs_f64s
-    less_than_f64s select_f64s not_m64s first_true_m64s reduce_sum_f64s reduce_max_f64s);
+    less_than_f64s select_f64s reduce_sum_f64s reduce_max_f64s);
 
 /// What only the networks' kernels need.
 impl<S: Isa> Vector<S> {
@@ -178,6 +178,17 @@ impl<S: Isa> Vector<S> {
     pub fn lanes(&self) -> &[f32] {
         bytemuck::cast_slice(std::slice::from_ref(&self.raw))
     }
+}
+
+/// A mask has a bit or a whole lane for each lane. pulp's `first_true` counts bits from the wrong end.
+#[inline(always)]
+fn leading_true<M: Pod>(mask: M, lanes: usize) -> usize {
+    let bytes = bytemuck::bytes_of(&mask);
+    let bits = match bytes.len() {
+        ..=2 => bytes.iter().rev().fold(0, |bits, &byte| bits << 8 | u32::from(byte)),
+        len => (0..lanes).fold(0, |bits, lane| bits | u32::from(bytes[(lane + 1) * len / lanes - 1] >> 7) << lane),
+    };
+    bits.trailing_ones() as usize
 }
 
 /// A vector whose first `count` 32-bit words are read from `source`, and whose others are zero.
