@@ -131,6 +131,12 @@ fn each_spelling_of_gelu_is_recognised() {
     }
 }
 
+#[test]
+fn a_batch_of_one_does_not_hide_gelu() {
+    let nodes = "m = MatMul x f32[2,2]; b = Add f32[2] m; s = Div b 1.4142135; e = Erf s; g = Add e 1.0; h = Mul b g";
+    check(&format!("{nodes}; y = Mul h 0.5"), &[1, 4, 2], "gemm+add,gelu");
+}
+
 fn chain(length: usize, node: impl Fn(usize) -> String) -> Model {
     let nodes: String = (0..length).map(|index| format!("t{} = {};", index + 1, node(index))).collect();
     Model::new(17).inputs("t0").nodes(&nodes).outputs(&format!("t{length}"))

@@ -61,7 +61,9 @@ impl Expr {
         self.push(Instruction { op: Op::Body, dtype, args: [0; 3], immediate: 0 })
     }
 
-    pub fn load(&mut self, view: View) -> Reg {
+    pub fn load(&mut self, mut view: View) -> Reg {
+        // These strides mean nothing, and must not make one operand look like two.
+        view.strides.iter_mut().zip(&view.dims).filter(|(_, size)| **size == 1).for_each(|(stride, _)| *stride = 0);
         let dtype = view.dtype;
         let index = self.operands.iter().position(|other| *other == view).unwrap_or_else(|| {
             self.operands.push(view);

@@ -17,6 +17,7 @@ enum Stage<Operand> {
     Add(Operand),
     Multiply(Operand),
     Scale(f32),
+    Divide(f32),
     AtLeast(f32),
     AtMost(f32),
 }
@@ -79,6 +80,7 @@ impl Epilogue {
                 Stage::Add(ref grid) => Stage::Add(at(grid)),
                 Stage::Multiply(ref grid) => Stage::Multiply(at(grid)),
                 Stage::Scale(factor) => Stage::Scale(factor),
+                Stage::Divide(divisor) => Stage::Divide(divisor),
                 Stage::AtLeast(bound) => Stage::AtLeast(bound),
                 Stage::AtMost(bound) => Stage::AtMost(bound),
             };
@@ -110,6 +112,7 @@ fn next_stage(expr: &Expr, value: Reg, group_rows: usize) -> Option<(Reg, Stage<
     let stage = match instruction.op {
         Op::Add => operand().map(Stage::Add),
         Op::Mul => constant().map(Stage::Scale).or_else(|| operand().map(Stage::Multiply)),
+        Op::Div => constant().map(Stage::Divide).filter(|_| a == value),
         Op::Max => constant().map(Stage::AtLeast),
         Op::Min => constant().map(Stage::AtMost),
         _ => None,
@@ -169,6 +172,7 @@ impl Finish {
                         for_tile!(tile, |x, row, vector| *x = *x * at.load::<S, N>(isa, strip, row, vector))
                     }
                     Stage::Scale(factor) => for_tile!(tile, |x, _, _| *x = *x * factor),
+                    Stage::Divide(divisor) => for_tile!(tile, |x, _, _| *x = *x / divisor),
                     Stage::AtLeast(bound) => for_tile!(tile, |x, _, _| *x = x.at_least(x.filled(bound))),
                     Stage::AtMost(bound) => for_tile!(tile, |x, _, _| *x = x.at_most(x.filled(bound))),
                 }
