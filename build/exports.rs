@@ -30,7 +30,11 @@ fn export(function: Function, constant: &str) -> String {
         writeln!(body, "        call.set({variant}, {conversion}({name}));").unwrap();
     }
     // Batches pay for the full path once for many members, and would only make the library larger.
-    let entry = if function.form == Form::Plain && !function.is_extended() { "enter_quickly" } else { "enter" };
+    let entry = match (function.form, function.precision.types.map(|[element, _]| element.real())) {
+        (Form::Plain, Some(Type::F32)) => "enter_quickly::<f32>",
+        (Form::Plain, Some(Type::F64)) => "enter_quickly::<f64>",
+        _ => "enter",
+    };
     format!(
         "{documentation}#[unsafe(no_mangle)]
 pub unsafe extern \"C\" fn tachy_{name}(handle: tachy_handle{signature}) -> Status {{

@@ -1,12 +1,12 @@
 //! The path of a small call on the CPU: no lock, no allocation, and nothing but the checks in front of the kernel.
 
 use super::call::Call;
-use super::extent::{Extent, repeats};
+use super::extent::repeats;
 use super::lower::{Scalars, lower};
 use super::refusal::Refusal;
 use super::schema::Kind;
-use crate::cpu::{self, InstructionSet};
-use crate::handle::pointers::is_host_range;
+use crate::cpu::{self, InstructionSet, Real};
+use crate::handle::pointers::{any_allocations, is_host_range};
 use crate::kernel::linear::{Factor, Format};
 
 struct HostScalars<'a>(&'a Call);
@@ -24,13 +24,22 @@ impl Scalars for HostScalars<'_> {
     }
 }
 
-/// Completes a plain call, or does nothing and gives `false`: for an error, a GPU's pointer, or work worth threads.
+/// Sizes and strides come from 32-bit arguments, so only the last product can overflow.
+#[inline(always)]
+fn is_on_host(first: u64, strides: [isize; 2], [rows, columns]: [usize; 2], element_bytes: usize) -> bool {
+    let (down, across) = ((rows - 1) as i64 * strides[0] as i64, (columns - 1) as i64 * strides[1] as i64);
+    let (below, elements) = (down.min(0) + across.min(0), down.unsigned_abs() + across.unsigned_abs() + 1);
+    elements < 1 << 56
+        && is_host_range(first.wrapping_add_signed(below * element_bytes as i64), elements as usize * element_bytes)
+}
+
+/// Completes a plain call on elements made of `T`, or does nothing and gives `false`: for an error, a GPU's pointer, or work worth threads.
 ///
 /// # Safety
 /// Pointers that Tachy did not allocate hold what the call says.
 // A copy in each export takes minutes to compile, which only a release is worth.
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub unsafe fn try_quickly(set: InstructionSet, call: &Call) -> bool {
+pub unsafe fn try_quickly<T: Real>(set: InstructionSet, call: &Call) -> bool {
     if matches!(call.function.routine.kind, Kind::Rotg | Kind::Rotmg) {
         return false;
     }
@@ -38,16 +47,16 @@ pub unsafe fn try_quickly(set: InstructionSet, call: &Call) -> bool {
         Ok(Some(lowered)) => lowered.linear,
         outcome => return outcome.is_ok(),
     };
-    let mut plain = true;
+    let (mut plain, any_allocations) = (true, any_allocations());
     linear.for_each_array(
         #[inline(always)]
         |used| {
-            if used.size[0] != 0 && used.size[1] != 0 {
-                let (lowest, bytes) = Extent::new(used.array, used.size).span(used.array.starts.of(0), 0, 1);
-                plain &= is_host_range(lowest, bytes) && !(used.writes && repeats(used.array, used.size, 1));
+            plain &= !(used.writes && repeats(used.array, used.size, 1));
+            if any_allocations && used.size[0] != 0 && used.size[1] != 0 {
+                plain &= is_on_host(used.array.starts.of(0), used.array.strides, used.size, used.array.format.size());
             }
         },
     );
     // SAFETY: the arrays are host memory, checked where that is possible.
-    plain && unsafe { cpu::linear::run_if_small(set, &linear) }
+    plain && unsafe { cpu::linear::run_if_small::<T>(set, &linear) }
 }

@@ -25,7 +25,7 @@ use std::time::{Duration, Instant};
 
 pub use float_mode::DefaultFloatMode;
 pub use pool::{MAX_THREADS, Pool, is_worker_thread};
-pub use simd::InstructionSet;
+pub use simd::{InstructionSet, Real};
 
 use self::simd::{Isa, with_isa};
 use self::step::{Context, ReferenceStep, Scratch, Step};

@@ -6,7 +6,7 @@ use std::sync::{Arc, PoisonError, RwLock};
 
 use super::reservation::Reservation;
 use super::snapshot;
-pub use super::snapshot::is_host_range;
+pub use super::snapshot::{any_allocations, is_host_range};
 use crate::error::{Result, error};
 use crate::kernel::{Backend, Location, Memory, Runs};
 use crate::tensor::HostMemory;

@@ -44,7 +44,13 @@ pub fn is_host_range(address: u64, bytes: usize) -> bool {
     if (address | bytes as u64) >= ADDRESS_LIMIT / 2 {
         return false;
     }
-    SNAPSHOT.len.load(Relaxed) == 0 || search(address, bytes)
+    !any_allocations() || search(address, bytes)
+}
+
+/// Without any, every pointer is the host's.
+#[inline(always)]
+pub fn any_allocations() -> bool {
+    SNAPSHOT.len.load(Relaxed) > 0
 }
 
 #[inline(never)]

@@ -19,27 +19,34 @@ impl Format {
     /// Reads the element that `bytes` start with.
     #[inline(always)]
     pub fn decode(self, bytes: &[u8]) -> Complex64 {
-        let size = self.dtype.size();
-        let part = |index: usize| match (self.dtype, &bytes[index * size..][..size]) {
-            (DType::F32, part) => bytemuck::pod_read_unaligned::<f32>(part).into(),
-            (DType::F64, part) => bytemuck::pod_read_unaligned(part),
-            (dtype, part) => Number::from_bytes(dtype, part).to_f64(),
-        };
-        Complex64::new(part(0), if self.complex { part(1) } else { 0.0 })
+        #[inline(always)]
+        fn part(dtype: DType, bytes: &[u8]) -> f64 {
+            match (dtype, &bytes[..dtype.size()]) {
+                (DType::F32, part) => bytemuck::pod_read_unaligned::<f32>(part).into(),
+                (DType::F64, part) => bytemuck::pod_read_unaligned(part),
+                (_, part) => Number::from_bytes(dtype, part).to_f64(),
+            }
+        }
+        let im = if self.complex { part(self.dtype, &bytes[self.dtype.size()..]) } else { 0.0 };
+        Complex64::new(part(self.dtype, bytes), im)
     }
 
     /// Rounds `value` to this format, at the start of `bytes`.
     #[inline(always)]
     pub fn encode(self, value: Complex64, bytes: &mut [u8]) {
-        let size = self.dtype.size();
-        for (slot, part) in bytes[..self.size()].chunks_exact_mut(size).zip([value.re, value.im]) {
-            let bits = match self.dtype {
+        #[inline(always)]
+        fn put(dtype: DType, part: f64, bytes: &mut [u8]) {
+            let bits = match dtype {
                 DType::F32 => (part as f32).to_bits().into(),
                 DType::F64 => part.to_bits(),
                 DType::I32 => part as i64 as u64,
-                dtype => Number::Float(part).to_bits(dtype),
+                _ => Number::Float(part).to_bits(dtype),
             };
-            slot.copy_from_slice(&bits.to_le_bytes()[..size]);
+            bytes[..dtype.size()].copy_from_slice(&bits.to_le_bytes()[..dtype.size()]);
+        }
+        put(self.dtype, value.re, bytes);
+        if self.complex {
+            put(self.dtype, value.im, &mut bytes[self.dtype.size()..]);
         }
     }
 

@@ -24,15 +24,18 @@ impl Format {
     }
 
     /// Reals in an element.
+    #[inline(always)]
     pub const fn parts(self) -> usize {
         1 + self.complex as usize
     }
 
+    #[inline(always)]
     pub const fn size(self) -> usize {
         self.dtype.size() * self.parts()
     }
 
     /// The type that arithmetic on it is done in: f64 for f64, a wrapping i32 for integers, and else f32.
+    #[inline(always)]
     pub const fn working(self) -> DType {
         match self.dtype {
             DType::F64 => DType::F64,
@@ -105,12 +108,24 @@ impl Array<'_> {
 }
 
 /// A scalar for the whole batch. One whose imaginary part is zero multiplies as a real, so that ∞ stays ∞.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug)]
 pub enum Factor {
     /// Real and imaginary parts, exact in the working type.
     Value([f64; 2]),
     /// In a GPU's memory, where earlier work may still be writing it. The CPU is never given one.
     Stored { address: u64, format: Format },
+}
+
+/// Written out so that it is always inlined: a call would keep the whole kernel's description in memory.
+impl PartialEq for Factor {
+    #[inline(always)]
+    fn eq(&self, other: &Self) -> bool {
+        match (*self, *other) {
+            (Self::Value(a), Self::Value(b)) => a[0] == b[0] && a[1] == b[1],
+            (Self::Stored { address: a, .. }, Self::Stored { address: b, .. }) => a == b,
+            _ => false,
+        }
+    }
 }
 
 impl Factor {
@@ -133,6 +148,8 @@ pub struct Linear<'a> {
 
 /// Arrays share one floating-point format, complex only with f32 or f64, unless a variant says otherwise.
 #[derive(Clone, Copy, Debug, PartialEq)]
+// A tag of its own, not one hidden in a field, lets the compiler fold matches on it.
+#[repr(u64)]
 pub enum LinearOp<'a> {
     /// Vectors, bit for bit, as is `Swap`.
     Copy {
@@ -233,7 +250,10 @@ impl<'a> Linear<'a> {
         }
         let (m, n) = (self.m, self.n);
         let (all, one) = ([m, n], [1, 1]);
-        let unless_zero = |factor: &Factor, size| if *factor == Factor::ZERO { [0, 0] } else { size };
+        #[inline(always)]
+        fn unless_zero(factor: &Factor, size: [usize; 2]) -> [usize; 2] {
+            if *factor == Factor::ZERO { [0, 0] } else { size }
+        }
         match &mut self.op {
             LinearOp::Copy { x, out } => uses!(x all, READ; out all, WRITE),
             LinearOp::Swap { x, y } | LinearOp::Rotate { x, y, .. } => uses!(x all, BOTH; y all, BOTH),

@@ -19,56 +19,59 @@ pub type Partial = [f64; 2];
 /// As for `Backend::enqueue`, with the block inside the kernel and not empty.
 #[inline(always)]
 pub unsafe fn run<S: Isa, T: Real>(isa: S, linear: &Linear, member: usize, block: &Block) -> Partial {
-    let (len, parts) = (block.rows.len(), linear.format().parts());
-    let line = |array: &Array| Line::<T>::down(array, member, block.rows.start, 0);
+    let (first, len, parts) = (block.rows.start, block.rows.end - block.rows.start, linear.format().parts());
+    // Not a closure, which might stay a call and keep the kernel's description in memory.
+    macro_rules! line {
+        ($array:ident) => {
+            Line::<T>::down(&$array, member, first, 0)
+        };
+    }
     // SAFETY: each line holds the block's rows.
     unsafe {
-        match &linear.op {
-            LinearOp::Copy { x, out } => copy(isa, len, parts, line(x), line(out)),
-            LinearOp::Swap { x, y } => exchange(isa, len, parts, [line(x), line(y)], None),
+        match linear.op {
+            LinearOp::Copy { x, out } => copy(isa, len, parts, line!(x), line!(out)),
+            LinearOp::Swap { x, y } => exchange(isa, len, parts, [line!(x), line!(y)], None),
             LinearOp::Scale { alpha, x } => {
-                combine(isa, len, parts, (Coefficient::of(*alpha, false), line(x)), None, line(x))
+                combine(isa, len, parts, (Coefficient::of(alpha, false), line!(x)), None, line!(x))
             }
-            &LinearOp::Combine { alpha, a, beta, b, out } if linear.n == 1 && alpha != Factor::ZERO => {
-                let term = |factor, array: &Array| (Coefficient::of(factor, array.conjugate), line(array));
-                combine(isa, len, parts, term(alpha, &a), (beta != Factor::ZERO).then(|| term(beta, &b)), line(&out));
+            LinearOp::Combine { alpha, a, beta, b, out } if linear.n == 1 && alpha != Factor::ZERO => {
+                let second = (beta != Factor::ZERO).then_some((Coefficient::of(beta, b.conjugate), line!(b)));
+                combine(isa, len, parts, (Coefficient::of(alpha, a.conjugate), line!(a)), second, line!(out));
             }
-            &LinearOp::Combine { alpha, a, beta, b, out } => {
-                combine_matrices::<S, T>(isa, [(alpha, a), (beta, b)], &out, member, block)
+            LinearOp::Combine { alpha, a, beta, b, out } => {
+                combine_matrices::<S, T>(isa, [(alpha, a), (beta, b)], &{ out }, member, &block.clone());
             }
             LinearOp::Rotate { x, y, c, s } => {
-                let (c, [re, im]) = (Coefficient::of(*c, false), value(*s));
+                let (c, [re, im]) = (Coefficient::of(c, false), value(s));
                 let h = [c, Coefficient::new([re, im], false), Coefficient::new([-re, im], false), c];
-                exchange(isa, len, parts, [line(x), line(y)], Some(h));
+                exchange(isa, len, parts, [line!(x), line!(y)], Some(h));
             }
             LinearOp::Transform { x, y, h } => {
-                if let Some(h) =
-                    transform_matrix(std::array::from_fn(|row| h.format.read(h.address(member, row, 0)).re))
-                {
-                    exchange(
-                        isa,
-                        len,
-                        1,
-                        [line(x), line(y)],
-                        Some(h.map(|entry| Coefficient::new([entry, 0.0], false))),
-                    );
+                if let Some(h) = read_transform(h, member) {
+                    exchange(isa, len, 1, [line!(x), line!(y)], Some(h));
                 }
             }
             LinearOp::Fold { fold: kind @ (Fold::Sum | Fold::Norm), x, .. } => {
-                return [fold::sum(isa, len, parts, line(x), *kind == Fold::Norm).into(), 0.0];
+                return [fold::sum(isa, len, parts, line!(x), kind == Fold::Norm).into(), 0.0];
             }
             LinearOp::Fold { fold: kind, x, .. } => {
-                let (score, index) = fold::search(isa, len, parts, line(x), *kind == Fold::Smallest);
-                return [score.into(), (block.rows.start + index) as i64 as f64];
+                let (score, index) = fold::search(isa, len, parts, line!(x), kind == Fold::Smallest);
+                return [score.into(), (first + index) as i64 as f64];
             }
             LinearOp::Dot { x, y, .. } => {
-                let [re, im] = fold::dot(isa, len, parts, [line(x), line(y)], x.conjugate);
+                let [re, im] = fold::dot(isa, len, parts, [line!(x), line!(y)], x.conjugate);
                 return [re.into(), im.into()];
             }
             LinearOp::Product { .. } => unreachable!("products have their own blocking"),
         }
     }
     [0.0; 2]
+}
+
+unsafe fn read_transform<T: Real>(h: Array, member: usize) -> Option<[Coefficient<T>; 4]> {
+    // SAFETY: promised by the caller.
+    let entries = std::array::from_fn(|row| unsafe { h.format.read(h.address(member, row, 0)) }.re);
+    transform_matrix(entries).map(|matrix| matrix.map(|entry| Coefficient::new([entry, 0.0], false)))
 }
 
 /// Bytes in a column of a tile that is transposed on the stack, and its columns.

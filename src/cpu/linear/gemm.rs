@@ -16,7 +16,7 @@ use crate::cpu::elementwise::lanes;
 use crate::cpu::grid::{Block, Strip};
 use crate::cpu::patches::TILE_ROWS;
 use crate::cpu::pool::Pool;
-use crate::cpu::simd::{Isa, Pack, Real};
+use crate::cpu::simd::{InstructionSet, Isa, Pack, Real, with_isa};
 use crate::cpu::step::{Scratch, Split, pieces};
 use crate::cpu::transpose::copy_matrix;
 use crate::error::Result;
@@ -410,9 +410,10 @@ fn is_direct<S: Isa, T: Real>(gemm: &Gemm) -> bool {
 /// # Safety
 /// As for `Backend::enqueue`.
 #[inline(always)]
-pub unsafe fn run_if_small<S: Isa, T: Real>(isa: S, linear: &Linear) -> bool {
+pub unsafe fn run_if_small<T: Real>(set: InstructionSet, linear: &Linear) -> bool {
+    let gemm = &Gemm::new(linear);
     // SAFETY: passed on.
-    unsafe { run_one_if_small::<S, T>(isa, &Gemm::new(linear)) }
+    unsafe { with_isa!(set, isa => run_one_if_small::<_, T>(isa, gemm)) }
 }
 
 #[inline(never)]

@@ -82,39 +82,34 @@ fn simplified<'a>(mut linear: Linear<'a>) -> Linear<'a> {
         linear.op = LinearOp::Combine { alpha: beta, a: c, beta: Factor::ZERO, b: c, out };
     }
     if let LinearOp::Combine { alpha, a, beta, b, out } = linear.op {
-        let is_dense = |factor, array: Array| factor == Factor::ZERO || array.strides == [1, linear.m as isize];
-        if linear.n > 1 && is_dense(alpha, a) && is_dense(beta, b) && is_dense(Factor::ONE, out) {
+        let dense = [1, linear.m as isize];
+        let inputs_are_dense =
+            (alpha == Factor::ZERO || a.strides == dense) && (beta == Factor::ZERO || b.strides == dense);
+        if linear.n > 1 && inputs_are_dense && out.strides == dense {
             (linear.m, linear.n) = (linear.m * linear.n, 1);
         }
     }
     linear
 }
 
-/// Runs a kernel of one member that needs no thread and no workspace, or does nothing and gives `false`.
+/// Runs a kernel of one member, made of `T`, that needs no thread and no workspace; or does nothing and gives `false`.
+///
+/// Inlined into an export, only one kernel's code remains. For that, nothing on the way may index `linear` by a
+/// variable or pass its address to a call.
 ///
 /// # Safety
 /// As for `Backend::enqueue`.
 #[inline(always)]
-pub unsafe fn run_if_small(set: InstructionSet, linear: &Linear) -> bool {
-    if !is_native(linear) || linear.m == 0 {
-        return false;
-    }
+pub unsafe fn run_if_small<T: Real>(set: InstructionSet, linear: &Linear) -> bool {
     // SAFETY: passed on.
     unsafe {
         if let LinearOp::Product { k, alpha, .. } = linear.op {
-            let has_terms = k > 0 && alpha != Factor::ZERO;
-            return has_terms && with_types!(set, is_double(linear), isa, T => gemm::run_if_small::<_, T>(isa, linear));
+            return k > 0 && alpha != Factor::ZERO && gemm::run_if_small::<T>(set, linear);
         }
         let linear = &simplified(*linear);
         let block = Block { rows: 0..linear.m, columns: 0..linear.n };
-        linear.m * linear.n <= CHUNK_BYTES / linear.format().size()
-            && finish(
-                linear,
-                0,
-                with_types!(set, is_double(linear), isa, T => chunk::run::<_, T>(isa, linear, 0, &block)),
-                1.0,
-            )
-            .is_none()
+        (1..=CHUNK_BYTES / linear.format().size()).contains(&(linear.m * linear.n))
+            && finish(linear, 0, with_isa!(set, isa => chunk::run::<_, T>(isa, linear, 0, &block)), 1.0).is_none()
     }
 }
 
@@ -246,8 +241,11 @@ unsafe fn finish(linear: &Linear, member: usize, [first, second]: Partial, scale
     let (out, result) = match linear.op {
         LinearOp::Fold { fold: Fold::Norm, out, .. } => {
             // Under `least`, squares that underflowed could matter. Either scale brings all that do into range.
-            let [least, up, down] =
-                if is_double(linear) { [-900, 600, -600] } else { [-80, 90, -80] }.map(power_of_two);
+            let [least, up, down] = if is_double(linear) {
+                const { powers_of_two([-900, 600, -600]) }
+            } else {
+                const { powers_of_two([-80, 90, -80]) }
+            };
             if scale == 1.0 && (first < least || first == f64::INFINITY) {
                 return Some(if first < least { up } else { down });
             }
@@ -264,7 +262,9 @@ unsafe fn finish(linear: &Linear, member: usize, [first, second]: Partial, scale
     None
 }
 
-#[inline(always)]
-fn power_of_two(exponent: i64) -> f64 {
-    f64::from_bits(((1023 + exponent) as u64) << 52)
+const fn powers_of_two(exponents: [i64; 3]) -> [f64; 3] {
+    const fn power(exponent: i64) -> f64 {
+        f64::from_bits(((1023 + exponent) as u64) << 52)
+    }
+    [power(exponents[0]), power(exponents[1]), power(exponents[2])]
 }

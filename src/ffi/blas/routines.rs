@@ -4,7 +4,7 @@
 
 use std::ffi::c_void;
 use std::mem::MaybeUninit;
-use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::panic::{UnwindSafe, catch_unwind};
 
 use super::quick_handles;
 use super::types::*;
@@ -12,7 +12,7 @@ use crate::blas::call::Call;
 use crate::blas::schema::{Form, Function, Parameter, Size};
 use crate::blas::table::ROUTINES;
 use crate::blas::try_quickly;
-use crate::cpu::DefaultFloatMode;
+use crate::cpu::{DefaultFloatMode, Real};
 use crate::error::Status;
 use crate::ffi::boundary::{enum_code, guard, guard_status, panic_error};
 use crate::ffi::handle::{HANDLES, tachy_handle};
@@ -30,14 +30,14 @@ fn code<T>(value: MaybeUninit<T>) -> i64 {
 }
 
 #[inline(always)]
-unsafe fn enter_quickly(handle: tachy_handle, call: impl Fn() -> Call + Copy) -> Status {
+unsafe fn enter_quickly<T: Real>(handle: tachy_handle, call: impl Fn() -> Call + Copy + UnwindSafe) -> Status {
     if let Some(set) = quick_handles::find(handle)
         && DefaultFloatMode::is_in_force()
     {
-        match catch_unwind(AssertUnwindSafe(
+        match catch_unwind(
             #[inline(always)]
-            || unsafe { try_quickly(set, &call()) },
-        )) {
+            move || unsafe { try_quickly::<T>(set, &call()) },
+        ) {
             Ok(true) => return Status::Success,
             Ok(false) => {}
             Err(panic) => return report(panic),
