@@ -1,12 +1,15 @@
 //! Kernels that reduce a line, or two, to one value.
 
+use std::mem::MaybeUninit;
+
 use super::line::{Line, with_pack};
+use super::update::copy;
 use crate::cpu::row::fold_chains;
 use crate::cpu::simd::{Isa, Pack, Real, Single};
 use crate::cpu::step::pieces;
 
 /// Packs in a stretch whose best magnitude is noted. Only the winning stretch is read again, for the position.
-const SEARCH_PACKS: usize = 64;
+const SEARCH_PACKS: usize = 32;
 
 /// The sum of the parts' absolute values, or with `squares` of their squares.
 ///
@@ -113,13 +116,36 @@ pub unsafe fn search<S: Isa, T: Real>(isa: S, len: usize, parts: usize, x: Line<
     // SAFETY: passed on.
     let (best, real) = unsafe {
         match (parts, smallest) {
-            (1, false) => with_pack!(S, T, 1, [x] => search_packs::<false, false>(isa, len, x)),
-            (1, true) => with_pack!(S, T, 1, [x] => search_packs::<false, true>(isa, len, x)),
-            (_, false) => with_pack!(S, T, 2, [x] => search_packs::<true, false>(isa, 2 * len, x)),
-            (_, true) => with_pack!(S, T, 2, [x] => search_packs::<true, true>(isa, 2 * len, x)),
+            _ if x.step != parts as isize => return search_gathered(isa, len, parts, x, smallest),
+            (1, false) => search_packs::<T::Wide<S>, false, false>(isa, len, x),
+            (1, true) => search_packs::<T::Wide<S>, false, true>(isa, len, x),
+            (_, false) => search_packs::<T::Wide<S>, true, false>(isa, 2 * len, x),
+            (_, true) => search_packs::<T::Wide<S>, true, true>(isa, 2 * len, x),
         }
     };
     (best, real / parts)
+}
+
+/// Comparing strided elements one by one is slower than copying them side by side first.
+#[inline(never)]
+unsafe fn search_gathered<S: Isa, T: Real>(isa: S, len: usize, parts: usize, x: Line<T>, smallest: bool) -> (T, usize) {
+    #[repr(align(64))]
+    struct Buffer(MaybeUninit<[u8; 16 << 10]>);
+    let mut buffer = Buffer(MaybeUninit::uninit());
+    let gathered = Line::adjacent(buffer.0.as_mut_ptr().cast::<T>(), parts);
+    // SAFETY: the buffer holds a piece.
+    let found = pieces(0..len, size_of::<Buffer>() / size_of::<T>() / parts).map(|piece| unsafe {
+        copy(isa, piece.len(), parts, x.skip(piece.start), gathered);
+        let (score, index) = search(isa, piece.len(), parts, gathered, smallest);
+        (score, piece.start + index)
+    });
+    found.reduce(|best, next| if beats(next.0.into(), best.0.into()) { next } else { best }).expect("it is not empty")
+}
+
+/// Whether a later score takes the place of an earlier one.
+#[inline(always)]
+pub fn beats(later: f64, earlier: f64) -> bool {
+    later > earlier || (later.is_nan() && !earlier.is_nan())
 }
 
 #[inline(always)]
@@ -142,9 +168,8 @@ unsafe fn search_packs<P: Pack, const COMPLEX: bool, const SMALLEST: bool>(
                     if SMALLEST { zero - magnitude } else { magnitude }
                 },
             );
-            let (mut best, mut winner) = (P::Real::from_f64(f64::NEG_INFINITY), 0..0);
-            for stretch in pieces(0..len, SEARCH_PACKS * P::LANES.max(4)) {
-                // Scores share a sign, so their sum is NaN only if one of them is.
+            let (mut best, mut winner, mut total) = (lowest, 0..len.min(P::LANES), zero);
+            for stretch in pieces(0..len, SEARCH_PACKS * P::LANES) {
                 let (top, sum) = fold_chains::<_, 4>(
                     stretch.len(),
                     P::LANES,
@@ -157,22 +182,26 @@ unsafe fn search_packs<P: Pack, const COMPLEX: bool, const SMALLEST: bool>(
                     #[inline(always)]
                     |a, b| (a.0.at_least(b.0), a.1 + b.1),
                 );
-                if sum.sum().into().is_nan() {
-                    // Negated magnitudes are below 1, and only NaN is not.
-                    let one = zero.filled(P::Real::from_f64(1.0));
-                    let first = first_not_less(
-                        stretch,
-                        one,
-                        #[inline(always)]
-                        |at, count| zero - score(at, count).abs(),
-                    );
-                    return (P::Real::from_f64(f64::NAN), first);
-                }
-                if top.largest() > best || winner.is_empty() {
-                    (best, winner) = (top.largest(), stretch);
+                total = total + sum;
+                if top.first_not_less(best) < P::LANES {
+                    let top = top.filled(top.largest());
+                    if best.first_not_less(top) > 0 {
+                        (best, winner) = (top, stretch);
+                    }
                 }
             }
-            (best, first_not_less(winner, zero.filled(best), score))
+            // Scores share a sign, so their sum is NaN only if one of them is. Only NaN is not below 1 when negated.
+            let one = zero.filled(P::Real::from_f64(1.0));
+            if (zero - total.abs()).first_not_less(one) < P::LANES {
+                let first = first_not_less(
+                    0..len,
+                    one,
+                    #[inline(always)]
+                    |at, count| zero - score(at, count).abs(),
+                );
+                return (P::Real::from_f64(f64::NAN), first);
+            }
+            (best.largest(), first_not_less(winner, best, score))
         },
     )
 }

@@ -5,106 +5,103 @@ use std::ops::Range;
 
 use super::fold::Products;
 use super::line::Line;
+use super::tile::Matrices;
 use super::update::{Coefficient, combine, copy};
 use crate::cpu::simd::{Isa, Pack, Real};
 use crate::cpu::step::pieces;
-use crate::kernel::linear::{Array, Factor};
 
-/// Reals of the output that are summed at a time, and of a strided vector that are gathered at a time.
-const BLOCK: usize = 2048;
+/// How much of the output is summed at a time, and of a strided vector is gathered at a time.
+const BLOCK_BYTES: usize = 8 << 10;
 /// Rows or columns read side by side.
 const STREAMS: usize = 8;
 /// Columns summed before their total joins the others', so that a long sum's rounding error stays small.
 const GROUP: usize = 2048;
 
-/// `out = alpha a x + beta c`, where `x`, `c` and `out` are columns and `a` has unit stride one way.
-#[derive(Clone, Copy)]
-pub struct Gemv<'a> {
+/// `out = alpha a x + beta c`, where `a` has unit stride one way.
+pub struct Gemv<T> {
     pub m: usize,
     pub k: usize,
-    pub alpha: Factor,
-    pub a: Array<'a>,
-    pub x: Array<'a>,
-    pub beta: Factor,
-    pub c: Array<'a>,
-    pub out: Array<'a>,
+    pub a: Matrices<T>,
+    /// Whether each output is the dot product of adjacent elements, and not a sum of scaled columns.
+    pub has_adjacent_rows: bool,
+    pub x: Line<T>,
+    pub c: Line<T>,
+    pub out: Line<T>,
+    /// For a conjugated matrix that is summed by columns, it conjugates.
+    pub alpha: Coefficient<T>,
+    pub beta: Coefficient<T>,
+    pub is_complex: bool,
+    /// Whether `a` and `x` are conjugated.
+    pub conjugates: [bool; 2],
 }
 
 #[repr(align(64))]
-struct Buffer<T>(MaybeUninit<[T; BLOCK]>);
+struct Buffer(MaybeUninit<[u8; BLOCK_BYTES]>);
 
-impl Gemv<'_> {
-    /// Whether each output is the dot product of adjacent elements, and not a sum of scaled columns.
-    #[inline(always)]
-    pub fn has_adjacent_rows(&self) -> bool {
-        self.a.strides[1] == 1 && (self.a.strides[0] != 1 || self.m == 1)
-    }
-
+impl<T: Real> Gemv<T> {
     /// # Safety
-    /// As for `Backend::enqueue`.
+    /// The pointers hold what they describe.
     #[inline(always)]
-    pub unsafe fn run<S: Isa, T: Real>(&self, isa: S, member: usize, rows: Range<usize>) {
+    pub unsafe fn run<S: Isa>(&self, isa: S) {
         // SAFETY: passed on.
         unsafe {
-            match self.a.format.complex {
+            match self.is_complex {
                 false => isa.enter(
                     #[inline(always)]
-                    move || self.run_rows::<T::Wide<S>, false>(isa, member, rows),
+                    move || self.run_rows::<T::Wide<S>, false>(isa),
                 ),
                 true => isa.enter(
                     #[inline(always)]
-                    move || self.run_rows::<T::Wide<S>, true>(isa, member, rows),
+                    move || self.run_rows::<T::Wide<S>, true>(isa),
                 ),
             }
         }
     }
 
     #[inline(always)]
-    unsafe fn run_rows<P: Pack, const COMPLEX: bool>(&self, isa: P::Isa, member: usize, rows: Range<usize>) {
+    unsafe fn run_rows<P: Pack<Real = T>, const COMPLEX: bool>(&self, isa: P::Isa) {
         let parts = 1 + usize::from(COMPLEX);
-        let mut buffers = [Buffer::<P::Real>(MaybeUninit::uninit()), Buffer(MaybeUninit::uninit())];
-        let [sums, spare] = buffers.each_mut().map(|buffer| buffer.0.as_mut_ptr().cast::<P::Real>());
-        for rows in pieces(rows, BLOCK / parts) {
-            let line = |array: &Array| Line::down(array, member, rows.start, 0);
+        let mut buffers = [Buffer(MaybeUninit::uninit()), Buffer(MaybeUninit::uninit())];
+        let (sums, spare) = (buffers[0].0.as_mut_ptr().cast::<T>(), buffers[1].0.as_mut_ptr().cast::<T>());
+        for rows in pieces(0..self.m, BLOCK_BYTES / size_of::<T>() / parts) {
             // SAFETY: the buffers hold a block, and the arrays these rows.
             unsafe {
-                if self.has_adjacent_rows() {
-                    self.dot_rows::<P, COMPLEX>(isa, member, &rows, sums, spare);
+                if self.has_adjacent_rows {
+                    self.dot_rows::<P, COMPLEX>(isa, &rows, sums, spare);
                 } else {
                     for group in pieces(0..self.k, GROUP) {
                         self.add_columns::<P, COMPLEX>(
                             isa,
-                            member,
                             &rows,
                             group.clone(),
                             if group.start == 0 { sums } else { spare },
                         );
-                        if group.start > 0 {
-                            let [total, more] = [sums, spare]
-                                .map(|start| (Coefficient::of(Factor::ONE, false), Line::adjacent(start, parts)));
-                            combine(isa, rows.len(), parts, more, Some(total), total.1);
+                        for at in (0..rows.len() * parts).step_by(P::LANES).filter(|_| group.start > 0) {
+                            (P::load(isa, sums.add(at)) + P::load(isa, spare.add(at))).store(sums.add(at));
                         }
                     }
                 }
-                let first = (
-                    Coefficient::of(self.alpha, self.a.conjugate && !self.has_adjacent_rows()),
-                    Line::adjacent(sums, parts),
+                let second = (!self.beta.is(0.0)).then_some((self.beta, self.c.skip(rows.start)));
+                combine(
+                    isa,
+                    rows.len(),
+                    parts,
+                    (self.alpha, Line::adjacent(sums, parts)),
+                    second,
+                    self.out.skip(rows.start),
                 );
-                let second = (self.beta != Factor::ZERO).then(|| (Coefficient::of(self.beta, false), line(&self.c)));
-                combine(isa, rows.len(), parts, first, second, line(&self.out));
             }
         }
     }
 
     /// For a conjugated matrix it gives the conjugate of the sums.
     #[inline(always)]
-    unsafe fn add_columns<P: Pack, const COMPLEX: bool>(
+    unsafe fn add_columns<P: Pack<Real = T>, const COMPLEX: bool>(
         &self,
         isa: P::Isa,
-        member: usize,
         rows: &Range<usize>,
         columns: Range<usize>,
-        sums: *mut P::Real,
+        sums: *mut T,
     ) {
         let mut column = columns.start;
         // SAFETY: passed on.
@@ -114,7 +111,6 @@ impl Gemv<'_> {
                     while columns.end - column >= $count {
                         self.add_some_columns::<P, COMPLEX, { $count }>(
                             isa,
-                            member,
                             rows,
                             column,
                             column == columns.start,
@@ -133,22 +129,19 @@ impl Gemv<'_> {
     }
 
     #[inline(always)]
-    unsafe fn add_some_columns<P: Pack, const COMPLEX: bool, const COUNT: usize>(
+    unsafe fn add_some_columns<P: Pack<Real = T>, const COMPLEX: bool, const COUNT: usize>(
         &self,
         isa: P::Isa,
-        member: usize,
         rows: &Range<usize>,
         column: usize,
         is_first: bool,
-        sums: *mut P::Real,
+        sums: *mut T,
     ) {
-        let (zero, parts) = (P::splat(isa, P::Real::from_f64(0.0)), 1 + usize::from(COMPLEX));
-        let (a, x) = (
-            Line::<P::Real>::down(&self.a.transposed(), member, column, rows.start),
-            Line::<P::Real>::down(&self.x, member, column, 0),
-        );
+        let (zero, parts) = (P::splat(isa, T::from_f64(0.0)), 1 + usize::from(COMPLEX));
+        let a = Line { start: self.a.at(0, rows.start), step: self.a.column }.skip(column);
+        let x = self.x.skip(column);
         let (mut straight, mut crossed) = ([zero; COUNT], [zero; COUNT]);
-        let sign = P::Real::from_f64(if self.a.conjugate == self.x.conjugate { 1.0 } else { -1.0 });
+        let sign = T::from_f64(if self.conjugates[0] == self.conjugates[1] { 1.0 } else { -1.0 });
         // SAFETY: the columns and rows belong to the arrays, and the sums have room for whole vectors.
         unsafe {
             for index in 0..COUNT {
@@ -184,18 +177,17 @@ impl Gemv<'_> {
     }
 
     #[inline(always)]
-    unsafe fn dot_rows<P: Pack, const COMPLEX: bool>(
+    unsafe fn dot_rows<P: Pack<Real = T>, const COMPLEX: bool>(
         &self,
         isa: P::Isa,
-        member: usize,
         rows: &Range<usize>,
-        sums: *mut P::Real,
-        spare: *mut P::Real,
+        sums: *mut T,
+        spare: *mut T,
     ) {
         let parts = 1 + usize::from(COMPLEX);
-        let is_adjacent = self.x.strides[0] == 1;
-        for columns in pieces(0..self.k, if is_adjacent { 8 * BLOCK } else { BLOCK / parts }) {
-            let mut x = Line::down(&self.x, member, columns.start, 0);
+        let is_adjacent = self.x.step == parts as isize;
+        for columns in pieces(0..self.k, if is_adjacent { 8 * GROUP } else { BLOCK_BYTES / size_of::<T>() / parts }) {
+            let mut x = self.x.skip(columns.start);
             // SAFETY: the spare buffer holds a block, and the rows and columns belong to the arrays.
             unsafe {
                 if !is_adjacent {
@@ -206,7 +198,10 @@ impl Gemv<'_> {
                 macro_rules! take {
                     ($count:expr) => {
                         while rows.len() - row >= $count {
-                            let a = Line::down(&self.a, member, rows.start + row, columns.start);
+                            let a = Line {
+                                start: self.a.at(0, rows.start + row).add(columns.start * parts),
+                                step: self.a.row,
+                            };
                             let totals =
                                 self.dot_some_rows::<P, COMPLEX, { $count }>(isa, a, x.start, columns.len() * parts);
                             for (index, total) in totals.iter().enumerate() {
@@ -230,14 +225,14 @@ impl Gemv<'_> {
 
     /// `a` steps from row to row.
     #[inline(always)]
-    unsafe fn dot_some_rows<P: Pack, const COMPLEX: bool, const COUNT: usize>(
+    unsafe fn dot_some_rows<P: Pack<Real = T>, const COMPLEX: bool, const COUNT: usize>(
         &self,
         isa: P::Isa,
-        a: Line<P::Real>,
-        x: *const P::Real,
+        a: Line<T>,
+        x: *const T,
         len: usize,
-    ) -> [[P::Real; 2]; COUNT] {
-        let zero = P::splat(isa, P::Real::from_f64(0.0));
+    ) -> [[T; 2]; COUNT] {
+        let zero = P::splat(isa, T::from_f64(0.0));
         let mut sums = [Products(zero, zero); COUNT];
         macro_rules! step {
             ($at:expr, $count:expr) => {
@@ -260,9 +255,9 @@ impl Gemv<'_> {
         if whole < len {
             step!(whole, len - whole);
         }
-        let mut totals = [[P::Real::from_f64(0.0); 2]; COUNT];
+        let mut totals = [[T::from_f64(0.0); 2]; COUNT];
         for (total, sum) in totals.iter_mut().zip(sums) {
-            *total = sum.total::<COMPLEX>(isa, [self.a.conjugate, self.x.conjugate]);
+            *total = sum.total::<COMPLEX>(isa, self.conjugates);
         }
         totals
     }

@@ -26,6 +26,11 @@ impl<T: Real> Line<T> {
         Self { start, step: parts as isize }
     }
 
+    #[inline(always)]
+    pub fn skip(self, elements: usize) -> Self {
+        Self { start: self.start.wrapping_offset(elements as isize * self.step), ..self }
+    }
+
     /// Where real number `index` is. `P` holds one element, or else the elements are adjacent.
     #[inline(always)]
     pub fn at<P: Pack>(self, index: usize) -> *mut T {

@@ -3,6 +3,7 @@
 //! Vectors are cut into chunks by their length alone, and a fold joins its chunks' results in order and in f64, so the
 //! number of threads never shows in a result.
 
+mod blocking;
 mod chunk;
 mod fold;
 mod gemm;
@@ -229,7 +230,11 @@ unsafe fn run_chunk<S: Isa, T: Real>(isa: S, linear: &Linear, member: usize, blo
 fn join(linear: &Linear, total: Partial, partial: Partial) -> Partial {
     match linear.op {
         LinearOp::Fold { fold: Fold::Largest | Fold::Smallest, .. } => {
-            if partial[0] > total[0] || (partial[0].is_nan() && !total[0].is_nan()) { partial } else { total }
+            if fold::beats(partial[0], total[0]) {
+                partial
+            } else {
+                total
+            }
         }
         _ => [total[0] + partial[0], total[1] + partial[1]],
     }

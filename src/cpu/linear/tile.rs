@@ -1,4 +1,4 @@
-//! The micro-kernel of a BLAS product: up to six rows by a few vectors, with operands at any row stride.
+//! The micro-kernel of a BLAS product: a few rows by a few vectors, with operands at any row stride.
 //!
 //! A complex row counts as two, its real and its imaginary parts, which are put together at the end. So complex
 //! products run the same loop at the same speed.
@@ -8,144 +8,247 @@ use crate::cpu::elementwise::for_tile;
 use crate::cpu::patches::TILE_ROWS;
 use crate::cpu::simd::{Isa, Pack, Real, prefetch};
 
-/// A matrix with adjacent columns. Strides are in reals.
+/// A batch of matrices. Strides are in reals.
 #[derive(Clone, Copy)]
-pub struct Rows<T> {
+pub struct Matrices<T> {
     pub start: *mut T,
-    pub stride: isize,
-    /// How far it moves from one repeat to the next.
-    pub advance: isize,
+    pub row: isize,
+    pub column: isize,
+    pub member: isize,
 }
 
-#[derive(Clone, Copy)]
+impl<T> Matrices<T> {
+    #[inline(always)]
+    pub fn at(&self, member: usize, row: usize) -> *mut T {
+        self.start.wrapping_offset(member as isize * self.member + row as isize * self.row)
+    }
+}
+
+/// `out = alpha left right + beta c`. All but `left` have adjacent columns.
 pub struct Job<T> {
-    /// Here `stride` goes from row to row, and `left_step` along k.
-    pub left: Rows<T>,
-    pub left_step: isize,
-    pub right: Rows<T>,
-    pub c: Rows<T>,
-    pub out: Rows<T>,
-    pub k: usize,
+    pub left: Matrices<T>,
+    pub right: Matrices<T>,
+    /// The reals from one strip of the right operand to the next, if it is packed.
+    pub strip_stride: Option<usize>,
+    pub c: Matrices<T>,
+    pub out: Matrices<T>,
+    pub members: usize,
     /// In reals, like the columns.
     pub rows: usize,
     pub columns: usize,
-    /// How many such tiles there are: down the rows of one product, or through a batch.
-    pub repeats: usize,
+    pub k: usize,
     pub alpha: Coefficient<T>,
     pub beta: Coefficient<T>,
-    /// For complex numbers, whether the left and the right operand are conjugated.
-    pub conjugates: Option<[bool; 2]>,
-    /// Memory that will be needed later, and how far to move through it in each step of k.
-    pub upcoming: (*const u8, usize),
+    pub is_complex: bool,
+    /// Whether the left and the right operand are conjugated.
+    pub conjugates: [bool; 2],
+}
+
+/// Tiles of one size: `down` of `height` rows from `row` on, by `across` of `width` columns from strip `strip` on.
+#[derive(Clone, Copy)]
+struct Tiles {
+    row: usize,
+    height: usize,
+    down: usize,
+    strip: usize,
+    width: usize,
+    across: usize,
+}
+
+/// The reals in a row of a whole tile.
+#[inline(always)]
+pub fn strip_width<S: Isa, T: Real>() -> usize {
+    S::TILE_VECTORS * T::Wide::<S>::LANES
 }
 
 /// # Safety
 /// The job's pointers hold what they describe.
-#[inline(always)]
+#[inline(never)]
 pub unsafe fn run<S: Isa, T: Real>(isa: S, job: &Job<T>) {
-    let (lanes, full) = (T::Wide::<S>::LANES, const { S::TILE_VECTORS > 2 });
-    macro_rules! with_vectors {
-        ($rows:literal) => {
-            match job.columns.div_ceil(lanes) {
-                1 => tile::<T::Wide<S>, $rows, 1, true>(isa, job),
-                3 if const { S::TILE_VECTORS > 2 } => tile::<T::Wide<S>, $rows, 3, true>(isa, job),
-                4 if const { S::TILE_VECTORS > 2 } => tile::<T::Wide<S>, $rows, 4, true>(isa, job),
-                _ => tile::<T::Wide<S>, $rows, 2, true>(isa, job),
-            }
-        };
-    }
+    let (lanes, width) = (T::Wide::<S>::LANES, strip_width::<S, T>());
+    let (whole, rest) = (job.columns / width, job.columns % width);
+    let tiles = |strip, width, across| Tiles { row: 0, height: 0, down: 0, strip, width, across };
     // SAFETY: passed on.
     unsafe {
-        match job.rows {
-            1 | 2 => with_vectors!(2),
-            3 | 4 => with_vectors!(4),
-            _ if job.columns < S::TILE_VECTORS * lanes => with_vectors!(6),
-            _ if full => tile::<T::Wide<S>, TILE_ROWS, 4, false>(isa, job),
-            _ => tile::<T::Wide<S>, TILE_ROWS, 2, false>(isa, job),
+        if whole > 0 {
+            match const { S::TILE_VECTORS } {
+                4 => run_rows::<T::Wide<S>, 4, false>(isa, job, tiles(0, width, whole)),
+                _ => run_rows::<T::Wide<S>, 2, false>(isa, job, tiles(0, width, whole)),
+            }
+        }
+        match rest.div_ceil(lanes) {
+            0 => {}
+            1 => run_rows::<T::Wide<S>, 1, true>(isa, job, tiles(whole, rest, 1)),
+            3 if const { S::TILE_VECTORS > 2 } => run_rows::<T::Wide<S>, 3, true>(isa, job, tiles(whole, rest, 1)),
+            4 if const { S::TILE_VECTORS > 2 } => run_rows::<T::Wide<S>, 4, true>(isa, job, tiles(whole, rest, 1)),
+            _ => run_rows::<T::Wide<S>, 2, true>(isa, job, tiles(whole, rest, 1)),
         }
     }
 }
 
+/// Covers the rows with tiles of which none is too low to be fast.
+#[inline(always)]
+unsafe fn run_rows<P: Pack, const N: usize, const PARTIAL: bool>(isa: P::Isa, job: &Job<P::Real>, mut tiles: Tiles) {
+    let tallest = if const { 2 * N <= P::Isa::TILE_VECTORS } { TILE_ROWS + 2 } else { TILE_ROWS };
+    while tiles.row < job.rows {
+        let rest = job.rows - tiles.row;
+        (tiles.height, tiles.down) =
+            match if rest.is_multiple_of(tallest) { rest } else { rest.saturating_sub(3) } / tallest {
+                0 if rest < tallest => (rest, 1),
+                0 => (tallest - 2, 1),
+                down => (tallest, down),
+            };
+        // SAFETY: passed on.
+        unsafe {
+            match tiles.height {
+                1 | 2 => run_tiles::<P, 2, N, PARTIAL>(isa, job, &tiles),
+                3 | 4 => run_tiles::<P, 4, N, PARTIAL>(isa, job, &tiles),
+                7 | 8 if const { 2 * N <= P::Isa::TILE_VECTORS } => run_tiles::<P, 8, N, PARTIAL>(isa, job, &tiles),
+                _ => run_tiles::<P, TILE_ROWS, N, PARTIAL>(isa, job, &tiles),
+            }
+        }
+        tiles.row += tiles.height * tiles.down;
+    }
+}
+
 /// The last row repeats if there is one fewer than `R`. With `PARTIAL`, the last vector may not be full.
-#[inline(never)]
-unsafe fn tile<P: Pack, const R: usize, const N: usize, const PARTIAL: bool>(isa: P::Isa, job: &Job<P::Real>) {
+///
+/// A tile's rows of the left operand stay in the L1 cache while the strips pass, and those of the next are prefetched.
+#[inline(always)]
+unsafe fn run_tiles<P: Pack, const R: usize, const N: usize, const PARTIAL: bool>(
+    isa: P::Isa,
+    job: &Job<P::Real>,
+    tiles: &Tiles,
+) {
     isa.enter(
         #[inline(always)]
         // SAFETY: as for `run`.
-        || unsafe {
-            let (zero, one) = (P::splat(isa, P::Real::from_f64(0.0)), P::Real::from_f64(1.0));
-            let last = if PARTIAL { job.columns - (N - 1) * P::LANES } else { P::LANES };
-            let count = |vector: usize| if vector + 1 < N { P::LANES } else { last };
-            let (alpha, beta, reads_c) = (job.alpha.spread::<P>(isa), job.beta.spread::<P>(isa), !job.beta.is(0.0));
-            let (mut offsets, is_complex) = ([0; R], job.conjugates.is_some());
-            for (row, offset) in (0..).zip(&mut offsets) {
-                *offset = if is_complex {
-                    row / 2 * job.left.stride + row % 2
-                } else {
-                    row.min(job.rows as isize - 1) * job.left.stride
-                };
+        move || unsafe {
+            let (shift, width) = (usize::from(job.is_complex), strip_width::<P::Isa, P::Real>());
+            let last = tiles.width - (N - 1) * P::LANES;
+            let mut offsets = [0; R];
+            for (row, offset) in offsets.iter_mut().enumerate() {
+                let row = if row + 1 < R { row } else { tiles.height - 1 };
+                *offset = (row >> shift) as isize * job.left.row + (row & shift) as isize;
             }
-            let (mut upcoming, upcoming_step) = job.upcoming;
-            for repeat in 0..job.repeats as isize {
-                let moved = |rows: Rows<P::Real>| rows.start.wrapping_offset(repeat * rows.advance);
-                let (mut left, mut right, c, out) = (moved(job.left), moved(job.right), moved(job.c), moved(job.out));
-                let mut sums = [[zero; N]; R];
-                if !PARTIAL && job.k > 64 {
-                    for_tile!(sums, |_sum, row, vector| {
-                        prefetch(
-                            out.wrapping_offset(row as isize * job.out.stride).wrapping_add(vector * P::LANES).cast(),
-                        )
-                    });
-                }
-                for _ in 0..job.k {
-                    let mut values = [zero; N];
-                    for (vector, value) in values.iter_mut().enumerate() {
-                        *value = P::load_first(isa, right.add(vector * P::LANES), count(vector));
-                    }
-                    for_tile!(sums, |sum, row, vector| {
-                        *sum = P::splat(isa, left.offset(offsets[row]).read_unaligned()).mul_add(values[vector], *sum)
-                    });
-                    if !PARTIAL {
-                        prefetch(upcoming);
-                        upcoming = upcoming.wrapping_add(upcoming_step);
-                    }
-                    (left, right) = (left.wrapping_offset(job.left_step), right.wrapping_offset(job.right.stride));
-                }
-                macro_rules! store {
-                    ($row:expr, $vector:expr, $sum:expr, $complex:literal) => {{
-                        let at = |start: *mut P::Real, stride: isize| {
-                            start.offset($row as isize * stride).add($vector * P::LANES)
-                        };
-                        let result = match reads_c {
-                            true => alpha.times_plus::<$complex>(
-                                $sum,
-                                beta.times::<$complex>(P::load_first(isa, at(c, job.c.stride), count($vector))),
+            for member in 0..job.members {
+                for down in 0..tiles.down {
+                    let row = (tiles.row + down * R) >> shift;
+                    for strip in tiles.strip..tiles.strip + if PARTIAL { 1 } else { tiles.across } {
+                        let mut left = job.left.at(member, row);
+                        let mut right = job.right.at(member, 0).wrapping_add(strip * job.strip_stride.unwrap_or(width));
+                        let [c, out] = [
+                            job.c.at(member, row).wrapping_add(strip * width),
+                            job.out.at(member, row).wrapping_add(strip * width),
+                        ];
+                        let upcoming = ((R + strip % R) >> shift) as isize * job.left.row;
+                        let mut sums = [[P::splat(isa, P::Real::from_f64(0.0)); N]; R];
+                        if !PARTIAL && job.k > 64 {
+                            for_tile!(sums, |_sum, row, vector| {
+                                prefetch(
+                                    out.wrapping_offset((row >> shift) as isize * job.out.row)
+                                        .wrapping_add(vector * P::LANES)
+                                        .cast(),
+                                )
+                            });
+                        }
+                        for _ in 0..job.k {
+                            let mut values = sums[0];
+                            for (vector, value) in values.iter_mut().enumerate() {
+                                *value = load::<P, N, PARTIAL>(isa, right, vector, last);
+                            }
+                            for_tile!(sums, |sum, row, vector| {
+                                *sum = P::splat(isa, left.offset(offsets[row]).read_unaligned())
+                                    .mul_add(values[vector], *sum)
+                            });
+                            if !PARTIAL {
+                                prefetch(left.wrapping_offset(upcoming).cast());
+                            }
+                            (left, right) =
+                                (left.wrapping_offset(job.left.column), right.wrapping_offset(job.right.row));
+                        }
+                        match job.is_complex {
+                            false => store::<P, R, N, PARTIAL, false>(isa, job, sums, [c, out], tiles.height, last),
+                            true => store::<P, R, N, PARTIAL, true>(
+                                isa,
+                                job,
+                                join_parts(isa, sums, job.conjugates),
+                                [c, out],
+                                R,
+                                last,
                             ),
-                            false => alpha.times::<$complex>($sum),
-                        };
-                        result.store_first(at(out, job.out.stride), count($vector));
-                    }};
-                }
-                let Some([left_conjugate, right_conjugate]) = job.conjugates else {
-                    for_tile!(sums, |sum, row, vector| if row + 1 < R || job.rows == R {
-                        store!(row, vector, *sum, false)
-                    });
-                    continue;
-                };
-                let sign = |negative: bool| if negative { -one } else { one };
-                let straight = P::pairs(isa, one, sign(right_conjugate));
-                let crossed = P::pairs(isa, sign(left_conjugate == right_conjugate), sign(left_conjugate));
-                for row in 0..R / 2 {
-                    for vector in 0..N {
-                        store!(
-                            row,
-                            vector,
-                            sums[2 * row + 1][vector].swap_pairs().mul_add(crossed, sums[2 * row][vector] * straight),
-                            true
-                        );
+                        }
                     }
                 }
             }
         },
     );
+}
+
+#[inline(always)]
+unsafe fn load<P: Pack, const N: usize, const PARTIAL: bool>(
+    isa: P::Isa,
+    row: *const P::Real,
+    vector: usize,
+    last: usize,
+) -> P {
+    // SAFETY: promised by the caller.
+    unsafe {
+        let source = row.add(vector * P::LANES);
+        if PARTIAL && vector + 1 == N { P::load_masked(isa, source, last) } else { P::load(isa, source) }
+    }
+}
+
+/// Leaves each complex row in the first of its two.
+#[inline(always)]
+fn join_parts<P: Pack, const R: usize, const N: usize>(
+    isa: P::Isa,
+    mut sums: [[P; N]; R],
+    [left, right]: [bool; 2],
+) -> [[P; N]; R] {
+    let sign = |negative: bool| P::Real::from_f64(if negative { -1.0 } else { 1.0 });
+    let (straight, crossed) = (P::pairs(isa, sign(false), sign(right)), P::pairs(isa, sign(left == right), sign(left)));
+    for [re, im] in sums.as_chunks_mut().0 {
+        for (re, im) in re.iter_mut().zip(im) {
+            *re = im.swap_pairs().mul_add(crossed, *re * straight);
+        }
+    }
+    sums
+}
+
+#[inline(always)]
+unsafe fn store<P: Pack, const R: usize, const N: usize, const PARTIAL: bool, const COMPLEX: bool>(
+    isa: P::Isa,
+    job: &Job<P::Real>,
+    mut sums: [[P; N]; R],
+    [c, out]: [*mut P::Real; 2],
+    height: usize,
+    last: usize,
+) {
+    let alpha = job.alpha.spread::<P, COMPLEX>(isa);
+    macro_rules! for_stored {
+        (|$sum:ident, $row:pat_param, $vector:pat_param| $code:expr) => {
+            for_tile!(sums, |$sum, row, $vector| if (!COMPLEX || row % 2 == 0) && (row + 1 < R || height == R) {
+                let $row = (row >> usize::from(COMPLEX)) as isize;
+                $code
+            })
+        };
+    }
+    // SAFETY: promised by the caller.
+    unsafe {
+        if job.beta.is(0.0) {
+            for_stored!(|sum, _, _| *sum = alpha.times::<COMPLEX>(*sum));
+        } else {
+            let beta = job.beta.spread::<P, COMPLEX>(isa);
+            for_stored!(|sum, row, vector| {
+                let old = load::<P, N, PARTIAL>(isa, c.offset(row * job.c.row), vector, last);
+                *sum = alpha.times_plus::<COMPLEX>(*sum, beta.times::<COMPLEX>(old))
+            });
+        }
+        let stride = job.out.row;
+        for_stored!(|sum, row, vector| {
+            let target = out.offset(row * stride).add(vector * P::LANES);
+            if PARTIAL && vector + 1 == N { sum.store_masked(target, last) } else { sum.store(target) }
+        });
+    }
 }

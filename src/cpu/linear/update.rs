@@ -34,8 +34,17 @@ impl<T: Real> Coefficient<T> {
     }
 
     #[inline(always)]
-    pub fn spread<P: Pack<Real = T>>(self, isa: P::Isa) -> Multiplier<P> {
+    pub fn is_real(self) -> bool {
+        !self.mixes_parts() && !self.conjugates
+    }
+
+    /// Without `COMPLEX`, it must be real.
+    #[inline(always)]
+    pub fn spread<P: Pack<Real = T>, const COMPLEX: bool>(self, isa: P::Isa) -> Multiplier<P> {
         let Self { re, im, conjugates } = self;
+        if !COMPLEX {
+            return Multiplier { straight: P::splat(isa, re), crossed: P::splat(isa, im), mixes_parts: false };
+        }
         let (straight, crossed) = if conjugates { (-re, im) } else { (re, -im) };
         Multiplier {
             straight: P::pairs(isa, re, straight),
@@ -60,7 +69,6 @@ pub struct Multiplier<P> {
 }
 
 impl<P: Pack> Multiplier<P> {
-    /// Without `COMPLEX`, it must have no imaginary part.
     #[inline(always)]
     pub fn times<const COMPLEX: bool>(self, x: P) -> P {
         self.add_crossed::<COMPLEX>(x, x * self.straight)
@@ -81,7 +89,7 @@ impl<P: Pack> Multiplier<P> {
 #[inline(always)]
 fn sweep<P: Pack>(written: Line<P::Real>, len: usize, body: impl Fn(usize, usize)) {
     let (lanes, mut at) = (P::LANES, 0);
-    if !P::IS_ONE_ELEMENT && len >= 32 * lanes {
+    if !P::IS_ONE_ELEMENT && len >= 32 * lanes && !written.start.addr().is_multiple_of(size_of::<P>()) {
         // A store that straddles two cache lines costs twice. Pairs of lanes stay together.
         at = written.start.addr().wrapping_neg() / size_of::<P::Real>() % lanes / 2 * 2;
         if at > 0 {
@@ -126,7 +134,7 @@ pub unsafe fn combine<S: Isa, T: Real>(
     let (reals, other) = (len * parts, second.unwrap_or(first));
     macro_rules! run {
         ($form:ident) => {
-            match parts == 2 && (first.0.mixes_parts() || other.0.mixes_parts()) {
+            match parts == 2 && !(first.0.is_real() && other.0.is_real()) {
                 true => with_pack!(S, T, parts, [first.1, other.1, out] => combine_packs::<$form, true>(isa, reals, first, other, out)),
                 false => with_pack!(S, T, parts, [first.1, other.1, out] => combine_packs::<$form, false>(isa, reals, first, other, out)),
             }
@@ -153,7 +161,7 @@ unsafe fn combine_packs<P: Pack, const FORM: u8, const COMPLEX: bool>(
     isa.enter(
         #[inline(always)]
         move || {
-            let (alpha, beta) = (alpha.spread::<P>(isa), beta.spread::<P>(isa));
+            let (alpha, beta) = (alpha.spread::<P, COMPLEX>(isa), beta.spread::<P, COMPLEX>(isa));
             // SAFETY: passed on.
             sweep::<P>(
                 out,
@@ -230,7 +238,12 @@ unsafe fn rotate_packs<P: Pack, const COMPLEX: bool>(
     isa.enter(
         #[inline(always)]
         move || {
-            let h = [h[0].spread::<P>(isa), h[1].spread(isa), h[2].spread(isa), h[3].spread(isa)];
+            let h = [
+                h[0].spread::<P, false>(isa),
+                h[1].spread::<P, COMPLEX>(isa),
+                h[2].spread::<P, COMPLEX>(isa),
+                h[3].spread::<P, false>(isa),
+            ];
             // SAFETY: passed on.
             sweep::<P>(
                 y,

@@ -14,6 +14,8 @@ pub trait Isa: pulp::Simd {
     const FUSED_MULTIPLY_ADD: bool = true;
 
     /// Runs `code` with the instructions enabled. It and all that it calls must be `#[inline(always)]`.
+    ///
+    /// pulp's `vectorize` reads a closure's captures as whole words, which stalls on those just written as bytes.
     fn enter<R>(self, code: impl FnOnce() -> R) -> R;
 
     /// The mask of the first `count` lanes, where loads and stores can be masked.
@@ -54,7 +56,12 @@ impl Isa for pulp::x86::V4 {
 
     #[inline(always)]
     fn enter<R>(self, code: impl FnOnce() -> R) -> R {
-        self.vectorize(code)
+        #[target_feature(enable = "avx512f,avx512bw,avx512cd,avx512dq,avx512vl,avx2,fma,bmi1,bmi2,lzcnt,popcnt")]
+        fn enabled<R>(code: impl FnOnce() -> R) -> R {
+            code()
+        }
+        // SAFETY: the token proves that the processor has them.
+        unsafe { enabled(code) }
     }
 
     #[inline(always)]
@@ -84,7 +91,12 @@ impl Isa for pulp::x86::V3 {
 
     #[inline(always)]
     fn enter<R>(self, code: impl FnOnce() -> R) -> R {
-        self.vectorize(code)
+        #[target_feature(enable = "avx2,fma,bmi1,bmi2,lzcnt,popcnt")]
+        fn enabled<R>(code: impl FnOnce() -> R) -> R {
+            code()
+        }
+        // SAFETY: the token proves that the processor has them.
+        unsafe { enabled(code) }
     }
 
     #[inline(always)]

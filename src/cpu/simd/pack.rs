@@ -56,30 +56,35 @@ pub trait Pack: Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Se
     /// Another of this kind, with `value` in every lane.
     fn filled(self, value: Self::Real) -> Self;
 
+    /// # Safety
+    /// `LANES` reals can be read.
+    unsafe fn load(isa: Self::Isa, source: *const Self::Real) -> Self;
+
+    /// # Safety
+    /// `LANES` reals can be written.
+    unsafe fn store(self, target: *mut Self::Real);
+
     /// The first `count` lanes, at most `LANES`, and zeros.
     ///
     /// # Safety
     /// `count` reals can be read.
-    unsafe fn load_first(isa: Self::Isa, source: *const Self::Real, count: usize) -> Self;
+    unsafe fn load_masked(isa: Self::Isa, source: *const Self::Real, count: usize) -> Self;
 
     /// # Safety
     /// `count` reals, at most `LANES`, can be written.
-    unsafe fn store_first(self, target: *mut Self::Real, count: usize);
+    unsafe fn store_masked(self, target: *mut Self::Real, count: usize);
 
-    /// # Safety
-    /// `LANES` reals can be read.
+    /// As `load_masked`, where `count` is usually all of them.
     #[inline(always)]
-    unsafe fn load(isa: Self::Isa, source: *const Self::Real) -> Self {
+    unsafe fn load_first(isa: Self::Isa, source: *const Self::Real, count: usize) -> Self {
         // SAFETY: passed on.
-        unsafe { Self::load_first(isa, source, Self::LANES) }
+        unsafe { if count == Self::LANES { Self::load(isa, source) } else { Self::load_masked(isa, source, count) } }
     }
 
-    /// # Safety
-    /// `LANES` reals can be written.
     #[inline(always)]
-    unsafe fn store(self, target: *mut Self::Real) {
+    unsafe fn store_first(self, target: *mut Self::Real, count: usize) {
         // SAFETY: passed on.
-        unsafe { self.store_first(target, Self::LANES) }
+        unsafe { if count == Self::LANES { self.store(target) } else { self.store_masked(target, count) } }
     }
 
     /// The first `count` lanes of this one, and the others of `rest`.
@@ -165,13 +170,25 @@ impl<S: Isa, T: Real, const PARTS: usize> Pack for Single<S, T, PARTS> {
     }
 
     #[inline(always)]
-    unsafe fn load_first(isa: S, source: *const T, _: usize) -> Self {
+    unsafe fn load_masked(isa: S, source: *const T, _: usize) -> Self {
         // SAFETY: an element is never partial.
+        unsafe { Self::load(isa, source) }
+    }
+
+    #[inline(always)]
+    unsafe fn store_masked(self, target: *mut T, _: usize) {
+        // SAFETY: as above.
+        unsafe { self.store(target) }
+    }
+
+    #[inline(always)]
+    unsafe fn load(isa: S, source: *const T) -> Self {
+        // SAFETY: promised by the caller.
         Self(isa, unsafe { source.cast::<[T; PARTS]>().read_unaligned() })
     }
 
     #[inline(always)]
-    unsafe fn store_first(self, target: *mut T, _: usize) {
+    unsafe fn store(self, target: *mut T) {
         // SAFETY: as above.
         unsafe { target.cast::<[T; PARTS]>().write_unaligned(self.1) }
     }

@@ -31,7 +31,7 @@ operators!(Vector f32: Add add add_f32s, Sub sub sub_f32s, Mul mul mul_f32s, Div
 operators!(Doubles f64: Add add add_f64s, Sub sub sub_f64s, Mul mul mul_f64s);
 
 macro_rules! vector {
-    ($vector:ident $real:ident $raw:ident: $splat:ident $splat_pairs:ident $swap_pairs:ident $mul_add:ident $abs:ident
+    ($vector:ident $real:ident $raw:ident: $splat:ident $swap_pairs:ident $mul_add:ident $abs:ident
      $less:ident $select:ident $sum:ident $max:ident) => {
         #[derive(Clone, Copy)]
         pub struct $vector<S: Isa> {
@@ -58,7 +58,10 @@ macro_rules! vector {
 
             #[inline(always)]
             fn pairs(isa: S, even: $real, odd: $real) -> Self {
-                Self { isa, raw: cast(isa.$splat_pairs(num_complex::Complex::new(even, odd))) }
+                const PARITY: [$real; 16] = [0., 1., 0., 1., 0., 1., 0., 1., 0., 1., 0., 1., 0., 1., 0., 1.];
+                // SAFETY: no vector is wider than the array.
+                let parity = unsafe { Self::load(isa, PARITY.as_ptr()) };
+                parity.if_less(parity.filled(0.5), parity.filled(even), parity.filled(odd))
             }
 
             #[inline(always)]
@@ -67,13 +70,25 @@ macro_rules! vector {
             }
 
             #[inline(always)]
-            unsafe fn load_first(isa: S, source: *const $real, count: usize) -> Self {
+            unsafe fn load(isa: S, source: *const $real) -> Self {
+                // SAFETY: promised by the caller.
+                Self { isa, raw: unsafe { source.cast::<S::$raw>().read_unaligned() } }
+            }
+
+            #[inline(always)]
+            unsafe fn store(self, target: *mut $real) {
+                // SAFETY: promised by the caller.
+                unsafe { target.cast::<S::$raw>().write_unaligned(self.raw) }
+            }
+
+            #[inline(always)]
+            unsafe fn load_masked(isa: S, source: *const $real, count: usize) -> Self {
                 // SAFETY: passed on.
                 Self { isa, raw: unsafe { load_words(isa, source.cast(), count * (size_of::<$real>() / 4)) } }
             }
 
             #[inline(always)]
-            unsafe fn store_first(self, target: *mut $real, count: usize) {
+            unsafe fn store_masked(self, target: *mut $real, count: usize) {
                 // SAFETY: passed on.
                 unsafe { store_words(self.isa, self.raw, target.cast(), count * (size_of::<$real>() / 4)) }
             }
@@ -133,9 +148,9 @@ macro_rules! vector {
         }
     };
 }
-vector!(Vector f32 f32s: splat_f32s splat_c32s swap_re_im_c32s mul_add_e_f32s abs_f32s
+vector!(Vector f32 f32s: splat_f32s swap_re_im_c32s mul_add_e_f32s abs_f32s
     less_than_f32s select_f32s reduce_sum_f32s reduce_max_f32s);
-vector!(Doubles f64 f64s: splat_f64s splat_c64s swap_re_im_c64s mul_add_e_f64s abs_f64s
+vector!(Doubles f64 f64s: splat_f64s swap_re_im_c64s mul_add_e_f64s abs_f64s
     less_than_f64s select_f64s reduce_sum_f64s reduce_max_f64s);
 
 /// What only the networks' kernels need.
@@ -185,7 +200,8 @@ impl<S: Isa> Vector<S> {
 fn leading_true<M: NoUninit>(mask: M, lanes: usize) -> usize {
     let bytes = bytemuck::bytes_of(&mask);
     let bits = match bytes.len() {
-        ..=2 => bytes.iter().rev().fold(0, |bits, &byte| bits << 8 | u32::from(byte)),
+        1 => bytes[0].into(),
+        2 => bytemuck::pod_read_unaligned::<u16>(bytes).into(),
         len => (0..lanes).fold(0, |bits, lane| bits | u32::from(bytes[(lane + 1) * len / lanes - 1] >> 7) << lane),
     };
     bits.trailing_ones() as usize
@@ -197,7 +213,6 @@ unsafe fn load_words<S: Isa, V: Pod>(isa: S, source: *const f32, count: usize) -
     // SAFETY: each branch reads `count` words.
     unsafe {
         match isa.first_lanes(count) {
-            _ if count == S::F32_LANES => source.cast::<V>().read_unaligned(),
             Some(mask) => cast(isa.mask_load_ptr_f32s(mask.into(), source)),
             None => {
                 let mut vector = V::zeroed();
@@ -213,7 +228,6 @@ unsafe fn store_words<S: Isa, V: Pod>(isa: S, vector: V, target: *mut f32, count
     // SAFETY: each branch writes `count` words.
     unsafe {
         match isa.first_lanes(count) {
-            _ if count == S::F32_LANES => target.cast::<V>().write_unaligned(vector),
             Some(mask) => isa.mask_store_ptr_f32s(mask.into(), target, cast(vector)),
             None => copy_words::<S>((&raw const vector).cast(), target, count),
         }

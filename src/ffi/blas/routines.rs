@@ -9,7 +9,7 @@ use std::panic::{UnwindSafe, catch_unwind};
 use super::quick_handles;
 use super::types::*;
 use crate::blas::call::Call;
-use crate::blas::schema::{Form, Function, Parameter, Size};
+use crate::blas::schema::{Form, Function, Kind, Parameter, Size};
 use crate::blas::table::ROUTINES;
 use crate::blas::try_quickly;
 use crate::cpu::{DefaultFloatMode, Real};
@@ -32,7 +32,8 @@ fn code<T>(value: MaybeUninit<T>) -> i64 {
 #[inline(always)]
 unsafe fn enter_quickly<T: Real>(handle: tachy_handle, call: impl Fn() -> Call + Copy + UnwindSafe) -> Status {
     if let Some(set) = quick_handles::find(handle)
-        && DefaultFloatMode::is_in_force()
+        // Reading the mode takes a third of a small call, and a copy does not depend on it.
+        && (matches!(call().function.routine.kind, Kind::Copy | Kind::Swap) || DefaultFloatMode::is_in_force())
     {
         match catch_unwind(
             #[inline(always)]
