@@ -89,6 +89,7 @@ fn interface_glsl() -> Result<String, std::fmt::Error> {
     for (name, fields) in interface::structures() {
         writeln!(text, "struct {name} {{")?;
         for (field, (element, len)) in fields {
+            let field = field.trim_start_matches("r#");
             writeln!(text, "    {element} {field}{};", len.map_or(String::new(), |len| format!("[{len}]")))?;
         }
         writeln!(text, "}};")?;
@@ -111,7 +112,7 @@ fn interface_glsl() -> Result<String, std::fmt::Error> {
 
 /// A module must be valid before it is specialised, so its defaults may not leave an array empty.
 fn default_value(constant: &str) -> u32 {
-    if ["TILE_M", "TILE_N", "THREAD_N"].contains(&constant) { 4 } else { 1 }
+    if ["TILE_M", "TILE_N", "THREAD_M", "THREAD_N"].contains(&constant) { 4 } else { 1 }
 }
 
 struct Includes {
@@ -143,7 +144,7 @@ fn build_shaders() -> Result<(), Box<dyn Error>> {
     let mut includes = Includes { interface: interface_glsl()? };
     let mut table = String::from("&[\n");
     for shader in interface::ENUMERATIONS.iter().filter(|(name, _)| *name == "Shader").flat_map(|(_, all)| *all) {
-        let name = shader.to_lowercase();
+        let name = upper_snake_case(shader).to_lowercase();
         let source = fs::read_to_string(format!("shaders/{name}.comp"))?;
         for (float64, subgroups) in [(false, false), (true, false), (false, true), (true, true)] {
             if subgroups && !source.contains("#ifdef SUBGROUPS") {

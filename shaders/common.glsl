@@ -18,9 +18,15 @@ layout(local_size_x_id = 0) in;
 
 #define POINTER(bytes) layout(buffer_reference, std430, buffer_reference_align = bytes)
 POINTER(16) restrict readonly buffer ParamsIn { Params params; };
-POINTER(4) restrict readonly buffer WordsIn { uint at[]; };
-POINTER(8) restrict readonly buffer PairsIn { uvec2 at[]; };
-POINTER(16) restrict readonly buffer QuadsIn { uvec4 at[]; };
+// A shader that overwrites what it reads must not promise otherwise, or a load could sink below the store.
+#ifdef IN_PLACE
+#define INPUT
+#else
+#define INPUT restrict readonly
+#endif
+POINTER(4) INPUT buffer WordsIn { uint at[]; };
+POINTER(8) INPUT buffer PairsIn { uvec2 at[]; };
+POINTER(16) INPUT buffer QuadsIn { uvec4 at[]; };
 POINTER(4) buffer WordsOut { uint at[]; };
 POINTER(8) buffer PairsOut { uvec2 at[]; };
 POINTER(16) buffer QuadsOut { uvec4 at[]; };

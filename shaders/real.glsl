@@ -255,12 +255,4 @@ uvec2 real_to_integer(REAL x, bool to_u64) {
     return negate_if(has_sign(x), size);
 }
 
-#undef REAL
-#undef BIAS
-#undef FRACTION_BITS
-#undef TERMS
-#undef ERFC_FIT
-#undef TO_WORDS
-#undef FROM_WORDS
-#undef SHORT_MASK
 #undef ENABLED

@@ -4,7 +4,7 @@
 // SUBGROUPS the workgroup is one team; nothing is assumed about their size or about which invocations they hold.
 // The includer defines the type SHARE and `combine`, and for SUBGROUPS, `combine_subgroup`.
 
-const uint TEAMS = THREADS / TEAM;
+#define TEAMS (THREADS / TEAM)
 
 shared SHARE shares[THREADS];
 

@@ -17,7 +17,16 @@
     -0.310466518, 0.590228447, -0.883394464, 1.07400691 }
 #include "real.glsl"
 
+// The definitions for the widest type that a variant has stay, for its shaders to use.
 #ifdef FLOAT64
+#undef REAL
+#undef BIAS
+#undef FRACTION_BITS
+#undef TERMS
+#undef ERFC_FIT
+#undef TO_WORDS
+#undef FROM_WORDS
+#undef SHORT_MASK
 #define REAL double
 #define BIAS 1023
 #define FRACTION_BITS 20
@@ -136,6 +145,18 @@ void store(uint type, uvec2 address, uint at, uvec2 value) {
     }
 }
 
+// Stores four values of up to 32 bits as the `at`th aligned vector.
+void store_quad(uint type, uvec2 address, uint at, uvec4 words) {
+    if (SIZE_LOG(type) == 2) {
+        QuadsOut(address).at[at] = words;
+    } else if (SIZE_LOG(type) == 1) {
+        PairsOut(address).at[at] = (words.xz & 0xffffu) | (words.yw << 16);
+    } else {
+        words = (words & 0xffu) << uvec4(0, 8, 16, 24);
+        WordsOut(address).at[at] = words.x | words.y | words.z | words.w;
+    }
+}
+
 // The values of LANES neighbouring columns.
 struct Lanes {
     uvec2 at[4];
@@ -166,12 +187,7 @@ void store_lanes(uint type, uint at, uint count, Lanes lanes) {
     if (ACCESS_OF(SLOT_OUT) != ACCESS_VECTOR || SIZE_LOG(type) == 3) {
         uint stride = P.tensors[SLOT_OUT].column_stride;
         UNROLLED(lane, LANES) if (lane < count) store(type, address, at + lane * stride, lanes.at[lane]);
-    } else if (SIZE_LOG(type) == 2) {
-        QuadsOut(address).at[at >> 2] = words;
-    } else if (SIZE_LOG(type) == 1) {
-        PairsOut(address).at[at >> 2] = (words.xz & 0xffffu) | (words.yw << 16);
     } else {
-        words = (words & 0xffu) << uvec4(0, 8, 16, 24);
-        WordsOut(address).at[at >> 2] = words.x | words.y | words.z | words.w;
+        store_quad(type, address, at >> 2, words);
     }
 }

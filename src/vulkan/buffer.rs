@@ -60,7 +60,7 @@ impl Buffer {
         Ok(buffer)
     }
 
-    /// The contents of a buffer on the host. Every call waits for its work, so the device is not using them.
+    /// The contents of a buffer on the host. Its owner first waits for any work that uses them.
     pub fn bytes(&mut self) -> &mut [u8] {
         self.allocation.mapped_slice_mut().expect("a buffer on the host is mapped")
     }

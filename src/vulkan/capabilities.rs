@@ -18,6 +18,10 @@ pub struct Capabilities {
     pub max_allocation_bytes: usize,
     /// The size of the buffer that copies to and from the host pass through.
     pub staging_bytes: usize,
+    /// The room for one submission's linear kernels' parameters and lists of addresses.
+    pub parameter_bytes: usize,
+    /// A linear kernel whose partial results would pass this takes a few members or columns at a time.
+    pub workspace_bytes: usize,
     /// The work in one submission, in arithmetic operations. Drivers reset the device after about 2 s.
     pub submission_work: u64,
     /// The most steps along an axis that one invocation takes. Debian 12's lavapipe silently ends all loops once an
@@ -44,12 +48,21 @@ impl Capabilities {
             max_groups: 65_535,
             max_allocation_bytes: 1 << 30,
             staging_bytes: 4 << 20,
+            parameter_bytes: 1 << 20,
+            workspace_bytes: 32 << 20,
             submission_work,
             max_steps: 4096,
             busy_groups,
             unrolls: kind != DeviceKind::Software,
             subgroups: false,
             float64: false,
+        }
+    }
+
+    pub fn require_float64(&self, needed: bool) -> Result<()> {
+        match needed && !self.float64 {
+            true => Err(error!(NotImplemented, "computing with f64 needs the Vulkan feature shaderFloat64")),
+            false => Ok(()),
         }
     }
 

@@ -1,4 +1,4 @@
-//! Recording command buffers, and running them to completion.
+//! Recording command buffers, and running them.
 #![expect(unsafe_code, reason = "calls Vulkan")]
 
 use std::sync::Arc;
@@ -39,18 +39,42 @@ impl Commands {
         Ok(buffers.map_err(failed("vkAllocateCommandBuffers"))?[0])
     }
 
-    /// Replaces the contents of `raw`. They start with a barrier, so they follow all work submitted before them.
+    /// Opens `raw` for new contents. They start with a barrier, so they follow all work submitted before them.
     ///
     /// # Safety
-    /// `raw` comes from this pool's `allocate`.
-    pub unsafe fn record(&mut self, raw: vk::CommandBuffer, contents: impl FnOnce(&Recorder)) -> Result<()> {
-        let recorder = Recorder { raw, device: &self.device };
-        // SAFETY: `&mut self` gives sole use of the pool, and `execute` leaves nothing pending.
+    /// `raw` comes from this pool's `allocate`, and is neither open nor pending.
+    pub unsafe fn begin(&mut self, raw: vk::CommandBuffer) -> Result<()> {
+        // SAFETY: `&mut self` gives sole use of the pool.
         unsafe {
             self.device.raw.begin_command_buffer(raw, &Default::default()).map_err(failed("vkBeginCommandBuffer"))?;
-            recorder.barrier();
-            contents(&recorder);
-            self.device.raw.end_command_buffer(raw).map_err(failed("vkEndCommandBuffer"))
+            self.recorder(raw).barrier();
+        }
+        Ok(())
+    }
+
+    /// # Safety
+    /// This pool's `begin` has opened `raw`.
+    pub unsafe fn recorder(&mut self, raw: vk::CommandBuffer) -> Recorder<'_> {
+        Recorder { raw, device: &self.device }
+    }
+
+    /// # Safety
+    /// As for `recorder`.
+    pub unsafe fn end(&mut self, raw: vk::CommandBuffer) -> Result<()> {
+        // SAFETY: `&mut self` gives sole use of the pool.
+        unsafe { self.device.raw.end_command_buffer(raw) }.map_err(failed("vkEndCommandBuffer"))
+    }
+
+    /// Replaces the contents of `raw`.
+    ///
+    /// # Safety
+    /// As for `begin`.
+    pub unsafe fn record(&mut self, raw: vk::CommandBuffer, contents: impl FnOnce(&Recorder)) -> Result<()> {
+        // SAFETY: it is open from `begin` to `end`.
+        unsafe {
+            self.begin(raw)?;
+            contents(&self.recorder(raw));
+            self.end(raw)
         }
     }
 
@@ -60,7 +84,37 @@ impl Commands {
         unsafe { self.record(raw, contents) }.map(|()| raw)
     }
 
-    /// Makes a submission of each group of command buffers, and waits. Even after an error, nothing is left pending.
+    /// Makes a submission of each group of command buffers. After an error, nothing is left pending.
+    ///
+    /// # Safety
+    /// The command buffers are recorded, and their accesses are in bounds. Unless this fails, `wait` comes before any
+    /// other use of `self`, and all that they use is alive until then.
+    pub unsafe fn start<Group: AsRef<[vk::CommandBuffer]>>(
+        &mut self,
+        submissions: impl ExactSizeIterator<Item = Group>,
+    ) -> Result<()> {
+        let (device, count) = (&self.device, submissions.len());
+        // SAFETY: the fence is ours and idle. It also covers the submissions before its own.
+        let started = (|| unsafe {
+            device.raw.reset_fences(&[self.fence]).map_err(failed("vkResetFences"))?;
+            for (number, group) in (1..).zip(submissions) {
+                device.submit(group.as_ref(), if number == count { self.fence } else { vk::Fence::null() })?;
+            }
+            Ok(())
+        })();
+        // The first error is the one to report.
+        started.inspect_err(|_| drop(device.wait_idle()))
+    }
+
+    /// Waits for what `start` submitted. Even after an error, nothing is left pending.
+    pub fn wait(&mut self) -> Result<()> {
+        // SAFETY: the fence is alive.
+        let finished = unsafe { self.device.raw.wait_for_fences(&[self.fence], true, u64::MAX) };
+        finished.map_err(failed("vkWaitForFences")).inspect_err(|_| drop(self.device.wait_idle()))?;
+        check_validation()
+    }
+
+    /// Starts, and waits.
     ///
     /// # Safety
     /// The command buffers are recorded, all that they use is alive, and their accesses are in bounds.
@@ -68,19 +122,9 @@ impl Commands {
         &mut self,
         submissions: impl ExactSizeIterator<Item = Group>,
     ) -> Result<()> {
-        let (device, fences, count) = (&self.device, [self.fence], submissions.len());
-        // SAFETY: the fence is ours and idle, and this waits for the work on every path. A fence also covers the
-        // submissions before its own.
-        let finished = (|| unsafe {
-            device.raw.reset_fences(&fences).map_err(failed("vkResetFences"))?;
-            for (number, group) in (1..).zip(submissions) {
-                device.submit(group.as_ref(), if number == count { self.fence } else { vk::Fence::null() })?;
-            }
-            device.raw.wait_for_fences(&fences, true, u64::MAX).map_err(failed("vkWaitForFences"))
-        })();
-        // The first error is the one to report.
-        finished.inspect_err(|_| drop(device.wait_idle()))?;
-        check_validation()
+        // SAFETY: passed on, and the wait follows.
+        unsafe { self.start(submissions) }?;
+        self.wait()
     }
 }
 
@@ -94,7 +138,7 @@ impl Drop for Commands {
     }
 }
 
-/// A command buffer that is being recorded. That its commands are sound to run is for `Commands::execute` to promise.
+/// A command buffer that is being recorded. That its commands are sound to run is for `Commands::start` to promise.
 pub struct Recorder<'a> {
     raw: vk::CommandBuffer,
     device: &'a Device,

@@ -35,7 +35,7 @@ impl Deref for OwnedDevice {
 
 impl Drop for OwnedDevice {
     fn drop(&mut self) {
-        // SAFETY: whatever is made from the device keeps it alive, and every call waits for the work that it submits.
+        // SAFETY: whatever is made from the device keeps it alive, and waits for its own work before it goes.
         unsafe { self.0.destroy_device(None) }
     }
 }

@@ -14,6 +14,13 @@ pub struct Dispatch {
     pub ends_step: Option<usize>,
 }
 
+/// The workgroups of each dispatch of a pass.
+pub fn cut(groups: usize, group_work: u64, capabilities: &Capabilities) -> impl Iterator<Item = Range<usize>> + use<> {
+    let affordable = (capabilities.submission_work / group_work.max(1)).max(1);
+    let most = affordable.min(capabilities.max_groups as u64) as usize;
+    (0..groups).step_by(most).map(move |start| start..start + most.min(groups - start))
+}
+
 /// The dispatches of each submission. There is always a submission, and each starts with a barrier of its own.
 pub fn plan(passes: &[Pass], capabilities: &Capabilities) -> Vec<Vec<Dispatch>> {
     let (mut submissions, mut current, mut spent) = (Vec::new(), Vec::new(), 0);
@@ -21,10 +28,7 @@ pub fn plan(passes: &[Pass], capabilities: &Capabilities) -> Vec<Vec<Dispatch>> 
     for (index, pass) in passes.iter().enumerate() {
         let mut after_barrier = hazards.needs_barrier(pass.bindings.iter().map(|binding| &binding.touch));
         let ends_step = passes.get(index + 1).is_none_or(|next| next.step != pass.step).then_some(pass.step);
-        let affordable = (capabilities.submission_work / pass.group_work.max(1)).max(1);
-        let most = affordable.min(capabilities.max_groups as u64) as usize;
-        for start in (0..pass.groups).step_by(most) {
-            let groups = start..start + most.min(pass.groups - start);
+        for groups in cut(pass.groups, pass.group_work, capabilities) {
             let work = groups.len() as u64 * pass.group_work;
             if spent + work > capabilities.submission_work && !current.is_empty() {
                 submissions.push(std::mem::take(&mut current));

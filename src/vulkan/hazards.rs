@@ -2,7 +2,6 @@
 //!
 //! Validation layers cannot see accesses through device addresses, so only this module's test guards it.
 
-use std::collections::BTreeMap;
 use std::ops::Range;
 
 /// Shaders read and update whole words, even for narrower elements.
@@ -22,26 +21,28 @@ impl Touch {
     }
 }
 
-/// Disjoint ranges of words, as a map from buffer and start to end.
+/// Disjoint ranges of words with their buffers, in order. Clearing it keeps its memory.
 #[derive(Default)]
-struct Ranges(BTreeMap<(usize, usize), usize>);
+struct Ranges(Vec<(usize, Range<usize>)>);
 
 impl Ranges {
-    fn last_overlap(&self, buffer: usize, words: &Range<usize>) -> Option<Range<usize>> {
-        let (&(_, start), &end) = self.0.range((buffer, 0)..(buffer, words.end)).next_back()?;
-        (end > words.start).then_some(start..end)
+    /// The entries that overlap `words`; if none does, where it belongs.
+    fn overlaps(&self, buffer: usize, words: &Range<usize>) -> Range<usize> {
+        let first = self.0.partition_point(|(owner, other)| (*owner, other.end) <= (buffer, words.start));
+        first..self.0.partition_point(|(owner, other)| (*owner, other.start) < (buffer, words.end))
     }
 
-    fn insert(&mut self, buffer: usize, mut words: Range<usize>) {
-        while let Some(other) = self.last_overlap(buffer, &words) {
-            self.0.remove(&(buffer, other.start));
-            words = words.start.min(other.start)..words.end.max(other.end);
-        }
-        self.0.insert((buffer, words.start), words.end);
+    fn insert(&mut self, buffer: usize, words: Range<usize>) {
+        let overlaps = self.overlaps(buffer, &words);
+        let hull = |hull: Range<usize>, (_, other): (usize, Range<usize>)| {
+            hull.start.min(other.start)..hull.end.max(other.end)
+        };
+        let words = self.0.drain(overlaps.clone()).fold(words, hull);
+        self.0.insert(overlaps.start, (buffer, words));
     }
 }
 
-/// What has been touched since the last barrier. Each touch is looked up, added and removed once.
+/// What has been touched since the last barrier.
 #[derive(Default)]
 pub struct Hazards {
     read: Ranges,
@@ -49,15 +50,21 @@ pub struct Hazards {
 }
 
 impl Hazards {
+    /// For after a barrier.
+    pub fn clear(&mut self) {
+        self.read.0.clear();
+        self.written.0.clear();
+    }
+
     /// Takes the next pass, and tells whether a barrier must come before it.
     pub fn needs_barrier<'a>(&mut self, touches: impl Iterator<Item = &'a Touch> + Clone) -> bool {
         let touches = touches.filter(|touch| !touch.bytes.is_empty());
         let conflicts = touches.clone().any(|touch| {
-            let meets = |ranges: &Ranges| ranges.last_overlap(touch.buffer, &touch.words()).is_some();
+            let meets = |ranges: &Ranges| !ranges.overlaps(touch.buffer, &touch.words()).is_empty();
             meets(&self.written) || (touch.writes && meets(&self.read))
         });
         if conflicts {
-            *self = Self::default();
+            self.clear();
         }
         for touch in touches {
             if touch.writes { &mut self.written } else { &mut self.read }.insert(touch.buffer, touch.words());

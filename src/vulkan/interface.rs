@@ -10,6 +10,8 @@ numbers! {
     MAX_AXES = 8;
     /// How many tensors a pass can name.
     SLOTS = Slot::Operands as usize + MAX_OPERANDS;
+    /// How many arrays a linear kernel can name.
+    OPERANDS = Operand::Partials as usize + 1;
     /// The width of a `Field`. The last one has the rest of the word.
     FIELD_BITS = 5;
     /// The depth of a product's tiles in shared memory.
@@ -19,8 +21,8 @@ numbers! {
 }
 
 enumerations! {
-    /// The compute shaders. Each is `shaders/NAME.comp`.
-    Shader { Map, Gather, Reduce, Normalize, Window, Gemm, Gemv }
+    /// The compute shaders. Each is `shaders/NAME.comp`, in snake case.
+    Shader { Map, Gather, Reduce, Normalize, Window, Gemm, Gemv, LinearMap, LinearFold, LinearTiles }
     /// The tensors of a pass: its output, its body's inputs, the partial results that it takes and leaves, and the
     /// first of its expression's operands.
     Slot { Out, A, B, Earlier, Later, Operands }
@@ -36,6 +38,13 @@ enumerations! {
     Pool { Max, ArgMax, Average, Depthwise }
     /// How B lies: by rows, by columns, or packed, as it also is for the last.
     Product { Strided, Transposed, Packed, Conv }
+    /// The arrays of a linear kernel: its inputs or what it changes in place, what the second factor scales, its
+    /// output, and the partial results of a depth that is split.
+    Operand { A, B, C, Out, Partials }
+    /// The linear kernels that work element by element. `Outer` is a product of depth 1.
+    Each { Copy, Swap, Scale, Combine, Outer, Rotate, Transform }
+    /// Those that fold a depth. A dot is a product.
+    Total { Product, Sum, Norm, Largest, Smallest }
 }
 
 structures! {
@@ -124,6 +133,56 @@ structures! {
         count: u32,
         epsilon: f32,
     }
+
+    /// In bytes. They wrap, so a negative stride is a large one.
+    Strides {
+        member: u64,
+        row: u64,
+        column: u64,
+        depth: u64,
+    }
+
+    /// An array of a linear kernel.
+    Matrices {
+        start: u64,
+        /// Null, or an address for each member, which is added to `start`.
+        list: u64,
+        strides: Strides,
+        conjugate: u32,
+        /// Whether tiles of it are fetched along the depth.
+        deep: u32,
+    }
+
+    /// A factor: its parts in the working type, or unless that is null, its address and format.
+    Scalar {
+        re: u64,
+        im: u64,
+        address: u64,
+        r#type: u32,
+        is_complex: u32,
+    }
+
+    /// Everything about a linear kernel's pass that can change without a new pipeline.
+    LinearParams {
+        operands: [Matrices; OPERANDS],
+        factors: [Scalar; 2],
+        /// The fours, outputs or tiles down one member, and the bands, outputs or tiles across it.
+        rows: Divisor,
+        columns: Divisor,
+        /// The columns in a band.
+        band: Divisor,
+        /// How many workgroups share the depth, `part_depth` each.
+        parts: Divisor,
+        part_depth: u32,
+        m: u32,
+        n: u32,
+        depth: u32,
+        /// How many invocations or teams have work.
+        items: u32,
+        team_log: u32,
+        interleaved: u32,
+        from_partials: u32,
+    }
 }
 
 specialization! {
@@ -131,10 +190,15 @@ specialization! {
     Constants {
         /// The workgroup size.
         threads: u32,
-        /// The body's `Fold`, `Norm`, `Pool` or `Product`; a Gather's type of index.
+        /// The body's `Fold`, `Norm`, `Pool` or `Product`; a Gather's type of index; an `Each` or a `Total`.
         mode: u32,
         /// The type of the body's input.
         r#type: u32,
+        /// The type of a linear kernel's results, and whether its inputs are complex.
+        out_type: u32,
+        complex: u32,
+        /// Whether a tile adds its products in blocks.
+        blocked: u32,
         /// How many columns an invocation handles at once: 1 or 4.
         lanes: u32,
         rank: u32,
@@ -149,7 +213,7 @@ specialization! {
         tile_n: u32,
         thread_m: u32,
         thread_n: u32,
-        /// How many steps of four along k make one round of a tile's inner loop.
+        /// How many steps along k make one round of a tile's inner loop.
         unroll: u32,
         /// A bit for each type code in use.
         types: u32,

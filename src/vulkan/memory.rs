@@ -2,7 +2,7 @@
 #![expect(unsafe_code, reason = "calls Vulkan")]
 
 use std::any::Any;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, MutexGuard};
 
 use ash::vk;
 
@@ -10,27 +10,68 @@ use super::buffer::Buffer;
 use super::commands::{Commands, Recorder};
 use super::device::Device;
 use super::instance::lock;
+use super::linear::Stream;
 use crate::error::Result;
-use crate::kernel::{Location, Memory};
+use crate::kernel::linear::{Array, Format, Linear, LinearOp, Starts};
+use crate::kernel::{Location, Memory, Runs};
+use crate::tensor::DType;
 
 /// A device's copies, which take turns piece by piece.
 pub struct Transfers {
     piece_bytes: usize,
     channel: Mutex<Channel>,
+    stream: Arc<Stream>,
+    device: Arc<Device>,
 }
 
 struct Channel {
     commands: Commands,
     raw: vk::CommandBuffer,
     staging: Buffer,
+    /// Its twin on the device, where kernels pack and unpack runs. It is made when first needed.
+    packed: Option<Arc<Buffer>>,
 }
 
 impl Transfers {
-    pub fn new(device: &Arc<Device>) -> Result<Self> {
+    pub fn new(device: &Arc<Device>, stream: &Arc<Stream>) -> Result<Self> {
         let piece_bytes = device.adapter.capabilities.staging_bytes;
         let mut commands = Commands::new(device)?;
-        let channel = Channel { raw: commands.allocate()?, commands, staging: Buffer::on_host(device, piece_bytes)? };
-        Ok(Self { piece_bytes, channel: Mutex::new(channel) })
+        let staging = Buffer::on_host(device, piece_bytes)?;
+        let channel = Mutex::new(Channel { raw: commands.allocate()?, commands, staging, packed: None });
+        Ok(Self { piece_bytes, channel, stream: stream.clone(), device: device.clone() })
+    }
+
+    /// A turn, whose copies follow the kernels enqueued so far.
+    fn channel(&self) -> Result<MutexGuard<'_, Channel>> {
+        self.stream.flush().map(|()| lock(&self.channel))
+    }
+
+    fn packed(&self, channel: &mut Channel) -> Result<Arc<Buffer>> {
+        let make = || Buffer::on_device(&self.device, self.piece_bytes).map(Arc::new);
+        let packed = channel.packed.take().map_or_else(make, Ok)?;
+        Ok(channel.packed.insert(packed).clone())
+    }
+
+    /// Copies `count` runs from one address and pitch to another. A kernel does it, since a driver may make each
+    /// region of a copy a command of its own.
+    ///
+    /// # Safety
+    /// Both sides hold the runs until the stream has finished.
+    unsafe fn enqueue_runs(&self, count: usize, run_bytes: usize, sides: [(u64, usize); 2]) -> Result<()> {
+        let bits = sides.iter().fold(run_bytes, |bits, &(address, pitch)| bits | address as usize | pitch);
+        let format = Format::real([DType::U8, DType::U16, DType::U32][bits.trailing_zeros().min(2) as usize]);
+        let [x, out] = sides.map(|(first, pitch)| {
+            let starts = Starts::Strided { first, stride_bytes: pitch as i64 };
+            Array { starts, format, strides: [1, 0], conjugate: false }
+        });
+        let copy = Linear { batch: count, m: run_bytes / format.size(), n: 1, op: LinearOp::Copy { x, out } };
+        // SAFETY: passed on, and a copy needs no workspace.
+        unsafe { self.stream.enqueue(&copy, 0) }
+    }
+
+    /// How many bytes of whole runs to take at a time: one run, if it is too long to share a piece.
+    fn step_for(&self, runs: Runs) -> usize {
+        (self.piece_bytes / runs.run_bytes).max(1) * runs.run_bytes
     }
 }
 
@@ -49,6 +90,23 @@ impl Channel {
             self.commands.execute([[self.raw]].into_iter())
         }
     }
+
+    /// # Safety
+    /// The piece fits the staging buffer, and the target from its offset on.
+    unsafe fn upload(&mut self, piece: &[u8], to: (&Buffer, usize)) -> Result<()> {
+        self.staging.bytes()[..piece.len()].copy_from_slice(piece);
+        // SAFETY: passed on.
+        unsafe { self.transfer(|recorder, staging| recorder.copy((staging, 0), to, piece.len())) }
+    }
+
+    /// # Safety
+    /// As for `upload`.
+    unsafe fn download(&mut self, from: (&Buffer, usize), piece: &mut [u8]) -> Result<()> {
+        // SAFETY: passed on.
+        unsafe { self.transfer(|recorder, staging| recorder.copy(from, (staging, 0), piece.len())) }?;
+        piece.copy_from_slice(&self.staging.bytes()[..piece.len()]);
+        Ok(())
+    }
 }
 
 pub struct DeviceMemory {
@@ -62,6 +120,12 @@ impl DeviceMemory {
     }
 }
 
+impl Drop for DeviceMemory {
+    fn drop(&mut self) {
+        self.transfers.stream.settle();
+    }
+}
+
 impl Memory for DeviceMemory {
     fn location(&self) -> Location {
         Location::Device(self.buffer.address)
@@ -70,12 +134,9 @@ impl Memory for DeviceMemory {
     unsafe fn write(&self, offset_bytes: usize, source: &[u8]) -> Result<()> {
         let step = self.transfers.piece_bytes;
         for (piece, at) in source.chunks(step).zip((offset_bytes..).step_by(step)) {
-            let mut channel = lock(&self.transfers.channel);
-            channel.staging.bytes()[..piece.len()].copy_from_slice(piece);
+            let mut channel = self.transfers.channel()?;
             // SAFETY: the caller vouches for the range.
-            unsafe {
-                channel.transfer(|recorder, staging| recorder.copy((staging, 0), (&self.buffer, at), piece.len()))
-            }?;
+            unsafe { channel.upload(piece, (&self.buffer, at)) }?;
         }
         Ok(())
     }
@@ -83,12 +144,51 @@ impl Memory for DeviceMemory {
     unsafe fn read(&self, offset_bytes: usize, target: &mut [u8]) -> Result<()> {
         let step = self.transfers.piece_bytes;
         for (piece, at) in target.chunks_mut(step).zip((offset_bytes..).step_by(step)) {
-            let mut channel = lock(&self.transfers.channel);
+            let mut channel = self.transfers.channel()?;
             // SAFETY: the caller vouches for the range.
+            unsafe { channel.download((&self.buffer, at), piece) }?;
+        }
+        Ok(())
+    }
+
+    unsafe fn write_runs(&self, offset_bytes: usize, runs: Runs, source: &[u8]) -> Result<()> {
+        let (transfers, step) = (&self.transfers, self.transfers.step_for(runs));
+        for (index, piece) in source.chunks(step).enumerate() {
+            let (count, at) =
+                (piece.len() / runs.run_bytes, offset_bytes + index * step / runs.run_bytes * runs.pitch_bytes);
+            // SAFETY: the caller vouches for the runs, and several of them fit in a piece.
             unsafe {
-                channel.transfer(|recorder, staging| recorder.copy((&self.buffer, at), (staging, 0), piece.len()))
-            }?;
-            piece.copy_from_slice(&channel.staging.bytes()[..piece.len()]);
+                if count == 1 || runs.pitch_bytes == runs.run_bytes {
+                    self.write(at, piece)?;
+                    continue;
+                }
+                let mut channel = transfers.channel()?;
+                let packed = transfers.packed(&mut channel)?;
+                channel.upload(piece, (&packed, 0))?;
+                let sides = [(packed.address, runs.run_bytes), (self.buffer.address + at as u64, runs.pitch_bytes)];
+                transfers.enqueue_runs(count, runs.run_bytes, sides).and(transfers.stream.finish())?;
+            }
+        }
+        Ok(())
+    }
+
+    unsafe fn read_runs(&self, offset_bytes: usize, runs: Runs, target: &mut [u8]) -> Result<()> {
+        let (transfers, step) = (&self.transfers, self.transfers.step_for(runs));
+        for (index, piece) in target.chunks_mut(step).enumerate() {
+            let (count, at) =
+                (piece.len() / runs.run_bytes, offset_bytes + index * step / runs.run_bytes * runs.pitch_bytes);
+            // SAFETY: as in `write_runs`.
+            unsafe {
+                if count == 1 || runs.pitch_bytes == runs.run_bytes {
+                    self.read(at, piece)?;
+                    continue;
+                }
+                let mut channel = transfers.channel()?;
+                let packed = transfers.packed(&mut channel)?;
+                let sides = [(self.buffer.address + at as u64, runs.pitch_bytes), (packed.address, runs.run_bytes)];
+                transfers.enqueue_runs(count, runs.run_bytes, sides).and(transfers.stream.finish())?;
+                channel.download((&packed, 0), piece)?;
+            }
         }
         Ok(())
     }
@@ -119,7 +219,7 @@ impl Memory for DeviceMemory {
                 recorder.copy(if overlaps { (staging, 0) } else { from }, to, len);
             };
             // SAFETY: the caller vouches for both ranges.
-            unsafe { lock(&self.transfers.channel).transfer(copies) }?;
+            unsafe { self.transfers.channel()?.transfer(copies) }?;
         }
         Ok(true)
     }

@@ -1,7 +1,9 @@
 //! The Vulkan back end: Vulkan 1.2 compute with buffer device addresses, and a loader opened at run time.
 //!
 //! `lower` turns kernels into passes, and `dispatches` cuts those to the device's limits and places barriers; neither
-//! calls Vulkan. A `schedule` records the result once and replays it.
+//! calls Vulkan. A `schedule` records the result once and replays it. The `linear` kernels run once, and
+//! go through a stream of their own.
+#![expect(unsafe_code, reason = "enqueued kernels touch raw memory")]
 
 #[macro_use]
 mod declare;
@@ -14,6 +16,7 @@ mod dispatches;
 mod hazards;
 mod instance;
 mod interface;
+mod linear;
 mod lower;
 mod memory;
 mod parameters;
@@ -22,6 +25,7 @@ mod schedule;
 mod staging;
 #[cfg(test)]
 pub(crate) mod tests;
+mod tiling;
 mod timestamps;
 
 use std::sync::Arc;
@@ -29,11 +33,13 @@ use std::sync::Arc;
 use capabilities::Capabilities;
 use device::Device;
 use instance::Instance;
+use linear::{Plan, Stream};
 use memory::{DeviceMemory, Transfers};
 use schedule::RecordedSchedule;
 
 use crate::error::{Result, error};
-use crate::kernel::{Backend, DeviceInfo, Kernel, MAX_INSTRUCTIONS, MAX_OPERANDS, Memory, Schedule};
+use crate::kernel::linear::Linear;
+use crate::kernel::{Backend, DeviceInfo, Kernel, LinearPlan, MAX_INSTRUCTIONS, MAX_OPERANDS, Memory, Schedule};
 
 /// Every usable device, hardware first. Having none is an error that gives the cause.
 pub fn devices() -> Result<Vec<DeviceInfo>> {
@@ -42,11 +48,11 @@ pub fn devices() -> Result<Vec<DeviceInfo>> {
 
 /// Opens `vulkan:index`. It closes when the back end and everything made from it are gone.
 pub fn open(index: usize) -> Result<Arc<dyn Backend>> {
-    open_with(index, |_| {})
+    Ok(Arc::new(open_with(index, |_| {})?))
 }
 
 /// `restrict` may lower what the library believes of the device.
-fn open_with(index: usize, restrict: impl FnOnce(&mut Capabilities)) -> Result<Arc<dyn Backend>> {
+fn open_with(index: usize, restrict: impl FnOnce(&mut Capabilities)) -> Result<VulkanBackend> {
     let instance = Instance::new()?;
     let adapters = instance.adapters()?;
     let last = adapters.len() - 1;
@@ -55,11 +61,13 @@ fn open_with(index: usize, restrict: impl FnOnce(&mut Capabilities)) -> Result<A
     adapter.capabilities.apply_environment()?;
     restrict(&mut adapter.capabilities);
     let device = Device::new(instance, adapter)?;
-    Ok(Arc::new(VulkanBackend { transfers: Arc::new(Transfers::new(&device)?), device }))
+    let stream = Arc::new(Stream::new(&device));
+    Ok(VulkanBackend { transfers: Arc::new(Transfers::new(&device, &stream)?), stream, device })
 }
 
 struct VulkanBackend {
     device: Arc<Device>,
+    stream: Arc<Stream>,
     transfers: Arc<Transfers>,
 }
 
@@ -73,10 +81,20 @@ impl Backend for VulkanBackend {
     }
 
     fn prepare(&self, kernels: &[Kernel]) -> Result<Box<dyn Schedule>> {
-        Ok(Box::new(RecordedSchedule::new(&self.device, kernels)?))
+        Ok(Box::new(RecordedSchedule::new(&self.device, &self.stream, kernels)?))
     }
 
     fn synchronize(&self) -> Result<()> {
+        self.stream.flush()?;
         self.device.wait_idle()
+    }
+
+    fn plan_linear(&self, linear: &Linear) -> Result<LinearPlan> {
+        Ok(Plan::new(linear, &self.device.adapter.capabilities)?.summary())
+    }
+
+    unsafe fn enqueue(&self, linear: &Linear, workspace: u64) -> Result<()> {
+        // SAFETY: passed on.
+        unsafe { self.stream.enqueue(linear, workspace) }
     }
 }

@@ -1,4 +1,4 @@
-//! The embedded SPIR-V, and a device's pipelines, each compiled when a schedule first needs it.
+//! The embedded SPIR-V, and a device's pipelines, each compiled when it is first needed.
 #![expect(unsafe_code, reason = "calls Vulkan")]
 
 use std::collections::HashMap;
@@ -86,7 +86,7 @@ impl Pipelines {
 
 impl Drop for Pipelines {
     fn drop(&mut self) {
-        // SAFETY: schedules keep the device, and so `self`, alive; none is left.
+        // SAFETY: schedules and the stream keep the device, and so `self`, alive; none is left.
         unsafe {
             for pipeline in lock(&self.pipelines).values().filter_map(|cell| cell.get()) {
                 self.device.destroy_pipeline(*pipeline, None);

@@ -16,6 +16,7 @@ use super::device::Device;
 use super::dispatches::{self, Dispatch};
 use super::instance::check_validation;
 use super::interface::Push;
+use super::linear::Stream;
 use super::lower::{self, Pass, SCRATCH, Strategy};
 use super::parameters::{Parameters, Patch};
 use super::staging::{Staging, Usage};
@@ -41,6 +42,7 @@ pub struct RecordedSchedule {
     usages: Vec<Usage>,
     /// Where each usage's buffer is in the current run.
     locations: Vec<Location>,
+    stream: Arc<Stream>,
     device: Arc<Device>,
 }
 
@@ -61,7 +63,7 @@ fn collect_usages(passes: &[Pass]) -> (Vec<Usage>, Vec<Patch>) {
 }
 
 impl RecordedSchedule {
-    pub fn new(device: &Arc<Device>, kernels: &[Kernel]) -> Result<Self> {
+    pub fn new(device: &Arc<Device>, stream: &Arc<Stream>, kernels: &[Kernel]) -> Result<Self> {
         let capabilities = &device.adapter.capabilities;
         let passes = lower::passes(kernels, capabilities)?;
         let pipeline =
@@ -83,6 +85,7 @@ impl RecordedSchedule {
             steps: kernels.len(),
             locations: Vec::with_capacity(usages.len()),
             usages,
+            stream: stream.clone(),
             device: device.clone(),
         };
         schedule.recorded = schedule.record(None)?;
@@ -134,6 +137,7 @@ impl Schedule for RecordedSchedule {
         scratch: Location,
         step_times: Option<&mut [Duration]>,
     ) -> Result<()> {
+        self.stream.flush()?;
         if step_times.is_some() && self.timed.is_none() {
             let timestamps = Timestamps::new(&self.device, self.steps + 1)?;
             self.timed = Some((self.record(Some(&timestamps))?, timestamps));

@@ -10,7 +10,8 @@ mod product;
 mod reduction;
 mod window;
 
-pub use pass::{Binding, Pass, Strategy};
+pub use expression::type_code;
+pub use pass::{Binding, ELEMENT_WORK, Pass, Strategy, THREADS, divisor, word};
 
 use super::capabilities::Capabilities;
 use crate::error::{Result, error};
@@ -64,9 +65,7 @@ impl Lowering<'_> {
 
     /// Adds `pass`, whose workgroups each do `group_work` arithmetic operations, or their worth in memory traffic.
     fn push(&mut self, mut pass: Pass, groups: usize, group_work: usize) -> Result<()> {
-        if pass.module.float64 && !self.capabilities.float64 {
-            return Err(error!(NotImplemented, "computing with f64 needs the Vulkan feature shaderFloat64"));
-        }
+        self.capabilities.require_float64(pass.module.float64)?;
         pass::word(groups)?;
         (pass.step, pass.groups, pass.group_work) = (self.step, groups, group_work as u64);
         self.passes.push(pass);

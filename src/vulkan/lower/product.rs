@@ -1,77 +1,24 @@
-//! Gemm and Conv: the choice of tile, and splitting k between workgroups.
+//! Gemm and Conv.
 
 use super::Lowering;
-use super::pass::{A, B, ELEMENT_WORK, OUT, Order, Pass, THREADS, divisor, stride, word};
+use super::pass::{A, B, OUT, Order, Pass, THREADS, divisor, stride, word};
 use crate::error::Result;
 use crate::kernel::{Body, Geometry, Kernel, Matrix, ReduceOp, View};
 use crate::tensor::DType;
 use crate::vulkan::interface::{Product, Shader, TILE_K};
+use crate::vulkan::tiling::{Shape, TILES, Tile, Tiling};
 
 /// The most rows that go without shared tiles.
 const FEW_ROWS: usize = 8;
-/// A part of k is never shorter than this, unless the limit on steps demands it.
-const SHORTEST_PART: usize = 256;
-
-/// The outputs of one workgroup, and of one of its invocations, as rows and columns.
-#[derive(Clone, Copy)]
-struct Tile {
-    group: [usize; 2],
-    thread: [usize; 2],
-}
-
-/// Each has 64 or 128 invocations, which divide both of its shared tiles evenly.
-const TILES: [Tile; 4] = [
-    Tile { group: [128, 64], thread: [8, 8] },
-    Tile { group: [64, 64], thread: [4, 8] },
-    Tile { group: [32, 32], thread: [4, 4] },
-    Tile { group: [64, 16], thread: [4, 4] },
-];
-
-#[derive(Clone, Copy)]
-struct Shape {
-    batch: usize,
-    m: usize,
-    n: usize,
-    k: usize,
-}
-
-/// How a product is spread over workgroups.
-struct Tiling {
-    shader: Shader,
-    tile: Tile,
-    /// The invocations that share the k of one output.
-    team: usize,
-    tiles: usize,
-    parts: usize,
-    part_depth: usize,
-}
 
 impl Lowering<'_> {
-    fn tile_with(&self, Shape { batch, m, n, k }: Shape, shader: Shader, tile: Tile, team: usize) -> Tiling {
-        let tiles = batch * m.div_ceil(tile.group[0]) * n.div_ceil(tile.group[1]);
-        let wanted = (self.capabilities.busy_groups / tiles).min(k / SHORTEST_PART.max(32 * team)).max(1);
-        // Each step covers four of k for each member.
-        let longest = 4 * team * self.capabilities.max_steps;
-        let part_depth = k.div_ceil(wanted).clamp(1, longest).next_multiple_of(TILE_K);
-        Tiling { shader, tile, team, tiles, parts: k.div_ceil(part_depth).max(1), part_depth }
-    }
-
-    fn tiling(&self, shape: Shape) -> Tiling {
-        if shape.m <= FEW_ROWS {
-            let (rows, team) = (if shape.m == 1 { 1 } else { 4 }, if shape.k >= 128 { 32 } else { 4 });
-            let tile = Tile { group: [rows, 4 * THREADS / team], thread: [rows, 4] };
-            return self.tile_with(shape, Shader::Gemv, tile, team);
+    fn tiling(&self, shape: Shape) -> (Shader, Tiling) {
+        if shape.m > FEW_ROWS {
+            return (Shader::Gemm, Tiling::cheapest(self.capabilities, shape, &TILES));
         }
-        // A small tile wastes less at the edges and fills the device sooner, but loads more for each multiply-add.
-        let cost = |Tiling { tile, tiles, parts, part_depth, .. }: &Tiling| {
-            let loads = |[rows, columns]: [usize; 2]| 1.0 / rows as f64 + 1.0 / columns as f64;
-            let each = *part_depth as f64 * (1.0 + 4.0 * loads(tile.thread) + 16.0 * loads(tile.group));
-            let sum_of_parts = if *parts > 1 { 2.0 * ELEMENT_WORK as f64 } else { 0.0 };
-            let slots = (tiles * parts).max(self.capabilities.busy_groups);
-            (slots * tile.group[0] * tile.group[1]) as f64 * (each + sum_of_parts)
-        };
-        let candidates = TILES.map(|tile| self.tile_with(shape, Shader::Gemm, tile, 1));
-        candidates.into_iter().min_by(|a, b| cost(a).total_cmp(&cost(b))).expect("there are tiles")
+        let (rows, team) = (if shape.m == 1 { 1 } else { 4 }, if shape.k >= 128 { 32 } else { 4 });
+        let tile = Tile { group: [rows, 4 * THREADS / team], thread: [rows, 4] };
+        (Shader::Gemv, Tiling::new(self.capabilities, shape, tile, team))
     }
 
     pub(super) fn gemm(&mut self, kernel: &Kernel, a: &View, b: &Matrix) -> Result<()> {
@@ -126,7 +73,7 @@ impl Lowering<'_> {
         aligned: &[&View],
         describe: impl FnOnce(&mut Pass) -> Result<Product>,
     ) -> Result<()> {
-        let Tiling { shader, tile, team, tiles, parts, part_depth } = self.tiling(shape);
+        let (shader, tiling @ Tiling { tile, team, tiles, parts, part_depth }) = self.tiling(shape);
         let partials = (parts > 1).then(|| self.scratch(DType::F32, &[&[parts], &kernel.out.dims[..]].concat()));
         let mut pass = match &partials {
             None => Pass::new(shader, kernel, aligned, Order::Given)?,
@@ -141,18 +88,14 @@ impl Lowering<'_> {
         pass.use_four_lanes(shape.n);
         pass.constants.mode = describe(&mut pass)? as u32;
 
-        let (Tile { group: [rows, columns], thread }, constants, params) =
-            (tile, &mut pass.constants, &mut pass.params);
-        [constants.tile_m, constants.tile_n] = tile.group.map(|size| size as u32);
-        [constants.thread_m, constants.thread_n] = thread.map(|size| size as u32);
-        constants.threads = (rows / thread[0] * columns / thread[1] * team) as u32;
+        let ([rows, columns], constants, params) = (tile.group, &mut pass.constants, &mut pass.params);
+        tiling.specialize(constants);
         (constants.team, constants.interleaved) = (team as u32, 1);
         constants.unroll = if self.capabilities.unrolls { TILE_K as u32 / 4 } else { 1 };
         (params.items, params.count, params.depth) = (word(shape.m)?, word(shape.n)?, word(shape.k)?);
         (params.row_tiles, params.columns) = (divisor(shape.m.div_ceil(rows))?, divisor(shape.n.div_ceil(columns))?);
         (params.parts, params.part_depth) = (divisor(parts)?, word(part_depth)?);
-        let step_work = 2 * rows * columns + (rows + columns) * ELEMENT_WORK / 4;
-        let group_work = part_depth * step_work + rows * columns * pass.element_work();
+        let group_work = tiling.group_work(pass.element_work());
         self.push(pass, tiles * parts, group_work)?;
 
         let Some(partials) = partials else { return Ok(()) };

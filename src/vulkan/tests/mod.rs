@@ -1,5 +1,6 @@
 //! The back end against the reference, as the device is and with its limits lowered and its features off.
 
+mod linear;
 mod lowering;
 mod running;
 
@@ -23,9 +24,9 @@ pub(crate) fn is_available() -> bool {
     false
 }
 
-fn with_device(restrict: impl FnOnce(&mut Capabilities), test: impl FnOnce(&dyn Backend)) {
+fn with_device(restrict: impl FnOnce(&mut Capabilities), test: impl FnOnce(&VulkanBackend)) {
     if is_available() {
-        test(&*open_with(0, restrict).unwrap());
+        test(&open_with(0, restrict).unwrap());
         // Closing the device reports whatever was left alive.
         instance::check_validation().unwrap();
     }
@@ -34,8 +35,15 @@ fn with_device(restrict: impl FnOnce(&mut Capabilities), test: impl FnOnce(&dyn 
 /// Tiles as on a large GPU, with every limit low enough for small cases to meet it, and no optional feature.
 fn constrain(capabilities: &mut Capabilities) {
     let least = Capabilities::least(DeviceKind::DiscreteGpu);
-    *capabilities =
-        Capabilities { max_groups: 7, staging_bytes: 1 << 16, submission_work: 1 << 22, max_steps: 8, ..least };
+    *capabilities = Capabilities {
+        max_groups: 7,
+        staging_bytes: 1 << 16,
+        parameter_bytes: 1 << 12,
+        workspace_bytes: 1 << 14,
+        submission_work: 1 << 22,
+        max_steps: 8,
+        ..least
+    };
 }
 
 macro_rules! conformance {
