@@ -110,40 +110,54 @@ struct Four {
 };
 
 const Four ZEROS = Four(NUMBER[](NUMBER(0), NUMBER(0), NUMBER(0), NUMBER(0)));
+const FourBits NO_BITS = FourBits(uvec4[](uvec4(0), uvec4(0), uvec4(0), uvec4(0)));
 
-bool is_vector(uint size, uvec2 address, uvec2 stride, uint count) {
+bool is_vector(uint type, uvec2 address, uvec2 stride, uint count) {
+    uint size = PARTS << SIZE_LOG(type);
     return count >= 4 && stride == uvec2(size, 0) && address.x % min(4 * size, 16) == 0;
 }
 
-FourBits load_four_bits(uint type, uvec2 address, uvec2 stride, uint count) {
+// A vector's words as they lie in memory, for `unpack`.
+FourBits load_vector(uint type, uvec2 address) {
     uint size = PARTS << SIZE_LOG(type);
-    FourBits four = FourBits(uvec4[](uvec4(0), uvec4(0), uvec4(0), uvec4(0)));
-    if (is_vector(size, address, stride, count)) {
-        FourBits words = four;
-        if (size == 1) words.at[0].x = WordsIn(address).at[0];
-        if (size == 2) words.at[0].xy = PairsIn(address).at[0];
-        UNROLLED(quad, size / 4) words.at[quad] = QuadsIn(address).at[quad];
-        UNROLLED(lane, 4) UNROLLED(part, PARTS) {
-            uint byte = (lane * PARTS + part) << SIZE_LOG(type);
-            uvec4 quad = words.at[byte / 16];
-            uvec2 value = wrap(type, uvec2(quad[byte / 4 % 4] >> byte % 4 * 8, quad[byte / 4 % 4 | 1]));
-            four.at[lane] = part == 0 ? uvec4(value, 0, 0) : uvec4(four.at[lane].xy, value);
-        }
-    } else if (count > 0) {
-        // Missing lanes read the last element again, so that no load waits for a branch.
-        UNROLLED(lane, 4) {
-            uvec4 bits = load_bits(type, COMPLEX != 0, address);
-            four.at[lane] = lane < count ? bits : uvec4(0);
-            address = add(address, lane + 1 < count ? stride : uvec2(0));
-        }
+    FourBits words = NO_BITS;
+    if (size == 1) words.at[0].x = WordsIn(address).at[0];
+    if (size == 2) words.at[0].xy = PairsIn(address).at[0];
+    UNROLLED(quad, size / 4) words.at[quad] = QuadsIn(address).at[quad];
+    return words;
+}
+
+FourBits unpack(uint type, FourBits words) {
+    FourBits four;
+    UNROLLED(lane, 4) UNROLLED(part, PARTS) {
+        uint byte = (lane * PARTS + part) << SIZE_LOG(type);
+        uvec4 quad = words.at[byte / 16];
+        uvec2 value = wrap(type, uvec2(quad[byte / 4 % 4] >> byte % 4 * 8, quad[byte / 4 % 4 | 1]));
+        four.at[lane] = part == 0 ? uvec4(value, 0, 0) : uvec4(four.at[lane].xy, value);
     }
     return four;
+}
+
+FourBits load_singly(uint type, uvec2 address, uvec2 stride, uint count) {
+    FourBits four = NO_BITS;
+    // Missing lanes read the last element again, so that no load waits for a branch.
+    if (count > 0) UNROLLED(lane, 4) {
+        uvec4 bits = load_bits(type, COMPLEX != 0, address);
+        four.at[lane] = lane < count ? bits : uvec4(0);
+        address = add(address, lane + 1 < count ? stride : uvec2(0));
+    }
+    return four;
+}
+
+FourBits load_four_bits(uint type, uvec2 address, uvec2 stride, uint count) {
+    if (is_vector(type, address, stride, count)) return unpack(type, load_vector(type, address));
+    return load_singly(type, address, stride, count);
 }
 
 void store_four_bits(uint type, uvec2 address, uvec2 stride, uint count, FourBits four) {
     uint size = PARTS << SIZE_LOG(type);
     uvec4 low = uvec4(four.at[0].x, four.at[1].x, four.at[2].x, four.at[3].x);
-    if (!is_vector(size, address, stride, count)) {
+    if (!is_vector(type, address, stride, count)) {
         UNROLLED(lane, 4) {
             if (lane < count) store_bits(type, COMPLEX != 0, advance(address, stride, lane), four.at[lane]);
         }
@@ -159,14 +173,17 @@ void store_four_bits(uint type, uvec2 address, uvec2 stride, uint count, FourBit
     }
 }
 
-Four load_four(uint operand, uint type, uvec2 address, uvec2 stride, uint count) {
-    FourBits bits = load_four_bits(type, address, stride, count);
+Four decode_four(uint operand, uint type, FourBits bits) {
     Four four;
     UNROLLED(lane, 4) {
         four.at[lane] = decode(type, bits.at[lane]);
         if (COMPLEX != 0 && L.operands[operand].conjugate != 0) four.at[lane].y = -four.at[lane].y;
     }
     return four;
+}
+
+Four load_four(uint operand, uint type, uvec2 address, uvec2 stride, uint count) {
+    return decode_four(operand, type, load_four_bits(type, address, stride, count));
 }
 
 // Up to four rows of one column of one member.

@@ -46,14 +46,15 @@ Fetch find_fetch(uint fetch, Place tile, uint k) {
         depth * PITCH + (of_a ? 0 : TILE_M) + line, depth, left - min(line, left));
 }
 
-// `left` is the depth from the tile's start to the part's end.
-Four load_fetch(uint fetch, inout Fetch from, uint left) {
+uvec2 stride_of(uint fetch) {
     Strides strides = L.operands[OPERAND_OF(fetch)].strides;
-    uint depths = left - min(from.depth, left), count = IS_DEEP(fetch) ? depths : from.lines;
-    uvec2 stride = IS_DEEP(fetch) ? strides.depth : fetch < A_FETCHES ? strides.row : strides.column;
-    uvec2 address = from.address;
-    from.address = advance(address, strides.depth, DEPTH);
-    return load_four(OPERAND_OF(fetch), TYPE, address, stride, min(depths, from.lines) == 0 ? 0 : count);
+    return IS_DEEP(fetch) ? strides.depth : fetch < A_FETCHES ? strides.row : strides.column;
+}
+
+// `left` is the depth from the tile's start to the part's end.
+uint count_of(uint fetch, Fetch from, uint left) {
+    uint depths = left - min(from.depth, left);
+    return min(depths, from.lines) == 0 ? 0 : IS_DEEP(fetch) ? depths : from.lines;
 }
 
 void main() {
@@ -73,8 +74,14 @@ void main() {
 
     // The first round only fetches, and the last only multiplies.
     for (uint k = 0;; k += DEPTH) {
-        Four next[FETCHES];
-        UNROLLED(fetch, FETCHES) next[fetch] = load_fetch(fetch, fetches[fetch], depth - min(k, depth));
+        // A load inside a branch is waited for there, so what is not a vector reads the parameters for now.
+        FourBits next[FETCHES];
+        bool whole[FETCHES];
+        UNROLLED(fetch, FETCHES) {
+            uint count = count_of(fetch, fetches[fetch], depth - min(k, depth));
+            whole[fetch] = is_vector(TYPE, fetches[fetch].address, stride_of(fetch), count);
+            next[fetch] = load_vector(TYPE, whole[fetch] ? fetches[fetch].address : push.params);
+        }
 
         uint ready = k == 0 ? 0 : DEPTH;
         [[dont_unroll]] for (uint done = 0; done < ready; done += UNROLL) UNROLLED(step, UNROLL) {
@@ -93,9 +100,16 @@ void main() {
         if (k >= depth) break;
 
         barrier();
-        UNROLLED(fetch, FETCHES) UNROLLED(lane, 4) UNROLLED(plane, PARTS) {
-            uint at = fetches[fetch].at + lane * (IS_DEEP(fetch) ? PITCH : 1);
-            tiles[plane * DEPTH * PITCH + at] = next[fetch].at[lane][plane];
+        UNROLLED(fetch, FETCHES) {
+            Fetch from = fetches[fetch];
+            FourBits bits = unpack(TYPE, next[fetch]);
+            uint count = count_of(fetch, from, depth - k);
+            if (!whole[fetch]) bits = load_singly(TYPE, from.address, stride_of(fetch), count);
+            Four four = decode_four(OPERAND_OF(fetch), TYPE, bits);
+            UNROLLED(lane, 4) UNROLLED(plane, PARTS) {
+                tiles[plane * DEPTH * PITCH + from.at + lane * (IS_DEEP(fetch) ? PITCH : 1)] = four.at[lane][plane];
+            }
+            fetches[fetch].address = advance(from.address, L.operands[OPERAND_OF(fetch)].strides.depth, DEPTH);
         }
         barrier();
     }

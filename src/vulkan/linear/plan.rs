@@ -102,7 +102,7 @@ impl<'a> Plan<'a> {
             // Wider numbers leave registers and shared memory for the smaller tiles only.
             Job::Total(_) => {
                 let format = task.formats[0];
-                let too_large = usize::from(format.complex) + usize::from(float64);
+                let too_large = usize::from(format.complex || !format.dtype.is_float()) + usize::from(float64);
                 Method::Tiles(Tiling::cheapest(capabilities, task.shape, &TILES[too_large..3]))
             }
         };
