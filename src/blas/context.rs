@@ -138,7 +138,7 @@ impl Context {
     unsafe fn run(&self, call: &Call) -> Result<()> {
         if matches!(call.function.routine.kind, Kind::Rotg | Kind::Rotmg) {
             // SAFETY: passed on.
-            return unsafe { givens::run(call) };
+            return unsafe { givens::run(call, self.check_numerics()) };
         }
         let lowered = |leave_on| -> Result<Option<Lowered>> {
             let mut scalars = AnyScalars { call, leave_on, failure: None };

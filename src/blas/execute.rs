@@ -11,6 +11,7 @@ use super::lower::{Lowered, Scalars};
 use super::numerics;
 use super::operand::{Operand, address_of, gpu};
 use super::refusal::Refusal;
+use super::schema::Layout;
 use crate::error::{Error, Result};
 use crate::handle::pointers::{self, Place};
 use crate::kernel::complex::{host_address, host_pointer};
@@ -111,8 +112,10 @@ impl<'a> Resolved<'a> {
     }
 
     fn check_numerics(&self, mode: u32, inputs: bool) -> Result<()> {
-        let mut scanned =
-            self.touched.iter().filter(|touched| mode != 0 && if inputs { touched.reads } else { touched.writes });
+        // The entries of rotm's `param` that its flag implies may hold anything.
+        let is_param = |touched: &Touched| matches!(self.call.describe(touched.index).layout, Layout::Cells(_));
+        let used = |touched: &&Touched| if inputs { touched.reads && !is_param(touched) } else { touched.writes };
+        let mut scanned = self.touched.iter().filter(used);
         scanned.try_for_each(|touched| numerics::check(mode, self.call, touched.index, &touched.operand, inputs))
     }
 

@@ -4,6 +4,7 @@ use num_complex::Complex64;
 
 use super::call::Call;
 use super::lower::array;
+use super::numerics;
 use super::operand::Operand;
 use super::refusal::Refusal;
 use super::schema::{Access, Kind};
@@ -12,7 +13,7 @@ use crate::tensor::HostMemory;
 
 /// # Safety
 /// Pointers that Tachy did not allocate hold what the call says.
-pub unsafe fn run(call: &Call) -> Result<()> {
+pub unsafe fn run(call: &Call, check_numerics: u32) -> Result<()> {
     let Ok(batch @ 1..) = usize::try_from(call.batch_count) else { return Ok(()) };
     let count = call.function.routine.data.len();
     if let Some(index) = (0..count).find(|&index| call.data[index].address == 0) {
@@ -27,6 +28,12 @@ pub unsafe fn run(call: &Call) -> Result<()> {
         operand.gather(&mut packed).map(|()| (operand, packed))
     };
     let mut arguments = (0..count).map(fetch).collect::<Result<Vec<_>>>()?;
+    // rotmg leaves the entries of `param` that the flag implies, so they may hold anything.
+    let scan = |arguments: &[(Operand, HostMemory)], unused: Access, inputs: bool| {
+        let mut scanned = (0..4).filter(|&index| call.describe(index).access != unused);
+        scanned.try_for_each(|index| numerics::check(check_numerics, call, index, &arguments[index].0, inputs))
+    };
+    scan(&arguments, Access::Write, true)?;
     for member in 0..batch {
         let mut values = [Complex64::ZERO; 9];
         visit_cells(&mut arguments, member, |cell, operand, bytes| values[cell] = operand.array.format.decode(bytes));
@@ -38,7 +45,8 @@ pub unsafe fn run(call: &Call) -> Result<()> {
         visit_cells(&mut arguments, member, |cell, operand, bytes| operand.array.format.encode(values[cell], bytes));
     }
     let mut written = arguments.iter().zip(call.function.routine.data).filter(|(_, data)| data.access != Access::Read);
-    written.try_for_each(|((operand, packed), _)| operand.scatter(packed))
+    written.try_for_each(|((operand, packed), _)| operand.scatter(packed))?;
+    scan(&arguments, Access::Read, false)
 }
 
 /// Numbers the elements of one member of every argument, in order.
@@ -90,10 +98,10 @@ fn real_rotg([a, b, c, s, ..]: &mut [f64; 9]) {
 fn complex_rotg([a, b, c, s, ..]: &mut [Complex64; 9]) {
     let largest_part = |z: Complex64| z.re.abs().max(z.im.abs());
     let phase = |z: Complex64| z.unscale(largest_part(z)).unscale(z.unscale(largest_part(z)).norm());
-    (*a, *c, *s) = if *b == Complex64::ZERO {
+    (*a, *c, *s) = if *a == Complex64::ZERO {
+        (*b, Complex64::ZERO, Complex64::ONE)
+    } else if *b == Complex64::ZERO {
         (*a, Complex64::ONE, Complex64::ZERO)
-    } else if *a == Complex64::ZERO {
-        (b.norm().into(), Complex64::ZERO, phase(*b).conj())
     } else {
         let scale = largest_part(*a).max(largest_part(*b));
         let (first, second) = (a.unscale(scale), b.unscale(scale));

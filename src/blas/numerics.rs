@@ -14,6 +14,9 @@ const TOLERATE_SUBNORMALS: u32 = 8;
 
 /// Reports or refuses what `mode` asks for in argument `index`.
 pub fn check(mode: u32, call: &Call, index: usize, operand: &Operand, is_input: bool) -> Result<()> {
+    if mode == 0 {
+        return Ok(());
+    }
     let dtype = operand.array.format.dtype;
     let smallest_normal = match dtype {
         DType::F16 => half::f16::MIN_POSITIVE.to_f64(),
@@ -44,7 +47,7 @@ pub fn check(mode: u32, call: &Call, index: usize, operand: &Operand, is_input: 
         // A closed stderr is no reason to fail the call.
         let _ = std::io::stderr().write_all(line.as_bytes());
     }
-    match fault.filter(|_| mode & (FAIL | TOLERATE_SUBNORMALS) != 0) {
+    match fault.filter(|_| mode & FAIL != 0) {
         Some(fault) => {
             let when = if is_input { "before" } else { "after" };
             Err(error!(CheckNumericsFail, "{} holds {fault} {when} the call", call.describe(index).name))

@@ -48,6 +48,10 @@ impl Operand {
 
     fn resolve_whole(&mut self, first: u64, stride_bytes: i64) -> Result<()> {
         let (lowest, bytes) = self.extent.span(first, stride_bytes, self.members);
+        // Going backwards, the lowest address may lie below the allocation, and would pass for the host's.
+        if stride_bytes < 0 && !pointers::is_one_range(lowest, bytes) {
+            return Err(error!(InvalidSize, "{bytes} bytes with a negative stride run past an allocation"));
+        }
         self.whole = Some((lowest, pointers::resolve(host_pointer(lowest), bytes)?));
         self.array.starts = Starts::Strided { first, stride_bytes };
         self.members = if stride_bytes == 0 { 1 } else { self.members };

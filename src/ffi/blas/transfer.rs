@@ -9,26 +9,35 @@ use crate::ffi::boundary::guard;
 use crate::handle::pointers;
 use crate::kernel::Runs;
 
+/// What the header calls the rows, the columns, and the source and the destination, each with its step.
+type Names = ([&'static str; 2], [[&'static str; 2]; 2]);
+
+/// A vector is a matrix of one row.
+const VECTOR: Names = (["1", "n"], [["x", "incx"], ["y", "incy"]]);
+const MATRIX: Names = (["rows", "cols"], [["a", "lda"], ["b", "ldb"]]);
+
 /// Copies `columns` runs of `rows` elements. `sides` are the source and the destination, each with its step.
-unsafe fn copy(size: [tachy_int; 2], element_bytes: tachy_int, sides: [(*const c_void, tachy_int); 2]) -> Result<()> {
-    let [rows, columns] = size;
-    if size.contains(&0) {
+unsafe fn copy(
+    (size_names, side_names): Names,
+    [rows, columns]: [tachy_int; 2],
+    element_bytes: tachy_int,
+    sides: [(*const c_void, tachy_int); 2],
+) -> Result<()> {
+    if rows == 0 || columns == 0 {
         return Ok(());
     }
-    if rows < 0 || columns < 0 || element_bytes <= 0 || sides.iter().any(|&(_, step)| step < rows) {
-        let steps = sides.map(|(_, step)| step);
-        return Err(error!(
-            InvalidSize,
-            "{rows} by {columns} elements of {element_bytes} bytes cannot have steps {steps:?}"
-        ));
+    let sizes = [(size_names[0], rows, 0), (size_names[1], columns, 0), ("elem_size", element_bytes, 1)];
+    let steps = [0, 1].map(|side| (side_names[side][1], sides[side].1, rows));
+    if let Some((name, value, least)) = sizes.into_iter().chain(steps).find(|(_, value, least)| value < least) {
+        return Err(error!(InvalidSize, "{name} is {value}, but must be at least {least}"));
     }
     let bytes = |elements: tachy_int| elements as usize * element_bytes as usize;
-    let side = |index: usize, name: &str| {
+    let side = |index: usize| {
         let runs = Runs { count: columns as usize, run_bytes: bytes(rows), pitch_bytes: bytes(sides[index].1) };
-        let place = pointers::resolve(sides[index].0.cast(), runs.span_bytes()).map_err(|error| error.context(name));
-        place.map(|place| (place, runs))
+        let place = pointers::resolve(sides[index].0.cast(), runs.span_bytes());
+        place.map(|place| (place, runs)).map_err(|error| error.context(side_names[index][0]))
     };
-    unsafe { pointers::copy_runs(side(1, "destination")?, side(0, "source")?) }
+    unsafe { pointers::copy_runs(side(1)?, side(0)?) }
 }
 
 /// Copies `n` elements of `elem_size` bytes from `x` to `y`, with positive increments, and waits.
@@ -41,7 +50,7 @@ pub unsafe extern "C" fn tachy_set_vector(
     y: *mut c_void,
     incy: tachy_int,
 ) -> Status {
-    unsafe { tachy_set_matrix(1, n, elem_size, x, incx, y, incy) }
+    unsafe { tachy_set_vector_async(n, elem_size, x, incx, y, incy, std::ptr::null_mut()) }
 }
 
 /// The same as `tachy_set_vector`, under the name that rocBLAS gives a copy from the device.
@@ -96,7 +105,7 @@ pub unsafe extern "C" fn tachy_set_vector_async(
     incy: tachy_int,
     stream: tachy_stream,
 ) -> Status {
-    unsafe { tachy_set_matrix_async(1, n, elem_size, x, incx, y, incy, stream) }
+    guard(|| find_stream(stream).and_then(|_| unsafe { copy(VECTOR, [1, n], elem_size, [(x, incx), (y, incy)]) }))
 }
 
 /// `tachy_get_vector` in a stream's order.
@@ -125,7 +134,7 @@ pub unsafe extern "C" fn tachy_set_matrix_async(
     ldb: tachy_int,
     stream: tachy_stream,
 ) -> Status {
-    guard(|| find_stream(stream).and_then(|_| unsafe { copy([rows, cols], elem_size, [(a, lda), (b, ldb)]) }))
+    guard(|| find_stream(stream).and_then(|_| unsafe { copy(MATRIX, [rows, cols], elem_size, [(a, lda), (b, ldb)]) }))
 }
 
 /// `tachy_get_matrix` in a stream's order.
