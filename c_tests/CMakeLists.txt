@@ -22,6 +22,20 @@ add_program(threads threads.cpp tachy::tachy cpu vulkan)
 add_program(predict_static predict.c tachy::static cpu vulkan)
 add_program(without_vulkan without_vulkan.c tachy::tachy cpu)
 
+set(list_blas "${CMAKE_COMMAND}" "-DROOT=${PROJECT_SOURCE_DIR}")
+set(blas_script "${CMAKE_CURRENT_SOURCE_DIR}/blas_functions.cmake")
+add_custom_command(OUTPUT blas_functions.inc COMMAND ${list_blas} -DOUTPUT=blas_functions.inc -P "${blas_script}"
+    DEPENDS "${blas_script}" "${PROJECT_SOURCE_DIR}/include/tachy_blas.h")
+add_test(NAME blas_coverage COMMAND ${list_blas} -P "${blas_script}")
+add_library(blas_problem STATIC support/blas_functions.cpp support/blas_problem.cpp support/blas_loops.cpp
+    blas_functions.inc)
+target_include_directories(blas_problem PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
+target_link_libraries(blas_problem PUBLIC support tachy::tachy)
+set_source_files_properties(support/blas_problem.cpp support/blas_loops.cpp PROPERTIES COMPILE_OPTIONS -O1)
+foreach(name blas_checks blas_numbers blas_routines blas_state)
+    add_program(${name} ${name}.cpp blas_problem cpu vulkan)
+endforeach()
+
 target_compile_definitions(devices PRIVATE "VERSION=\"${PROJECT_VERSION}\"")
 target_compile_definitions(example PRIVATE "CLASSIFY=\"$<TARGET_FILE:classify>\"")
 add_dependencies(example classify)

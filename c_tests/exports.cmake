@@ -1,4 +1,4 @@
-# Checks that LIBRARY has SONAME, and exports exactly the functions that HEADER declares.
+# Checks that LIBRARY has SONAME, and exports exactly the functions that HEADER and its BLAS part declare.
 
 execute_process(COMMAND "${OBJDUMP}" -p "${LIBRARY}" OUTPUT_VARIABLE headers COMMAND_ERROR_IS_FATAL ANY)
 string(REGEX MATCH "SONAME +([^\n]+)" line "${headers}")
@@ -12,6 +12,9 @@ list(TRANSFORM exported STRIP)
 list(SORT exported)
 
 file(READ "${HEADER}" header)
+string(REPLACE tachy.h tachy_blas.h blas_path "${HEADER}")
+file(READ "${blas_path}" blas_header)
+string(APPEND header "${blas_header}")
 string(REGEX MATCHALL "\n[a-z][^\n(]*tachy_[a-z0-9_]+\\(" declared "${header}")
 list(TRANSFORM declared REPLACE ".*[ *](tachy_[a-z0-9_]+)\\($" "\\1")
 list(SORT declared)
