@@ -1,4 +1,4 @@
-# Builds Tachy with cargo, and offers it as the targets tachy::tachy (shared) and tachy::static.
+# Builds Tachy with cargo, and offers it as the targets tachy::tachy (shared), tachy::static and tachy::rocblas.
 cmake_minimum_required(VERSION 3.21)
 
 file(STRINGS "${CMAKE_CURRENT_LIST_DIR}/Cargo.toml" version REGEX "^version = " LIMIT_COUNT 1)
@@ -62,6 +62,10 @@ foreach(library tachy::tachy tachy::static)
     target_include_directories(${library} INTERFACE "${PROJECT_SOURCE_DIR}/include")
     add_dependencies(${library} tachy_cargo)
 endforeach()
+# The shared library, with <rocblas/rocblas.h>.
+add_library(tachy::rocblas INTERFACE IMPORTED GLOBAL)
+target_include_directories(tachy::rocblas INTERFACE "${PROJECT_SOURCE_DIR}/include/compat")
+target_link_libraries(tachy::rocblas INTERFACE tachy::tachy)
 
 if(PROJECT_IS_TOP_LEVEL)
     enable_language(CXX)
@@ -74,6 +78,8 @@ if(PROJECT_IS_TOP_LEVEL)
 
     add_executable(classify examples/classify.c)
     target_link_libraries(classify tachy::tachy)
+    add_executable(rocblas_port examples/rocblas_port.cpp)
+    target_link_libraries(rocblas_port tachy::rocblas)
 
     if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
         enable_testing()

@@ -35,6 +35,12 @@ set_source_files_properties(support/blas_problem.cpp support/blas_loops.cpp PROP
 foreach(name blas_checks blas_numbers blas_routines blas_state)
     add_program(${name} ${name}.cpp blas_problem cpu vulkan)
 endforeach()
+configure_file(blas_compat.c blas_compat.cpp COPYONLY)
+foreach(language c cpp)
+    add_program(blas_compat_${language} blas_compat.${language} tachy::rocblas cpu vulkan)
+    target_compile_definitions(blas_compat_${language} PRIVATE "EXAMPLE=\"$<TARGET_FILE:rocblas_port>\"")
+    add_dependencies(blas_compat_${language} rocblas_port)
+endforeach()
 
 target_compile_definitions(devices PRIVATE "VERSION=\"${PROJECT_VERSION}\"")
 target_compile_definitions(example PRIVATE "CLASSIFY=\"$<TARGET_FILE:classify>\"")

@@ -1,4 +1,4 @@
-//! Repeated predictions allocate nothing, on any thread.
+//! Repeated predictions and small BLAS calls allocate nothing, on any thread.
 //!
 //! The count is the whole process's, so this file has a single test and nothing runs beside it.
 #![expect(unsafe_code, reason = "a global allocator, and the C interface")]
@@ -146,6 +146,54 @@ fn check_c(device: &str, threads: usize, subject: &str) {
     }
 }
 
+type Reals = *mut f32;
+
+unsafe extern "C" {
+    fn tachy_snrm2(_: Object, n: i32, x: Reals, incx: i32, result: Reals) -> c_int;
+    fn tachy_isamax(_: Object, n: i32, x: Reals, incx: i32, result: Reals) -> c_int;
+    fn tachy_cdotc(_: Object, n: i32, x: Reals, incx: i32, y: Reals, incy: i32, result: Reals) -> c_int;
+    fn tachy_saxpy(_: Object, n: i32, alpha: &f32, x: Reals, incx: i32, y: Reals, incy: i32) -> c_int;
+    fn tachy_sscal_strided_batched(_: Object, n: i32, _: &f32, x: Reals, incx: i32, _: i64, batch_count: i32) -> c_int;
+    #[rustfmt::skip]
+    fn tachy_sgemv(
+        _: Object, _: c_int, m: i32, n: i32, _: &f32, a: Reals, _: i32, x: Reals, _: i32, _: &f32, y: Reals, _: i32,
+    ) -> c_int;
+    #[rustfmt::skip]
+    fn tachy_sgemm(
+        _: Object, _: c_int, _: c_int, m: i32, n: i32, k: i32,
+        _: &f32, a: Reals, _: i32, b: Reals, _: i32, _: &f32, c: Reals, _: i32,
+    ) -> c_int;
+}
+
+fn check_blas(threads: usize) {
+    const REALS: usize = 32 * 32;
+    let options = HandleOptions(size_of::<HandleOptions>(), c"cpu".as_ptr(), threads);
+    let (mut handle, mut ours, mut own) = (null_mut(), null_mut(), vec![0.5f32; 2 * REALS]);
+    // SAFETY: the calls follow the header, and `x` and `y` each hold `REALS`.
+    unsafe {
+        assert_eq!(tachy_create_handle_with_options(&options, &mut handle), 0);
+        assert_eq!(tachy_malloc(handle, &mut ours, 8 * REALS), 0);
+        assert_eq!(tachy_memcpy(handle, ours, own.as_ptr().cast(), 8 * REALS), 0);
+        for x in [own.as_mut_ptr(), ours.cast()] {
+            let y = x.add(REALS);
+            let calls: [(&str, &dyn Fn() -> c_int); 8] = [
+                ("snrm2", &|| tachy_snrm2(handle, 1000, x, 1, y)),
+                ("isamax", &|| tachy_isamax(handle, 300, x, 3, y)),
+                ("cdotc", &|| tachy_cdotc(handle, 100, x, -2, x, 1, y)),
+                ("saxpy", &|| tachy_saxpy(handle, 1000, &2.0, x, 1, y, 1)),
+                ("sscal_strided_batched", &|| tachy_sscal_strided_batched(handle, 10, &-1.0, y, 1, 10, 20)),
+                ("sgemv", &|| tachy_sgemv(handle, 112, 32, 32, &1.0, x, 32, x, 1, &0.0, y, 1)),
+                ("sgemm", &|| tachy_sgemm(handle, 111, 111, 8, 8, 8, &1.0, x, 8, x, 8, &0.0, y, 8)),
+                ("sgemm, transposed", &|| tachy_sgemm(handle, 112, 112, 31, 32, 32, &1.0, x, 32, x, 32, &1.0, y, 32)),
+            ];
+            for (name, call) in calls {
+                assert_eq!(allocations(|_| assert_eq!(call(), 0, "{name}")), 0, "{name} with {threads} threads");
+            }
+        }
+        assert_eq!((tachy_free(handle, ours), tachy_destroy_handle(handle)), (0, 0));
+    }
+}
+
 /// Planning allocates, so the count shows which shapes kept their plan.
 fn check_plan_cache() {
     let options = ExecutorOptions { max_plans: 2, optimize: true };
@@ -166,5 +214,6 @@ fn only_planning_allocates() {
         check_rust(&open(device, threads).unwrap(), &subject);
         check_c(device, threads, &subject);
     }
+    [1, 2].into_iter().for_each(check_blas);
     check_plan_cache();
 }
