@@ -249,10 +249,13 @@ template <class T, class R> struct Rows {
         if (norm) add_peers<R>(row, name, &n, x, &inc);
         if (indexed) add_peers<int>(row, name, &n, x, &inc);
         if (is("dot")) add_tachy(row, name, n, x, inc, y, inc, z), add_peers<T>(row, name, &n, x, &inc, y, &inc);
-        if (is("axpy")) add_tachy(row, name, n, &alpha, x, inc, y, inc), add_peers(row, name, &n, &alpha, x, &inc, y, &inc);
+        if (is("axpy"))
+            add_tachy(row, name, n, &alpha, x, inc, y, inc), add_peers(row, name, &n, &alpha, x, &inc, y, &inc);
         if (is("scal")) add_tachy(row, name, n, &alpha, x, inc), add_peers(row, name, &n, &alpha, x, &inc);
-        if (is("copy") || is("swap")) add_tachy(row, name, n, x, inc, y, inc), add_peers(row, name, &n, x, &inc, y, &inc);
-        if (is("rot")) add_tachy(row, name, n, x, inc, y, inc, &c, &s), add_peers(row, name, &n, x, &inc, y, &inc, &c, &s);
+        if (is("copy") || is("swap"))
+            add_tachy(row, name, n, x, inc, y, inc), add_peers(row, name, &n, x, &inc, y, &inc);
+        if (is("rot"))
+            add_tachy(row, name, n, x, inc, y, inc, &c, &s), add_peers(row, name, &n, x, &inc, y, &inc, &c, &s);
         measure<R>(row, indexed);
     }
 
@@ -297,10 +300,14 @@ template <class T, class R> struct Rows {
         int count = 10000, stride = n * n;
         size_t reals = size_t(count) * stride;
         tachy_stride wide = stride;
-        Row row{p + "batch/" + to_string(n), n <= 8 ? SMALL_BATCH : OTHER, 2.0 * n * reals, "GFLOP/s", {reals, reals, reals}};
+        Row row{p + "batch/" + to_string(n),
+                n <= 8 ? SMALL_BATCH : OTHER,
+                2.0 * n * reals,
+                "GFLOP/s",
+                {reals, reals, reals}};
         row.tiny = true;
-        add_tachy(row, p + "gemm_strided_batched", operation('N'), operation('N'), n, n, n, &one, x, n, wide, y, n, wide,
-                  &zero, z, n, wide, count);
+        add_tachy(row, p + "gemm_strided_batched", operation('N'), operation('N'), n, n, n, &one, x, n, wide, y, n,
+                  wide, &zero, z, n, wide, count);
         using P = const void *;
         add_peers_with<void(P, P, P, P, P, P, P, P, P, P, P, P, P)>(row, p + "gemm", [&](auto gemm) {
             for (size_t at = 0; at < reals; at += stride)
@@ -310,8 +317,8 @@ template <class T, class R> struct Rows {
         for (size_t at = 0; at < reals; at += stride) a.push_back(x + at), b.push_back(y + at), c.push_back(z + at);
         add_peers(row, p + "gemm_batch", "N", "N", &n, &n, &n, &one, a.data(), &n, b.data(), &n, &zero, c.data(), &n,
                   &unit, &count);
-        add_peers(row, p + "gemm_batch_strided", "N", "N", &n, &n, &n, &one, x, &n, &stride, y, &n, &stride, &zero, z, &n,
-                  &stride, &count);
+        add_peers(row, p + "gemm_batch_strided", "N", "N", &n, &n, &n, &one, x, &n, &stride, y, &n, &stride, &zero, z,
+                  &n, &stride, &count);
         measure<R>(row);
     }
 
@@ -367,7 +374,8 @@ void run() {
     Rows<std::complex<float>, float>().all();
     Rows<std::complex<double>, double>().all();
 
-    printf("\n| against the faster peer | rows | geometric mean | worst | required | target |\n|---|--:|--:|---|---|---|\n");
+    printf("\n| against the faster peer | rows | geometric mean | worst | required | target "
+           "|\n|---|--:|--:|---|---|---|\n");
     using O = const Outcome &;
     summarize("nrm2 and complex iamax, in cache", 2, 4, false, [](O o) { return o.group == NORM_IN_CACHE; });
     summarize("10,000 products of 4x4 to 8x8", 2, 4, false, [](O o) { return o.group == SMALL_BATCH; });
@@ -414,10 +422,11 @@ int main(int count, char **arguments) {
         else fail(HELP);
     }
     if (libraries.size() < COLUMNS) fail(HELP);
-    printf("\nEach figure is the best of %d turns; the ratio is Tachy's speed over the faster peer's. A peer shows its\n"
-           "fastest configuration and interface. A star marks a result unlike Tachy's, or Tachy's if unlike all.\n"
-           "In names, s2 is an increment of 2, and + is a beta of 1.\n",
-           rounds);
+    printf(
+        "\nEach figure is the best of %d turns; the ratio is Tachy's speed over the faster peer's. A peer shows its\n"
+        "fastest configuration and interface. A star marks a result unlike Tachy's, or Tachy's if unlike all.\n"
+        "In names, s2 is an increment of 2, and + is a beta of 1.\n",
+        rounds);
 
     // Aligned to cache lines, and apart within a page, so that no load seems to depend on a store to another buffer.
     for (int i = 0; i < 3; i++) buffers[i] = static_cast<char *>(aligned_alloc(4096, BUFFER_BYTES + 4096)) + 1344 * i;

@@ -31,7 +31,7 @@ add_library(blas_problem STATIC support/blas_functions.cpp support/blas_problem.
     blas_functions.inc)
 target_include_directories(blas_problem PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 target_link_libraries(blas_problem PUBLIC support tachy::tachy)
-set_source_files_properties(support/blas_problem.cpp support/blas_loops.cpp PROPERTIES COMPILE_OPTIONS -O1)
+set_source_files_properties(support/blas_problem.cpp support/blas_loops.cpp PROPERTIES COMPILE_OPTIONS -O2)
 foreach(name blas_checks blas_numbers blas_routines blas_state)
     add_program(${name} ${name}.cpp blas_problem cpu vulkan)
 endforeach()

@@ -69,7 +69,8 @@ static void level_2_checks_values_then_sizes_then_pointers() {
 
     REFUSED(tachy_sger(handle, 0, 0, nullptr, nullptr, 1, nullptr, 0, nullptr, 1), invalid_size, "incy is 0");
     REFUSED(tachy_sger(handle, 3, 0, nullptr, nullptr, 1, nullptr, 1, nullptr, 2), invalid_size, "lda is 2");
-    REFUSED(tachy_sger_batched(handle, 0, 0, nullptr, nullptr, 1, nullptr, 1, nullptr, 1, -1), invalid_size, "batch_count");
+    REFUSED(tachy_sger_batched(handle, 0, 0, nullptr, nullptr, 1, nullptr, 1, nullptr, 1, -1), invalid_size,
+            "batch_count");
     OK(tachy_sger(handle, 3, 0, nullptr, nullptr, 1, nullptr, 1, nullptr, 3));
     OK(tachy_sger(handle, 3, 3, &ZERO, nullptr, 1, nullptr, 1, nullptr, 3));
 }
@@ -105,8 +106,8 @@ static void gemm_checks_values_then_sizes_then_pointers() {
 
 static void an_output_that_is_an_input_must_match_it() {
     auto gemm = [](const float *beta, const void *in, tachy_datatype in_type, int ldc, void *out, int ldd) {
-        return tachy_gemm_ex(handle, N, N, 2, 2, 2, &ONE, a, F32, 2, b, F32, 2, beta, in, in_type, ldc, out, F32, ldd, F32,
-                             tachy_gemm_algo_standard, 0, 0);
+        return tachy_gemm_ex(handle, N, N, 2, 2, 2, &ONE, a, F32, 2, b, F32, 2, beta, in, in_type, ldc, out, F32, ldd,
+                             F32, tachy_gemm_algo_standard, 0, 0);
     };
     REFUSED(gemm(&ONE, a, F32, 2, c, 1), invalid_size, "ldd is 1");
     REFUSED(gemm(&ONE, c, F32, 2, c, 3), invalid_size, "d is c");
@@ -156,7 +157,8 @@ static void freed_gpu_memory_is_refused() {
     REFUSED(tachy_sasum(handle, 2, freed, 1, &result), invalid_pointer, "x: the memory has been freed");
     REFUSED(tachy_sasum(handle, 2, a, 1, freed), invalid_pointer, "result: the memory has been freed");
     REFUSED(tachy_sscal(handle, 2, freed, a, 1), invalid_pointer, "alpha: the memory has been freed");
-    REFUSED(tachy_sscal_batched(handle, 2, &TWO, list, 1, 2), invalid_pointer, "x: pointer 1: the memory has been freed");
+    REFUSED(tachy_sscal_batched(handle, 2, &TWO, list, 1, 2), invalid_pointer,
+            "x: pointer 1: the memory has been freed");
     REFUSED(tachy_srotg(handle, a, b, c, freed), invalid_pointer, "s: the memory has been freed");
     REFUSED(tachy_get_vector(2, 4, freed, 1, a, 1), invalid_pointer, "x: the memory has been freed");
 }

@@ -21,8 +21,9 @@ static void calls_take_rocblas_types(void) {
     OK(rocblas_bfdot(handle, 1, &two, 1, &two, 1, &product));
     OK(rocblas_get_atomics_mode(handle, &mode));
     CHECK(product.data == 0x4080 && mode == rocblas_atomics_allowed);
-    REFUSED(rocblas_scal_ex(handle, 1, &i, rocblas_datatype_f16_c, x, rocblas_datatype_f16_c, 1, rocblas_datatype_f32_c),
-            not_implemented, "alpha_type 153");
+    REFUSED(
+        rocblas_scal_ex(handle, 1, &i, rocblas_datatype_f16_c, x, rocblas_datatype_f16_c, 1, rocblas_datatype_f32_c),
+        not_implemented, "alpha_type 153");
 #ifdef __cplusplus
     rocblas_float_complex z(3, 4);
     CHECK(std::abs(z) == 5 && 2 * z - 1 == rocblas_float_complex(5, 8) && (z *= z) / z == 1 && -z != z);

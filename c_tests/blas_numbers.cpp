@@ -179,11 +179,17 @@ static void members_that_share_an_output_run_in_order() {
 
 static void rotg_gives_the_known_rotations() {
     // a and b, then r, z, c and s.
-    const double cases[][6] = {
-        {0.3, 0.4, 0.5, 1 / 0.6, 0.6, 0.8}, {0.4, 0.3, 0.5, 0.6, 0.8, 0.6}, {-0.3, 0.4, 0.5, -1 / 0.6, -0.6, 0.8},
-        {-0.4, 0.3, -0.5, -0.6, 0.8, -0.6}, {-0.3, -0.4, -0.5, 1 / 0.6, 0.6, 0.8}, {0, 0, 0, 0, 1, 0},
-        {0, 1, 1, 1, 0, 1}, {1, 0, 1, 0, 1, 0}, {4e300, 3e300, 5e300, 0.6, 0.8, 0.6},
-        {4e-300, 3e-300, 5e-300, 0.6, 0.8, 0.6}, {1.6e308, 1.2e308, INFINITY, 0.6, 0.8, 0.6}};
+    const double cases[][6] = {{0.3, 0.4, 0.5, 1 / 0.6, 0.6, 0.8},
+                               {0.4, 0.3, 0.5, 0.6, 0.8, 0.6},
+                               {-0.3, 0.4, 0.5, -1 / 0.6, -0.6, 0.8},
+                               {-0.4, 0.3, -0.5, -0.6, 0.8, -0.6},
+                               {-0.3, -0.4, -0.5, 1 / 0.6, 0.6, 0.8},
+                               {0, 0, 0, 0, 1, 0},
+                               {0, 1, 1, 1, 0, 1},
+                               {1, 0, 1, 0, 1, 0},
+                               {4e300, 3e300, 5e300, 0.6, 0.8, 0.6},
+                               {4e-300, 3e-300, 5e-300, 0.6, 0.8, 0.6},
+                               {1.6e308, 1.2e308, INFINITY, 0.6, 0.8, 0.6}};
     for (auto &known : cases) {
         double got[] = {known[0], known[1], NAN, NAN};
         OK(tachy_drotg(handle, got, got + 1, got + 2, got + 3));
@@ -228,7 +234,8 @@ static void rotmg_zeroes_the_second_element_and_keeps_the_length() {
                 OK(tachy_srotmg(handle, &d1, &d2, &x1, &y1, param));
                 OK(tachy_srotm(handle, 1, &x, 1, &y, 1, param));
                 double squared = 9.0 * first + 1.0 * second * y1 * y1;
-                CHECK(near(x, x1, 1e-6) && near(1.0 * d1 * x1 * x1, squared, 1e-6) && 1.0 * d2 * y * y <= 1e-12 * squared);
+                CHECK(near(x, x1, 1e-6) && near(1.0 * d1 * x1 * x1, squared, 1e-6) &&
+                      1.0 * d2 * y * y <= 1e-12 * squared);
                 for (float weight : {d1, d2}) CHECK(weight > 0x1p-24 && weight < 0x1p24);
             }
 }

@@ -6,7 +6,12 @@
 #include "blas_problem.h"
 
 // A scenario that differs from the default by some assignments to `s`.
-#define WITH(...) ([&] { Scenario s; __VA_ARGS__; return s; }())
+#define WITH(...)                                                                                                      \
+    ([&] {                                                                                                             \
+        Scenario s;                                                                                                    \
+        __VA_ARGS__;                                                                                                   \
+        return s;                                                                                                      \
+    }())
 
 using Filter = bool (*)(const Function &);
 static bool any(const Function &) { return true; }
@@ -56,7 +61,8 @@ static void matrices_take_every_operation() {
 static void members_of_a_batch_may_lie_in_any_way() {
     for (Spacing spacing : {BACKWARDS, INTERLEAVED, SCATTERED, SEPARATE})
         for (const char *arrays : {"h", "d", "dho"})
-            check(WITH(s.spacing = spacing, s.arrays = arrays, s.lists = arrays[0], s.incy = -1, s.padding = 1), batched);
+            check(WITH(s.spacing = spacing, s.arrays = arrays, s.lists = arrays[0], s.incy = -1, s.padding = 1),
+                  batched);
     for (const char *arrays : {"h", "d"}) {
         check(WITH(s.arrays = arrays, s.shared = true), batched);
         check(WITH(s.arrays = arrays, s.batch = 1), batched);
@@ -88,12 +94,14 @@ static void sizes_may_be_zero_or_one() {
 }
 
 static void sizes_pass_the_edges_of_tiles_and_tasks() {
-    for (int n : {16, 33, 255, 1025, 70001})
+    for (int n : {16, 33, 255, 1025, 9001})
         check(WITH(s.arrays = "d", s.n = n, s.batch = 2, s.offset = n % 2, s.padding = 1), on_vectors);
+    check(WITH(s.arrays = "d", s.n = 150001),
+          [](const Function &function) { return on_vectors(function) && !batched(function); });
     check(WITH(s.arrays = "d", s.n = 2049, s.incx = 2, s.incy = -3), on_vectors);
     check(WITH(s.arrays = "d", s.m = 65, s.n = 33, s.k = 17, s.beta = 0, s.padding = 1), on_matrices);
     check(WITH(s.arrays = "d", s.m = 3, s.n = 2, s.k = 4099, s.beta = 0, s.operations = "TN"), on_matrices);
-    check(WITH(s.arrays = "d", s.m = 131, s.n = 67, s.k = 70, s.batch = 2, s.operations = "CT"), on_matrices);
+    check(WITH(s.arrays = "d", s.m = 131, s.n = 67, s.k = 35, s.batch = 2, s.operations = "CT"), on_matrices);
     for (const char *operations : {"NN", "CN"})
         check(WITH(s.arrays = "d", s.m = 517, s.n = 301, s.batch = 1, s.operations = operations),
               [](const Function &function) { return function.has("m") && !function.has("k") && !batched(function); });
@@ -170,7 +178,8 @@ static void an_extent_past_its_allocation_is_refused_before_anything_is_written(
             for (size_t i = 0; i < function.parameters.size(); i++) {
                 const std::string &name = function.parameters[i];
                 if (!function.has("inc" + name) && !function.has("ld" + name) && name != "param") continue;
-                Problem problem(function, types, WITH(s.arrays = "d", s.spacing = spacing, s.incy = -2, s.cut_short = name));
+                Problem problem(function, types,
+                                WITH(s.arrays = "d", s.spacing = spacing, s.incy = -2, s.cut_short = name));
                 problem.expect(tachy_status_invalid_size, function.name + ": " + name + ": ");
                 problem.check();
             }

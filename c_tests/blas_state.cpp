@@ -68,8 +68,10 @@ static void transfers_skip_the_gaps() {
         OnDevice<float> vector(Floats(7)), matrix(Floats(7));
         Floats first(5), second(6);
         const float *from = source.data();
-        OK(async ? tachy_set_vector_async(3, 4, from, 2, vector, 3, stream) : tachy_set_vector(3, 4, from, 2, vector, 3));
-        OK(async ? tachy_set_matrix_async(2, 2, 4, from, 3, matrix, 5, stream) : tachy_set_matrix(2, 2, 4, from, 3, matrix, 5));
+        OK(async ? tachy_set_vector_async(3, 4, from, 2, vector, 3, stream)
+                 : tachy_set_vector(3, 4, from, 2, vector, 3));
+        OK(async ? tachy_set_matrix_async(2, 2, 4, from, 3, matrix, 5, stream)
+                 : tachy_set_matrix(2, 2, 4, from, 3, matrix, 5));
         OK(tachy_sscal(handle, 7, &TWO, vector, 1));
         OK(async ? tachy_get_vector_async(3, 4, vector, 3, first.data(), 2, stream)
                  : tachy_get_vector(3, 4, vector, 3, first.data(), 2));
@@ -186,7 +188,8 @@ static void a_workspace_may_be_lent() {
     }
     if (!on_cpu()) {
         REFUSED(hungry.call(), invalid_pointer, "the workspace: the memory has been freed");
-        REFUSED(tachy_set_workspace(handle, OnDevice<unsigned char>(marks, other_handle()), 64), invalid_pointer, "device");
+        REFUSED(tachy_set_workspace(handle, OnDevice<unsigned char>(marks, other_handle()), 64), invalid_pointer,
+                "device");
     }
     OK(tachy_set_workspace(handle, nullptr, 0));
     OK(hungry.call());
@@ -246,7 +249,8 @@ static void numerics_are_checked_as_each_bit_asks() {
 
 static void only_what_a_call_uses_is_checked_for_numerics() {
     printed("TACHY_CHECK_NUMERICS", "4", false, [](tachy_handle checking) {
-        return tachy_sgemm(checking, N, N, 1, 1, 1, &ONE, &TWO, 1, &TWO, 1, OnDevice<float>{0}, OnDevice<float>{NAN}, 1);
+        return tachy_sgemm(checking, N, N, 1, 1, 1, &ONE, &TWO, 1, &TWO, 1, OnDevice<float>{0}, OnDevice<float>{NAN},
+                           1);
     });
     for (float b : {4.0f, NAN})
         printed("TACHY_CHECK_NUMERICS", "4", std::isnan(b), [&](tachy_handle checking) {
@@ -254,7 +258,8 @@ static void only_what_a_call_uses_is_checked_for_numerics() {
             return tachy_srotg(checking, values, values + 1, values + 2, values + 3);
         });
     printed("TACHY_CHECK_NUMERICS", "4", false, [](tachy_handle checking) {
-        return tachy_srotm(checking, 1, OnDevice<float>{1}, 1, OnDevice<float>{2}, 1, OnDevice<float>{0, NAN, 1, 1, NAN});
+        return tachy_srotm(checking, 1, OnDevice<float>{1}, 1, OnDevice<float>{2}, 1,
+                           OnDevice<float>{0, NAN, 1, 1, NAN});
     });
 }
 

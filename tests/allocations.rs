@@ -156,12 +156,35 @@ unsafe extern "C" {
     fn tachy_sscal_strided_batched(_: Object, n: i32, _: &f32, x: Reals, incx: i32, _: i64, batch_count: i32) -> c_int;
     #[rustfmt::skip]
     fn tachy_sgemv(
-        _: Object, _: c_int, m: i32, n: i32, _: &f32, a: Reals, _: i32, x: Reals, _: i32, _: &f32, y: Reals, _: i32,
+        _: Object,
+        _: c_int,
+        m: i32,
+        n: i32,
+        _: &f32,
+        a: Reals,
+        _: i32,
+        x: Reals,
+        _: i32,
+        _: &f32,
+        y: Reals,
+        _: i32,
     ) -> c_int;
     #[rustfmt::skip]
     fn tachy_sgemm(
-        _: Object, _: c_int, _: c_int, m: i32, n: i32, k: i32,
-        _: &f32, a: Reals, _: i32, b: Reals, _: i32, _: &f32, c: Reals, _: i32,
+        _: Object,
+        _: c_int,
+        _: c_int,
+        m: i32,
+        n: i32,
+        k: i32,
+        _: &f32,
+        a: Reals,
+        _: i32,
+        b: Reals,
+        _: i32,
+        _: &f32,
+        c: Reals,
+        _: i32,
     ) -> c_int;
 }
 

@@ -72,8 +72,11 @@ std::vector<Types> Function::supported_types() const {
     if (is("scal"))
         all = {{F16, F16, F32}, {F32, F16, F32}, {BF16, BF16, F32}, {F32, BF16, F32}, {F32, C32, C32}, {F64, C64, C64}};
     if (is("gemm"))
-        all = {{F16, F16, F16, F16, F32},   {F16, F16, F32, F32, F32}, {BF16, BF16, BF16, BF16, F32},
-               {BF16, BF16, F32, F32, F32}, {I8, I8, I32, I32, I32}};
+        all = {{F16, F16, F16, F16, F32},
+               {F16, F16, F32, F32, F32},
+               {BF16, BF16, BF16, BF16, F32},
+               {BF16, BF16, F32, F32, F32},
+               {I8, I8, I32, I32, I32}};
     for (tachy_datatype type : {F16, F32, F64, C32, C64}) all.push_back(Types(all[0].size(), type));
     return all;
 }

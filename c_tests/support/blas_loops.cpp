@@ -91,7 +91,8 @@ static void solve_member(Problem &problem, int member) {
     if (f.named("dot")) {
         Value sum = 0;
         bool conjugate = f.is("dotc");
-        for (int i = 0; i < n; i++) sum += (conjugate ? conj(x->get(member, i)) : x->get(member, i)) * y->get(member, i);
+        for (int i = 0; i < n; i++)
+            sum += (conjugate ? conj(x->get(member, i)) : x->get(member, i)) * y->get(member, i);
         result->put(sum, 0, member);
     } else if (result) {
         result->put(fold(f, *x, member), 0, member);

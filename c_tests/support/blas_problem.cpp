@@ -15,7 +15,7 @@ static size_t part_size(tachy_datatype type) {
     return type == I8 ? 1 : type == F16 || type == BF16 ? 2 : type == F64 || type == C64 ? 8 : 4;
 }
 
-size_t size_of(tachy_datatype type) { return part_size(type) << is_complex(type); }
+static size_t size_of(tachy_datatype type) { return part_size(type) << is_complex(type); }
 
 static int fraction_bits(tachy_datatype type) {
     return type == F16 ? 10 : type == BF16 ? 7 : part_size(type) == 4 ? 23 : 52;
@@ -49,13 +49,16 @@ static double decode_part(tachy_datatype type, uint64_t code) {
     return (exponent < 31 ? size : fraction ? NAN : INFINITY) * (code >> 15 ? -1 : 1);
 }
 
-void encode(tachy_datatype type, Value value, unsigned char *bytes) {
-    uint64_t codes[] = {encode_part(type, value.real()), encode_part(type, value.imag())};
-    for (int part = 0; part <= is_complex(type); part++)
-        memcpy(bytes + part * part_size(type), &codes[part], part_size(type));
+static void store(uint64_t code, unsigned char *bytes, size_t size) {
+    for (size_t i = 0; i < size; i++) bytes[i] = code >> 8 * i;
 }
 
-Value decode(tachy_datatype type, const unsigned char *bytes) {
+static void encode(tachy_datatype type, Value value, unsigned char *bytes) {
+    for (int part = 0; part <= is_complex(type); part++)
+        store(encode_part(type, part ? value.imag() : value.real()), bytes + part * part_size(type), part_size(type));
+}
+
+static Value decode(tachy_datatype type, const unsigned char *bytes) {
     uint64_t codes[2] = {};
     for (int part = 0; part <= is_complex(type); part++)
         memcpy(&codes[part], bytes + part * part_size(type), part_size(type));
@@ -94,16 +97,16 @@ Value Array::get(int member, int row, int column) const {
 }
 
 void Array::put(Value value, int member, int row, int column) {
-    unsigned char bytes[16];
-    encode(type, value, bytes);
+    auto round = [&](double part) { return decode_part(type, encode_part(type, part)); };
     Block &block = blocks[members[member].first];
-    block.values[index(member, row, column)] = decode(type, bytes);
+    block.values[index(member, row, column)] = {round(value.real()), is_complex(type) ? round(value.imag()) : 0};
     block.uses[index(member, row, column)] = Block::WRITTEN;
 }
 
 static tachy_datatype type_in(const string &c_type) {
-    const std::pair<const char *, tachy_datatype> names[] = {{"float_complex", C32}, {"double_complex", C64},
-        {"bfloat16", BF16}, {"half", F16}, {"float", F32}, {"double", F64}, {"tachy_int", I32}};
+    const std::pair<const char *, tachy_datatype> names[] = {
+        {"float_complex", C32}, {"double_complex", C64}, {"bfloat16", BF16}, {"half", F16},
+        {"float", F32},         {"double", F64},         {"tachy_int", I32}};
     for (auto [name, type] : names)
         if (c_type.find(name) != string::npos) return type;
     return tachy_datatype_invalid;
@@ -126,9 +129,12 @@ Problem::Problem(const Function &function, const Types &types, const Scenario &w
     // Level 2 refuses an increment of zero.
     if (function.has("m")) scenario.incx += !scenario.incx, scenario.incy += !scenario.incy;
     auto code = [](char letter) { return letter == 'N' ? 111 : letter == 'T' ? 112 : 113; };
-    const std::pair<const char *, int> numbers[] = {{"m", scenario.m}, {"n", scenario.n}, {"k", scenario.k},
-        {"transa", code(scenario.operations[0])}, {"transb", code(scenario.operations[1])},
-        {"batch_count", scenario.batch}};
+    const std::pair<const char *, int> numbers[] = {{"m", scenario.m},
+                                                    {"n", scenario.n},
+                                                    {"k", scenario.k},
+                                                    {"transa", code(scenario.operations[0])},
+                                                    {"transb", code(scenario.operations[1])},
+                                                    {"batch_count", scenario.batch}};
     for (auto [name, value] : numbers)
         if (function.has(name)) argument(name) = value;
     for (size_t i = 0, next = 0; i < arguments.size(); i++)
@@ -148,7 +154,9 @@ Problem::Problem(const Function &function, const Types &types, const Scenario &w
         if (array.type == tachy_datatype_invalid)
             array.type = tachy_datatype(argument(function.has(name + "_type") ? name + "_type" : "compute_type"));
         shape(array);
-        lay_out(array, scenario.shared && !scenario.in_place && c_type.find(" const") == 0 && (name == "x" || name == "a"));
+        lay_out(array,
+                scenario.shared && !scenario.in_place && c_type.find(" const") == 0 && (name == "x" || name == "a"));
+        fill(array);
         bind(array);
     }
 }
@@ -194,7 +202,9 @@ void Problem::lay_out(Array &array, bool shared) {
     bool whole = is_scalar(function, array.name) || array.name == "result";
     int count = whole ? 1 : scenario.batch;
     // Members can lie between each other's elements or columns.
-    long between = scenario.spacing != INTERLEAVED ? 0 : array.leading ? array.leading : function.has("inc" + array.name);
+    long between = scenario.spacing != INTERLEAVED ? 0
+                   : array.leading                 ? array.leading
+                                                   : function.has("inc" + array.name);
     if (between && array.leading) array.leading *= count;
     else if (between) array.increment *= count;
     long span = std::max(array.rows - 1, 0) * std::abs(array.increment) + 1;
@@ -211,42 +221,48 @@ void Problem::lay_out(Array &array, bool shared) {
         array.blocks[block].values.resize(std::max(end, array.blocks[block].values.size()));
         array.blocks[block].uses.resize(array.blocks[block].values.size(), Block::GAP);
     }
-    for (int member = 0; member < count; member++)
-        for (int column = 0; column < array.columns; column++)
-            for (int row = 0; row < array.rows; row++) array.put(initial(array, member, row), member, row, column);
 }
 
-Value Problem::initial(const Array &array, int member, int row) {
-    const string &name = array.name;
-    const Value nan = {NAN, NAN};
-    if (is_scalar(function, name)) return name == "alpha" || name == "s" ? scenario.alpha : scenario.beta;
-    // What must not be read is NaN.
+bool Problem::is_unread(const string &name) const {
     bool under_beta = function.has("beta") && name == (function.is("gemv") ? "y" : function.is("geam") ? "b" : "c");
     bool under_alpha = function.has("alpha") && !under_beta && !function.is("scal") &&
-                       name != (function.is("axpy") ? "y" : function.named("ger") ? "a" : "");
+                       name != (function.is("axpy")     ? "y"
+                                : function.named("ger") ? "a"
+                                                        : "");
     bool output = name == "result" || input_behind(function, name) || (function.is("copy") && name == "y") ||
                   (function.is("rotg") && name >= "c") || (function.is("rotmg") && name == "param");
-    if (output || (under_beta && scenario.beta == 0.0) || (under_alpha && scenario.alpha == 0.0)) return nan;
+    return output || (under_beta && scenario.beta == 0.0) || (under_alpha && scenario.alpha == 0.0);
+}
 
+// What must not be read is NaN.
+void Problem::fill(Array &array) {
+    const string &name = array.name;
+    if (is_scalar(function, name)) return array.put(name == "alpha" || name == "s" ? scenario.alpha : scenario.beta, 0);
+    bool unread = is_unread(name), param = name == "param", weight = name == "d1" || name == "d2";
+    int largest = function.name[0] == 'i' ? scenario.n : 4;
     auto draw = [&](int limit) { return int((seed = seed * 1664525 + 1013904223) >> 8) % (2 * limit + 1) - limit; };
-    if (name == "param") {
-        int flag = (member + scenario.n) % 4 - 2;
-        bool implied = flag == -2 || (flag == 0 && row % 3 == 1) || (flag == 1 && row % 3 != 1);
-        return row == 0 ? flag : implied ? nan : draw(3);
-    }
     auto part = [&]() -> double {
-        if (array.type == I8 || array.type == I32) return draw(127) - (seed >> 31);
+        if (array.type == I8 || array.type == I32) return int8_t(draw(1 << 20));
         if (scenario.rough) return draw(1 << 22) / 4194301.0;
-        double whole = draw(function.name[0] == 'i' ? scenario.n : 4);
+        double whole = draw(largest);
         // Enough digits to show arithmetic in f32.
         return part_size(array.type) == 8 ? whole + draw(3) / 8192.0 : whole;
     };
-    double real = part();
-    return {name == "d1" || name == "d2" ? std::abs(real) + 1 : real, part()};
+    auto next = [&](int member, int row) -> Value {
+        if (unread) return {NAN, NAN};
+        if (!param) return {weight ? std::abs(part()) + 1 : part(), is_complex(array.type) ? part() : 0};
+        int flag = (member + scenario.n) % 4 - 2;
+        bool implied = flag == -2 || (flag == 0 && row % 3 == 1) || (flag == 1 && row % 3 != 1);
+        return row == 0 ? flag : implied ? NAN : draw(3);
+    };
+    for (size_t member = 0; member < array.members.size(); member++)
+        for (int column = 0; column < array.columns; column++)
+            for (int row = 0; row < array.rows; row++) array.put(next(member, row), member, row, column);
 }
 
 void *Problem::place(char where, const void *bytes, size_t size) {
-    void *memory = where == 'h' ? memcpy(malloc(size), bytes, size) : upload(where == 'd' ? owner : other_handle(), bytes, size);
+    void *memory =
+        where == 'h' ? memcpy(malloc(size), bytes, size) : upload(where == 'd' ? owner : other_handle(), bytes, size);
     allocations.push_back({where, memory});
     return memory;
 }
@@ -261,7 +277,7 @@ void Problem::bind(Array &array) {
         if (name == scenario.cut_short) block.uses.pop_back();
         block.before.resize(block.uses.size() * size);
         for (size_t at = 0; at < block.before.size(); at += part_size(array.type))
-            memcpy(&block.before[at], &gap, part_size(array.type));
+            store(gap, &block.before[at], part_size(array.type));
         for (size_t i = 0; i < block.uses.size(); i++)
             if (block.uses[i] != Block::GAP) encode(array.type, block.values[i], &block.before[i * size]);
         std::replace(block.uses.begin(), block.uses.end(), Block::WRITTEN, Block::GIVEN);
@@ -286,10 +302,12 @@ static Bytes download(const Block &block) {
 
 void Problem::require(bool condition, const string &what) {
     if (condition) return;
-    fprintf(stderr, "tachy_%s with arrays %s, scalars %c, lists %c, spacing %d, alpha %g, beta %g:\n", function.name.c_str(),
-            scenario.arrays, scenario.scalars, scenario.lists, scenario.spacing, scenario.alpha.real(), scenario.beta.real());
+    fprintf(stderr, "tachy_%s with arrays %s, scalars %c, lists %c, spacing %d, alpha %g, beta %g:\n",
+            function.name.c_str(), scenario.arrays, scenario.scalars, scenario.lists, scenario.spacing,
+            scenario.alpha.real(), scenario.beta.real());
     for (size_t i = 0; i < arguments.size(); i++)
-        fprintf(stderr, std::abs(arguments[i]) < 1 << 30 ? " %s %ld" : " %s %#lx", function.parameters[i].c_str(), arguments[i]);
+        fprintf(stderr, std::abs(arguments[i]) < 1 << 30 ? " %s %ld" : " %s %#lx", function.parameters[i].c_str(),
+                arguments[i]);
     fprintf(stderr, "\nthe last error is \"%s\"\n", tachy_last_error());
     fail(__FILE__, __LINE__, what.c_str());
 }

@@ -118,18 +118,17 @@ class Problem {
     void *place(char where, const void *bytes, size_t size);
     void shape(Array &array);
     void lay_out(Array &array, bool shared);
-    Value initial(const Array &array, int member, int row);
+    bool is_unread(const std::string &name) const;
+    void fill(Array &array);
     void bind(Array &array);
 };
 
-size_t size_of(tachy_datatype type);
 bool is_complex(tachy_datatype type);
-void encode(tachy_datatype type, Value value, unsigned char *bytes);
-Value decode(tachy_datatype type, const unsigned char *bytes);
-// A handle on the device that is not under test, or without Vulkan another on the CPU. The last call must be `finish`.
+// A handle on the device that is not under test, or without Vulkan another on the CPU.
 tachy_handle other_handle();
 // Counts a skip and gives true if the status says that the device lacks f64.
 bool lacks_f64(tachy_status status);
+// Closes that handle and shows the skips, at the end of `main`.
 int finish(int exit_status);
 
 // A copy of some values in memory from `tachy_malloc`.
