@@ -9,7 +9,7 @@ use std::cell::{Cell, UnsafeCell};
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release, SeqCst};
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
-use std::sync::{Arc, Mutex, PoisonError, Weak};
+use std::sync::{Arc, Barrier, Mutex, PoisonError, Weak};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
@@ -123,9 +123,16 @@ impl Workers {
         };
         let rayon = rayon::ThreadPoolBuilder::new().num_threads(threads - 1).spawn_handler(spawn).build();
         let rayon = rayon.map_err(|cause| error!(MemoryError, "could not start {threads} threads: {cause}"))?;
-        // Once every worker has answered, none is still allocating what it starts with.
-        rayon.broadcast(|_| IS_WORKER.set(true));
-        rayon.spawn_broadcast(move |context| shared.serve(context.index() + 1));
+        // Once every worker has arrived, none is still allocating what it starts with. Rayon's own ways to wait would
+        // run other jobs of the caller's pool meanwhile, and one of those may be waiting for these workers.
+        let started = Arc::new(Barrier::new(threads));
+        let arrival = started.clone();
+        rayon.spawn_broadcast(move |context| {
+            IS_WORKER.set(true);
+            arrival.wait();
+            shared.serve(context.index() + 1);
+        });
+        started.wait();
         workers.rayon = Some(rayon);
         Ok(workers)
     }
@@ -248,6 +255,19 @@ mod tests {
             }
         };
         thread::scope(|scope| (0..3).for_each(|seed| drop(scope.spawn(move || caller(seed)))));
+    }
+
+    #[test]
+    fn jobs_of_the_hosts_rayon_pool_may_be_the_first_callers() {
+        use rayon::prelude::*;
+        let (sender, receiver) = std::sync::mpsc::channel();
+        let host = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
+        host.spawn(move || {
+            let (pool, total) = (Pool::shared(9), AtomicUsize::new(0));
+            (0..8).into_par_iter().for_each(|_| pool.for_each(4, &|_, _| _ = total.fetch_add(1, Relaxed)).unwrap());
+            sender.send(total.into_inner()).unwrap();
+        });
+        assert_eq!(receiver.recv_timeout(Duration::from_secs(60)), Ok(32), "the first caller waits for itself");
     }
 
     #[test]
