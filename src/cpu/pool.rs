@@ -50,6 +50,8 @@ struct Workers {
     rayon: Option<rayon::ThreadPool>,
     handles: Vec<JoinHandle<()>>,
     in_use: AtomicBool,
+    /// The process that the threads are in. A forked child has none of them, and its callers work alone.
+    process: u32,
 }
 
 struct Shared {
@@ -115,7 +117,8 @@ impl Workers {
             stop: AtomicBool::new(false),
             panic: Mutex::new(None),
         });
-        let mut workers = Self { shared: shared.clone(), rayon: None, handles: Vec::new(), in_use: false.into() };
+        let (in_use, process) = (false.into(), std::process::id());
+        let mut workers = Self { shared: shared.clone(), rayon: None, handles: Vec::new(), in_use, process };
         let spawn = |thread: rayon::ThreadBuilder| {
             let named = thread::Builder::new().name(format!("tachy-{}", thread.index() + 1));
             workers.handles.push(named.spawn(|| thread.run())?);
@@ -164,6 +167,9 @@ impl Workers {
 
 impl Drop for Workers {
     fn drop(&mut self) {
+        if self.process != std::process::id() {
+            return std::mem::forget((self.rayon.take(), std::mem::take(&mut self.handles)));
+        }
         self.shared.stop.store(true, SeqCst);
         self.rayon = None;
         self.handles.iter().for_each(|handle| handle.thread().unpark());
@@ -268,6 +274,26 @@ mod tests {
             sender.send(total.into_inner()).unwrap();
         });
         assert_eq!(receiver.recv_timeout(Duration::from_secs(60)), Ok(32), "the first caller waits for itself");
+    }
+
+    #[test]
+    #[cfg(unix)]
+    fn a_forked_child_can_use_and_drop_the_pool() {
+        let (pool, total) = (Pool::shared(11), AtomicUsize::new(0));
+        let count = |_, _| _ = total.fetch_add(1, Relaxed);
+        pool.for_each(20, &count).unwrap();
+        let mut status = -1;
+        // SAFETY: the child takes no lock that another test may hold, and ends without returning.
+        unsafe {
+            let child = libc::fork();
+            if child == 0 {
+                libc::alarm(60);
+                let ran = panic::catch_unwind(AssertUnwindSafe(move || pool.for_each(20, &count).unwrap()));
+                libc::_exit((ran.is_err() || total.load(Relaxed) != 40).into());
+            }
+            libc::waitpid(child, &mut status, 0);
+        }
+        assert_eq!(status, 0);
     }
 
     #[test]
