@@ -176,6 +176,11 @@ fn inputs_whose_values_decide_shapes_get_their_own_plans() {
 }
 
 #[test]
+fn an_input_that_only_lends_its_type_to_a_shape_needs_no_values() {
+    check("n = Size x; end = CastLike n x; r = Range 0.0 end 1.0; y = Add x r", &[4], "map+add");
+}
+
+#[test]
 fn any_tensor_can_be_an_output() {
     let nodes = "a = Neg x; b = Abs a; t = Transpose a; same = Identity b; k = Constant value_ints=[7]";
     let model = model(nodes, "b a b same t x k w").weight("w", &tensor("0.5"));

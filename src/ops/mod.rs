@@ -41,15 +41,15 @@ pub struct Operator {
     lower: Lower,
     /// The inputs whose values, not only their shapes, must be known when planning.
     pub deciding_inputs: &'static [usize],
-    /// Whether it reads nothing of its inputs but their shapes.
-    pub reads_only_shapes: bool,
+    /// The input of which it reads nothing but the type and the shape.
+    pub unread_input: Option<usize>,
     pub weights: Option<Weights>,
 }
 
 const MANY: usize = usize::MAX;
 
 const fn op(name: &'static str, max_inputs: usize, lower: Lower) -> Operator {
-    Operator { name, max_inputs, lower, deciding_inputs: &[], reads_only_shapes: false, weights: None }
+    Operator { name, max_inputs, lower, deciding_inputs: &[], unread_input: None, weights: None }
 }
 
 impl Operator {
@@ -57,8 +57,8 @@ impl Operator {
         Self { deciding_inputs, ..self }
     }
 
-    const fn reading_only_shapes(self) -> Self {
-        Self { reads_only_shapes: true, ..self }
+    const fn not_reading(self, input: usize) -> Self {
+        Self { unread_input: Some(input), ..self }
     }
 
     const fn packing(self, weights: Weights) -> Self {
@@ -101,7 +101,7 @@ pub static OPERATORS: &[Operator] = &[
     op("AveragePool", 1, pool::average),
     op("BatchNormalization", 5, normalize::batch),
     op("Cast", 1, arithmetic::cast),
-    op("CastLike", 2, arithmetic::cast_like),
+    op("CastLike", 2, arithmetic::cast_like).not_reading(1),
     op("Ceil", 1, |b, c| arithmetic::unary(b, c, Op::Ceil, Float)),
     op("Clip", 3, activation::clip),
     op("Concat", MANY, indexing::concat),
@@ -162,10 +162,10 @@ pub static OPERATORS: &[Operator] = &[
     op("Relu", 1, activation::relu),
     op("Reshape", 2, reshape::reshape).decided_by(&[1]),
     op("Round", 1, |b, c| arithmetic::unary(b, c, Op::Round, Float)),
-    op("Shape", 1, generate::shape).reading_only_shapes(),
+    op("Shape", 1, generate::shape).not_reading(0),
     op("Sigmoid", 1, |b, c| arithmetic::unary(b, c, Op::Sigmoid, Float)),
     op("Sin", 1, |b, c| arithmetic::unary(b, c, Op::Sin, Float)),
-    op("Size", 1, generate::size).reading_only_shapes(),
+    op("Size", 1, generate::size).not_reading(0),
     op("Slice", 5, indexing::slice).decided_by(&[1, 2, 3, 4]),
     op("Softmax", 1, |b, c| normalize::softmax(b, c, NormalizeOp::Softmax)),
     op("Split", 2, indexing::split).decided_by(&[1]),

@@ -64,8 +64,9 @@ pub fn deciding_inputs(graph: &Graph) -> Vec<bool> {
     let mut decides = vec![false; graph.values.len()];
     for node in graph.nodes.iter().rev() {
         let operator = Operator::of(node);
-        let passes_on = !operator.reads_only_shapes && node.outputs.iter().flatten().any(|&value| decides[value]);
+        let outputs_decide = node.outputs.iter().flatten().any(|&value| decides[value]);
         for (index, value) in node.inputs.iter().enumerate() {
+            let passes_on = outputs_decide && operator.unread_input != Some(index);
             value.inspect(|&value| decides[value] |= passes_on || operator.deciding_inputs.contains(&index));
         }
     }
