@@ -39,7 +39,6 @@ impl Default for ExecutorOptions {
 
 /// A program prepared on a device. It runs one prediction at a time; executors of one program share its weights.
 pub struct Executor {
-    backend: Arc<dyn Backend>,
     program: Program,
     options: ExecutorOptions,
     /// The most recently used first.
@@ -48,6 +47,8 @@ pub struct Executor {
     working: Option<(Arc<dyn Memory>, usize)>,
     inputs: Vec<Binding>,
     outputs: Vec<Binding>,
+    /// It is dropped last: uploaded weights are found by its address, which no other device may get while they live.
+    backend: Arc<dyn Backend>,
 }
 
 impl Executor {
