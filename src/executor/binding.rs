@@ -1,6 +1,8 @@
 //! Ties the caller's tensors to a program's inputs and outputs, and checks them before anything runs.
 #![expect(unsafe_code, reason = "raw memory")]
 
+use std::collections::HashMap;
+use std::ops::Range;
 use std::sync::Arc;
 
 use super::{Input, Output};
@@ -80,9 +82,9 @@ impl Binding {
         Ok(())
     }
 
-    pub fn overlaps(&self, other: &Self) -> bool {
-        let (Some((first, _)), Some((second, _))) = (&self.given, &other.given) else { return false };
-        *first.max(second) < first.saturating_add(self.bytes()).min(second.saturating_add(other.bytes()))
+    /// The addresses of the caller's bytes, if there are any.
+    pub fn span(&self) -> Option<Range<usize>> {
+        self.given.as_ref().map(|&(start, _)| start..start.saturating_add(self.bytes())).filter(|span| !span.is_empty())
     }
 
     /// Where kernels find this tensor: in the caller's memory if that is `allowed` and possible, else in the stand-in.
@@ -140,16 +142,30 @@ impl Binding {
     }
 }
 
-/// The port that the tensor at `position` of the caller's list is for.
-pub fn find_port(role: &str, ports: &[Port], name: Option<&str>, position: usize) -> Result<usize> {
-    let names = || ports.iter().map(|port| &port.name).collect::<Vec<_>>();
-    match name {
-        Some(name) if ports.get(position).is_some_and(|port| port.name == name) => Ok(position),
-        Some(name) => ports
-            .iter()
-            .position(|port| port.name == name)
-            .ok_or_else(|| error!(InvalidValue, "the model has no {role} {name:?}; its {role}s are {:?}", names())),
-        None if position < ports.len() => Ok(position),
-        None => Err(error!(InvalidValue, "too many {role}s: the model's {role}s are {:?}", names())),
+/// The index of each of a program's inputs, or of its outputs, by name.
+pub struct PortIndex {
+    role: &'static str,
+    by_name: HashMap<String, usize>,
+}
+
+impl PortIndex {
+    pub fn new(role: &'static str, ports: &[Port]) -> Self {
+        // An output may be listed twice, and then the first counts.
+        Self { role, by_name: ports.iter().enumerate().rev().map(|(index, port)| (port.name.clone(), index)).collect() }
+    }
+
+    /// The port that the tensor at `position` of the caller's list is for.
+    pub fn find(&self, ports: &[Port], name: Option<&str>, position: usize) -> Result<usize> {
+        let (role, names) = (self.role, || ports.iter().map(|port| &port.name).collect::<Vec<_>>());
+        match name {
+            Some(name) if ports.get(position).is_some_and(|port| port.name == name) => Ok(position),
+            Some(name) => {
+                self.by_name.get(name).copied().ok_or_else(|| {
+                    error!(InvalidValue, "the model has no {role} {name:?}; its {role}s are {:?}", names())
+                })
+            }
+            None if position < ports.len() => Ok(position),
+            None => Err(error!(InvalidValue, "too many {role}s: the model's {role}s are {:?}", names())),
+        }
     }
 }

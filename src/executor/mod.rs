@@ -3,6 +3,7 @@
 
 mod arguments;
 mod binding;
+mod overlaps;
 mod prepared;
 mod program;
 mod report;
@@ -14,7 +15,8 @@ pub use arguments::{Input, Output, Prediction};
 pub use program::{ModelSummary, Program};
 pub use report::{PlanReport, StepReport, TensorFate};
 
-use self::binding::{Binding, find_port};
+use self::binding::Binding;
+use self::overlaps::Overlaps;
 use self::prepared::{Prepared, name_nodes};
 use crate::error::{Result, error};
 use crate::handle::Handle;
@@ -47,6 +49,7 @@ pub struct Executor {
     working: Option<(Arc<dyn Memory>, usize)>,
     inputs: Vec<Binding>,
     outputs: Vec<Binding>,
+    overlaps: Overlaps,
     /// It is dropped last: uploaded weights are found by its address, which no other device may get while they live.
     backend: Arc<dyn Backend>,
 }
@@ -66,6 +69,7 @@ impl Executor {
             working: None,
             inputs: bindings(program.inputs().len()),
             outputs: bindings(program.outputs().len()),
+            overlaps: Overlaps::new(program.inputs().len(), program.outputs().len()),
         })
     }
 
@@ -122,7 +126,7 @@ impl Executor {
         let (ports, deciding) = (self.program.inputs(), &self.program.0.deciding_inputs);
         for (position, input) in inputs.enumerate() {
             let input = input?;
-            let index = find_port("input", ports, input.name, position)?;
+            let index = self.program.0.input_index.find(ports, input.name, position)?;
             let (binding, port) = (&mut self.inputs[index], &ports[index]);
             if binding.is_given() {
                 return Err(error!(InvalidValue, "input {:?} is given twice", port.name));
@@ -180,17 +184,12 @@ impl<'a> Call<'a> {
     /// Takes the memory at `position` of the caller's list, tells it its dims, and gives its element type.
     pub fn bind_output(&mut self, position: usize, output: &mut Output) -> Result<DType> {
         let Executor { program, outputs, .. } = &mut *self.executor;
-        let index = find_port("output", program.outputs(), output.name, position)?;
+        let index = program.0.output_index.find(program.outputs(), output.name, position)?;
         let name = &program.outputs()[index].name;
         if outputs[index].is_given() {
             return Err(error!(InvalidValue, "output {name:?} is given twice"));
         }
         outputs[index].set_output(output).map_err(|error| error.context(format_args!("output {name:?}")))?;
-        if let Some(other) =
-            (0..outputs.len()).find(|&other| other != index && outputs[other].overlaps(&outputs[index]))
-        {
-            return Err(error!(InvalidPointer, "outputs {:?} and {name:?} overlap", program.outputs()[other].name));
-        }
         output.dims.clone_from(&outputs[index].dims);
         Ok(outputs[index].dtype)
     }
@@ -206,7 +205,11 @@ impl<'a> Call<'a> {
 
     /// The memory of the bound outputs must still be alive.
     pub fn run(self, step_times: Option<&mut [Duration]>) -> Result<Duration> {
-        let Executor { backend, program, plans, working, inputs, outputs, .. } = &mut *self.executor;
+        let Executor { backend, program, plans, working, inputs, outputs, overlaps, .. } = &mut *self.executor;
+        overlaps.sweep(inputs, outputs).map_err(|pair| {
+            let [first, second] = pair.map(|index| &program.outputs()[index].name);
+            error!(InvalidPointer, "outputs {first:?} and {second:?} overlap")
+        })?;
         let Prepared { plan, schedule, locations, .. } = &mut plans[0];
         let working = working.as_ref().expect("the call reserved it").0.location();
         locations[ARENA] = working;
@@ -217,8 +220,8 @@ impl<'a> Call<'a> {
                 input.fetch()?;
             }
         }
-        for (output, location) in outputs.iter_mut().zip(output_locations) {
-            *location = output.locate(backend, !inputs.iter().any(|input| input.overlaps(output)))?;
+        for ((output, location), meets_input) in outputs.iter_mut().zip(output_locations).zip(&overlaps.meets_input) {
+            *location = output.locate(backend, !meets_input)?;
         }
         // SAFETY: the bindings hold the shapes that the plan was made for, the working memory is large enough, and an
         // output that overlaps anything was refused or given a stand-in.

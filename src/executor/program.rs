@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 use std::sync::Arc;
 
+use super::binding::PortIndex;
 use crate::error::{Result, error};
 use crate::handle::Handle;
 use crate::plan;
@@ -19,6 +20,8 @@ pub(super) struct Loaded {
     pub graph: Graph,
     /// For each input, whether a shape depends on its contents.
     pub deciding_inputs: Vec<bool>,
+    pub input_index: PortIndex,
+    pub output_index: PortIndex,
 }
 
 impl Program {
@@ -40,7 +43,12 @@ impl Program {
             return Err(error!(NotImplemented, "the model cannot run:\n  {}", causes.join("\n  ")));
         }
         plan::simplify(&mut graph, &*handle.cpu)?;
-        Ok(Self(Arc::new(Loaded { deciding_inputs: plan::deciding_inputs(&graph), graph })))
+        Ok(Self(Arc::new(Loaded {
+            deciding_inputs: plan::deciding_inputs(&graph),
+            input_index: PortIndex::new("input", &graph.inputs),
+            output_index: PortIndex::new("output", &graph.outputs),
+            graph,
+        })))
     }
 
     /// What a prediction must be given. Weights that the file also lists as inputs are not among them.
