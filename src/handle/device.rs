@@ -1,13 +1,26 @@
 //! Which devices there are, and which one a name means.
 
-use std::sync::{Arc, Mutex, PoisonError, Weak};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
 use crate::error::{Result, error};
 use crate::kernel::{Backend, DeviceInfo, DeviceKind};
 use crate::{cpu, vulkan};
 
 /// The open Vulkan devices, which handles share.
-static OPEN: Mutex<Vec<(usize, Weak<dyn Backend>)>> = Mutex::new(Vec::new());
+static OPEN: Mutex<Vec<Opened>> = Mutex::new(Vec::new());
+
+struct Opened {
+    index: usize,
+    device: Weak<dyn Backend>,
+    /// The devices that it was chosen from.
+    listing: Vec<DeviceInfo>,
+}
+
+fn open_devices() -> MutexGuard<'static, Vec<Opened>> {
+    let mut open = OPEN.lock().unwrap_or_else(PoisonError::into_inner);
+    open.retain(|opened| opened.device.strong_count() > 0);
+    open
+}
 
 /// The CPU, then each usable Vulkan device.
 pub fn devices() -> Result<Vec<DeviceInfo>> {
@@ -19,7 +32,9 @@ pub fn devices() -> Result<Vec<DeviceInfo>> {
 
 /// The usable Vulkan devices, or why there is none.
 pub fn vulkan_devices() -> Result<Vec<DeviceInfo>> {
-    vulkan::devices()
+    // Asking starts every driver, which is too slow to do for each further handle.
+    let known = open_devices().last().map(|opened| opened.listing.clone());
+    known.map_or_else(vulkan::devices, Ok)
 }
 
 /// The Vulkan device that `name` asks for; `None` means the CPU.
@@ -31,13 +46,17 @@ pub fn open(name: &str) -> Result<Option<Arc<dyn Backend>>> {
         "auto" => {
             let devices = vulkan_devices().unwrap_or_default();
             let hardware = ranked(&devices).into_iter().filter(|&index| devices[index].kind != DeviceKind::Software);
-            Ok(hardware.filter_map(|index| share(index).ok()).next())
+            Ok(hardware.filter_map(|index| share(index, &devices).ok()).next())
         }
-        "vulkan" => share(*ranked(&vulkan_devices()?).first().ok_or_else(unknown)?).map(Some),
+        "vulkan" => {
+            let devices = vulkan_devices()?;
+            share(*ranked(&devices).first().ok_or_else(unknown)?, &devices).map(Some)
+        }
         _ => {
             let index = name.strip_prefix("vulkan:").and_then(|index| index.parse().ok()).ok_or_else(unknown)?;
-            match vulkan_devices()?.len() {
-                count if index < count => share(index).map(Some),
+            let devices = vulkan_devices()?;
+            match devices.len() {
+                count if index < count => share(index, &devices).map(Some),
                 count => Err(error!(DeviceUnavailable, "there is no such device; Vulkan has {count}, numbered from 0")),
             }
         }
@@ -51,14 +70,13 @@ fn ranked(devices: &[DeviceInfo]) -> Vec<usize> {
     order
 }
 
-fn share(index: usize) -> Result<Arc<dyn Backend>> {
-    let mut open = OPEN.lock().unwrap_or_else(PoisonError::into_inner);
-    open.retain(|(_, device)| device.strong_count() > 0);
-    let existing = open.iter().filter(|(other, _)| *other == index).filter_map(|(_, device)| device.upgrade());
+fn share(index: usize, listing: &[DeviceInfo]) -> Result<Arc<dyn Backend>> {
+    let mut open = open_devices();
+    let existing = open.iter().filter(|opened| opened.index == index).filter_map(|opened| opened.device.upgrade());
     if let Some(device) = existing.into_iter().find(|device| device.synchronize().is_ok()) {
         return Ok(device);
     }
     let device = vulkan::open(index)?;
-    open.push((index, Arc::downgrade(&device)));
+    open.push(Opened { index, device: Arc::downgrade(&device), listing: listing.to_vec() });
     Ok(device)
 }
