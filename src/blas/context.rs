@@ -120,7 +120,7 @@ impl Context {
         }
         // SAFETY: passed on.
         let outcome = unsafe { self.run(call) };
-        outcome.map(|()| Status::Success).map_err(|error| error.context(format_args!("tachy_{}", call.function.name())))
+        outcome.map(|()| Status::Success).map_err(|error| call.function.blame(error))
     }
 
     fn workspace_need(&self, call: &Call) -> usize {
@@ -157,7 +157,7 @@ impl Context {
 
     /// # Safety
     /// As for `Backend::enqueue`.
-    pub(super) unsafe fn enqueue(&self, linear: &Linear) -> Result<()> {
+    pub unsafe fn enqueue(&self, linear: &Linear) -> Result<()> {
         let backend = &self.handle.backend;
         let plan = backend.plan_linear(linear)?;
         let mut workspace = (plan.workspace_bytes > 0).then(|| self.workspace());

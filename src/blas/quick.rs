@@ -6,8 +6,9 @@ use super::lower::{Scalars, lower};
 use super::refusal::Refusal;
 use super::schema::Kind;
 use crate::cpu::{self, InstructionSet, Real};
+use crate::error::Status;
 use crate::handle::pointers::{any_allocations, is_host_range};
-use crate::kernel::linear::{Factor, Format};
+use crate::kernel::linear::{Factor, Format, Linear};
 
 struct HostScalars<'a>(&'a Call);
 
@@ -33,19 +34,25 @@ fn is_on_host(first: u64, strides: [isize; 2], [rows, columns]: [usize; 2], elem
         && is_host_range(first.wrapping_add_signed(below * element_bytes as i64), elements as usize * element_bytes)
 }
 
-/// Completes a plain call on elements made of `T`, or does nothing and gives `false`: for an error, a GPU's pointer, or work worth threads.
+/// Completes a plain call on elements made of `T`, through `run_large` if it needs threads or a workspace.
+///
+/// For an error or a GPU's pointer it does nothing, and gives `None`.
 ///
 /// # Safety
 /// Pointers that Tachy did not allocate hold what the call says.
 // A copy in each export takes minutes to compile, which only a release is worth.
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub unsafe fn try_quickly<T: Real>(set: InstructionSet, call: &Call) -> bool {
+pub unsafe fn try_quickly<T: Real>(
+    set: InstructionSet,
+    call: &Call,
+    run_large: impl FnOnce(Linear) -> Status,
+) -> Option<Status> {
     if matches!(call.function.routine.kind, Kind::Rotg | Kind::Rotmg) {
-        return false;
+        return None;
     }
     let mut linear = match lower(call, &mut HostScalars(call)) {
         Ok(Some(lowered)) => lowered.linear,
-        outcome => return outcome.is_ok(),
+        outcome => return outcome.is_ok().then_some(Status::Success),
     };
     let (mut plain, any_allocations) = (true, any_allocations());
     linear.for_each_array(
@@ -57,6 +64,9 @@ pub unsafe fn try_quickly<T: Real>(set: InstructionSet, call: &Call) -> bool {
             }
         },
     );
+    if !plain {
+        return None;
+    }
     // SAFETY: the arrays are host memory, checked where that is possible.
-    plain && unsafe { cpu::linear::run_if_small::<T>(set, &linear) }
+    Some(if unsafe { cpu::linear::run_if_small::<T>(set, &linear) } { Status::Success } else { run_large(linear) })
 }

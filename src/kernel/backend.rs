@@ -98,9 +98,7 @@ pub trait Backend: Send + Sync {
     /// How it would compute `linear`, or `NotImplemented` naming the type that the device lacks.
     ///
     /// The workspace depends only on sizes, formats and row and column strides, so it can be asked without addresses.
-    fn plan_linear(&self, linear: &Linear) -> Result<LinearPlan> {
-        Err(crate::error::error!(NotImplemented, "{}", linear.name()))
-    }
+    fn plan_linear(&self, linear: &Linear) -> Result<LinearPlan>;
 
     /// Runs `linear`, perhaps later and with many others in one submission, but as if in order with all else that the
     /// device does: a copy, a schedule's run, `synchronize` or the end of an allocation sees every kernel enqueued
@@ -111,9 +109,7 @@ pub trait Backend: Send + Sync {
     /// # Safety
     /// The addresses are this device's and hold what the kernel says until it has run; lists of them are copied.
     /// `workspace` is aligned to 64 and has the planned size.
-    unsafe fn enqueue(&self, linear: &Linear, _workspace: u64) -> Result<()> {
-        self.plan_linear(linear).map(drop)
-    }
+    unsafe fn enqueue(&self, linear: &Linear, workspace: u64) -> Result<()>;
 }
 
 /// What a linear kernel needs, and how it is computed.

@@ -3,7 +3,7 @@
 use std::mem::MaybeUninit;
 
 use super::line::Line;
-use super::update::{Coefficient, Term, combine, copy, exchange, value};
+use super::update::{Coefficient, Rotation, Term, combine, copy, exchange};
 use super::{fold, strip};
 use crate::cpu::grid::{Block, Strip};
 use crate::cpu::simd::{Isa, Real};
@@ -42,8 +42,9 @@ pub unsafe fn run<S: Isa, T: Real>(isa: S, linear: &Linear, member: usize, block
                 combine_matrices::<S, T>(isa, [(alpha, a), (beta, b)], &{ out }, member, &block.clone());
             }
             LinearOp::Rotate { x, y, c, s } => {
-                let (c, [re, im]) = (Coefficient::of(c, false), value(s));
-                let h = [c, Coefficient::new([re, im], false), Coefficient::new([-re, im], false), c];
+                let (c, Coefficient { re, im, .. }) =
+                    (Coefficient::<T>::of(c, false).re, Coefficient::<T>::of(s, false));
+                let h = Rotation([c, re, -re, c], im);
                 exchange(isa, len, parts, [line!(x), line!(y)], Some(h));
             }
             LinearOp::Transform { x, y, h } => {
@@ -68,10 +69,10 @@ pub unsafe fn run<S: Isa, T: Real>(isa: S, linear: &Linear, member: usize, block
     [0.0; 2]
 }
 
-unsafe fn read_transform<T: Real>(h: Array, member: usize) -> Option<[Coefficient<T>; 4]> {
+unsafe fn read_transform<T: Real>(h: Array, member: usize) -> Option<Rotation<T>> {
     // SAFETY: promised by the caller.
     let entries = std::array::from_fn(|row| unsafe { h.format.read(h.address(member, row, 0)) }.re);
-    transform_matrix(entries).map(|matrix| matrix.map(|entry| Coefficient::new([entry, 0.0], false)))
+    transform_matrix(entries).map(|matrix| Rotation(matrix.map(T::from_f64), T::zeroed()))
 }
 
 /// Bytes in a column of a tile that is transposed on the stack, and its columns.

@@ -123,6 +123,8 @@ impl<'a> Gemm<'a> {
             c: matrices(&self.c, member, row, column),
             out: matrices(&self.out, member, row, column),
             members: 1,
+            batch_lines: 0,
+            members_ahead: 0,
             rows: self.rows * parts,
             columns: self.columns * parts,
             k: self.k,
@@ -261,9 +263,13 @@ unsafe fn run_direct<S: Isa, T: Real>(isa: S, gemm: &Gemm, members: Range<usize>
     };
     let strides = [&gemm.left, &gemm.right, &gemm.c, &gemm.out].map(stride);
     let elements = gemm.rows * gemm.columns + gemm.k * (gemm.rows + gemm.columns);
+    // The prefetcher keeps up with the smallest matrices by itself.
+    let lines = Some(elements / 3 * gemm.left.format.size() / 64)
+        .filter(|&lines| lines > 1 && !strides.contains(&None))
+        .unwrap_or(0);
     for members in pieces(members, if strides.contains(&None) { 1 } else { (4096 / elements).max(1) }) {
         let mut job = gemm.job::<T>(members.start, [0; 3]);
-        job.members = members.len();
+        (job.members, job.batch_lines, job.members_ahead) = (members.len(), lines, 32usize.div_ceil(lines.max(1)));
         [job.left.member, job.right.member, job.c.member, job.out.member] = strides.map(Option::unwrap_or_default);
         // SAFETY: passed on.
         unsafe { tile::run(isa, &job) };

@@ -33,6 +33,9 @@ pub struct Job<T> {
     pub c: Matrices<T>,
     pub out: Matrices<T>,
     pub members: usize,
+    /// How many cache lines of each matrix to prefetch, and how many members ahead.
+    pub batch_lines: usize,
+    pub members_ahead: usize,
     /// In reals, like the columns.
     pub rows: usize,
     pub columns: usize,
@@ -90,6 +93,13 @@ pub unsafe fn run<S: Isa, T: Real>(isa: S, job: &Job<T>) {
 #[inline(always)]
 unsafe fn run_rows<P: Pack, const N: usize, const PARTIAL: bool>(isa: P::Isa, job: &Job<P::Real>, mut tiles: Tiles) {
     let tallest = if const { 2 * N <= P::Isa::TILE_VECTORS } { TILE_ROWS + 2 } else { TILE_ROWS };
+    // With next to no arithmetic, long rows go fastest as few streams.
+    if job.k == 1 && tiles.across >= 8 && job.rows > 1 {
+        (tiles.height, tiles.down) = (2, job.rows / 2);
+        // SAFETY: passed on.
+        unsafe { run_tiles::<P, 2, N, PARTIAL>(isa, job, &tiles) };
+        tiles.row = job.rows / 2 * 2;
+    }
     while tiles.row < job.rows {
         let rest = job.rows - tiles.row;
         (tiles.height, tiles.down) =
@@ -132,6 +142,12 @@ unsafe fn run_tiles<P: Pack, const R: usize, const N: usize, const PARTIAL: bool
                 *offset = (row >> shift) as isize * job.left.row + (row & shift) as isize;
             }
             for member in 0..job.members {
+                if job.batch_lines > 0 {
+                    for matrices in [&job.left, &job.right, &job.out] {
+                        let ahead = matrices.at(member + job.members_ahead, 0).cast::<u8>();
+                        (0..job.batch_lines).for_each(|line| prefetch(ahead.wrapping_add(64 * line)));
+                    }
+                }
                 for down in 0..tiles.down {
                     let row = (tiles.row + down * R) >> shift;
                     for strip in tiles.strip..tiles.strip + if PARTIAL { 1 } else { tiles.across } {

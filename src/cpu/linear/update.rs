@@ -181,6 +181,10 @@ unsafe fn combine_packs<P: Pack, const FORM: u8, const COMPLEX: bool>(
     );
 }
 
+/// A real matrix by rows, and an imaginary part that both entries off its diagonal have.
+#[derive(Clone, Copy)]
+pub struct Rotation<T>(pub [T; 4], pub T);
+
 /// `x, y = h[0] x + h[1] y, h[2] x + h[3] y`, or with no matrix `x, y = y, x`.
 ///
 /// # Safety
@@ -191,14 +195,14 @@ pub unsafe fn exchange<S: Isa, T: Real>(
     len: usize,
     parts: usize,
     [x, y]: [Line<T>; 2],
-    h: Option<[Coefficient<T>; 4]>,
+    h: Option<Rotation<T>>,
 ) {
     let reals = len * parts;
     // SAFETY: passed on.
     unsafe {
         match h {
             None => with_pack!(S, T, parts, [x, y] => swap_packs(isa, reals, x, y)),
-            Some(h) if parts == 2 && h[1].mixes_parts() => {
+            Some(h) if parts == 2 && h.1 != T::zeroed() => {
                 with_pack!(S, T, parts, [x, y] => rotate_packs::<true>(isa, reals, x, y, h))
             }
             Some(h) => with_pack!(S, T, parts, [x, y] => rotate_packs::<false>(isa, reals, x, y, h)),
@@ -226,24 +230,20 @@ unsafe fn swap_packs<P: Pack>(isa: P::Isa, len: usize, x: Line<P::Real>, y: Line
     );
 }
 
-/// The diagonal is real.
 #[inline(always)]
 unsafe fn rotate_packs<P: Pack, const COMPLEX: bool>(
     isa: P::Isa,
     len: usize,
     x: Line<P::Real>,
     y: Line<P::Real>,
-    h: [Coefficient<P::Real>; 4],
+    Rotation([h11, h12, h21, h22], im): Rotation<P::Real>,
 ) {
     isa.enter(
         #[inline(always)]
         move || {
-            let h = [
-                h[0].spread::<P, false>(isa),
-                h[1].spread::<P, COMPLEX>(isa),
-                h[2].spread::<P, COMPLEX>(isa),
-                h[3].spread::<P, false>(isa),
-            ];
+            let h12 = Coefficient { re: h12, im, conjugates: false }.spread::<P, COMPLEX>(isa);
+            let h21 = Coefficient { re: h21, im, conjugates: false }.spread::<P, COMPLEX>(isa);
+            let (h11, h22) = (P::splat(isa, h11), P::splat(isa, h22));
             // SAFETY: passed on.
             sweep::<P>(
                 y,
@@ -251,8 +251,8 @@ unsafe fn rotate_packs<P: Pack, const COMPLEX: bool>(
                 #[inline(always)]
                 |at, count| unsafe {
                     let (first, second) = (x.load(isa, at, count), y.load(isa, at, count));
-                    h[1].times_plus::<COMPLEX>(second, h[0].times::<false>(first)).store_first(x.at::<P>(at), count);
-                    h[2].times_plus::<COMPLEX>(first, h[3].times::<false>(second)).store_first(y.at::<P>(at), count);
+                    h12.times_plus::<COMPLEX>(second, h11 * first).store_first(x.at::<P>(at), count);
+                    h21.times_plus::<COMPLEX>(first, h22 * second).store_first(y.at::<P>(at), count);
                 },
             );
         },

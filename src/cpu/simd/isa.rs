@@ -12,6 +12,8 @@ pub trait Isa: pulp::Simd {
     /// Vectors in a row of a product's tile: as many as the registers hold beside their operands.
     const TILE_VECTORS: usize;
     const FUSED_MULTIPLY_ADD: bool = true;
+    /// Whether its maximum and minimum give the second argument when either is NaN, as x86's do.
+    const UNORDERED_GIVES_SECOND: bool = false;
 
     /// Runs `code` with the instructions enabled. It and all that it calls must be `#[inline(always)]`.
     ///
@@ -52,6 +54,7 @@ fn outlined<R>(code: impl FnOnce() -> R) -> R {
 #[cfg(target_arch = "x86_64")]
 impl Isa for pulp::x86::V4 {
     const NAME: &str = "avx512";
+    const UNORDERED_GIVES_SECOND: bool = true;
     const TILE_VECTORS: usize = 4;
 
     #[inline(always)]
@@ -87,6 +90,7 @@ impl Isa for pulp::x86::V4 {
 #[cfg(target_arch = "x86_64")]
 impl Isa for pulp::x86::V3 {
     const NAME: &str = "avx2";
+    const UNORDERED_GIVES_SECOND: bool = true;
     const TILE_VECTORS: usize = 2;
 
     #[inline(always)]

@@ -183,8 +183,16 @@ impl<S: Isa, T: Real, const PARTS: usize> Pack for Single<S, T, PARTS> {
 
     #[inline(always)]
     unsafe fn load(isa: S, source: *const T) -> Self {
+        #[repr(C, packed)]
+        struct Unaligned<T>(T);
         // SAFETY: promised by the caller.
-        Self(isa, unsafe { source.cast::<[T; PARTS]>().read_unaligned() })
+        unsafe {
+            match PARTS {
+                // Volatile, or the compiler turns a strided loop into gather instructions, which are slower.
+                1 => Self::splat(isa, source.cast::<Unaligned<T>>().read_volatile().0),
+                _ => Self(isa, source.cast::<[T; PARTS]>().read_unaligned()),
+            }
+        }
     }
 
     #[inline(always)]

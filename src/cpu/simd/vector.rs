@@ -32,7 +32,7 @@ operators!(Doubles f64: Add add add_f64s, Sub sub sub_f64s, Mul mul mul_f64s);
 
 macro_rules! vector {
     ($vector:ident $real:ident $raw:ident: $splat:ident $swap_pairs:ident $mul_add:ident $abs:ident
-     $less:ident $select:ident $sum:ident $max:ident) => {
+     $less:ident $select:ident $sum:ident $largest:ident $max:ident $min:ident) => {
         #[derive(Clone, Copy)]
         pub struct $vector<S: Isa> {
             isa: S,
@@ -132,6 +132,22 @@ macro_rules! vector {
             }
 
             #[inline(always)]
+            fn at_least(self, bound: Self) -> Self {
+                match S::UNORDERED_GIVES_SECOND {
+                    true => self.with(self.isa.$max(bound.raw, self.raw)),
+                    false => self.if_less(bound, bound, self),
+                }
+            }
+
+            #[inline(always)]
+            fn at_most(self, bound: Self) -> Self {
+                match S::UNORDERED_GIVES_SECOND {
+                    true => self.with(self.isa.$min(bound.raw, self.raw)),
+                    false => bound.if_less(self, bound, self),
+                }
+            }
+
+            #[inline(always)]
             fn first_not_less(self, other: Self) -> usize {
                 leading_true(self.isa.$less(self.raw, other.raw), Self::LANES)
             }
@@ -143,15 +159,15 @@ macro_rules! vector {
 
             #[inline(always)]
             fn largest(self) -> $real {
-                self.isa.$max(self.raw)
+                self.isa.$largest(self.raw)
             }
         }
     };
 }
 vector!(Vector f32 f32s: splat_f32s swap_re_im_c32s mul_add_e_f32s abs_f32s
-    less_than_f32s select_f32s reduce_sum_f32s reduce_max_f32s);
+    less_than_f32s select_f32s reduce_sum_f32s reduce_max_f32s max_f32s min_f32s);
 vector!(Doubles f64 f64s: splat_f64s swap_re_im_c64s mul_add_e_f64s abs_f64s
-    less_than_f64s select_f64s reduce_sum_f64s reduce_max_f64s);
+    less_than_f64s select_f64s reduce_sum_f64s reduce_max_f64s max_f64s min_f64s);
 
 /// What only the networks' kernels need.
 impl<S: Isa> Vector<S> {

@@ -18,6 +18,7 @@ use crate::ffi::boundary::{enum_code, guard, guard_status, panic_error};
 use crate::ffi::handle::{HANDLES, tachy_handle};
 use crate::ffi::tensor::tachy_datatype;
 use crate::kernel::complex::host_address;
+use crate::kernel::linear::Linear;
 
 #[inline(always)]
 fn address<T>(pointer: *const T) -> i64 {
@@ -37,14 +38,26 @@ unsafe fn enter_quickly<T: Real>(handle: tachy_handle, call: impl Fn() -> Call +
     {
         match catch_unwind(
             #[inline(always)]
-            move || unsafe { try_quickly::<T>(set, &call()) },
+            move || unsafe {
+                try_quickly::<T>(
+                    set,
+                    &call(),
+                    #[inline(always)]
+                    |linear| run_large(handle, call().function, &{ linear }),
+                )
+            },
         ) {
-            Ok(true) => return Status::Success,
-            Ok(false) => {}
+            Ok(Some(status)) => return status,
+            Ok(None) => {}
             Err(panic) => return report(panic),
         }
     }
     unsafe { enter(handle, call) }
+}
+
+#[inline(never)]
+unsafe fn run_large(handle: tachy_handle, function: Function, linear: &Linear) -> Status {
+    guard(|| unsafe { HANDLES.get(handle)?.enqueue(linear) }.map_err(|error| function.blame(error)))
 }
 
 #[cold]
