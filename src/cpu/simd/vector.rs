@@ -2,7 +2,7 @@
 
 use std::ops::{Add, Div, Mul, Sub};
 
-use bytemuck::{Pod, cast};
+use bytemuck::{NoUninit, Pod, cast};
 
 use super::{Isa, Pack};
 
@@ -182,7 +182,7 @@ impl<S: Isa> Vector<S> {
 
 /// A mask has a bit or a whole lane for each lane. pulp's `first_true` counts bits from the wrong end.
 #[inline(always)]
-fn leading_true<M: Pod>(mask: M, lanes: usize) -> usize {
+fn leading_true<M: NoUninit>(mask: M, lanes: usize) -> usize {
     let bytes = bytemuck::bytes_of(&mask);
     let bits = match bytes.len() {
         ..=2 => bytes.iter().rev().fold(0, |bits, &byte| bits << 8 | u32::from(byte)),
