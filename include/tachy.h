@@ -2,7 +2,7 @@
  * Tachy runs ONNX networks on any Vulkan GPU or on the CPU. Licence: MIT OR Apache-2.0.
  *
  * Errors. A call that can fail returns a status, and tachy_last_error() says why. What it was called on stays usable.
- * The library never aborts, exits or prints, and leaves the floating-point mode as it found it.
+ * The library never aborts, exits or prints unasked, and leaves the floating-point mode as it found it.
  *
  * Threads. Any function may be called from any thread, at any time, on any object. Calls on one executor take turns.
  *
@@ -195,6 +195,36 @@ typedef enum tachy_datatype {
 } tachy_datatype;
 
 /**
+ * The logs. A layer mode is a sum of these.
+ */
+typedef enum tachy_layer_mode {
+    /**
+     * No log.
+     */
+    tachy_layer_mode_none = 0,
+    /**
+     * Each call with its arguments.
+     */
+    tachy_layer_mode_log_trace = 1,
+    /**
+     * Each call as a `tachy bench` command.
+     */
+    tachy_layer_mode_log_bench = 2,
+    /**
+     * The count of each distinct call.
+     */
+    tachy_layer_mode_log_profile = 4,
+    /**
+     * Each call's operators and kernels, as a tree.
+     */
+    tachy_layer_mode_log_internal = 8,
+    /**
+     * The profile, with the total time of each entry. Calls then wait for the GPU.
+     */
+    tachy_layer_mode_log_times = 16,
+} tachy_layer_mode;
+
+/**
  * What a `tachy_executor` stands for.
  */
 typedef struct tachy_executor_s tachy_executor_s;
@@ -360,6 +390,11 @@ typedef struct tachy_tensor {
  * The outputs of one prediction, in host memory that it owns. It may outlive its executor.
  */
 typedef struct tachy_result_s *tachy_result;
+
+/**
+ * Receives one line, or one call's whole tree, without the last newline. The text lives until it returns.
+ */
+typedef void (*tachy_log_callback)(void *user_data, enum tachy_layer_mode layer, const char *text);
 
 #ifdef __cplusplus
 extern "C" {
@@ -551,6 +586,34 @@ enum tachy_status tachy_result_elapsed_ms(tachy_result result, double *elapsed_m
  * Destroys a result and frees its values.
  */
 enum tachy_status tachy_destroy_result(tachy_result result);
+
+/**
+ * Chooses the logs of a handle and its executors, in place of `TACHY_LAYER`. Each goes to the file that
+ * `TACHY_LOG_TRACE_PATH`, `TACHY_LOG_BENCH_PATH` or `TACHY_LOG_PROFILE_PATH` names now, else to `TACHY_LOG_PATH`, else
+ * to standard error. If a file cannot be written, the mode stays as it was.
+ */
+enum tachy_status tachy_set_layer_mode(tachy_handle handle, uint32_t mode);
+
+/**
+ * Gives the layer mode.
+ */
+enum tachy_status tachy_get_layer_mode(tachy_handle handle, uint32_t *mode);
+
+/**
+ * Sends the logs of all handles to `callback`, or with null to their files again. Both pointers are kept until the
+ * next call of this function returns.
+ *
+ * The callback runs on the thread whose call is logged, before that call returns, and on one thread at a time. It may
+ * call any function here; those calls are not logged. It must not throw. It is never called at exit.
+ */
+enum tachy_status tachy_set_log_callback(tachy_log_callback callback, void *user_data);
+
+/**
+ * Writes the profile of all handles now, and starts counting anew. What is left is written at exit or on unloading.
+ *
+ * It gives `io_error` if a line of any log could not be written since the last call.
+ */
+enum tachy_status tachy_flush_profile(void);
 
 #ifdef __cplusplus
 }  // extern "C"

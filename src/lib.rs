@@ -12,7 +12,7 @@
 //! # Ok::<(), tachy::Error>(())
 //! ```
 
-mod blas;
+pub mod blas;
 mod cpu;
 mod diagnose;
 mod error;
@@ -20,6 +20,7 @@ mod executor;
 mod ffi;
 mod handle;
 mod kernel;
+mod log;
 mod ops;
 mod plan;
 mod program;
@@ -34,5 +35,6 @@ pub use executor::{Executor, ExecutorOptions, Input, ModelSummary, Output, Predi
 pub use executor::{PlanReport, StepReport, TensorFate};
 pub use handle::{DeviceBuffer, Handle, HandleOptions, devices, vulkan_devices};
 pub use kernel::{DeviceInfo, DeviceKind};
+pub use log::{flush_profile, is_log_file};
 pub use program::{Dim, Port};
 pub use tensor::{DType, Element, MAX_RANK, Tensor};

@@ -7,9 +7,8 @@ use crate::tensor::DType;
 /// The most pointer arguments that a routine has.
 pub const MAX_DATA: usize = 6;
 
-/// The values of `tachy_operation`.
+/// The first and the last value of `tachy_operation`.
 pub const NONE: i32 = 111;
-pub const TRANSPOSE: i32 = 112;
 pub const CONJUGATE_TRANSPOSE: i32 = 113;
 
 /// As the caller gave them, unchecked. What a function does not have keeps the value that `new` gives it.

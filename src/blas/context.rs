@@ -73,7 +73,7 @@ impl Context {
     /// The instruction set for the quick path, if nothing about this handle needs the full one.
     pub fn quick_path(&self) -> Option<InstructionSet> {
         let plain = gpu(&self.handle.backend).is_none() && self.check_numerics() == 0 && !self.is_querying();
-        plain.then(|| self.handle.cpu.instruction_set())
+        (plain && !self.log.is_on()).then(|| self.handle.cpu.instruction_set())
     }
 
     pub fn check_numerics(&self) -> u32 {
@@ -119,7 +119,7 @@ impl Context {
             return Ok(note_need(largest, self.workspace_need(call)));
         }
         // SAFETY: passed on.
-        let outcome = unsafe { self.run(call) };
+        let outcome = unsafe { if self.log.is_on() { self.run_logged(call) } else { self.run(call) } };
         outcome.map(|()| Status::Success).map_err(|error| error.context(format_args!("tachy_{}", call.function.name())))
     }
 
@@ -135,7 +135,7 @@ impl Context {
             .map_or(0, |plan| plan.workspace_bytes)
     }
 
-    unsafe fn run(&self, call: &Call) -> Result<()> {
+    pub(super) unsafe fn run(&self, call: &Call) -> Result<()> {
         if matches!(call.function.routine.kind, Kind::Rotg | Kind::Rotmg) {
             // SAFETY: passed on.
             return unsafe { givens::run(call) };
@@ -160,6 +160,7 @@ impl Context {
     pub(super) unsafe fn enqueue(&self, linear: &Linear) -> Result<()> {
         let backend = &self.handle.backend;
         let plan = backend.plan_linear(linear)?;
+        self.note_kernel(linear, Some(&plan));
         let mut workspace = (plan.workspace_bytes > 0).then(|| self.workspace());
         let address = workspace.as_mut().map_or(Ok(0), |workspace| workspace.reserve(backend, plan.workspace_bytes))?;
         // SAFETY: passed on. The lock covers the CPU's work, and a GPU keeps its kernels in order.

@@ -154,6 +154,9 @@ impl<'a> Resolved<'a> {
                     staged.map_or_else(|| operand.in_place(), |offset| operand.packed_at(staging + offset as u64));
             }
         });
+        if self.sequential {
+            context.note_kernel(&linear, None);
+        }
         // SAFETY: every array has been checked and brought to where the kernel runs.
         unsafe { if self.sequential { reference::linear::run(&linear) } else { context.enqueue(&linear)? } };
         Ok(())

@@ -51,6 +51,7 @@ pub struct Routine {
     /// What `-f` calls it in a bench line, in its plain form.
     pub name: &'static str,
     pub kind: Kind,
+    #[allow(dead_code, reason = "only the build script reads it")]
     pub summary: &'static str,
     /// The names of its transposition arguments.
     pub operations: &'static [&'static str],

@@ -129,6 +129,10 @@ impl Schedule for Steps {
         self.steps[step].strategy()
     }
 
+    fn workers(&self, step: usize) -> usize {
+        self.steps[step].tasks().min(self.pool.threads())
+    }
+
     unsafe fn run(
         &mut self,
         buffers: &[Location],

@@ -3,6 +3,7 @@
 
 mod arguments;
 mod binding;
+mod logging;
 mod prepared;
 mod program;
 mod report;
@@ -18,7 +19,8 @@ use self::binding::{Binding, find_port};
 use self::prepared::{Prepared, name_nodes};
 use crate::error::{Result, error};
 use crate::handle::Handle;
-use crate::kernel::{Backend, Memory};
+use crate::kernel::Memory;
+use crate::log::{Entry, tree};
 use crate::plan::ARENA;
 use crate::tensor::{DType, Tensor};
 
@@ -39,7 +41,7 @@ impl Default for ExecutorOptions {
 
 /// A program prepared on a device. It runs one prediction at a time; executors of one program share its weights.
 pub struct Executor {
-    backend: Arc<dyn Backend>,
+    handle: Handle,
     program: Program,
     options: ExecutorOptions,
     /// The most recently used first.
@@ -58,7 +60,7 @@ impl Executor {
         }
         let bindings = |count: usize| std::iter::repeat_with(Binding::default).take(count).collect();
         Ok(Self {
-            backend: handle.backend.clone(),
+            handle: handle.clone(),
             program: program.clone(),
             options: options.clone(),
             plans: Vec::new(),
@@ -110,11 +112,27 @@ impl Executor {
         inputs: impl Iterator<Item = Result<Input<'a>>>,
         to_run: bool,
     ) -> Result<Call<'a>> {
-        let call = Call { started: Instant::now(), executor: self };
-        call.executor.bind_inputs(inputs, to_run)?;
-        call.executor.select_plan()?;
-        call.executor.reserve_working_memory()?;
+        let mut call = Call { started: Instant::now(), executor: self, _entry: None };
+        if call.executor.handle.log.is_on() && to_run {
+            let inputs: Vec<_> = inputs.collect();
+            let readable =
+                inputs.iter().enumerate().filter_map(|(position, input)| Some((position, input.as_ref().ok()?)));
+            call._entry = Some(call.executor.log_predict(readable));
+            call.executor.prepare(inputs.into_iter(), to_run).inspect_err(tree::note_failure)?;
+            if tree::is_open() {
+                let Self { plans, program, handle, .. } = &*call.executor;
+                logging::add_steps(&plans[0], &program.0.graph, &handle.device().id);
+            }
+        } else {
+            call.executor.prepare(inputs, to_run)?;
+        }
         Ok(call)
+    }
+
+    fn prepare<'a>(&mut self, inputs: impl Iterator<Item = Result<Input<'a>>>, to_run: bool) -> Result<()> {
+        self.bind_inputs(inputs, to_run)?;
+        self.select_plan()?;
+        self.reserve_working_memory()
     }
 
     fn bind_inputs<'a>(&mut self, inputs: impl Iterator<Item = Result<Input<'a>>>, to_run: bool) -> Result<()> {
@@ -144,7 +162,8 @@ impl Executor {
         } else {
             let (graph, deciding) = (&self.program.0.graph, &self.program.0.deciding_inputs);
             // The new plan takes hold of the uploaded weights before an old one lets go of them.
-            self.plans.insert(0, Prepared::new(graph, &self.backend, &self.inputs, deciding, self.options.optimize)?);
+            self.plans
+                .insert(0, Prepared::new(graph, &self.handle.backend, &self.inputs, deciding, self.options.optimize)?);
             self.plans.truncate(self.options.max_plans);
         }
         for (binding, (dtype, dims)) in self.outputs.iter_mut().zip(&self.plans[0].plan.outputs) {
@@ -158,7 +177,7 @@ impl Executor {
         let needed = prepared.plan.arena_bytes + prepared.schedule.scratch_bytes();
         if self.working.as_ref().is_none_or(|(_, bytes)| *bytes < needed) {
             self.working = None;
-            let memory = self.backend.allocate(needed).map_err(|error| error.context("working memory"))?;
+            let memory = self.handle.backend.allocate(needed).map_err(|error| error.context("working memory"))?;
             self.working = Some((memory, needed));
         }
         Ok(())
@@ -169,6 +188,7 @@ impl Executor {
 pub(crate) struct Call<'a> {
     executor: &'a mut Executor,
     started: Instant,
+    _entry: Option<Entry>,
 }
 
 impl<'a> Call<'a> {
@@ -205,7 +225,8 @@ impl<'a> Call<'a> {
 
     /// The memory of the bound outputs must still be alive.
     pub fn run(self, step_times: Option<&mut [Duration]>) -> Result<Duration> {
-        let Executor { backend, program, plans, working, inputs, outputs, .. } = &mut *self.executor;
+        let Executor { handle: Handle { backend, .. }, program, plans, working, inputs, outputs, .. } =
+            &mut *self.executor;
         let Prepared { plan, schedule, locations, .. } = &mut plans[0];
         let working = working.as_ref().expect("the call reserved it").0.location();
         locations[ARENA] = working;
@@ -222,7 +243,7 @@ impl<'a> Call<'a> {
         // SAFETY: the bindings hold the shapes that the plan was made for, the working memory is large enough, and an
         // output that overlaps anything was refused or given a stand-in.
         let ran = unsafe { schedule.run(locations, working.add(plan.arena_bytes), step_times) };
-        ran.map_err(|error| name_nodes(error, plan, &program.0.graph))?;
+        ran.map_err(|error| name_nodes(error, plan, &program.0.graph)).inspect_err(tree::note_failure)?;
         outputs.iter().try_for_each(Binding::deliver)?;
         Ok(self.started.elapsed())
     }

@@ -4,8 +4,10 @@ use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 use std::sync::Arc;
 
+use super::logging::Origin;
 use crate::error::{Result, error};
 use crate::handle::Handle;
+use crate::log::tree;
 use crate::plan;
 use crate::program::{self, ExternalFiles, Graph, Port, Source};
 
@@ -19,6 +21,7 @@ pub(super) struct Loaded {
     pub graph: Graph,
     /// For each input, whether a shape depends on its contents.
     pub deciding_inputs: Vec<bool>,
+    pub origin: Origin,
 }
 
 impl Program {
@@ -26,21 +29,26 @@ impl Program {
     ///
     /// The files are mapped, so they must not be rewritten in place during the call.
     pub fn load(handle: &Handle, path: impl AsRef<Path>) -> Result<Self> {
-        with_file(path.as_ref(), |graph| Self::new(handle, graph))
+        let origin = Origin::file(path.as_ref());
+        let _entry = handle.log.is_on().then(|| origin.log_load(handle));
+        with_file(path.as_ref(), |graph| Self::new(handle, graph, origin)).inspect_err(tree::note_failure)
     }
 
     /// Loads the contents of an ONNX file. Weight files that it names are looked for in `weights_folder`.
     pub fn from_bytes(handle: &Handle, bytes: &[u8], weights_folder: Option<&Path>) -> Result<Self> {
-        Source::lend(bytes, |source| Self::new(handle, program::read(source, ExternalFiles::inside(weights_folder))?))
+        let _entry = handle.log.is_on().then(|| Origin::Memory.log_load(handle));
+        let load = |graph| Self::new(handle, graph, Origin::Memory);
+        Source::lend(bytes, |source| load(program::read(source, ExternalFiles::inside(weights_folder))?))
+            .inspect_err(tree::note_failure)
     }
 
-    fn new(handle: &Handle, mut graph: Graph) -> Result<Self> {
+    fn new(handle: &Handle, mut graph: Graph, origin: Origin) -> Result<Self> {
         let causes = plan::unsupported(&graph);
         if !causes.is_empty() {
             return Err(error!(NotImplemented, "the model cannot run:\n  {}", causes.join("\n  ")));
         }
         plan::simplify(&mut graph, &*handle.cpu)?;
-        Ok(Self(Arc::new(Loaded { deciding_inputs: plan::deciding_inputs(&graph), graph })))
+        Ok(Self(Arc::new(Loaded { deciding_inputs: plan::deciding_inputs(&graph), graph, origin })))
     }
 
     /// What a prediction must be given. Weights that the file also lists as inputs are not among them.

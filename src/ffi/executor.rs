@@ -9,6 +9,7 @@ use super::program::{PROGRAMS, PortNames, tachy_program};
 use super::tensor::tachy_tensor;
 use crate::error::{Result, Status, error};
 use crate::executor::{Call, Executor, ExecutorOptions, Prediction};
+use crate::log;
 
 /// What a `tachy_executor` stands for.
 pub struct tachy_executor_s;
@@ -55,6 +56,8 @@ impl ExecutorObject {
         then: impl FnOnce(Call) -> Result<T>,
     ) -> Result<T> {
         let poisoned = |_| error!(InternalError, "an earlier fault has left this executor unusable; create a new one");
+        // The log callback may use this executor, so it must wait until the lock is released.
+        let _held = log::hold_callbacks();
         let mut executor = self.executor.lock().map_err(poisoned)?;
         let inputs = unsafe { array(inputs, count, "inputs") }?.iter().enumerate().map(|(position, tensor)| {
             unsafe { tensor.as_input() }.map_err(|error| error.context(format_args!("inputs[{position}]")))

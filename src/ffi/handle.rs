@@ -88,7 +88,9 @@ pub unsafe extern "C" fn tachy_create_handle_with_options(
         let (out, options) = unsafe { (Out::cleared(handle, "handle")?, read_options(options)?) };
         let device = unsafe { optional_text(options.device, "options->device") }?.map(str::to_owned);
         let threads = Some(options.threads).filter(|&count| count > 0);
-        let handle = HANDLES.insert(Context::new(Handle::new(&HandleOptions { device, threads })?)?);
+        let context = Context::new(Handle::new(&HandleOptions { device, threads })?)?;
+        context.trace("create_handle", None);
+        let handle = HANDLES.insert(context);
         quick_handles::refresh(handle);
         out.set(handle)
     })
@@ -98,7 +100,10 @@ pub unsafe extern "C" fn tachy_create_handle_with_options(
 /// executor and allocation that uses them is gone.
 #[unsafe(no_mangle)]
 pub extern "C" fn tachy_destroy_handle(handle: tachy_handle) -> Status {
-    guard(|| HANDLES.remove(handle).map(|()| quick_handles::refresh(handle)))
+    guard(|| {
+        HANDLES.get(handle)?.trace("destroy_handle", None);
+        HANDLES.remove(handle).map(|()| quick_handles::refresh(handle))
+    })
 }
 
 /// Describes the device that a handle uses.

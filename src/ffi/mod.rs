@@ -10,6 +10,7 @@ mod blas;
 mod boundary;
 mod executor;
 mod handle;
+mod log;
 mod objects;
 mod program;
 mod status;

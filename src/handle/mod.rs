@@ -14,6 +14,7 @@ use self::pointers::Place;
 use crate::cpu::{Cpu, InstructionSet, MAX_THREADS, Pool};
 use crate::error::{Result, error};
 use crate::kernel::{Backend, DeviceInfo};
+use crate::log::Log;
 use crate::settings;
 
 /// How to create a [`Handle`]. What is left as `None` comes from the environment, and failing that from the machine.
@@ -31,6 +32,7 @@ pub struct Handle {
     pub(crate) backend: Arc<dyn Backend>,
     /// Prepares weights, whichever device runs them.
     pub(crate) cpu: Arc<Cpu>,
+    pub(crate) log: Arc<Log>,
 }
 
 impl Handle {
@@ -43,7 +45,7 @@ impl Handle {
             None => ("TACHY_DEVICE", settings::variable("TACHY_DEVICE").unwrap_or("auto".into())),
         };
         let gpu = device::open(&name).map_err(|error| error.context(format_args!("{origin} {name:?}")))?;
-        Ok(Self { backend: gpu.unwrap_or_else(|| cpu.clone()), cpu })
+        Ok(Self { backend: gpu.unwrap_or_else(|| cpu.clone()), cpu, log: Arc::new(Log::from_environment()?) })
     }
 
     /// The device in use.
@@ -54,6 +56,16 @@ impl Handle {
     /// The number of CPU threads, the caller's included.
     pub fn threads(&self) -> usize {
         self.cpu.threads()
+    }
+
+    /// The logs that are on, as a sum: 1 trace, 2 bench, 4 profile, 8 nested trace, 16 profile with times.
+    pub fn layer_mode(&self) -> u32 {
+        self.log.mode()
+    }
+
+    /// Chooses the logs of this handle, its clones and its executors, in place of `TACHY_LAYER`.
+    pub fn set_layer_mode(&self, mode: u32) -> Result<()> {
+        self.log.set_mode(mode)
     }
 
     /// Memory on the device, with unspecified contents.

@@ -199,6 +199,11 @@ pub trait Schedule: Send {
     /// How kernel `step` is computed: strategy, tile and instruction set, such as `gemm_f32_6x64_avx512`.
     fn strategy(&self, step: usize) -> String;
 
+    /// The CPU threads, or the workgroups, that compute kernel `step`.
+    fn workers(&self, _step: usize) -> usize {
+        1
+    }
+
     /// Runs every kernel and waits. From the second run with the same kinds of location on, it allocates nothing.
     ///
     /// Results have the same bits on every run, wherever the buffers lie and however many threads work. A host buffer

@@ -128,6 +128,11 @@ impl Schedule for RecordedSchedule {
         names.join("+")
     }
 
+    fn workers(&self, step: usize) -> usize {
+        let own = self.submissions.iter().flatten().filter(|dispatch| self.strategies[dispatch.pass].0 == step);
+        own.map(|dispatch| dispatch.groups.len()).sum()
+    }
+
     unsafe fn run(
         &mut self,
         buffers: &[Location],

@@ -9,33 +9,40 @@ use anyhow::Result;
 use serde::Serialize;
 use tachy::{Executor, ExecutorOptions, Input, Program, StepReport};
 
+use crate::BenchArgs;
 use crate::device::{DeviceArgs, Setup};
 use crate::info::Step;
 use crate::inputs::InputArgs;
-use crate::report::{Report, Shaped, complain, table};
+use crate::report::{Outcome, Report, Shaped, complain, print, table};
 use crate::timing::{AtLeast, Times, giga_rate, milliseconds};
 
-/// Time a model: loading, the first prediction, and the median of many more
-#[derive(clap::Args)]
+/// Time a model: loading, the first prediction, and the median of many more. Or time BLAS calls and replay logs
+#[derive(Clone, clap::Args)]
 #[command(after_help = "Examples:
   tachy bench resnet18.onnx --device cpu --threads 1
   tachy bench minilm.onnx --shape input_ids=8x128 --json
   tachy bench model.onnx -i inputs.npz --profile
 
-Inputs that -i does not give are generated.")]
+Inputs that -i does not give are generated.
+
+-f FUNCTION times a BLAS call, and --replay LOG or --yaml PROFILE the calls in a log. For their options, run
+  tachy bench -f gemm --help")]
 pub struct Args {
     /// An ONNX file
-    model: PathBuf,
+    pub model: PathBuf,
     /// Timed predictions after the first [default: two seconds' worth, and at least 3]
     #[arg(long, value_name = "N")]
-    runs: Option<NonZeroUsize>,
+    pub runs: Option<NonZeroUsize>,
     /// Also time each step, in runs of their own
     #[arg(long)]
     profile: bool,
+    /// Time only the loading
+    #[arg(long, conflicts_with_all = ["runs", "profile"])]
+    pub load_only: bool,
     #[command(flatten)]
     inputs: InputArgs,
     #[command(flatten)]
-    device: DeviceArgs,
+    pub device: DeviceArgs,
 }
 
 #[derive(Serialize)]
@@ -45,10 +52,10 @@ pub struct Bench {
     inputs: Vec<Shaped>,
     load_ms: f64,
     first_ms: f64,
-    median_ms: f64,
+    pub median_ms: f64,
     min_ms: f64,
     runs: usize,
-    flops: u64,
+    pub flops: u64,
     gflops: f64,
     #[serde(skip_serializing_if = "Option::is_none")]
     steps: Option<Vec<TimedStep>>,
@@ -63,15 +70,31 @@ struct TimedStep {
     gflops: f64,
 }
 
+#[derive(Serialize)]
+pub struct Load {
+    #[serde(flatten)]
+    setup: Setup,
+    pub load_ms: f64,
+}
+
+impl BenchArgs for Args {
+    fn report(&self, json: bool) -> Result<Outcome> {
+        if self.load_only { print(&self.load()?.0, json) } else { print(&self.execute()?, json) }
+    }
+}
+
 impl Args {
-    pub fn execute(&self) -> Result<Bench> {
+    pub fn load(&self) -> Result<(Load, Executor)> {
         let started = Instant::now();
         let handle = self.device.open()?;
         let program = Program::load(&handle, &self.model)?;
-        let mut executor = Executor::new(&handle, &program, &ExecutorOptions::default())?;
-        let load_ms = milliseconds(started.elapsed());
+        let executor = Executor::new(&handle, &program, &ExecutorOptions::default())?;
+        Ok((Load { load_ms: milliseconds(started.elapsed()), setup: (&handle).into() }, executor))
+    }
 
-        let inputs = self.inputs.read(program.inputs())?.generate_missing()?;
+    pub fn execute(&self) -> Result<Bench> {
+        let (Load { setup, load_ms }, mut executor) = self.load()?;
+        let inputs = self.inputs.read(executor.program().inputs())?.generate_missing()?;
         let list = inputs.list();
         let mut first = inputs.advise(executor.predict(&list))?;
         inputs.assumption().inspect(|assumption| complain("warning", assumption));
@@ -83,7 +106,7 @@ impl Args {
         let steps = executor.plan(&list)?.steps;
         let flops = steps.iter().map(|step| step.flops).sum();
         Ok(Bench {
-            setup: (&handle).into(),
+            setup,
             inputs: inputs.shapes(),
             load_ms,
             first_ms: milliseconds(first.elapsed),
@@ -114,6 +137,14 @@ fn profile(
         step: step.into(),
     };
     Ok(steps.into_iter().zip(medians).map(timed).collect())
+}
+
+impl Report for Load {}
+
+impl fmt::Display for Load {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        writeln!(f, "device  {}\nload    {:.3} ms", self.setup, self.load_ms)
+    }
 }
 
 impl Report for Bench {}

@@ -5,7 +5,7 @@ use std::fmt;
 use serde::Serialize;
 use tachy::{DeviceInfo, DeviceKind, Handle, HandleOptions};
 
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 #[command(next_help_heading = "Device")]
 pub struct DeviceArgs {
     /// auto, cpu, vulkan or vulkan:N [default: TACHY_DEVICE, else auto]
@@ -13,7 +13,7 @@ pub struct DeviceArgs {
     pub device: Option<String>,
     /// CPU threads [default: TACHY_THREADS, else one for each processor]
     #[arg(long, value_name = "N")]
-    threads: Option<usize>,
+    pub threads: Option<usize>,
 }
 
 impl DeviceArgs {

@@ -8,6 +8,7 @@ mod files;
 mod info;
 mod inputs;
 mod kernels;
+mod replay;
 mod report;
 mod run;
 mod timing;
@@ -28,41 +29,49 @@ use crate::report::{Outcome, print};
   tachy info model.onnx
   tachy run model.onnx -i input.npy -o outputs.npz
   tachy bench model.onnx --device vulkan
+  tachy bench -f gemm -r f32_r -m 512 -n 512 -k 512
 
 Exit status: 0 fine, 1 a difference was found, 2 an error."
 )]
-struct Cli {
+struct Cli<B: BenchArgs> {
     #[command(subcommand)]
-    command: Command,
+    command: Command<B>,
     /// Print the report as JSON
     #[arg(long, global = true, display_order = 100)]
     json: bool,
 }
 
 #[derive(Subcommand)]
-enum Command {
+enum Command<B: BenchArgs> {
     Demo(demo::Args),
     Devices(devices::Args),
     Info(info::Args),
     Run(run::Args),
-    Bench(bench::Args),
+    Bench(B),
     Kernels(kernels::Args),
 }
 
-fn execute(Cli { command, json }: Cli) -> Result<Outcome> {
+/// `bench` has one set of options for a model and one for BLAS, because `-i` means another thing in each.
+trait BenchArgs: clap::Args {
+    fn report(&self, json: bool) -> Result<Outcome>;
+}
+
+fn execute<B: BenchArgs>(Cli { command, json }: Cli<B>) -> Result<Outcome> {
     match command {
         Command::Demo(args) => print(&args.execute()?, json),
         Command::Devices(args) => print(&args.execute()?, json),
         Command::Info(args) => print(&args.execute()?, json),
         Command::Run(args) => print(&args.execute()?, json),
-        Command::Bench(args) => print(&args.execute()?, json),
+        Command::Bench(args) => args.report(json),
         Command::Kernels(args) if args.time => print(&args.time()?, json),
         Command::Kernels(args) => print(&args.check()?, json),
     }
 }
 
 fn main() -> ExitCode {
-    let outcome = execute(Cli::parse()).unwrap_or_else(|error| {
+    let is_blas = std::env::args_os().any(|word| replay::selects_blas(&word.to_string_lossy()));
+    let outcome = if is_blas { execute(Cli::<replay::Args>::parse()) } else { execute(Cli::<bench::Args>::parse()) };
+    let outcome = outcome.unwrap_or_else(|error| {
         report::complain("error", format_args!("{error:#}"));
         Outcome::Error
     });

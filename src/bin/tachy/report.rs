@@ -24,12 +24,16 @@ pub trait Report: Display + Serialize {
 
 pub fn print(report: &impl Report, json: bool) -> Result<Outcome> {
     let text = if json { serde_json::to_string_pretty(report)? + "\n" } else { report.to_string() };
-    match io::stdout().write_all(printable_lines(&text).as_bytes()) {
+    show(&text).map(|_| report.outcome())
+}
+
+/// Writes to standard output, and tells whether anyone still reads it.
+pub fn show(text: &str) -> Result<bool> {
+    match io::stdout().write_all(printable_lines(text).as_bytes()) {
         // The reader, such as `head`, has all that it wants.
-        Err(error) if error.kind() == ErrorKind::BrokenPipe => {}
-        written => written.context("cannot write the report")?,
+        Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(false),
+        written => written.map(|()| true).context("cannot write the report"),
     }
-    Ok(report.outcome())
 }
 
 /// Writes to standard error. If that is closed too, there is nobody left to tell.

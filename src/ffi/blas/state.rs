@@ -6,6 +6,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use super::quick_handles;
 use super::types::{tachy_atomics_mode, tachy_pointer_mode};
+use crate::blas::logging::atomics_name;
 use crate::blas::{Context, Workspace};
 use crate::error::{Result, Status, error};
 use crate::ffi::boundary::{Out, enum_code, guard};
@@ -13,6 +14,7 @@ use crate::ffi::handle::{HANDLES, tachy_handle};
 use crate::ffi::objects::Table;
 use crate::handle::Handle;
 use crate::kernel::complex::host_address;
+use crate::log::text::Pointer;
 
 /// What a `tachy_stream` stands for.
 pub struct tachy_stream_s;
@@ -52,6 +54,7 @@ pub extern "C" fn tachy_initialize() {}
 #[unsafe(no_mangle)]
 pub extern "C" fn tachy_set_pointer_mode(handle: tachy_handle, mode: MaybeUninit<tachy_pointer_mode>) -> Status {
     set(handle, |context| {
+        context.trace("set_pointer_mode", Some(&enum_code(&mode)));
         switch(enum_code(&mode), "tachy_pointer_mode").map(|on| context.device_pointer_mode.store(on, Relaxed))
     })
 }
@@ -60,14 +63,22 @@ pub extern "C" fn tachy_set_pointer_mode(handle: tachy_handle, mode: MaybeUninit
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tachy_get_pointer_mode(handle: tachy_handle, mode: *mut tachy_pointer_mode) -> Status {
     let modes = [tachy_pointer_mode::host, tachy_pointer_mode::device];
-    unsafe { get(handle, mode, "mode", |context| Ok(modes[usize::from(context.device_pointer_mode.load(Relaxed))])) }
+    let read = |context: &Context| {
+        let code = usize::from(context.device_pointer_mode.load(Relaxed));
+        context.trace("get_pointer_mode", Some(&code));
+        Ok(modes[code])
+    };
+    unsafe { get(handle, mode, "mode", read) }
 }
 
 /// Sets the atomics mode.
 #[unsafe(no_mangle)]
 pub extern "C" fn tachy_set_atomics_mode(handle: tachy_handle, mode: MaybeUninit<tachy_atomics_mode>) -> Status {
     set(handle, |context| {
-        switch(enum_code(&mode), "tachy_atomics_mode").map(|on| context.atomics_allowed.store(on, Relaxed))
+        let (code, allowed) = (enum_code(&mode), switch(enum_code(&mode), "tachy_atomics_mode"));
+        let name = allowed.as_ref().map(|&allowed| atomics_name(allowed));
+        context.trace("set_atomics_mode", Some(if let Ok(name) = &name { name } else { &code }));
+        allowed.map(|allowed| context.atomics_allowed.store(allowed, Relaxed))
     })
 }
 
@@ -75,7 +86,12 @@ pub extern "C" fn tachy_set_atomics_mode(handle: tachy_handle, mode: MaybeUninit
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tachy_get_atomics_mode(handle: tachy_handle, mode: *mut tachy_atomics_mode) -> Status {
     let modes = [tachy_atomics_mode::not_allowed, tachy_atomics_mode::allowed];
-    unsafe { get(handle, mode, "mode", |context| Ok(modes[usize::from(context.atomics_allowed.load(Relaxed))])) }
+    let read = |context: &Context| {
+        let allowed = context.atomics_allowed.load(Relaxed);
+        context.trace("get_atomics_mode", Some(&atomics_name(allowed)));
+        Ok(modes[usize::from(allowed)])
+    };
+    unsafe { get(handle, mode, "mode", read) }
 }
 
 /// Creates a stream on a handle's device. End it with `tachy_destroy_stream`.
@@ -99,13 +115,16 @@ pub extern "C" fn tachy_stream_synchronize(stream: tachy_stream) -> Status {
 /// Sets the stream of a handle's later calls, without waiting. It must be null, or on the handle's device.
 #[unsafe(no_mangle)]
 pub extern "C" fn tachy_set_stream(handle: tachy_handle, stream: tachy_stream) -> Status {
-    set(handle, |context| match (find_stream(stream)?, &context.handle.device().id) {
-        (Some(owner), own) if owner.device().id != *own => {
-            Err(error!(InvalidValue, "the stream is on {}, and the handle on {own}", owner.device().id))
-        }
-        _ => {
-            context.stream.store(stream.addr(), Relaxed);
-            Ok(())
+    set(handle, |context| {
+        context.trace("set_stream", Some(&Pointer(stream.addr() as u64)));
+        match (find_stream(stream)?, &context.handle.device().id) {
+            (Some(owner), own) if owner.device().id != *own => {
+                Err(error!(InvalidValue, "the stream is on {}, and the handle on {own}", owner.device().id))
+            }
+            _ => {
+                context.stream.store(stream.addr(), Relaxed);
+                Ok(())
+            }
         }
     })
 }
@@ -113,9 +132,12 @@ pub extern "C" fn tachy_set_stream(handle: tachy_handle, stream: tachy_stream) -
 /// Gives a handle's stream.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tachy_get_stream(handle: tachy_handle, stream: *mut tachy_stream) -> Status {
-    unsafe {
-        get(handle, stream, "stream", |context| Ok(std::ptr::without_provenance_mut(context.stream.load(Relaxed))))
-    }
+    let read = |context: &Context| {
+        let address = context.stream.load(Relaxed);
+        context.trace("get_stream", Some(&Pointer(address as u64)));
+        Ok(std::ptr::without_provenance_mut(address))
+    };
+    unsafe { get(handle, stream, "stream", read) }
 }
 
 /// Starts a size query. Until it stops, routines compute nothing and follow no pointer, and return `size_increased` if

@@ -15,7 +15,7 @@ use self::shapes::ShapeArg;
 use crate::files::{self, Archive, Contents};
 use crate::report::{Shaped, complain};
 
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 #[command(next_help_heading = "Inputs")]
 pub struct InputArgs {
     /// An .npy, .pb, PNG or JPEG file for the named input, or else the next one; an .npz or .safetensors file gives

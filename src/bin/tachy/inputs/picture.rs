@@ -13,7 +13,7 @@ use crate::report::complain;
 /// The longest side that a picture is resized to.
 const MAX_SIDE: usize = 1 << 14;
 
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 #[command(next_help_heading = "Pictures")]
 pub struct PictureArgs {
     /// Subtracted from pixels on the 0..1 scale: one value, or R,G,B

@@ -1,0 +1,60 @@
+//! Standard error, or a file that the first handle to name it empties and all handles append to.
+
+use std::collections::BTreeSet;
+use std::fs::{File, OpenOptions};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+
+use super::lock;
+use crate::error::{Error, Result, error};
+
+/// The files that have been emptied. The lock also keeps writers apart.
+static STARTED: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
+static FIRST_FAILURE: Mutex<Option<Error>> = Mutex::new(None);
+
+pub struct Sink {
+    /// The same for every spelling of a file's path, and empty for standard error.
+    pub identity: PathBuf,
+    file: Option<File>,
+}
+
+impl Sink {
+    /// Takes the variable that names a file, and its value.
+    pub fn open(named: Option<(String, String)>) -> Result<Self> {
+        let Some((variable, path)) = named else { return Ok(Self { identity: PathBuf::new(), file: None }) };
+        Self::open_file(Path::new(&path))
+            .map_err(|cause| error!(IoError, "cannot write the log {path:?}, which {variable} names: {cause}"))
+    }
+
+    fn open_file(path: &Path) -> io::Result<Self> {
+        let file = OpenOptions::new().append(true).create(true).open(path)?;
+        let identity = path.canonicalize().unwrap_or_else(|_| path.into());
+        // A stream that the process was given may be a file that holds other output.
+        let is_stream = ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc"].iter().any(|start| path.starts_with(start));
+        let mut started = lock(&STARTED);
+        if !started.contains(&identity) && !is_stream && file.metadata()?.is_file() {
+            File::create(path)?;
+            started.insert(identity.clone());
+        }
+        Ok(Self { identity, file: Some(file) })
+    }
+
+    /// Writes whole lines at once, with no buffer for a crash to lose. A failure is kept for `take_failure`.
+    pub fn write(&self, mut lines: String) {
+        lines.push('\n');
+        let _turn = lock(&STARTED);
+        let written = match self.file.as_ref() {
+            Some(mut file) => file.write_all(lines.as_bytes()),
+            None => io::stderr().write_all(lines.as_bytes()),
+        };
+        if let Err(cause) = written {
+            let name = if self.file.is_some() { format!("{:?}", self.identity) } else { "standard error".into() };
+            lock(&FIRST_FAILURE).get_or_insert_with(|| error!(IoError, "log lines for {name} were lost: {cause}"));
+        }
+    }
+}
+
+pub fn take_failure() -> Result<()> {
+    lock(&FIRST_FAILURE).take().map_or(Ok(()), Err)
+}
