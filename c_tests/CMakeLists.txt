@@ -28,6 +28,26 @@ add_test(NAME log_unload COMMAND log_unload $<TARGET_FILE:tachy::tachy>)
 set_tests_properties(log_unload PROPERTIES ENVIRONMENT "TACHY_LAYER=4;TACHY_DEVICE=cpu"
     PASS_REGULAR_EXPRESSION "^- { tachy_function: [^}]*call_count: 1 }\nclosed\n$")
 
+set(list_blas "${CMAKE_COMMAND}" "-DROOT=${PROJECT_SOURCE_DIR}")
+set(blas_script "${CMAKE_CURRENT_SOURCE_DIR}/blas_functions.cmake")
+add_custom_command(OUTPUT blas_functions.inc COMMAND ${list_blas} -DOUTPUT=blas_functions.inc -P "${blas_script}"
+    DEPENDS "${blas_script}" "${PROJECT_SOURCE_DIR}/include/tachy_blas.h")
+add_test(NAME blas_coverage COMMAND ${list_blas} -P "${blas_script}")
+add_library(blas_problem STATIC support/blas_functions.cpp support/blas_problem.cpp support/blas_loops.cpp
+    blas_functions.inc)
+target_include_directories(blas_problem PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
+target_link_libraries(blas_problem PUBLIC support tachy::tachy)
+set_source_files_properties(support/blas_problem.cpp support/blas_loops.cpp PROPERTIES COMPILE_OPTIONS -O2)
+foreach(name blas_checks blas_numbers blas_routines blas_state)
+    add_program(${name} ${name}.cpp blas_problem cpu vulkan)
+endforeach()
+configure_file(blas_compat.c blas_compat.cpp COPYONLY)
+foreach(language c cpp)
+    add_program(blas_compat_${language} blas_compat.${language} tachy::rocblas cpu vulkan)
+    target_compile_definitions(blas_compat_${language} PRIVATE "EXAMPLE=\"$<TARGET_FILE:rocblas_port>\"")
+    add_dependencies(blas_compat_${language} rocblas_port)
+endforeach()
+
 target_compile_definitions(devices PRIVATE "VERSION=\"${PROJECT_VERSION}\"")
 target_compile_definitions(example PRIVATE "CLASSIFY=\"$<TARGET_FILE:classify>\"")
 add_dependencies(example classify)
