@@ -223,6 +223,12 @@ impl Function {
         self.precision.types.is_none()
     }
 
+    /// The reals that its quick path works on, if it has one. Batches pay for the full path once for many members.
+    pub fn quick_type(self) -> Option<Type> {
+        let real = self.precision.types?[0].real();
+        (self.form == Form::Plain && matches!(real, Type::F32 | Type::F64)).then_some(real)
+    }
+
     /// Without the prefix, such as `sgemm_batched`.
     pub fn name(self) -> String {
         format!("{}{}{}", self.precision.name, self.form.suffix(), if self.is_extended() { "_ex" } else { "" })

@@ -9,7 +9,7 @@ use std::cell::{Cell, UnsafeCell};
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release, SeqCst};
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
-use std::sync::{Arc, Mutex, PoisonError, Weak};
+use std::sync::{Arc, Barrier, Mutex, PoisonError, Weak};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
@@ -50,6 +50,8 @@ struct Workers {
     rayon: Option<rayon::ThreadPool>,
     handles: Vec<JoinHandle<()>>,
     in_use: AtomicBool,
+    /// The process that the threads are in. A forked child has none of them, and its callers work alone.
+    process: u32,
 }
 
 struct Shared {
@@ -115,7 +117,8 @@ impl Workers {
             stop: AtomicBool::new(false),
             panic: Mutex::new(None),
         });
-        let mut workers = Self { shared: shared.clone(), rayon: None, handles: Vec::new(), in_use: false.into() };
+        let (in_use, process) = (false.into(), std::process::id());
+        let mut workers = Self { shared: shared.clone(), rayon: None, handles: Vec::new(), in_use, process };
         let spawn = |thread: rayon::ThreadBuilder| {
             let named = thread::Builder::new().name(format!("tachy-{}", thread.index() + 1));
             workers.handles.push(named.spawn(|| thread.run())?);
@@ -123,9 +126,16 @@ impl Workers {
         };
         let rayon = rayon::ThreadPoolBuilder::new().num_threads(threads - 1).spawn_handler(spawn).build();
         let rayon = rayon.map_err(|cause| error!(MemoryError, "could not start {threads} threads: {cause}"))?;
-        // Once every worker has answered, none is still allocating what it starts with.
-        rayon.broadcast(|_| IS_WORKER.set(true));
-        rayon.spawn_broadcast(move |context| shared.serve(context.index() + 1));
+        // Once every worker has arrived, none is still allocating what it starts with. Rayon's own ways to wait would
+        // run other jobs of the caller's pool meanwhile, and one of those may be waiting for these workers.
+        let started = Arc::new(Barrier::new(threads));
+        let arrival = started.clone();
+        rayon.spawn_broadcast(move |context| {
+            IS_WORKER.set(true);
+            arrival.wait();
+            shared.serve(context.index() + 1);
+        });
+        started.wait();
         workers.rayon = Some(rayon);
         Ok(workers)
     }
@@ -157,6 +167,9 @@ impl Workers {
 
 impl Drop for Workers {
     fn drop(&mut self) {
+        if self.process != std::process::id() {
+            return std::mem::forget((self.rayon.take(), std::mem::take(&mut self.handles)));
+        }
         self.shared.stop.store(true, SeqCst);
         self.rayon = None;
         self.handles.iter().for_each(|handle| handle.thread().unpark());
@@ -248,6 +261,39 @@ mod tests {
             }
         };
         thread::scope(|scope| (0..3).for_each(|seed| drop(scope.spawn(move || caller(seed)))));
+    }
+
+    #[test]
+    fn jobs_of_the_hosts_rayon_pool_may_be_the_first_callers() {
+        use rayon::prelude::*;
+        let (sender, receiver) = std::sync::mpsc::channel();
+        let host = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
+        host.spawn(move || {
+            let (pool, total) = (Pool::shared(9), AtomicUsize::new(0));
+            (0..8).into_par_iter().for_each(|_| pool.for_each(4, &|_, _| _ = total.fetch_add(1, Relaxed)).unwrap());
+            sender.send(total.into_inner()).unwrap();
+        });
+        assert_eq!(receiver.recv_timeout(Duration::from_secs(60)), Ok(32), "the first caller waits for itself");
+    }
+
+    #[test]
+    #[cfg(unix)]
+    fn a_forked_child_can_use_and_drop_the_pool() {
+        let (pool, total) = (Pool::shared(11), AtomicUsize::new(0));
+        let count = |_, _| _ = total.fetch_add(1, Relaxed);
+        pool.for_each(20, &count).unwrap();
+        let mut status = -1;
+        // SAFETY: the child takes no lock that another test may hold, and ends without returning.
+        unsafe {
+            let child = libc::fork();
+            if child == 0 {
+                libc::alarm(60);
+                let ran = panic::catch_unwind(AssertUnwindSafe(move || pool.for_each(20, &count).unwrap()));
+                libc::_exit((ran.is_err() || total.load(Relaxed) != 40).into());
+            }
+            libc::waitpid(child, &mut status, 0);
+        }
+        assert_eq!(status, 0);
     }
 
     #[test]

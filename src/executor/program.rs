@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 use std::sync::Arc;
 
+use super::binding::PortIndex;
 use super::logging::Origin;
 use crate::error::{Result, error};
 use crate::handle::Handle;
@@ -22,6 +23,8 @@ pub(super) struct Loaded {
     /// For each input, whether a shape depends on its contents.
     pub deciding_inputs: Vec<bool>,
     pub origin: Origin,
+    pub input_index: PortIndex,
+    pub output_index: PortIndex,
 }
 
 impl Program {
@@ -48,7 +51,13 @@ impl Program {
             return Err(error!(NotImplemented, "the model cannot run:\n  {}", causes.join("\n  ")));
         }
         plan::simplify(&mut graph, &*handle.cpu)?;
-        Ok(Self(Arc::new(Loaded { deciding_inputs: plan::deciding_inputs(&graph), graph, origin })))
+        Ok(Self(Arc::new(Loaded {
+            deciding_inputs: plan::deciding_inputs(&graph),
+            input_index: PortIndex::new("input", &graph.inputs),
+            output_index: PortIndex::new("output", &graph.outputs),
+            graph,
+            origin,
+        })))
     }
 
     /// What a prediction must be given. Weights that the file also lists as inputs are not among them.

@@ -16,7 +16,7 @@ use super::call::Call;
 use super::logging::{Described, Listing};
 use super::lower::{Lowered, Scalars, lower};
 use super::refusal::Refusal;
-use super::schema::{Access, Form, Kind, Layout};
+use super::schema::{Access, Form, Kind, Layout, Type};
 use super::{Context, try_quickly};
 use crate::error::{Result, error};
 use crate::handle::Handle;
@@ -113,13 +113,17 @@ impl Problem {
         let operands = Operands::new(handle, &self.described, &strided, spans, is_idle)?;
         let context = Context::new(handle.clone())?;
         context.atomics_allowed.store(self.described.atomics_allowed, std::sync::atomic::Ordering::Relaxed);
-        let function = operands.call.function;
-        let quick = context.quick_path().filter(|_| function.form == Form::Plain && !function.is_extended());
+        let quick = context.quick_path().zip(operands.call.function.quick_type());
         let repeat = |times: u32| {
             for _ in 0..times {
                 // SAFETY: `operands` owns all that the call points to.
                 unsafe {
-                    if !quick.is_some_and(|set| try_quickly(set, &operands.call)) {
+                    let done = match quick {
+                        Some((set, Type::F32)) => try_quickly::<f32>(set, &operands.call),
+                        Some((set, _)) => try_quickly::<f64>(set, &operands.call),
+                        None => false,
+                    };
+                    if !done {
                         context.call(&operands.call)?;
                     }
                 }
