@@ -29,10 +29,9 @@ fn export(function: Function, constant: &str) -> String {
         write!(signature, ", {name}: {rust_type}").unwrap();
         writeln!(body, "        call.set({variant}, {conversion}({name}));").unwrap();
     }
-    // Batches pay for the full path once for many members, and would only make the library larger.
-    let entry = match (function.form, function.precision.types.map(|[element, _]| element.real())) {
-        (Form::Plain, Some(Type::F32)) => "enter_quickly::<f32>",
-        (Form::Plain, Some(Type::F64)) => "enter_quickly::<f64>",
+    let entry = match function.quick_type() {
+        Some(Type::F32) => "enter_quickly::<f32>",
+        Some(Type::F64) => "enter_quickly::<f64>",
         _ => "enter",
     };
     format!(

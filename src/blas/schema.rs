@@ -51,6 +51,7 @@ pub struct Routine {
     /// What `-f` calls it in a bench line, in its plain form.
     pub name: &'static str,
     pub kind: Kind,
+    #[allow(dead_code, reason = "only the build script reads it")]
     pub summary: &'static str,
     /// The names of its transposition arguments.
     pub operations: &'static [&'static str],
@@ -220,6 +221,12 @@ impl Function {
 
     pub const fn is_extended(self) -> bool {
         self.precision.types.is_none()
+    }
+
+    /// The reals that its quick path works on, if it has one. Batches pay for the full path once for many members.
+    pub fn quick_type(self) -> Option<Type> {
+        let real = self.precision.types?[0].real();
+        (self.form == Form::Plain && matches!(real, Type::F32 | Type::F64)).then_some(real)
     }
 
     /// Without the prefix, such as `sgemm_batched`.
