@@ -1,7 +1,6 @@
 //! The arguments of one call to any routine.
 
 use super::schema::{Class, Data, Function, Layout, Parameter, Type};
-use crate::error::Error;
 use crate::kernel::linear::Format;
 use crate::tensor::DType;
 
@@ -114,13 +113,6 @@ impl Call {
             Layout::Vector => [self.sizes[rows as usize], 1],
             Layout::Matrix => [self.sizes[rows as usize], self.sizes[columns as usize]],
         }
-    }
-}
-
-impl Function {
-    /// Puts its name in front of the message.
-    pub fn blame(self, error: Error) -> Error {
-        error.context(format_args!("tachy_{}", self.name()))
     }
 }
 

@@ -120,7 +120,7 @@ impl Context {
         }
         // SAFETY: passed on.
         let outcome = unsafe { if self.log.is_on() { self.run_logged(call) } else { self.run(call) } };
-        outcome.map(|()| Status::Success).map_err(|error| call.function.blame(error))
+        outcome.map(|()| Status::Success).map_err(|error| error.context(format_args!("tachy_{}", call.function.name())))
     }
 
     fn workspace_need(&self, call: &Call) -> usize {

@@ -6,7 +6,6 @@ use super::lower::{Scalars, lower};
 use super::refusal::Refusal;
 use super::schema::Kind;
 use crate::cpu::{self, InstructionSet, Real};
-use crate::error::Status;
 use crate::handle::pointers::{any_allocations, is_host_range};
 use crate::kernel::linear::{Factor, Format, Linear};
 
@@ -36,23 +35,19 @@ fn is_on_host(first: u64, strides: [isize; 2], [rows, columns]: [usize; 2], elem
 
 /// Completes a plain call on elements made of `T`, through `run_large` if it needs threads or a workspace.
 ///
-/// For an error or a GPU's pointer it does nothing, and gives `None`.
+/// For an error or a GPU's pointer it does nothing and gives `false`, as `run_large` must. The full path explains it.
 ///
 /// # Safety
 /// Pointers that Tachy did not allocate hold what the call says.
 // A copy in each export takes minutes to compile, which only a release is worth.
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub unsafe fn try_quickly<T: Real>(
-    set: InstructionSet,
-    call: &Call,
-    run_large: impl FnOnce(Linear) -> Status,
-) -> Option<Status> {
+pub unsafe fn try_quickly<T: Real>(set: InstructionSet, call: &Call, run_large: impl FnOnce(Linear) -> bool) -> bool {
     if matches!(call.function.routine.kind, Kind::Rotg | Kind::Rotmg) {
-        return None;
+        return false;
     }
     let mut linear = match lower(call, &mut HostScalars(call)) {
         Ok(Some(lowered)) => lowered.linear,
-        outcome => return outcome.is_ok().then_some(Status::Success),
+        outcome => return outcome.is_ok(),
     };
     let (mut plain, any_allocations) = (true, any_allocations());
     linear.for_each_array(
@@ -64,9 +59,6 @@ pub unsafe fn try_quickly<T: Real>(
             }
         },
     );
-    if !plain {
-        return None;
-    }
     // SAFETY: the arrays are host memory, checked where that is possible.
-    Some(if unsafe { cpu::linear::run_if_small::<T>(set, &linear) } { Status::Success } else { run_large(linear) })
+    plain && (unsafe { cpu::linear::run_if_small::<T>(set, &linear) } || run_large(linear))
 }

@@ -15,6 +15,7 @@ pub enum Type {
 
 impl Type {
     /// The type of a complex number's parts.
+    #[inline(always)]
     pub const fn real(self) -> Self {
         match self {
             Self::C32 => Self::F32,
@@ -219,6 +220,7 @@ impl Function {
         })
     }
 
+    #[inline(always)]
     pub const fn is_extended(self) -> bool {
         self.precision.types.is_none()
     }

@@ -31,6 +31,9 @@ pub struct Patches {
     joins_taps: bool,
     /// What taps outside the input read.
     padding: Vec<f32>,
+    patch_len: usize,
+    /// The offset and length of each segment of a whole patch that touches no padding, unless they are many.
+    interior: Vec<(isize, usize)>,
 }
 
 /// The output coordinates of one pixel after another.
@@ -51,7 +54,20 @@ impl Patches {
         longest: usize,
     ) -> Self {
         let adjacent = geometry.0[2].dilation == 1 && x.strides[3] == channels as isize;
+        let [depth, height, width] = geometry.0;
+        let together = if joins_taps && adjacent { width.taps } else { 1 };
+        let offset = |tap: usize| {
+            let steps = [
+                tap / (height.taps * width.taps) * depth.dilation,
+                tap / width.taps % height.taps * height.dilation,
+                tap % width.taps * width.dilation,
+            ];
+            (0..3).fold(0isize, |sum, axis| sum.wrapping_add((steps[axis] as isize).wrapping_mul(x.strides[axis + 1])))
+        };
+        let listed = if geometry.taps() <= 1024 && channels > 0 { geometry.taps() } else { 0 };
         Self {
+            patch_len: geometry.taps() * channels,
+            interior: (0..listed).step_by(together).map(|tap| (offset(tap), together * channels)).collect(),
             origin: Origin::new(x),
             input: [x.dims[1], x.dims[2], x.dims[3]],
             output: [out.dims[0], out.dims[1], out.dims[2], out.dims[3]],
@@ -119,7 +135,8 @@ impl Patches {
         // Each pixel's first tap: its address, which may be outside the input, and its coordinates.
         let (mut corners, mut firsts) = ([base; TILE_ROWS], [[0isize; TILE_ROWS]; 3]);
         let mut inside = [true; 3];
-        for row in 0..TILE_ROWS {
+        let in_one_row = cursor.at[3] + rows <= self.output[3];
+        for row in 0..if in_one_row { 1 } else { TILE_ROWS } {
             let mut offset = cursor.at[0] as isize * self.strides[0];
             for axis in 0..3 {
                 let first = slides[axis].source(cursor.at[axis + 1], 0);
@@ -128,12 +145,30 @@ impl Patches {
                 firsts[axis][row] = first;
             }
             corners[row] = base.wrapping_offset(offset);
-            if row + 1 < rows {
+            if row + 1 < rows && !in_one_row {
                 self.advance(cursor);
             }
         }
+        if in_one_row {
+            for row in 1..TILE_ROWS {
+                let moved = (row.min(rows - 1) * slides[2].stride) as isize;
+                corners[row] = corners[0].wrapping_offset(moved.wrapping_mul(self.strides[3]));
+                (firsts[0][row], firsts[1][row], firsts[2][row]) = (firsts[0][0], firsts[1][0], firsts[2][0] + moved);
+            }
+            inside[2] &= firsts[2][TILE_ROWS - 1] + slides[2].span() as isize <= self.input[2] as isize;
+            cursor.at[3] += rows - 1;
+        }
         self.advance(cursor);
 
+        if inside == [true; 3] && len == self.patch_len && !self.interior.is_empty() {
+            for (index, &(offset, len)) in self.interior.iter().enumerate() {
+                // SAFETY: promised by the caller.
+                unsafe {
+                    table.add(index).write(Segment { rows: corners.map(|corner| corner.wrapping_offset(offset)), len })
+                };
+            }
+            return table..table.wrapping_add(self.interior.len());
+        }
         let joined = self.joins_taps && inside[2];
         let ([mut depth, mut height, mut width, mut channel], mut next) = (start, table);
         while len > 0 {

@@ -29,6 +29,7 @@ impl Slide {
     pub const POINTWISE: Self = Self { taps: 1, stride: 1, dilation: 1, pad_begin: 0, pad_end: 0 };
 
     /// The distance from the first tap to the last, both included.
+    #[inline(always)]
     pub fn span(&self) -> usize {
         (self.taps - 1) * self.dilation + 1
     }

@@ -31,6 +31,7 @@ impl DType {
     };
 
     /// Bytes per element.
+    #[inline(always)]
     pub const fn size(self) -> usize {
         match self {
             Self::Bool | Self::U8 | Self::I8 => 1,
@@ -41,6 +42,7 @@ impl DType {
     }
 
     /// Whether this is a floating-point type.
+    #[inline(always)]
     pub const fn is_float(self) -> bool {
         matches!(self, Self::F16 | Self::BF16 | Self::F32 | Self::F64)
     }

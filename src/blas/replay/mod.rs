@@ -21,6 +21,7 @@ use super::{Context, try_quickly};
 use crate::error::{Result, error};
 use crate::handle::Handle;
 use crate::kernel::DeviceKind;
+use crate::kernel::linear::Linear;
 use crate::kernel::linear::{Factor, Format};
 
 /// One valid BLAS call without its data. It displays as the arguments of `tachy bench`.
@@ -118,9 +119,10 @@ impl Problem {
             for _ in 0..times {
                 // SAFETY: `operands` owns all that the call points to.
                 unsafe {
+                    let large = |linear: Linear| context.enqueue(&linear).is_ok();
                     let done = match quick {
-                        Some((set, Type::F32)) => try_quickly::<f32>(set, &operands.call),
-                        Some((set, _)) => try_quickly::<f64>(set, &operands.call),
+                        Some((set, Type::F32)) => try_quickly::<f32>(set, &operands.call, large),
+                        Some((set, _)) => try_quickly::<f64>(set, &operands.call, large),
                         None => false,
                     };
                     if !done {

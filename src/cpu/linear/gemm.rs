@@ -75,6 +75,7 @@ impl<'a> Gemm<'a> {
             k: self.k,
             a: matrices(&self.left, member, rows.start, 0),
             has_adjacent_rows: self.has_adjacent_rows(),
+            is_short: self.rows * self.left.format.size() <= 256 && self.c.strides[0] == 1 && self.out.strides[0] == 1,
             x: Line::down(&self.right, member, 0, 0),
             c: Line::down(&self.c, member, rows.start, 0),
             out: Line::down(&self.out, member, rows.start, 0),
@@ -124,7 +125,6 @@ impl<'a> Gemm<'a> {
             out: matrices(&self.out, member, row, column),
             members: 1,
             batch_lines: 0,
-            members_ahead: 0,
             rows: self.rows * parts,
             columns: self.columns * parts,
             k: self.k,
@@ -265,11 +265,11 @@ unsafe fn run_direct<S: Isa, T: Real>(isa: S, gemm: &Gemm, members: Range<usize>
     let elements = gemm.rows * gemm.columns + gemm.k * (gemm.rows + gemm.columns);
     // The prefetcher keeps up with the smallest matrices by itself.
     let lines = Some(elements / 3 * gemm.left.format.size() / 64)
-        .filter(|&lines| lines > 1 && !strides.contains(&None))
+        .filter(|&lines| lines > 3 && !strides.contains(&None))
         .unwrap_or(0);
     for members in pieces(members, if strides.contains(&None) { 1 } else { (4096 / elements).max(1) }) {
         let mut job = gemm.job::<T>(members.start, [0; 3]);
-        (job.members, job.batch_lines, job.members_ahead) = (members.len(), lines, 32usize.div_ceil(lines.max(1)));
+        (job.members, job.batch_lines) = (members.len(), lines);
         [job.left.member, job.right.member, job.c.member, job.out.member] = strides.map(Option::unwrap_or_default);
         // SAFETY: passed on.
         unsafe { tile::run(isa, &job) };

@@ -7,6 +7,7 @@ use super::fold::Products;
 use super::line::Line;
 use super::tile::Matrices;
 use super::update::{Coefficient, combine, copy};
+use crate::cpu::row::fold_chains;
 use crate::cpu::simd::{Isa, Pack, Real};
 use crate::cpu::step::pieces;
 
@@ -24,6 +25,8 @@ pub struct Gemv<T> {
     pub a: Matrices<T>,
     /// Whether each output is the dot product of adjacent elements, and not a sum of scaled columns.
     pub has_adjacent_rows: bool,
+    /// Whether the whole output is a few adjacent vectors, which can be summed in registers.
+    pub is_short: bool,
     pub x: Line<T>,
     pub c: Line<T>,
     pub out: Line<T>,
@@ -46,6 +49,14 @@ impl<T: Real> Gemv<T> {
         // SAFETY: passed on.
         unsafe {
             match self.is_complex {
+                false if self.is_short && !self.has_adjacent_rows => isa.enter(
+                    #[inline(always)]
+                    move || self.run_short::<T::Wide<S>, false>(isa),
+                ),
+                true if self.is_short && !self.has_adjacent_rows => isa.enter(
+                    #[inline(always)]
+                    move || self.run_short::<T::Wide<S>, true>(isa),
+                ),
                 false => isa.enter(
                     #[inline(always)]
                     move || self.run_rows::<T::Wide<S>, false>(isa),
@@ -56,6 +67,50 @@ impl<T: Real> Gemv<T> {
                 ),
             }
         }
+    }
+
+    #[inline(always)]
+    unsafe fn run_short<P: Pack<Real = T>, const COMPLEX: bool>(&self, isa: P::Isa) {
+        let zero = P::splat(isa, T::zeroed());
+        let (alpha, beta) = (self.alpha.spread::<P, COMPLEX>(isa), self.beta.spread::<P, COMPLEX>(isa));
+        for rows in pieces(0..self.m * (1 + usize::from(COMPLEX)), P::LANES) {
+            let a = Line { start: self.a.start.wrapping_add(rows.start), step: self.a.column };
+            // SAFETY: these rows belong to the arrays.
+            unsafe {
+                let (by_re, by_im) = fold_chains::<_, 4>(
+                    self.k,
+                    1,
+                    (zero, zero),
+                    #[inline(always)]
+                    |(by_re, by_im), column, _| {
+                        let (values, x) =
+                            (P::load_masked(isa, a.skip(column).start, rows.len()), self.x.skip(column).start);
+                        let by_im = if COMPLEX {
+                            values.mul_add(P::splat(isa, x.add(1).read_unaligned()), by_im)
+                        } else {
+                            by_im
+                        };
+                        (values.mul_add(P::splat(isa, x.read_unaligned()), by_re), by_im)
+                    },
+                    #[inline(always)]
+                    |a, b| (a.0 + b.0, a.1 + b.1),
+                );
+                let sums = if COMPLEX { (by_im * self.signs::<P>(isa)).swap_pairs() + by_re } else { by_re };
+                let result = match self.beta.is(0.0) {
+                    true => alpha.times::<COMPLEX>(sums),
+                    false => alpha
+                        .times_plus::<COMPLEX>(sums, beta.times::<COMPLEX>(self.c.load(isa, rows.start, rows.len()))),
+                };
+                result.store_first(self.out.at::<P>(rows.start), rows.len());
+            }
+        }
+    }
+
+    /// What a column times an imaginary part of `x` is multiplied by, before its parts are swapped.
+    #[inline(always)]
+    fn signs<P: Pack<Real = T>>(&self, isa: P::Isa) -> P {
+        let sign = T::from_f64(if self.conjugates[0] == self.conjugates[1] { 1.0 } else { -1.0 });
+        P::pairs(isa, sign, -sign)
     }
 
     #[inline(always)]
@@ -138,17 +193,16 @@ impl<T: Real> Gemv<T> {
         sums: *mut T,
     ) {
         let (zero, parts) = (P::splat(isa, T::from_f64(0.0)), 1 + usize::from(COMPLEX));
-        let a = Line { start: self.a.at(0, rows.start), step: self.a.column }.skip(column);
+        let a = Line { start: self.a.at(rows.start), step: self.a.column }.skip(column);
         let x = self.x.skip(column);
         let (mut straight, mut crossed) = ([zero; COUNT], [zero; COUNT]);
-        let sign = T::from_f64(if self.conjugates[0] == self.conjugates[1] { 1.0 } else { -1.0 });
         // SAFETY: the columns and rows belong to the arrays, and the sums have room for whole vectors.
         unsafe {
             for index in 0..COUNT {
                 let element = x.start.offset(index as isize * x.step);
                 straight[index] = P::splat(isa, element.read_unaligned());
                 if COMPLEX {
-                    crossed[index] = P::splat(isa, element.add(1).read_unaligned()) * P::pairs(isa, sign, -sign);
+                    crossed[index] = P::splat(isa, element.add(1).read_unaligned()) * self.signs(isa);
                 }
             }
             macro_rules! step {
@@ -199,7 +253,7 @@ impl<T: Real> Gemv<T> {
                     ($count:expr) => {
                         while rows.len() - row >= $count {
                             let a = Line {
-                                start: self.a.at(0, rows.start + row).add(columns.start * parts),
+                                start: self.a.at(rows.start + row).add(columns.start * parts),
                                 step: self.a.row,
                             };
                             let totals =

@@ -3,10 +3,13 @@
 //! A complex row counts as two, its real and its imaginary parts, which are put together at the end. So complex
 //! products run the same loop at the same speed.
 
-use super::update::Coefficient;
+use super::line::Line;
+use super::update::{Coefficient, sweep};
 use crate::cpu::elementwise::for_tile;
 use crate::cpu::patches::TILE_ROWS;
 use crate::cpu::simd::{Isa, Pack, Real, prefetch};
+
+const MEMBERS_AHEAD: isize = 6;
 
 /// A batch of matrices. Strides are in reals.
 #[derive(Clone, Copy)]
@@ -19,8 +22,8 @@ pub struct Matrices<T> {
 
 impl<T> Matrices<T> {
     #[inline(always)]
-    pub fn at(&self, member: usize, row: usize) -> *mut T {
-        self.start.wrapping_offset(member as isize * self.member + row as isize * self.row)
+    pub fn at(&self, row: usize) -> *mut T {
+        self.start.wrapping_offset(row as isize * self.row)
     }
 }
 
@@ -33,9 +36,8 @@ pub struct Job<T> {
     pub c: Matrices<T>,
     pub out: Matrices<T>,
     pub members: usize,
-    /// How many cache lines of each matrix to prefetch, and how many members ahead.
+    /// How many cache lines of each matrix of a later member to prefetch.
     pub batch_lines: usize,
-    pub members_ahead: usize,
     /// In reals, like the columns.
     pub rows: usize,
     pub columns: usize,
@@ -69,6 +71,16 @@ pub fn strip_width<S: Isa, T: Real>() -> usize {
 #[inline(never)]
 pub unsafe fn run<S: Isa, T: Real>(isa: S, job: &Job<T>) {
     let (lanes, width) = (T::Wide::<S>::LANES, strip_width::<S, T>());
+    if job.k == 1 && job.members == 1 && job.columns >= 2 * width && job.beta.is(1.0) && job.strip_stride.is_none() {
+        // SAFETY: passed on.
+        return unsafe {
+            if job.is_complex {
+                add_outer::<T::Wide<S>, true>(isa, job)
+            } else {
+                add_outer::<T::Wide<S>, false>(isa, job)
+            }
+        };
+    }
     let (whole, rest) = (job.columns / width, job.columns % width);
     let tiles = |strip, width, across| Tiles { row: 0, height: 0, down: 0, strip, width, across };
     // SAFETY: passed on.
@@ -89,17 +101,45 @@ pub unsafe fn run<S: Isa, T: Real>(isa: S, job: &Job<T>) {
     }
 }
 
+/// With next to no arithmetic, long rows go fastest one at a time.
+#[inline(always)]
+unsafe fn add_outer<P: Pack, const COMPLEX: bool>(isa: P::Isa, job: &Job<P::Real>) {
+    // SAFETY: as for `run`.
+    isa.enter(
+        #[inline(always)]
+        move || unsafe {
+            let (parts, Coefficient { re, im, .. }) = (1 + usize::from(COMPLEX), job.alpha);
+            for row in 0..job.rows / parts {
+                let x = job.left.at(row).read_unaligned();
+                let mut factor = Coefficient { re: re * x, im, conjugates: job.conjugates[1] };
+                if COMPLEX {
+                    let y = job.left.at(row).add(1).read_unaligned();
+                    let y = if job.conjugates[0] { -y } else { y };
+                    (factor.re, factor.im) =
+                        if job.alpha.mixes_parts() { (re * x - im * y, re * y + im * x) } else { (re * x, re * y) };
+                }
+                let [right, c, out] =
+                    [job.right.start, job.c.at(row), job.out.at(row)].map(|start| Line::adjacent(start, parts));
+                let factor = factor.spread::<P, COMPLEX>(isa);
+                sweep::<P>(
+                    out,
+                    job.columns,
+                    #[inline(always)]
+                    |at, count| {
+                        factor
+                            .times_plus::<COMPLEX>(right.load(isa, at, count), c.load(isa, at, count))
+                            .store_first(out.at::<P>(at), count);
+                    },
+                );
+            }
+        },
+    );
+}
+
 /// Covers the rows with tiles of which none is too low to be fast.
 #[inline(always)]
 unsafe fn run_rows<P: Pack, const N: usize, const PARTIAL: bool>(isa: P::Isa, job: &Job<P::Real>, mut tiles: Tiles) {
     let tallest = if const { 2 * N <= P::Isa::TILE_VECTORS } { TILE_ROWS + 2 } else { TILE_ROWS };
-    // With next to no arithmetic, long rows go fastest as few streams.
-    if job.k == 1 && tiles.across >= 8 && job.rows > 1 {
-        (tiles.height, tiles.down) = (2, job.rows / 2);
-        // SAFETY: passed on.
-        unsafe { run_tiles::<P, 2, N, PARTIAL>(isa, job, &tiles) };
-        tiles.row = job.rows / 2 * 2;
-    }
     while tiles.row < job.rows {
         let rest = job.rows - tiles.row;
         (tiles.height, tiles.down) =
@@ -141,25 +181,45 @@ unsafe fn run_tiles<P: Pack, const R: usize, const N: usize, const PARTIAL: bool
                 let row = if row + 1 < R { row } else { tiles.height - 1 };
                 *offset = (row >> shift) as isize * job.left.row + (row & shift) as isize;
             }
-            for member in 0..job.members {
-                if job.batch_lines > 0 {
-                    for matrices in [&job.left, &job.right, &job.out] {
-                        let ahead = matrices.at(member + job.members_ahead, 0).cast::<u8>();
-                        (0..job.batch_lines).for_each(|line| prefetch(ahead.wrapping_add(64 * line)));
-                    }
-                }
-                for down in 0..tiles.down {
-                    let row = (tiles.row + down * R) >> shift;
-                    for strip in tiles.strip..tiles.strip + if PARTIAL { 1 } else { tiles.across } {
-                        let mut left = job.left.at(member, row);
-                        let mut right = job.right.at(member, 0).wrapping_add(strip * job.strip_stride.unwrap_or(width));
-                        let [c, out] = [
-                            job.c.at(member, row).wrapping_add(strip * width),
-                            job.out.at(member, row).wrapping_add(strip * width),
-                        ];
-                        let upcoming = ((R + strip % R) >> shift) as isize * job.left.row;
+            // The innermost repetition goes through the batch if there is one, and else across the strips.
+            let (strip_stride, in_batch) = (job.strip_stride.unwrap_or(width), job.members > 1);
+            let (strips, repeats, advances) = match in_batch {
+                true => (tiles.across, job.members, [job.left.member, job.right.member, job.c.member, job.out.member]),
+                false => (1, tiles.across, [0, strip_stride as isize, width as isize, width as isize]),
+            };
+            let finish = Finish {
+                alpha: job.alpha,
+                beta: job.beta,
+                strides: [job.c.row, job.out.row],
+                height: tiles.height,
+                last,
+            };
+            let (k, left_step, right_step, is_complex) = (job.k, job.left.column, job.right.row, job.is_complex);
+            for down in 0..tiles.down {
+                let row = (tiles.row + down * R) >> shift;
+                for strip in tiles.strip..tiles.strip + strips {
+                    let mut starts = [
+                        job.left.at(row),
+                        job.right.start.wrapping_add(strip * strip_stride),
+                        job.c.at(row).wrapping_add(strip * width),
+                        job.out.at(row).wrapping_add(strip * width),
+                    ];
+                    let batch_lines = if row == 0 && strip == 0 { job.batch_lines } else { 0 };
+                    for repeat in 0..repeats {
+                        let [mut left, mut right, c, out] = starts;
+                        for (start, advance) in starts.iter_mut().zip(advances) {
+                            *start = start.wrapping_offset(advance);
+                        }
+                        for line in 0..batch_lines {
+                            for (start, advance) in [(left, advances[0]), (right, advances[1]), (out, advances[3])] {
+                                prefetch(
+                                    start.wrapping_offset(advance * MEMBERS_AHEAD).cast::<u8>().wrapping_add(64 * line),
+                                );
+                            }
+                        }
+                        let upcoming = ((R + repeat % R) >> shift) as isize * job.left.row;
                         let mut sums = [[P::splat(isa, P::Real::from_f64(0.0)); N]; R];
-                        if !PARTIAL && job.k > 64 {
+                        if !PARTIAL && k > 64 {
                             for_tile!(sums, |_sum, row, vector| {
                                 prefetch(
                                     out.wrapping_offset((row >> shift) as isize * job.out.row)
@@ -168,7 +228,7 @@ unsafe fn run_tiles<P: Pack, const R: usize, const N: usize, const PARTIAL: bool
                                 )
                             });
                         }
-                        for _ in 0..job.k {
+                        for _ in 0..k {
                             let mut values = sums[0];
                             for (vector, value) in values.iter_mut().enumerate() {
                                 *value = load::<P, N, PARTIAL>(isa, right, vector, last);
@@ -180,18 +240,15 @@ unsafe fn run_tiles<P: Pack, const R: usize, const N: usize, const PARTIAL: bool
                             if !PARTIAL {
                                 prefetch(left.wrapping_offset(upcoming).cast());
                             }
-                            (left, right) =
-                                (left.wrapping_offset(job.left.column), right.wrapping_offset(job.right.row));
+                            (left, right) = (left.wrapping_offset(left_step), right.wrapping_offset(right_step));
                         }
-                        match job.is_complex {
-                            false => store::<P, R, N, PARTIAL, false>(isa, job, sums, [c, out], tiles.height, last),
+                        match is_complex {
+                            false => store::<P, R, N, PARTIAL, false>(isa, finish, sums, [c, out]),
                             true => store::<P, R, N, PARTIAL, true>(
                                 isa,
-                                job,
+                                finish,
                                 join_parts(isa, sums, job.conjugates),
                                 [c, out],
-                                R,
-                                last,
                             ),
                         }
                     }
@@ -199,6 +256,18 @@ unsafe fn run_tiles<P: Pack, const R: usize, const N: usize, const PARTIAL: bool
             }
         },
     );
+}
+
+/// What storing a tile needs of its job.
+#[derive(Clone, Copy)]
+struct Finish<T> {
+    alpha: Coefficient<T>,
+    beta: Coefficient<T>,
+    /// Between the rows of `c`, and of `out`.
+    strides: [isize; 2],
+    height: usize,
+    /// Lanes in the last vector.
+    last: usize,
 }
 
 #[inline(always)]
@@ -235,13 +304,11 @@ fn join_parts<P: Pack, const R: usize, const N: usize>(
 #[inline(always)]
 unsafe fn store<P: Pack, const R: usize, const N: usize, const PARTIAL: bool, const COMPLEX: bool>(
     isa: P::Isa,
-    job: &Job<P::Real>,
+    Finish { alpha, beta, strides, height, last }: Finish<P::Real>,
     mut sums: [[P; N]; R],
     [c, out]: [*mut P::Real; 2],
-    height: usize,
-    last: usize,
 ) {
-    let alpha = job.alpha.spread::<P, COMPLEX>(isa);
+    let alpha = alpha.spread::<P, COMPLEX>(isa);
     macro_rules! for_stored {
         (|$sum:ident, $row:pat_param, $vector:pat_param| $code:expr) => {
             for_tile!(sums, |$sum, row, $vector| if (!COMPLEX || row % 2 == 0) && (row + 1 < R || height == R) {
@@ -252,18 +319,17 @@ unsafe fn store<P: Pack, const R: usize, const N: usize, const PARTIAL: bool, co
     }
     // SAFETY: promised by the caller.
     unsafe {
-        if job.beta.is(0.0) {
+        if beta.is(0.0) {
             for_stored!(|sum, _, _| *sum = alpha.times::<COMPLEX>(*sum));
         } else {
-            let beta = job.beta.spread::<P, COMPLEX>(isa);
+            let beta = beta.spread::<P, COMPLEX>(isa);
             for_stored!(|sum, row, vector| {
-                let old = load::<P, N, PARTIAL>(isa, c.offset(row * job.c.row), vector, last);
+                let old = load::<P, N, PARTIAL>(isa, c.offset(row * strides[0]), vector, last);
                 *sum = alpha.times_plus::<COMPLEX>(*sum, beta.times::<COMPLEX>(old))
             });
         }
-        let stride = job.out.row;
         for_stored!(|sum, row, vector| {
-            let target = out.offset(row * stride).add(vector * P::LANES);
+            let target = out.offset(row * strides[1]).add(vector * P::LANES);
             if PARTIAL && vector + 1 == N { sum.store_masked(target, last) } else { sum.store(target) }
         });
     }

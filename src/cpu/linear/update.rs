@@ -87,9 +87,9 @@ impl<P: Pack> Multiplier<P> {
 
 /// Gives `body` each run of up to `P::LANES` of `0..len`, as its start and its length.
 #[inline(always)]
-fn sweep<P: Pack>(written: Line<P::Real>, len: usize, body: impl Fn(usize, usize)) {
+pub fn sweep<P: Pack>(written: Line<P::Real>, len: usize, body: impl Fn(usize, usize)) {
     let (lanes, mut at) = (P::LANES, 0);
-    if !P::IS_ONE_ELEMENT && len >= 32 * lanes && !written.start.addr().is_multiple_of(size_of::<P>()) {
+    if !P::IS_ONE_ELEMENT && len >= 12 * lanes && !written.start.addr().is_multiple_of(size_of::<P>()) {
         // A store that straddles two cache lines costs twice. Pairs of lanes stay together.
         at = written.start.addr().wrapping_neg() / size_of::<P::Real>() % lanes / 2 * 2;
         if at > 0 {

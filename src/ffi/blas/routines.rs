@@ -43,12 +43,12 @@ unsafe fn enter_quickly<T: Real>(handle: tachy_handle, call: impl Fn() -> Call +
                     set,
                     &call(),
                     #[inline(always)]
-                    |linear| run_large(handle, call().function, &{ linear }),
+                    |linear| run_large(handle, &{ linear }),
                 )
             },
         ) {
-            Ok(Some(status)) => return status,
-            Ok(None) => {}
+            Ok(true) => return Status::Success,
+            Ok(false) => {}
             Err(panic) => return report(panic),
         }
     }
@@ -56,8 +56,8 @@ unsafe fn enter_quickly<T: Real>(handle: tachy_handle, call: impl Fn() -> Call +
 }
 
 #[inline(never)]
-unsafe fn run_large(handle: tachy_handle, function: Function, linear: &Linear) -> Status {
-    guard(|| unsafe { HANDLES.get(handle)?.enqueue(linear) }.map_err(|error| function.blame(error)))
+unsafe fn run_large(handle: tachy_handle, linear: &Linear) -> bool {
+    HANDLES.get(handle).is_ok_and(|context| unsafe { context.enqueue(linear) }.is_ok())
 }
 
 #[cold]
