@@ -145,7 +145,7 @@ fn compile(source: &str, defines: &[(&str, Option<&str>)], includes: &mut Includ
     Ok(words.into_iter().flat_map(u32::to_le_bytes).collect())
 }
 
-/// Writes each variant of each shader, and `modules.rs`, a table of them.
+/// Writes each variant of each shader, compressed, and `modules.rs`, a table of them.
 ///
 /// A variant exists only for a SPIR-V capability, since a module may not even mention one that the device lacks.
 fn build_shaders() -> Result<(), Box<dyn Error>> {
@@ -162,8 +162,8 @@ fn build_shaders() -> Result<(), Box<dyn Error>> {
             let defines = [float64.then_some(("FLOAT64", Some("1"))), subgroups.then_some(("SUBGROUPS", Some("1")))];
             let defines: Vec<_> = defines.into_iter().flatten().collect();
             let code = compile(&source, &defines, &mut includes).unwrap_or_else(|error| panic!("{name}.comp: {error}"));
-            let path = out_dir.join(format!("{name}_{}{}.spv", u8::from(float64), u8::from(subgroups)));
-            fs::write(&path, code)?;
+            let path = out_dir.join(format!("{name}_{}{}.spv.deflate", u8::from(float64), u8::from(subgroups)));
+            fs::write(&path, miniz_oxide::deflate::compress_to_vec(&code, 6))?;
             let module = format!("Module {{ shader: Shader::{shader}, float64: {float64}, subgroups: {subgroups} }}");
             writeln!(table, "({module}, include_bytes!({path:?})),")?;
         }

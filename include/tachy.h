@@ -547,7 +547,8 @@ enum tachy_status tachy_predict(tachy_executor executor,
                                 tachy_result *result);
 
 /**
- * Runs the network into the caller's memory and waits for it. With shapes that it has seen, it allocates nothing.
+ * Runs the network into the caller's memory and waits for it.
+ * Shapes that it has run, with each tensor in the same kind of memory, allocate nothing.
  *
  * For each output that you want, set `name`, `data` and `bytes`, and set `datatype` to the type that you expect or
  * to 0. The call sets `datatype`, `rank` and `dims`. An output may overlap an input, but not another output. If the

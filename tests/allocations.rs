@@ -76,8 +76,33 @@ fn check_rust(handle: &Handle, subject: &str) {
             let input = Input::on_device(DType::F32, inputs[call % 2].dims(), &x);
             executor.predict_into(&[input], &mut [Output::on_device(&mut y)]).unwrap();
         });
-        assert_eq!((on_host, on_device), (0, 0), "{subject}, {inputs:?}");
+        let in_turn = allocations(|call| {
+            let (input, output) = match call % 2 {
+                0 => ((&inputs[0]).into(), Output::on_device(&mut y)),
+                _ => (Input::on_device(DType::F32, inputs[0].dims(), &x), Output::new(&mut result)),
+            };
+            executor.predict_into(&[input], &mut [output]).unwrap();
+        });
+        let left_out = allocations(|call| {
+            executor.predict_into(&[(&inputs[call % 2]).into()], &mut []).unwrap();
+        });
+        assert_eq!([on_host, on_device, in_turn, left_out], [0; 4], "{subject}, {inputs:?}");
     }
+}
+
+/// A smaller plan's first run finds all its memory there, and the report counts what a GPU stages.
+fn check_shared_memory(handle: &Handle, copies: usize) {
+    let model = Model::new(17).inputs("x").nodes("a = Neg x; b = Neg a").outputs("a b");
+    let mut executor = model.executor(handle, &ExecutorOptions::default()).unwrap();
+    let allocated = [1024, 512].map(|len| {
+        let (x, mut b) = (random(&[len], 1), vec![0.0f32; len]);
+        assert_eq!(executor.plan(&[(&x).into()]).unwrap().working_bytes, copies * 3 * 4 * len);
+        let before = ALLOCATIONS.load(Ordering::Relaxed);
+        executor.predict_into(&[(&x).into()], &mut [Output::new(&mut b).named("b")]).unwrap();
+        assert_eq!(bytemuck::cast_slice::<_, u8>(&b), x.bytes());
+        ALLOCATIONS.load(Ordering::Relaxed) > before
+    });
+    assert_eq!(allocated, [true, false]);
 }
 
 type Object = *mut c_void;
@@ -236,6 +261,7 @@ fn only_planning_allocates() {
         let subject = format!("{device} with {threads} threads");
         check_rust(&open(device, threads).unwrap(), &subject);
         check_c(device, threads, &subject);
+        check_shared_memory(&open(device, threads).unwrap(), if device == "cpu" { 0 } else { 2 });
     }
     [1, 2].into_iter().for_each(check_blas);
     check_plan_cache();

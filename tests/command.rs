@@ -158,6 +158,16 @@ fn devices_lists_each_and_explains_an_absence() {
 }
 
 #[test]
+fn auto_refuses_a_mistyped_vulkan_setting() {
+    let folder = Folder::echoing("f32[2]");
+    for (name, value) in [("TACHY_VULKAN_DISABLE", "fp64"), ("TACHY_VULKAN_VALIDATE", "yes")] {
+        let output = folder.command("bench m.onnx --device auto").env(name, value).output().unwrap();
+        let message = String::from_utf8_lossy(&output.stderr);
+        assert!(!output.status.success() && message.contains(name) && message.contains(value), "{message}");
+    }
+}
+
+#[test]
 fn demo_cleans_the_picture_on_every_device() {
     let folder = Folder::new();
     let report = folder.json("demo");

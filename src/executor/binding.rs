@@ -8,7 +8,7 @@ use std::sync::Arc;
 use super::{Input, Output};
 use crate::error::{Result, error};
 use crate::handle::pointers::{self, Place};
-use crate::kernel::{Backend, DEVICE_ALIGNMENT, Location};
+use crate::kernel::{Backend, DEVICE_ALIGNMENT, Location, Memory};
 use crate::program::{Dim, Port};
 use crate::tensor::{DType, Dims, HostMemory, element_count};
 
@@ -21,6 +21,8 @@ pub struct Binding {
     /// Stands in for memory that the device cannot use directly. It is kept from call to call.
     stand_in: Option<HostMemory>,
     staged: bool,
+    /// Where an unwanted output goes, with its size. It is the device's own, so nothing is copied back.
+    discard: Option<(Arc<dyn Memory>, usize)>,
 }
 
 // SAFETY: the pointers are followed only during the call that gave them.
@@ -28,7 +30,7 @@ unsafe impl Send for Binding {}
 
 impl Default for Binding {
     fn default() -> Self {
-        Self { dtype: DType::U8, dims: Dims::new(), given: None, stand_in: None, staged: false }
+        Self { dtype: DType::U8, dims: Dims::new(), given: None, stand_in: None, staged: false, discard: None }
     }
 }
 
@@ -89,6 +91,9 @@ impl Binding {
 
     /// Where kernels find this tensor: in the caller's memory if that is `allowed` and possible, else in the stand-in.
     pub fn locate(&mut self, backend: &Arc<dyn Backend>, allowed: bool) -> Result<Location> {
+        if !self.is_given() {
+            return self.discard(backend);
+        }
         let direct = match self.given.as_ref().filter(|_| allowed) {
             Some((address, Place::Host(data, _))) if address.is_multiple_of(self.dtype.size()) => {
                 Some(Location::Host(*data))
@@ -102,6 +107,15 @@ impl Binding {
         };
         self.staged = direct.is_none();
         direct.map_or_else(|| self.stand_in().map(Location::Host), Ok)
+    }
+
+    fn discard(&mut self, backend: &Arc<dyn Backend>) -> Result<Location> {
+        let bytes = self.bytes();
+        let memory = match self.discard.take().filter(|&(_, size)| size >= bytes) {
+            Some(memory) => memory,
+            None => (backend.allocate(bytes).map_err(|error| error.context("an output that is left out"))?, bytes),
+        };
+        Ok(self.discard.insert(memory).0.location())
     }
 
     fn stand_in(&mut self) -> Result<*mut u8> {
@@ -166,6 +180,24 @@ impl PortIndex {
             }
             None if position < ports.len() => Ok(position),
             None => Err(error!(InvalidValue, "too many {role}s: the model's {role}s are {:?}", names())),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::vulkan;
+
+    #[test]
+    fn an_unwanted_output_stays_on_the_device() {
+        if vulkan::tests::is_available() {
+            let (backend, mut binding) = (vulkan::open(0).unwrap(), Binding::default());
+            let [large, small] = [1000, 10].map(|len| {
+                binding.dims = Dims::from_slice(&[len]);
+                binding.locate(&backend, true).unwrap()
+            });
+            assert!(matches!(large, Location::Device(_)) && small == large && binding.stand_in.is_none());
         }
     }
 }

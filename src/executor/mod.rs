@@ -21,7 +21,7 @@ use self::overlaps::Overlaps;
 use self::prepared::{Prepared, name_nodes};
 use crate::error::{Result, error};
 use crate::handle::Handle;
-use crate::kernel::Memory;
+use crate::kernel::{Memory, SharedStaging};
 use crate::log::{Entry, tree};
 use crate::plan::ARENA;
 use crate::tensor::{DType, Tensor};
@@ -49,6 +49,7 @@ pub struct Executor {
     plans: Vec<Prepared>,
     /// The arena followed by the scratch space, with its size: the most that any plan has needed.
     working: Option<(Arc<dyn Memory>, usize)>,
+    staging: SharedStaging,
     inputs: Vec<Binding>,
     outputs: Vec<Binding>,
     overlaps: Overlaps,
@@ -69,6 +70,7 @@ impl Executor {
             options: options.clone(),
             plans: Vec::new(),
             working: None,
+            staging: None,
             inputs: bindings(program.inputs().len()),
             outputs: bindings(program.outputs().len()),
             overlaps: Overlaps::new(program.inputs().len(), program.outputs().len()),
@@ -94,7 +96,7 @@ impl Executor {
 
     /// Runs the network into the caller's memory, and gives the elapsed time. Outputs left out are discarded.
     ///
-    /// Once it has seen these shapes it allocates nothing.
+    /// Once it has run these shapes in these kinds of memory, it allocates nothing.
     pub fn predict_into(&mut self, inputs: &[Input], outputs: &mut [Output]) -> Result<Duration> {
         let mut call = self.call(inputs.iter().cloned().map(Ok), true)?;
         for (position, output) in outputs.iter_mut().enumerate() {
@@ -169,6 +171,7 @@ impl Executor {
             // The new plan takes hold of the uploaded weights before an old one lets go of them.
             self.plans
                 .insert(0, Prepared::new(graph, &self.handle.backend, &self.inputs, deciding, self.options.optimize)?);
+            self.plans[0].schedule.share_staging(&mut self.staging);
             self.plans.truncate(self.options.max_plans);
         }
         for (binding, (dtype, dims)) in self.outputs.iter_mut().zip(&self.plans[0].plan.outputs) {

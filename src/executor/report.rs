@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::prepared::Prepared;
-use crate::plan::Fate;
+use crate::plan::{ARENA, Fate};
 use crate::program::Graph;
 use crate::tensor::DType;
 
@@ -14,7 +14,8 @@ pub struct PlanReport {
     pub steps: Vec<StepReport>,
     /// The type and shape of each output.
     pub outputs: Vec<(DType, Vec<usize>)>,
-    /// The memory for intermediate tensors and the kernels' scratch space.
+    /// The memory for intermediate tensors and the kernels' scratch space. On a GPU it includes the two copies that
+    /// each input and output takes if it is in host memory. An executor keeps the most that any of its plans needs.
     pub working_bytes: usize,
     /// What became of each named tensor.
     pub tensors: BTreeMap<String, TensorFate>,
@@ -62,10 +63,13 @@ impl PlanReport {
             Fate::Folded => TensorFate::Folded,
         };
         let named = graph.values.iter().zip(&plan.fates).filter(|(value, _)| !value.name.is_empty());
+        let ports = ARENA + 1..ARENA + 1 + graph.inputs.len() + graph.outputs.len();
         Self {
             steps: (0..plan.kernels.len()).map(step).collect(),
             outputs: plan.outputs.iter().map(|(dtype, dims)| (*dtype, dims.to_vec())).collect(),
-            working_bytes: plan.arena_bytes + prepared.schedule.scratch_bytes(),
+            working_bytes: plan.arena_bytes
+                + prepared.schedule.scratch_bytes()
+                + prepared.schedule.staging_bytes(ports),
             tensors: named.map(|(value, known)| (value.name.clone(), fate(known))).collect(),
         }
     }

@@ -2,24 +2,14 @@
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
-use crate::error::{Result, error};
+use crate::error::{Result, Status, error};
 use crate::kernel::{Backend, DeviceInfo, DeviceKind};
 use crate::{cpu, vulkan};
 
-/// The open Vulkan devices, which handles share.
-static OPEN: Mutex<Vec<Opened>> = Mutex::new(Vec::new());
+static GPUS: Mutex<Gpus> = Mutex::new(Gpus::new(vulkan::devices, vulkan::open));
 
-struct Opened {
-    index: usize,
-    device: Weak<dyn Backend>,
-    /// The devices that it was chosen from.
-    listing: Vec<DeviceInfo>,
-}
-
-fn open_devices() -> MutexGuard<'static, Vec<Opened>> {
-    let mut open = OPEN.lock().unwrap_or_else(PoisonError::into_inner);
-    open.retain(|opened| opened.device.strong_count() > 0);
-    open
+fn gpus() -> MutexGuard<'static, Gpus> {
+    GPUS.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// The CPU, then each usable Vulkan device.
@@ -32,31 +22,29 @@ pub fn devices() -> Result<Vec<DeviceInfo>> {
 
 /// The usable Vulkan devices, or why there is none.
 pub fn vulkan_devices() -> Result<Vec<DeviceInfo>> {
-    // Asking starts every driver, which is too slow to do for each further handle.
-    let known = open_devices().last().map(|opened| opened.listing.clone());
-    known.map_or_else(vulkan::devices, Ok)
+    gpus().devices()
 }
 
 /// The Vulkan device that `name` asks for; `None` means the CPU.
 pub fn open(name: &str) -> Result<Option<Arc<dyn Backend>>> {
     let name = name.trim().to_ascii_lowercase();
+    if name == "cpu" {
+        return Ok(None);
+    }
+    vulkan::check_settings()?;
     let unknown = || error!(DeviceUnavailable, "there is no such device; use auto, cpu, vulkan or vulkan:N");
+    let mut gpus = gpus();
     match name.as_str() {
-        "cpu" => Ok(None),
-        "auto" => {
-            let devices = vulkan_devices().unwrap_or_default();
-            let hardware = ranked(&devices).into_iter().filter(|&index| devices[index].kind != DeviceKind::Software);
-            Ok(hardware.filter_map(|index| share(index, &devices).ok()).next())
-        }
+        "auto" => gpus.best_hardware(),
         "vulkan" => {
-            let devices = vulkan_devices()?;
-            share(*ranked(&devices).first().ok_or_else(unknown)?, &devices).map(Some)
+            let devices = gpus.devices()?;
+            gpus.share(*ranked(&devices).first().ok_or_else(unknown)?, &devices).map(Some)
         }
         _ => {
             let index = name.strip_prefix("vulkan:").and_then(|index| index.parse().ok()).ok_or_else(unknown)?;
-            let devices = vulkan_devices()?;
+            let devices = gpus.devices()?;
             match devices.len() {
-                count if index < count => share(index, &devices).map(Some),
+                count if index < count => gpus.share(index, &devices).map(Some),
                 count => Err(error!(DeviceUnavailable, "there is no such device; Vulkan has {count}, numbered from 0")),
             }
         }
@@ -70,13 +58,122 @@ fn ranked(devices: &[DeviceInfo]) -> Vec<usize> {
     order
 }
 
-fn share(index: usize, listing: &[DeviceInfo]) -> Result<Arc<dyn Backend>> {
-    let mut open = open_devices();
-    let existing = open.iter().filter(|opened| opened.index == index).filter_map(|opened| opened.device.upgrade());
-    if let Some(device) = existing.into_iter().find(|device| device.synchronize().is_ok()) {
-        return Ok(device);
+/// The open Vulkan devices, which handles share. Nothing here waits for a device's work.
+struct Gpus {
+    /// It starts every driver, which is too slow to do for each handle.
+    list: fn() -> Result<Vec<DeviceInfo>>,
+    open: fn(usize) -> Result<Arc<dyn Backend>>,
+    opened: Vec<Opened>,
+    /// Whether the latest listing showed that there is no hardware GPU.
+    lacks_hardware: bool,
+}
+
+struct Opened {
+    index: usize,
+    device: Weak<dyn Backend>,
+    /// The devices that it was chosen from.
+    listing: Vec<DeviceInfo>,
+}
+
+impl Gpus {
+    const fn new(list: fn() -> Result<Vec<DeviceInfo>>, open: fn(usize) -> Result<Arc<dyn Backend>>) -> Self {
+        Self { list, open, opened: Vec::new(), lacks_hardware: false }
     }
-    let device = vulkan::open(index)?;
-    open.push(Opened { index, device: Arc::downgrade(&device), listing: listing.to_vec() });
-    Ok(device)
+
+    fn devices(&mut self) -> Result<Vec<DeviceInfo>> {
+        self.opened.retain(|opened| opened.device.strong_count() > 0);
+        let devices = self.opened.last().map_or_else(self.list, |opened| Ok(opened.listing.clone()));
+        self.lacks_hardware = match &devices {
+            Ok(devices) => devices.iter().all(|device| device.kind == DeviceKind::Software),
+            Err(error) => error.status() == Status::DeviceUnavailable,
+        };
+        devices
+    }
+
+    /// A GPU that fails to open is passed over.
+    fn best_hardware(&mut self) -> Result<Option<Arc<dyn Backend>>> {
+        let devices = if self.lacks_hardware { Ok(Vec::new()) } else { self.devices() };
+        if self.lacks_hardware {
+            return Ok(None);
+        }
+        let devices = devices?;
+        let mut hardware = ranked(&devices).into_iter().filter(|&index| devices[index].kind != DeviceKind::Software);
+        Ok(hardware.find_map(|index| self.share(index, &devices).ok()))
+    }
+
+    fn share(&mut self, index: usize, listing: &[DeviceInfo]) -> Result<Arc<dyn Backend>> {
+        let existing = self.opened.iter().filter(|opened| opened.index == index);
+        if let Some(device) = existing.filter_map(|opened| opened.device.upgrade()).find(|device| !device.is_lost()) {
+            return Ok(device);
+        }
+        let device = (self.open)(index)?;
+        self.opened.push(Opened { index, device: Arc::downgrade(&device), listing: listing.to_vec() });
+        Ok(device)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::kernel::{Kernel, Memory, Schedule};
+
+    fn listing(kind: DeviceKind) -> Result<Vec<DeviceInfo>> {
+        Ok(vec![DeviceInfo { id: String::new(), name: String::new(), kind, driver: String::new(), memory_bytes: 0 }])
+    }
+
+    /// Sharing it may ask only whether it is lost.
+    struct Busy {
+        lost: bool,
+    }
+
+    impl Backend for Busy {
+        fn info(&self) -> &DeviceInfo {
+            unreachable!()
+        }
+
+        fn allocate(&self, _: usize) -> Result<Arc<dyn Memory>> {
+            unreachable!()
+        }
+
+        fn prepare(&self, _: &[Kernel]) -> Result<Box<dyn Schedule>> {
+            unreachable!()
+        }
+
+        fn synchronize(&self) -> Result<()> {
+            panic!("a new handle waited for other work")
+        }
+
+        fn is_lost(&self) -> bool {
+            self.lost
+        }
+    }
+
+    #[test]
+    fn a_device_is_shared_without_waiting_unless_it_is_lost() {
+        let mut gpus = Gpus::new(|| listing(DeviceKind::DiscreteGpu), |_| Ok(Arc::new(Busy { lost: true })));
+        let lost = gpus.best_hardware().unwrap().unwrap();
+        gpus.open = |_| Ok(Arc::new(Busy { lost: false }));
+        let [first, second] = [(); 2].map(|()| gpus.best_hardware().unwrap().unwrap());
+        assert!(Arc::ptr_eq(&first, &second) && !Arc::ptr_eq(&first, &lost));
+    }
+
+    #[test]
+    fn auto_looks_for_absent_hardware_once() {
+        for list in [|| listing(DeviceKind::Software), || Err(error!(DeviceUnavailable, "no loader"))] {
+            let mut gpus = Gpus::new(list, |_| Ok(Arc::new(Busy { lost: false })));
+            assert!(gpus.best_hardware().unwrap().is_none());
+            gpus.list = || listing(DeviceKind::DiscreteGpu);
+            assert!(gpus.best_hardware().unwrap().is_none());
+            gpus.devices().unwrap();
+            assert!(gpus.best_hardware().unwrap().is_some(), "asking for the list looks again");
+        }
+    }
+
+    #[test]
+    fn auto_passes_over_a_broken_gpu_but_not_a_missing_layer() {
+        let mut gpus = Gpus::new(|| listing(DeviceKind::DiscreteGpu), |_| Err(error!(InternalError, "broken")));
+        assert!(gpus.best_hardware().unwrap().is_none());
+        gpus.list = || Err(error!(InternalError, "no layer"));
+        assert_eq!(gpus.best_hardware().err().unwrap().message(), "no layer");
+    }
 }

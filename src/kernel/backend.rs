@@ -1,6 +1,8 @@
 //! What a device must do: hold memory, and run lists of kernels.
 #![expect(unsafe_code, reason = "running kernels touches raw memory")]
 
+use std::any::Any;
+use std::ops::Range;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -95,6 +97,11 @@ pub trait Backend: Send + Sync {
     /// Waits until all work given to the device has finished.
     fn synchronize(&self) -> Result<()>;
 
+    /// Whether a call has found that the driver reset the device. It never waits.
+    fn is_lost(&self) -> bool {
+        false
+    }
+
     /// How it would compute `linear`, or `NotImplemented` naming the type that the device lacks.
     ///
     /// The workspace depends only on sizes, formats and row and column strides, so it can be asked without addresses.
@@ -188,13 +195,24 @@ pub trait Memory: Send + Sync {
     ) -> Result<bool>;
 
     /// Lets a back end recognise its own allocations.
-    fn as_any(&self) -> &dyn std::any::Any;
+    fn as_any(&self) -> &dyn Any;
 }
+
+/// The memory through which some schedules of one device pass host buffers. It starts as `None`.
+pub type SharedStaging = Option<Arc<dyn Any + Send + Sync>>;
 
 /// A list of kernels, ready to run again and again. It keeps its device open.
 pub trait Schedule: Send {
     /// The working memory that a run needs besides its buffers.
     fn scratch_bytes(&self) -> usize;
+
+    /// The memory, on the host and the device together, that a run takes to stage these buffers if they are the host's.
+    fn staging_bytes(&self, _on_host: Range<usize>) -> usize {
+        0
+    }
+
+    /// Before the first run: stages through `shared`, which grows to the largest need. Runs that share it take turns.
+    fn share_staging(&mut self, _shared: &mut SharedStaging) {}
 
     /// How kernel `step` is computed: strategy, tile and instruction set, such as `gemm_f32_6x64_avx512`.
     fn strategy(&self, step: usize) -> String;
@@ -204,7 +222,7 @@ pub trait Schedule: Send {
         1
     }
 
-    /// Runs every kernel and waits. From the second run with the same kinds of location on, it allocates nothing.
+    /// Runs every kernel and waits. With kinds of location that any earlier run had, it allocates nothing.
     ///
     /// Results have the same bits on every run, wherever the buffers lie and however many threads work. A host buffer
     /// that kernels write is either written in full, or its other bytes between the first and last written are kept.

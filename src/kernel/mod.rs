@@ -15,7 +15,9 @@ mod view;
 
 use std::fmt;
 
-pub use backend::{Backend, DEVICE_ALIGNMENT, DeviceInfo, DeviceKind, LinearPlan, Location, Memory, Runs, Schedule};
+pub use backend::{
+    Backend, DEVICE_ALIGNMENT, DeviceInfo, DeviceKind, LinearPlan, Location, Memory, Runs, Schedule, SharedStaging,
+};
 pub use expr::{Expr, Instruction, Reg};
 pub use geometry::{Geometry, Slide};
 pub use op::{MAX_INSTRUCTIONS, MAX_OPERANDS, Op};

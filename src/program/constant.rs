@@ -53,9 +53,10 @@ impl Storage {
         if let Some(copy) = copies.iter().filter(|(owner, _)| *owner == device).find_map(|(_, copy)| copy.upgrade()) {
             return Ok(copy);
         }
-        let copy = backend.allocate(self.bytes().len())?;
         // SAFETY: the allocation is new and has this size.
-        unsafe { copy.write(0, self.bytes())? };
+        let fill = |copy: Arc<dyn Memory>| unsafe { copy.write(0, self.bytes()) }.map(|()| copy);
+        let copy = backend.allocate(self.bytes().len()).and_then(fill);
+        let copy = copy.map_err(|error| error.context("uploading the model's weights"))?;
         copies.retain(|(_, copy)| copy.strong_count() > 0);
         copies.push((device, Arc::downgrade(&copy)));
         Ok(copy)

@@ -110,7 +110,7 @@ impl Commands {
     pub fn wait(&mut self) -> Result<()> {
         // SAFETY: the fence is alive.
         let finished = unsafe { self.device.raw.wait_for_fences(&[self.fence], true, u64::MAX) };
-        finished.map_err(failed("vkWaitForFences")).inspect_err(|_| drop(self.device.wait_idle()))?;
+        finished.map_err(self.device.failed("vkWaitForFences")).inspect_err(|_| drop(self.device.wait_idle()))?;
         check_validation()
     }
 

@@ -2,6 +2,7 @@
 #![expect(unsafe_code, reason = "calls Vulkan")]
 
 use std::ops::Deref;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 
 use ash::{khr, vk};
@@ -19,6 +20,7 @@ pub struct Device {
     pub allocator: Mutex<Allocator>,
     pub pipelines: Pipelines,
     queue: Mutex<vk::Queue>,
+    lost: AtomicBool,
     pub raw: OwnedDevice,
     _instance: Instance,
 }
@@ -84,7 +86,19 @@ impl Device {
             allocator.map_err(|cause| error!(InternalError, "the Vulkan allocator did not start: {cause}"))?;
         let pipelines = Pipelines::new(&raw)?;
         let (allocator, queue) = (Mutex::new(allocator), Mutex::new(queue));
-        Ok(Arc::new(Self { adapter, allocator, pipelines, queue, raw, _instance: instance }))
+        Ok(Arc::new(Self { adapter, allocator, pipelines, queue, lost: false.into(), raw, _instance: instance }))
+    }
+
+    /// As [`failed`], for the functions that can report a lost device.
+    pub fn failed(&self, call: &'static str) -> impl Fn(vk::Result) -> Error {
+        move |result| {
+            self.lost.fetch_or(result == vk::Result::ERROR_DEVICE_LOST, Ordering::Relaxed);
+            failed(call)(result)
+        }
+    }
+
+    pub fn is_lost(&self) -> bool {
+        self.lost.load(Ordering::Relaxed)
     }
 
     /// # Safety
@@ -93,12 +107,12 @@ impl Device {
     pub unsafe fn submit(&self, commands: &[vk::CommandBuffer], fence: vk::Fence) -> Result<()> {
         let submit = vk::SubmitInfo::default().command_buffers(commands);
         // SAFETY: the lock gives sole use of the queue; the rest is the caller's promise.
-        unsafe { self.raw.queue_submit(*lock(&self.queue), &[submit], fence) }.map_err(failed("vkQueueSubmit"))
+        unsafe { self.raw.queue_submit(*lock(&self.queue), &[submit], fence) }.map_err(self.failed("vkQueueSubmit"))
     }
 
     pub fn wait_idle(&self) -> Result<()> {
         // SAFETY: the lock gives sole use of the queue.
-        unsafe { self.raw.queue_wait_idle(*lock(&self.queue)) }.map_err(failed("vkQueueWaitIdle"))?;
+        unsafe { self.raw.queue_wait_idle(*lock(&self.queue)) }.map_err(self.failed("vkQueueWaitIdle"))?;
         check_validation()
     }
 }

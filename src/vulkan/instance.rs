@@ -9,6 +9,7 @@ use once_cell::sync::OnceCell;
 
 use super::capabilities::Adapter;
 use crate::error::{Error, Result, Status, error};
+use crate::settings;
 
 const VALIDATION_LAYER: &CStr = c"VK_LAYER_KHRONOS_validation";
 
@@ -33,6 +34,14 @@ pub fn failed(call: &'static str) -> impl Fn(vk::Result) -> Error {
             _ => Status::InternalError,
         };
         Error::new(status, format!("{call} failed with VK_{result:?}"))
+    }
+}
+
+pub fn wants_validation() -> Result<bool> {
+    match settings::variable("TACHY_VULKAN_VALIDATE").as_deref() {
+        None | Some("0") => Ok(false),
+        Some("1") => Ok(true),
+        Some(other) => Err(error!(InvalidValue, "TACHY_VULKAN_VALIDATE is {other:?}, but must be 0 or 1")),
     }
 }
 
@@ -67,7 +76,7 @@ impl Instance {
         // SAFETY: this loads the system's Vulkan loader, which is never unloaded.
         let loader = LOADER.get_or_try_init(|| unsafe { ash::Entry::load() });
         let loader = loader.map_err(|cause| error!(DeviceUnavailable, "no Vulkan loader could be opened: {cause}"))?;
-        let validate = std::env::var_os("TACHY_VULKAN_VALIDATE").is_some_and(|value| value == "1");
+        let validate = wants_validation()?;
 
         let (mut layers, mut extensions, mut flags) = (Vec::new(), Vec::new(), vk::InstanceCreateFlags::empty());
         // SAFETY: the call has no preconditions.

@@ -39,7 +39,15 @@ use schedule::RecordedSchedule;
 
 use crate::error::{Result, error};
 use crate::kernel::linear::Linear;
-use crate::kernel::{Backend, DeviceInfo, Kernel, LinearPlan, MAX_INSTRUCTIONS, MAX_OPERANDS, Memory, Schedule};
+use crate::kernel::{
+    Backend, DeviceInfo, DeviceKind, Kernel, LinearPlan, MAX_INSTRUCTIONS, MAX_OPERANDS, Memory, Schedule,
+};
+
+/// Fails if a variable of the environment has a bad value. It starts no driver.
+pub fn check_settings() -> Result<()> {
+    instance::wants_validation()?;
+    Capabilities::least(DeviceKind::OtherGpu).apply_environment()
+}
 
 /// Every usable device, hardware first. Having none is an error that gives the cause.
 pub fn devices() -> Result<Vec<DeviceInfo>> {
@@ -87,6 +95,10 @@ impl Backend for VulkanBackend {
     fn synchronize(&self) -> Result<()> {
         self.stream.flush()?;
         self.device.wait_idle()
+    }
+
+    fn is_lost(&self) -> bool {
+        self.device.is_lost()
     }
 
     fn plan_linear(&self, linear: &Linear) -> Result<LinearPlan> {

@@ -19,6 +19,7 @@ pub struct Module {
     pub subgroups: bool,
 }
 
+/// Each is compressed with DEFLATE.
 const MODULES: &[(Module, &[u8])] = include!(concat!(env!("OUT_DIR"), "/modules.rs"));
 
 /// Each value is made once, by the first thread that wants it, while others go on using the map.
@@ -75,7 +76,8 @@ impl Pipelines {
     }
 
     fn create_module(&self, module: Module) -> Result<vk::ShaderModule> {
-        let (_, bytes) = MODULES.iter().find(|(built, _)| *built == module).expect("build.rs compiles every variant");
+        let (_, packed) = MODULES.iter().find(|(built, _)| *built == module).expect("build.rs compiles every variant");
+        let bytes = miniz_oxide::inflate::decompress_to_vec(packed).expect("build.rs compressed it");
         let words: Vec<u32> = bytes.as_chunks().0.iter().copied().map(u32::from_le_bytes).collect();
         // SAFETY: it is the SPIR-V that glslang made for Vulkan 1.2.
         let created =
@@ -96,5 +98,20 @@ impl Drop for Pipelines {
             }
             self.device.destroy_pipeline_layout(self.layout, None);
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::MODULES;
+
+    #[test]
+    fn the_embedded_modules_are_small_and_inflate_to_spirv() {
+        for (_, packed) in MODULES {
+            let bytes = miniz_oxide::inflate::decompress_to_vec(packed).unwrap();
+            assert!(bytes.starts_with(&0x0723_0203u32.to_le_bytes()) && bytes.len().is_multiple_of(4));
+        }
+        let total: usize = MODULES.iter().map(|(_, packed)| packed.len()).sum();
+        assert!(total < 1_500_000, "the shaders add {total} bytes to the library");
     }
 }

@@ -5,7 +5,8 @@
 #![expect(unsafe_code, reason = "calls Vulkan")]
 
 use std::collections::HashMap;
-use std::sync::Arc;
+use std::ops::Range;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use ash::vk;
@@ -14,15 +15,15 @@ use smallvec::SmallVec;
 use super::commands::Commands;
 use super::device::Device;
 use super::dispatches::{self, Dispatch};
-use super::instance::check_validation;
+use super::instance::{check_validation, lock};
 use super::interface::Push;
 use super::linear::Stream;
 use super::lower::{self, Pass, SCRATCH, Strategy};
 use super::parameters::{Parameters, Patch};
-use super::staging::{Staging, Usage};
+use super::staging::{Area, Staging, Usage};
 use super::timestamps::Timestamps;
 use crate::error::Result;
-use crate::kernel::{Kernel, Location, Schedule};
+use crate::kernel::{Kernel, Location, Schedule, SharedStaging};
 
 pub struct RecordedSchedule {
     commands: Commands,
@@ -31,7 +32,8 @@ pub struct RecordedSchedule {
     recorded: Vec<vk::CommandBuffer>,
     /// The same with a barrier and a timestamp after each step, recorded when times are first asked for.
     timed: Option<(Vec<vk::CommandBuffer>, Timestamps)>,
-    staging: Option<Staging>,
+    staging: Staging,
+    area: Arc<Mutex<Area>>,
     parameters: Parameters,
     submissions: Vec<Vec<Dispatch>>,
     /// One for each pass.
@@ -39,7 +41,6 @@ pub struct RecordedSchedule {
     /// The step of each pass, and how it computes.
     strategies: Vec<(usize, Strategy)>,
     steps: usize,
-    usages: Vec<Usage>,
     /// Where each usage's buffer is in the current run.
     locations: Vec<Location>,
     stream: Arc<Stream>,
@@ -77,14 +78,14 @@ impl RecordedSchedule {
             commands,
             recorded: Vec::new(),
             timed: None,
-            staging: None,
             parameters,
             submissions: dispatches::plan(&passes, capabilities),
             pipelines,
             strategies: passes.iter().map(|pass| (pass.step, pass.strategy())).collect(),
             steps: kernels.len(),
             locations: Vec::with_capacity(usages.len()),
-            usages,
+            staging: Staging::new(device, usages)?,
+            area: Arc::default(),
             stream: stream.clone(),
             device: device.clone(),
         };
@@ -120,7 +121,18 @@ impl RecordedSchedule {
 
 impl Schedule for RecordedSchedule {
     fn scratch_bytes(&self) -> usize {
-        self.usages.iter().find(|usage| usage.buffer == SCRATCH).map_or(0, |usage| usage.end().next_multiple_of(16))
+        let scratch = self.staging.usages.iter().find(|usage| usage.buffer == SCRATCH);
+        scratch.map_or(0, |usage| usage.end().next_multiple_of(16))
+    }
+
+    fn staging_bytes(&self, on_host: Range<usize>) -> usize {
+        let staged = self.staging.usages.iter().filter(|usage| on_host.contains(&usage.buffer));
+        2 * staged.map(Usage::mirror_bytes).sum::<usize>()
+    }
+
+    fn share_staging(&mut self, shared: &mut SharedStaging) {
+        let area = shared.get_or_insert_with(|| self.area.clone()).clone();
+        self.area = area.downcast().expect("only this back end's schedules share it");
     }
 
     fn strategy(&self, step: usize) -> String {
@@ -148,15 +160,10 @@ impl Schedule for RecordedSchedule {
             self.timed = Some((self.record(Some(&timestamps))?, timestamps));
         }
         self.locations.clear();
-        self.locations.extend(self.usages.iter().map(|usage| usage.location(buffers, scratch)));
-        let staging = match self.staging.take().filter(|staging| staging.suits(&self.locations)) {
-            Some(staging) => staging,
-            None => Staging::new(&self.device, &self.usages, &self.locations, |recorder| {
-                self.parameters.record_fault_download(recorder)
-            })?,
-        };
-        let staging = self.staging.insert(staging);
-        self.parameters.point_at(staging.addresses(&self.locations));
+        let (staging, area) = (&mut self.staging, &mut *lock(&self.area));
+        self.locations.extend(staging.usages.iter().map(|usage| usage.location(buffers, scratch)));
+        staging.arrange(area, &self.locations, |recorder| self.parameters.record_fault_download(recorder))?;
+        self.parameters.point_at(staging.addresses(area, &self.locations));
         // A run that fails may leave a fault on the device, so only one that succeeds clears this.
         let upload_parameters = std::mem::replace(&mut self.parameters.stale, true).then_some(self.upload_parameters);
 
@@ -170,10 +177,10 @@ impl Schedule for RecordedSchedule {
         });
         // SAFETY: the caller vouches for the buffers, and the shaders stay inside the views that were lowered.
         unsafe {
-            staging.copy_in(&self.locations);
+            staging.copy_in(area, &self.locations);
             self.commands.execute(submissions)?;
             self.parameters.check_faults()?;
-            staging.copy_out(&self.locations);
+            staging.copy_out(area, &self.locations);
         }
         self.parameters.stale = false;
         timed.map_or(Ok(()), |((_, timestamps), times)| timestamps.read_intervals(times))

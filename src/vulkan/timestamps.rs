@@ -39,7 +39,7 @@ impl Timestamps {
         let flags = vk::QueryResultFlags::TYPE_64 | vk::QueryResultFlags::WAIT;
         // SAFETY: there is one u64 for each query.
         let read = unsafe { self.device.raw.get_query_pool_results(self.pool, 0, &mut self.ticks, flags) };
-        read.map_err(failed("vkGetQueryPoolResults"))?;
+        read.map_err(self.device.failed("vkGetQueryPoolResults"))?;
         let adapter = &self.device.adapter;
         for (time, pair) in times.iter_mut().zip(self.ticks.windows(2)) {
             let ticks = pair[1].wrapping_sub(pair[0]) & (u64::MAX >> (64 - adapter.timestamp_bits));

@@ -3,6 +3,7 @@
 mod linear;
 mod lowering;
 mod running;
+mod staging;
 
 use std::io::Write;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -10,7 +11,6 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use super::*;
 use crate::diagnose::kernels::assert_conforms;
 use crate::error::Status;
-use crate::kernel::DeviceKind;
 
 /// Whether a test that needs Vulkan can run. Having no device is a counted skip, but a failure where one is required.
 pub(crate) fn is_available() -> bool {

@@ -1,16 +1,20 @@
 //! Memory, threads and accuracy: what the conformance cases do not reach.
 #![expect(unsafe_code, reason = "running kernels touches raw memory")]
 
+use std::sync::Arc;
 use std::time::Duration;
 
-use super::{constrain, with_device};
+use ash::vk;
+
+use super::{constrain, is_available, with_device};
 use crate::error::{Result, Status};
 use crate::kernel::reference::{arithmetic, bad_index};
 use crate::kernel::{Backend, Body, Expr, Geometry, Kernel, Location, Op, Slide, View, WindowOp};
-use crate::tensor::{DType, Element, Number};
-use crate::vulkan::{devices, open};
+use crate::program::Storage;
+use crate::tensor::{DType, Element, HostMemory, Number};
+use crate::vulkan::{devices, open, open_with};
 
-fn on_host<T: Element>(values: &mut [T]) -> Location {
+pub fn on_host<T: Element>(values: &mut [T]) -> Location {
     Location::Host(values.as_mut_ptr().cast())
 }
 
@@ -49,6 +53,29 @@ fn an_allocation_past_the_limit_names_it() {
                 let error = backend.allocate(bytes).err().unwrap();
                 assert!(error.status() == Status::MemoryError && error.message().contains("5242880"), "{error}");
             }
+        },
+    );
+}
+
+#[test]
+fn weights_that_do_not_fit_are_named() {
+    if is_available() {
+        let backend = open_with(0, |capabilities| capabilities.max_allocation_bytes = 5 << 20).unwrap();
+        let weights = Storage::owned(HostMemory::zeroed(6 << 20).unwrap());
+        let error = weights.on_device(&(Arc::new(backend) as Arc<dyn Backend>)).err().unwrap();
+        assert!(error.status() == Status::MemoryError && error.message().contains("weights"), "{error}");
+    }
+}
+
+#[test]
+fn only_a_reset_marks_the_device_as_lost() {
+    with_device(
+        |_| {},
+        |backend| {
+            let fail = |result| (backend.device.failed("vkQueueSubmit")(result).status(), backend.is_lost());
+            assert_eq!(fail(vk::Result::ERROR_OUT_OF_DEVICE_MEMORY), (Status::MemoryError, false));
+            assert_eq!(fail(vk::Result::ERROR_DEVICE_LOST), (Status::DeviceLost, true));
+            assert_eq!(fail(vk::Result::ERROR_OUT_OF_DEVICE_MEMORY), (Status::MemoryError, true));
         },
     );
 }
