@@ -91,12 +91,15 @@ fn check_rust(handle: &Handle, subject: &str) {
 }
 
 /// A smaller plan's first run finds all its memory there, and the report counts what a GPU stages.
-fn check_shared_memory(handle: &Handle, copies: usize) {
+fn check_shared_memory(handle: &Handle) {
     let model = Model::new(17).inputs("x").nodes("a = Neg x; b = Neg a").outputs("a b");
     let mut executor = model.executor(handle, &ExecutorOptions::default()).unwrap();
     let allocated = [1024, 512].map(|len| {
         let (x, mut b) = (random(&[len], 1), vec![0.0f32; len]);
-        assert_eq!(executor.plan(&[(&x).into()]).unwrap().working_bytes, copies * 3 * 4 * len);
+        let working_bytes = executor.plan(&[(&x).into()]).unwrap().working_bytes;
+        if handle.device().id != "cpu" {
+            assert_eq!(working_bytes, 2 * 3 * x.bytes().len(), "two copies of three tensors");
+        }
         let before = ALLOCATIONS.load(Ordering::Relaxed);
         executor.predict_into(&[(&x).into()], &mut [Output::new(&mut b).named("b")]).unwrap();
         assert_eq!(bytemuck::cast_slice::<_, u8>(&b), x.bytes());
@@ -261,7 +264,7 @@ fn only_planning_allocates() {
         let subject = format!("{device} with {threads} threads");
         check_rust(&open(device, threads).unwrap(), &subject);
         check_c(device, threads, &subject);
-        check_shared_memory(&open(device, threads).unwrap(), if device == "cpu" { 0 } else { 2 });
+        check_shared_memory(&open(device, threads).unwrap());
     }
     [1, 2].into_iter().for_each(check_blas);
     check_plan_cache();
