@@ -35,6 +35,8 @@ set_source_files_properties(support/blas_problem.cpp support/blas_loops.cpp PROP
 foreach(name blas_checks blas_numbers blas_routines blas_state)
     add_program(${name} ${name}.cpp blas_problem cpu vulkan)
 endforeach()
+add_test(NAME blas_checks.without_f64 COMMAND blas_checks vulkan)
+set_tests_properties(blas_checks.without_f64 PROPERTIES SKIP_RETURN_CODE 77 ENVIRONMENT TACHY_VULKAN_DISABLE=f64)
 configure_file(blas_compat.c blas_compat.cpp COPYONLY)
 foreach(language c cpp)
     add_program(blas_compat_${language} blas_compat.${language} tachy::rocblas cpu vulkan)

@@ -1,5 +1,6 @@
 // rocBLAS's order of checks and its quick returns, and the checks on memory that it does not have.
 #include <climits>
+#include <cstdlib>
 
 #include "blas_problem.h"
 
@@ -170,6 +171,15 @@ static void a_destroyed_handle_is_refused() {
     REFUSED(tachy_sscal(gone, 2, &TWO, a, 1), invalid_handle, "handle");
 }
 
+static void f64_is_refused_by_name_where_the_device_lacks_it() {
+    double x = 3, two = 2;
+    const char *disabled = getenv("TACHY_VULKAN_DISABLE");
+    if (on_cpu() || !disabled || disabled != std::string("f64")) return;
+    REFUSED(tachy_dscal(handle, 1, &two, &x, 1), not_implemented, "f64");
+    REFUSED(tachy_dot_ex(handle, 1, a, F32, 1, b, F32, 1, &x, F64, F64), not_implemented, "f64");
+    CHECK(x == 3);
+}
+
 int main(int argc, char **argv) {
     static const test tests[] = {
         TEST(reductions_need_a_result_and_zero_it_when_empty),
@@ -181,6 +191,7 @@ int main(int argc, char **argv) {
         TEST(huge_and_backward_extents_are_refused),
         TEST(freed_gpu_memory_is_refused),
         TEST(a_destroyed_handle_is_refused),
+        TEST(f64_is_refused_by_name_where_the_device_lacks_it),
     };
     return finish(run_tests(argc, argv, tests, COUNT(tests)));
 }

@@ -11,28 +11,29 @@ using Floats = std::vector<float>;
 const float ZERO = 0, ONE = 1, TWO = 2, INF = INFINITY, NOT = NAN;
 
 static bool near(double got, double wanted, double tolerance = 3e-7) {
-    return got == wanted || std::abs(got - wanted) <= tolerance * std::abs(wanted);
+    return std::isinf(wanted) ? got == wanted : std::abs(got - wanted) <= tolerance * std::abs(wanted);
 }
 
-static float norm_of(const Floats &values) {
+// Whether both the real and the complex routine give it.
+static bool has_norm(const Floats &values, float expected, double tolerance = 3e-7) {
     float real = -1, complex = -1;
     Floats pairs = values;
     pairs.resize((values.size() + 1) / 2 * 2);
     OK(tachy_snrm2(handle, values.size(), OnDevice<float>(values), 1, &real));
     OK(tachy_scnrm2(handle, pairs.size() / 2, reinterpret_cast<tachy_float_complex *>(pairs.data()), 1, &complex));
-    CHECK(std::isnan(real) ? std::isnan(complex) : near(complex, real));
-    return real;
+    if (std::isnan(expected)) return std::isnan(real) && std::isnan(complex);
+    return near(real, expected, tolerance) && near(complex, expected, tolerance);
 }
 
 static void nrm2_neither_overflows_nor_underflows() {
-    CHECK(near(norm_of({2e20f}), 2e20f) && near(norm_of({2e-28f}), 2e-28f) && near(norm_of({3e20f, 4e20f}), 5e20f));
-    CHECK(near(norm_of({3e-30f, -4e-30f}), 5e-30f) && near(norm_of({1e-30f, 1, 3e38f}), 3e38f));
-    CHECK(near(norm_of(Floats(90000, 1e35f)), 3e37f, 1e-6) && near(norm_of(Floats(90000, 1e-35f)), 3e-33f, 1e-6));
-    CHECK(norm_of({0, 0}) == 0 && norm_of({3e38f, 3e38f}) == INF && norm_of({1, -INF, INF}) == INF);
-    CHECK(std::isnan(norm_of({INF, NOT})) && std::isnan(norm_of({NOT, INF})) && std::isnan(norm_of({0, NOT, 0})));
+    CHECK(has_norm({2e20f}, 2e20f) && has_norm({2e-28f}, 2e-28f) && has_norm({3e20f, 4e20f}, 5e20f));
+    CHECK(has_norm({3e-30f, -4e-30f}, 5e-30f) && has_norm({1e-30f, 1, 3e38f}, 3e38f));
+    CHECK(has_norm(Floats(90000, 1e35f), 3e37f, 1e-6) && has_norm(Floats(90000, 1e-35f), 3e-33f, 1e-6));
+    CHECK(has_norm({0, 0}, 0) && has_norm({3e38f, 3e38f}, INF) && has_norm({1, -INF, INF}, INF));
+    CHECK(has_norm({INF, NOT}, NOT) && has_norm({NOT, INF}, NOT) && has_norm({0, NOT, 0}, NOT));
     Floats late(100000, 1e-25f);
     late[99998] = 3e25f, late[7] = 4e25f;
-    CHECK(near(norm_of(late), 5e25f));
+    CHECK(has_norm(late, 5e25f));
     for (double scale : {1e300, 1e-300, 1e160, 1e-160}) {
         double values[] = {3 * scale, 0, -4 * scale, 0}, real, complex;
         if (lacks_f64(tachy_dnrm2(handle, 4, values, 1, &real))) continue;
