@@ -25,7 +25,7 @@ use std::time::{Duration, Instant};
 
 pub use float_mode::DefaultFloatMode;
 pub use pool::{MAX_THREADS, Pool, is_worker_thread};
-pub use simd::InstructionSet;
+pub use simd::{InstructionSet, Real};
 
 use self::simd::{Isa, with_isa};
 use self::step::{Context, ReferenceStep, Scratch, Step};
@@ -127,6 +127,10 @@ impl Schedule for Steps {
 
     fn strategy(&self, step: usize) -> String {
         self.steps[step].strategy()
+    }
+
+    fn workers(&self, step: usize) -> usize {
+        self.steps[step].tasks().min(self.pool.threads())
     }
 
     unsafe fn run(

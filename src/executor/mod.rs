@@ -3,6 +3,8 @@
 
 mod arguments;
 mod binding;
+mod logging;
+mod overlaps;
 mod prepared;
 mod program;
 mod report;
@@ -14,11 +16,13 @@ pub use arguments::{Input, Output, Prediction};
 pub use program::{ModelSummary, Program};
 pub use report::{PlanReport, StepReport, TensorFate};
 
-use self::binding::{Binding, find_port};
+use self::binding::Binding;
+use self::overlaps::Overlaps;
 use self::prepared::{Prepared, name_nodes};
 use crate::error::{Result, error};
 use crate::handle::Handle;
-use crate::kernel::{Backend, Memory};
+use crate::kernel::Memory;
+use crate::log::{Entry, tree};
 use crate::plan::ARENA;
 use crate::tensor::{DType, Tensor};
 
@@ -39,7 +43,6 @@ impl Default for ExecutorOptions {
 
 /// A program prepared on a device. It runs one prediction at a time; executors of one program share its weights.
 pub struct Executor {
-    backend: Arc<dyn Backend>,
     program: Program,
     options: ExecutorOptions,
     /// The most recently used first.
@@ -48,6 +51,9 @@ pub struct Executor {
     working: Option<(Arc<dyn Memory>, usize)>,
     inputs: Vec<Binding>,
     outputs: Vec<Binding>,
+    overlaps: Overlaps,
+    /// It is dropped last: uploaded weights are found by the device's address, which no other may get while they live.
+    handle: Handle,
 }
 
 impl Executor {
@@ -58,13 +64,14 @@ impl Executor {
         }
         let bindings = |count: usize| std::iter::repeat_with(Binding::default).take(count).collect();
         Ok(Self {
-            backend: handle.backend.clone(),
+            handle: handle.clone(),
             program: program.clone(),
             options: options.clone(),
             plans: Vec::new(),
             working: None,
             inputs: bindings(program.inputs().len()),
             outputs: bindings(program.outputs().len()),
+            overlaps: Overlaps::new(program.inputs().len(), program.outputs().len()),
         })
     }
 
@@ -110,18 +117,34 @@ impl Executor {
         inputs: impl Iterator<Item = Result<Input<'a>>>,
         to_run: bool,
     ) -> Result<Call<'a>> {
-        let call = Call { started: Instant::now(), executor: self };
-        call.executor.bind_inputs(inputs, to_run)?;
-        call.executor.select_plan()?;
-        call.executor.reserve_working_memory()?;
+        let mut call = Call { started: Instant::now(), executor: self, _entry: None };
+        if call.executor.handle.log.is_on() && to_run {
+            let inputs: Vec<_> = inputs.collect();
+            let readable =
+                inputs.iter().enumerate().filter_map(|(position, input)| Some((position, input.as_ref().ok()?)));
+            call._entry = Some(call.executor.log_predict(readable));
+            call.executor.prepare(inputs.into_iter(), to_run).inspect_err(tree::note_failure)?;
+            if tree::is_open() {
+                let Self { plans, program, handle, .. } = &*call.executor;
+                logging::add_steps(&plans[0], &program.0.graph, &handle.device().id);
+            }
+        } else {
+            call.executor.prepare(inputs, to_run)?;
+        }
         Ok(call)
+    }
+
+    fn prepare<'a>(&mut self, inputs: impl Iterator<Item = Result<Input<'a>>>, to_run: bool) -> Result<()> {
+        self.bind_inputs(inputs, to_run)?;
+        self.select_plan()?;
+        self.reserve_working_memory()
     }
 
     fn bind_inputs<'a>(&mut self, inputs: impl Iterator<Item = Result<Input<'a>>>, to_run: bool) -> Result<()> {
         let (ports, deciding) = (self.program.inputs(), &self.program.0.deciding_inputs);
         for (position, input) in inputs.enumerate() {
             let input = input?;
-            let index = find_port("input", ports, input.name, position)?;
+            let index = self.program.0.input_index.find(ports, input.name, position)?;
             let (binding, port) = (&mut self.inputs[index], &ports[index]);
             if binding.is_given() {
                 return Err(error!(InvalidValue, "input {:?} is given twice", port.name));
@@ -144,7 +167,8 @@ impl Executor {
         } else {
             let (graph, deciding) = (&self.program.0.graph, &self.program.0.deciding_inputs);
             // The new plan takes hold of the uploaded weights before an old one lets go of them.
-            self.plans.insert(0, Prepared::new(graph, &self.backend, &self.inputs, deciding, self.options.optimize)?);
+            self.plans
+                .insert(0, Prepared::new(graph, &self.handle.backend, &self.inputs, deciding, self.options.optimize)?);
             self.plans.truncate(self.options.max_plans);
         }
         for (binding, (dtype, dims)) in self.outputs.iter_mut().zip(&self.plans[0].plan.outputs) {
@@ -158,7 +182,7 @@ impl Executor {
         let needed = prepared.plan.arena_bytes + prepared.schedule.scratch_bytes();
         if self.working.as_ref().is_none_or(|(_, bytes)| *bytes < needed) {
             self.working = None;
-            let memory = self.backend.allocate(needed).map_err(|error| error.context("working memory"))?;
+            let memory = self.handle.backend.allocate(needed).map_err(|error| error.context("working memory"))?;
             self.working = Some((memory, needed));
         }
         Ok(())
@@ -169,6 +193,7 @@ impl Executor {
 pub(crate) struct Call<'a> {
     executor: &'a mut Executor,
     started: Instant,
+    _entry: Option<Entry>,
 }
 
 impl<'a> Call<'a> {
@@ -179,17 +204,12 @@ impl<'a> Call<'a> {
     /// Takes the memory at `position` of the caller's list, tells it its dims, and gives its element type.
     pub fn bind_output(&mut self, position: usize, output: &mut Output) -> Result<DType> {
         let Executor { program, outputs, .. } = &mut *self.executor;
-        let index = find_port("output", program.outputs(), output.name, position)?;
+        let index = program.0.output_index.find(program.outputs(), output.name, position)?;
         let name = &program.outputs()[index].name;
         if outputs[index].is_given() {
             return Err(error!(InvalidValue, "output {name:?} is given twice"));
         }
         outputs[index].set_output(output).map_err(|error| error.context(format_args!("output {name:?}")))?;
-        if let Some(other) =
-            (0..outputs.len()).find(|&other| other != index && outputs[other].overlaps(&outputs[index]))
-        {
-            return Err(error!(InvalidPointer, "outputs {:?} and {name:?} overlap", program.outputs()[other].name));
-        }
         output.dims.clone_from(&outputs[index].dims);
         Ok(outputs[index].dtype)
     }
@@ -205,7 +225,12 @@ impl<'a> Call<'a> {
 
     /// The memory of the bound outputs must still be alive.
     pub fn run(self, step_times: Option<&mut [Duration]>) -> Result<Duration> {
-        let Executor { backend, program, plans, working, inputs, outputs, .. } = &mut *self.executor;
+        let Executor { handle: Handle { backend, .. }, program, plans, working, inputs, outputs, overlaps, .. } =
+            &mut *self.executor;
+        overlaps.sweep(inputs, outputs).map_err(|pair| {
+            let [first, second] = pair.map(|index| &program.outputs()[index].name);
+            error!(InvalidPointer, "outputs {first:?} and {second:?} overlap")
+        })?;
         let Prepared { plan, schedule, locations, .. } = &mut plans[0];
         let working = working.as_ref().expect("the call reserved it").0.location();
         locations[ARENA] = working;
@@ -216,13 +241,13 @@ impl<'a> Call<'a> {
                 input.fetch()?;
             }
         }
-        for (output, location) in outputs.iter_mut().zip(output_locations) {
-            *location = output.locate(backend, !inputs.iter().any(|input| input.overlaps(output)))?;
+        for ((output, location), meets_input) in outputs.iter_mut().zip(output_locations).zip(&overlaps.meets_input) {
+            *location = output.locate(backend, !meets_input)?;
         }
         // SAFETY: the bindings hold the shapes that the plan was made for, the working memory is large enough, and an
         // output that overlaps anything was refused or given a stand-in.
         let ran = unsafe { schedule.run(locations, working.add(plan.arena_bytes), step_times) };
-        ran.map_err(|error| name_nodes(error, plan, &program.0.graph))?;
+        ran.map_err(|error| name_nodes(error, plan, &program.0.graph)).inspect_err(tree::note_failure)?;
         outputs.iter().try_for_each(Binding::deliver)?;
         Ok(self.started.elapsed())
     }
