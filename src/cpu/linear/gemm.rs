@@ -124,7 +124,6 @@ impl<'a> Gemm<'a> {
             c: matrices(&self.c, member, row, column),
             out: matrices(&self.out, member, row, column),
             members: 1,
-            batch_lines: 0,
             rows: self.rows * parts,
             columns: self.columns * parts,
             k: self.k,
@@ -263,13 +262,9 @@ unsafe fn run_direct<S: Isa, T: Real>(isa: S, gemm: &Gemm, members: Range<usize>
     };
     let strides = [&gemm.left, &gemm.right, &gemm.c, &gemm.out].map(stride);
     let elements = gemm.rows * gemm.columns + gemm.k * (gemm.rows + gemm.columns);
-    // The prefetcher keeps up with the smallest matrices by itself.
-    let lines = Some(elements / 3 * gemm.left.format.size() / 64)
-        .filter(|&lines| lines > 3 && !strides.contains(&None))
-        .unwrap_or(0);
-    for members in pieces(members, if strides.contains(&None) { 1 } else { (4096 / elements).max(1) }) {
+    for members in pieces(members, if strides.contains(&None) { 1 } else { (16384 / elements).max(1) }) {
         let mut job = gemm.job::<T>(members.start, [0; 3]);
-        (job.members, job.batch_lines) = (members.len(), lines);
+        job.members = members.len();
         [job.left.member, job.right.member, job.c.member, job.out.member] = strides.map(Option::unwrap_or_default);
         // SAFETY: passed on.
         unsafe { tile::run(isa, &job) };

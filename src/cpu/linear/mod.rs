@@ -9,6 +9,7 @@ mod fold;
 mod gemm;
 mod gemv;
 mod line;
+mod small;
 mod tile;
 mod update;
 mod widened;

@@ -3,13 +3,11 @@
 //! A complex row counts as two, its real and its imaginary parts, which are put together at the end. So complex
 //! products run the same loop at the same speed.
 
-use super::line::Line;
-use super::update::{Coefficient, sweep};
+use super::small;
+use super::update::Coefficient;
 use crate::cpu::elementwise::for_tile;
 use crate::cpu::patches::TILE_ROWS;
 use crate::cpu::simd::{Isa, Pack, Real, prefetch};
-
-const MEMBERS_AHEAD: isize = 6;
 
 /// A batch of matrices. Strides are in reals.
 #[derive(Clone, Copy)]
@@ -36,8 +34,6 @@ pub struct Job<T> {
     pub c: Matrices<T>,
     pub out: Matrices<T>,
     pub members: usize,
-    /// How many cache lines of each matrix of a later member to prefetch.
-    pub batch_lines: usize,
     /// In reals, like the columns.
     pub rows: usize,
     pub columns: usize,
@@ -71,15 +67,9 @@ pub fn strip_width<S: Isa, T: Real>() -> usize {
 #[inline(never)]
 pub unsafe fn run<S: Isa, T: Real>(isa: S, job: &Job<T>) {
     let (lanes, width) = (T::Wide::<S>::LANES, strip_width::<S, T>());
-    if job.k == 1 && job.members == 1 && job.columns >= 2 * width && job.beta.is(1.0) && job.strip_stride.is_none() {
-        // SAFETY: passed on.
-        return unsafe {
-            if job.is_complex {
-                add_outer::<T::Wide<S>, true>(isa, job)
-            } else {
-                add_outer::<T::Wide<S>, false>(isa, job)
-            }
-        };
+    // SAFETY: passed on.
+    if unsafe { small::run(isa, job) } {
+        return;
     }
     let (whole, rest) = (job.columns / width, job.columns % width);
     let tiles = |strip, width, across| Tiles { row: 0, height: 0, down: 0, strip, width, across };
@@ -99,41 +89,6 @@ pub unsafe fn run<S: Isa, T: Real>(isa: S, job: &Job<T>) {
             _ => run_rows::<T::Wide<S>, 2, true>(isa, job, tiles(whole, rest, 1)),
         }
     }
-}
-
-/// With next to no arithmetic, long rows go fastest one at a time.
-#[inline(always)]
-unsafe fn add_outer<P: Pack, const COMPLEX: bool>(isa: P::Isa, job: &Job<P::Real>) {
-    // SAFETY: as for `run`.
-    isa.enter(
-        #[inline(always)]
-        move || unsafe {
-            let (parts, Coefficient { re, im, .. }) = (1 + usize::from(COMPLEX), job.alpha);
-            for row in 0..job.rows / parts {
-                let x = job.left.at(row).read_unaligned();
-                let mut factor = Coefficient { re: re * x, im, conjugates: job.conjugates[1] };
-                if COMPLEX {
-                    let y = job.left.at(row).add(1).read_unaligned();
-                    let y = if job.conjugates[0] { -y } else { y };
-                    (factor.re, factor.im) =
-                        if job.alpha.mixes_parts() { (re * x - im * y, re * y + im * x) } else { (re * x, re * y) };
-                }
-                let [right, c, out] =
-                    [job.right.start, job.c.at(row), job.out.at(row)].map(|start| Line::adjacent(start, parts));
-                let factor = factor.spread::<P, COMPLEX>(isa);
-                sweep::<P>(
-                    out,
-                    job.columns,
-                    #[inline(always)]
-                    |at, count| {
-                        factor
-                            .times_plus::<COMPLEX>(right.load(isa, at, count), c.load(isa, at, count))
-                            .store_first(out.at::<P>(at), count);
-                    },
-                );
-            }
-        },
-    );
 }
 
 /// Covers the rows with tiles of which none is too low to be fast.
@@ -187,13 +142,7 @@ unsafe fn run_tiles<P: Pack, const R: usize, const N: usize, const PARTIAL: bool
                 true => (tiles.across, job.members, [job.left.member, job.right.member, job.c.member, job.out.member]),
                 false => (1, tiles.across, [0, strip_stride as isize, width as isize, width as isize]),
             };
-            let finish = Finish {
-                alpha: job.alpha,
-                beta: job.beta,
-                strides: [job.c.row, job.out.row],
-                height: tiles.height,
-                last,
-            };
+            let finish = Finish::new(job, tiles.height, last);
             let (k, left_step, right_step, is_complex) = (job.k, job.left.column, job.right.row, job.is_complex);
             for down in 0..tiles.down {
                 let row = (tiles.row + down * R) >> shift;
@@ -204,18 +153,10 @@ unsafe fn run_tiles<P: Pack, const R: usize, const N: usize, const PARTIAL: bool
                         job.c.at(row).wrapping_add(strip * width),
                         job.out.at(row).wrapping_add(strip * width),
                     ];
-                    let batch_lines = if row == 0 && strip == 0 { job.batch_lines } else { 0 };
                     for repeat in 0..repeats {
                         let [mut left, mut right, c, out] = starts;
                         for (start, advance) in starts.iter_mut().zip(advances) {
                             *start = start.wrapping_offset(advance);
-                        }
-                        for line in 0..batch_lines {
-                            for (start, advance) in [(left, advances[0]), (right, advances[1]), (out, advances[3])] {
-                                prefetch(
-                                    start.wrapping_offset(advance * MEMBERS_AHEAD).cast::<u8>().wrapping_add(64 * line),
-                                );
-                            }
                         }
                         let upcoming = ((R + repeat % R) >> shift) as isize * job.left.row;
                         let mut sums = [[P::splat(isa, P::Real::from_f64(0.0)); N]; R];
@@ -229,14 +170,7 @@ unsafe fn run_tiles<P: Pack, const R: usize, const N: usize, const PARTIAL: bool
                             });
                         }
                         for _ in 0..k {
-                            let mut values = sums[0];
-                            for (vector, value) in values.iter_mut().enumerate() {
-                                *value = load::<P, N, PARTIAL>(isa, right, vector, last);
-                            }
-                            for_tile!(sums, |sum, row, vector| {
-                                *sum = P::splat(isa, left.offset(offsets[row]).read_unaligned())
-                                    .mul_add(values[vector], *sum)
-                            });
+                            sums = multiply_add::<P, R, N, PARTIAL>(isa, sums, (left, &offsets), right, last);
                             if !PARTIAL {
                                 prefetch(left.wrapping_offset(upcoming).cast());
                             }
@@ -260,7 +194,7 @@ unsafe fn run_tiles<P: Pack, const R: usize, const N: usize, const PARTIAL: bool
 
 /// What storing a tile needs of its job.
 #[derive(Clone, Copy)]
-struct Finish<T> {
+pub struct Finish<T> {
     alpha: Coefficient<T>,
     beta: Coefficient<T>,
     /// Between the rows of `c`, and of `out`.
@@ -268,6 +202,35 @@ struct Finish<T> {
     height: usize,
     /// Lanes in the last vector.
     last: usize,
+}
+
+impl<T: Real> Finish<T> {
+    #[inline(always)]
+    pub fn new(job: &Job<T>, height: usize, last: usize) -> Self {
+        Self { alpha: job.alpha, beta: job.beta, strides: [job.c.row, job.out.row], height, last }
+    }
+}
+
+/// One step of k. The left operand is an address and the offset of each row from there.
+#[inline(always)]
+pub unsafe fn multiply_add<P: Pack, const R: usize, const N: usize, const PARTIAL: bool>(
+    isa: P::Isa,
+    mut sums: [[P; N]; R],
+    (left, offsets): (*mut P::Real, &[isize; R]),
+    right: *const P::Real,
+    last: usize,
+) -> [[P; N]; R] {
+    let mut values = sums[0];
+    // SAFETY: promised by the caller.
+    unsafe {
+        for (vector, value) in values.iter_mut().enumerate() {
+            *value = load::<P, N, PARTIAL>(isa, right, vector, last);
+        }
+        for_tile!(sums, |sum, row, vector| {
+            *sum = P::splat(isa, left.offset(offsets[row]).read_unaligned()).mul_add(values[vector], *sum)
+        });
+    }
+    sums
 }
 
 #[inline(always)]
@@ -302,7 +265,7 @@ fn join_parts<P: Pack, const R: usize, const N: usize>(
 }
 
 #[inline(always)]
-unsafe fn store<P: Pack, const R: usize, const N: usize, const PARTIAL: bool, const COMPLEX: bool>(
+pub unsafe fn store<P: Pack, const R: usize, const N: usize, const PARTIAL: bool, const COMPLEX: bool>(
     isa: P::Isa,
     Finish { alpha, beta, strides, height, last }: Finish<P::Real>,
     mut sums: [[P; N]; R],

@@ -49,7 +49,7 @@ pub unsafe fn run<S: Isa, T: Real>(isa: S, linear: &Linear, member: usize, block
                 (buffers.next().expect("no more than three arrays").as_mut_ptr().cast::<T>(), used.array.format);
             // The parameters of a `Transform` are read in their own type, and a fold's result is written by the caller.
             let is_line =
-                !(position == 2 && matches!(linear.op, LinearOp::Transform { .. })) && !(is_fold && used.writes);
+                if is_fold { !used.writes } else { position < 2 || !matches!(linear.op, LinearOp::Transform { .. }) };
             if !is_line {
                 used.array.starts = used.array.only(member, 0);
             } else if used.size[0] > 0 {

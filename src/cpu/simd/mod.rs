@@ -3,9 +3,11 @@
 mod isa;
 mod math;
 mod pack;
+mod prefetch;
 mod vector;
 
 pub(crate) use isa::with_isa;
 pub use isa::{InstructionSet, Isa};
 pub use pack::{Pack, Real, Single};
-pub use vector::{Doubles, Vector, prefetch};
+pub use prefetch::{prefetch, prefetch_near};
+pub use vector::{Doubles, Vector};

@@ -62,8 +62,8 @@ impl Member<'_> {
         let bytes = |array: &Array, row: usize| host_pointer::<u8>(array.address(self.member, row, 0));
         let size = self.linear.format().size();
         match &op {
-            // SAFETY: see the struct.
             LinearOp::Copy { x, out } => {
+                // SAFETY: see the struct.
                 (0..m).for_each(|row| unsafe { bytes(out, row).copy_from(bytes(x, row), size) })
             }
             LinearOp::Swap { x, y } => (0..m).for_each(|row| {
