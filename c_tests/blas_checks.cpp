@@ -180,6 +180,30 @@ static void f64_is_refused_by_name_where_the_device_lacks_it() {
     CHECK(x == 3);
 }
 
+static void written_members_may_interleave_but_not_overlap() {
+    const std::vector<float> zeros(12, 0);
+    OnDevice<float> x{1, 1, 1, 1}, y(zeros);
+    const float *xs[] = {x, x, x};
+    float *ys[] = {y, y, y + 8};
+    REFUSED(tachy_saxpy_batched(handle, 4, &ONE, xs, 1, ys, 1, 3), invalid_size, "y: members of the batch overlap");
+    REFUSED(tachy_saxpy_strided_batched(handle, 4, &ONE, x, 1, 0, y, 1, 2, 3), invalid_size, "overlap");
+    CHECK(y.is(zeros));
+    OK(tachy_saxpy_strided_batched(handle, 4, &ONE, x, 1, 0, y, 3, 1, 3));
+    CHECK(y.is(std::vector<float>(12, 1)));
+}
+
+static void a_scalar_may_lie_in_the_output() {
+    OnDevice<float> x(std::vector<float>(8192, 2));
+    OK(tachy_sscal(handle, 8192, x, x, 1));
+    CHECK(x.is(std::vector<float>(8192, 4)));
+}
+
+static void the_address_past_an_allocation_is_not_host_memory() {
+    OnDevice<float> x{1, 2, 3, 4};
+    float sum;
+    REFUSED(tachy_sasum(handle, 1, x + 4, 1, &sum), invalid_size, "x");
+}
+
 int main(int argc, char **argv) {
     static const test tests[] = {
         TEST(reductions_need_a_result_and_zero_it_when_empty),
@@ -189,6 +213,9 @@ int main(int argc, char **argv) {
         TEST(an_output_that_is_an_input_must_match_it),
         TEST(results_scalars_and_lists_stay_within_their_allocations),
         TEST(huge_and_backward_extents_are_refused),
+        TEST(written_members_may_interleave_but_not_overlap),
+        TEST(a_scalar_may_lie_in_the_output),
+        TEST(the_address_past_an_allocation_is_not_host_memory),
         TEST(freed_gpu_memory_is_refused),
         TEST(a_destroyed_handle_is_refused),
         TEST(f64_is_refused_by_name_where_the_device_lacks_it),

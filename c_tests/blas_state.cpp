@@ -47,6 +47,7 @@ static void streams_share_one_order() {
         OK(tachy_sscal(handle, 2, &TWO, x, 1));
     }
     OK(tachy_stream_synchronize(streams[0]));
+    OK(tachy_stream_synchronize(nullptr));
     for (tachy_stream stream : streams) OK(tachy_destroy_stream(stream));
     CHECK(x.is({16, 32}));
     REFUSED(tachy_set_stream(handle, streams[0]), invalid_value, "stream");
@@ -146,6 +147,26 @@ static void a_size_query_follows_no_pointer() {
     CHECK(x == 2);
 }
 
+static void a_size_query_covers_an_alpha_of_zero() {
+    tachy_handle_options options = {sizeof options, "cpu", 4};
+    tachy_handle own;
+    OK(tachy_create_handle_with_options(&options, &own));
+    const int zero = 0, two = 2;
+    std::vector<int> out(200 * 128, 3);
+    auto call = [&] {
+        return tachy_gemm_ex(own, N, N, 200, 128, 32, &zero, nullptr, I8, 200, nullptr, I8, 32, &two, out.data(), I32,
+                             200, out.data(), I32, 200, I32, tachy_gemm_algo_standard, 0, 0);
+    };
+    size_t bytes;
+    OK(tachy_start_device_memory_size_query(own));
+    CHECK(call() == tachy_status_size_increased);
+    OK(tachy_stop_device_memory_size_query(own, &bytes));
+    OK(tachy_set_device_memory_size(own, bytes));
+    OK(call());
+    CHECK(out == std::vector<int>(out.size(), 6));
+    OK(tachy_destroy_handle(own));
+}
+
 static void a_workspace_grows_unless_it_is_fixed() {
     Hungry hungry;
     size_t need = hungry.need(), size;
@@ -186,8 +207,8 @@ static void a_workspace_may_be_lent() {
         OK(hungry.call());
         CHECK(hungry.ran() && !memory.is(marks) && holds(memory + need, marks.data(), 64));
     }
+    REFUSED(hungry.call(), invalid_pointer, "the workspace: the memory has been freed");
     if (!on_cpu()) {
-        REFUSED(hungry.call(), invalid_pointer, "the workspace: the memory has been freed");
         REFUSED(tachy_set_workspace(handle, OnDevice<unsigned char>(marks, other_handle()), 64), invalid_pointer,
                 "device");
     }
@@ -334,6 +355,7 @@ int main(int argc, char **argv) {
         TEST(transfers_skip_the_gaps),
         TEST(transfers_check_sizes_then_pointers),
         TEST(a_size_query_follows_no_pointer),
+        TEST(a_size_query_covers_an_alpha_of_zero),
         TEST(a_workspace_grows_unless_it_is_fixed),
         TEST(a_workspace_may_be_lent),
         TEST(numerics_are_checked_as_each_bit_asks),

@@ -193,7 +193,7 @@ tachy_status tachy_create_stream(tachy_handle handle, tachy_stream *stream);
 tachy_status tachy_destroy_stream(tachy_stream stream);
 
 /**
- * Waits until a stream's work has finished. For the null stream, call `tachy_synchronize`.
+ * Waits until a stream's work has finished. For the null stream, that is the work of every device.
  */
 tachy_status tachy_stream_synchronize(tachy_stream stream);
 

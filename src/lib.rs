@@ -25,6 +25,7 @@ mod ops;
 mod plan;
 mod program;
 mod settings;
+mod sync;
 mod tensor;
 mod vulkan;
 

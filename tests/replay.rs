@@ -142,6 +142,10 @@ fn bad_calls_are_named() {
         ("-f gemm -r i8_r", "no gemm for i8_r"),
         ("-f gemm_ex -r h --compute_type d", "combination of types"),
         ("-f gemm -m 1.5", "m is \"1.5\""),
+        (
+            "-f gemm_ex --a_type i8_r --b_type i8_r --c_type i32_r --d_type i32_r --compute_type i32_r --alpha 2.5",
+            "integer",
+        ),
         ("-f gemm -m -1", "m is -1"),
         ("-f gemv --transposeA X", "must be N, T or C"),
         ("-f gemm -m 2000000000 -n 2000000000 -k 2000000000", "the operands need"),

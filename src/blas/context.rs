@@ -2,7 +2,7 @@
 
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU32, AtomicUsize};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
 
 use super::call::Call;
 use super::execute::{AnyScalars, Resolved};
@@ -17,6 +17,7 @@ use crate::error::{Result, Status, error};
 use crate::handle::Handle;
 use crate::kernel::linear::{Factor, Format, Linear};
 use crate::settings;
+use crate::sync::lock;
 
 pub struct Context {
     pub handle: Handle,
@@ -41,16 +42,12 @@ impl std::ops::Deref for Context {
     }
 }
 
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
-/// A size query follows no pointer, and assumes factors that spare no work.
-struct AssumedScalars;
+/// A size query follows no pointer. It assumes this value for `alpha`, and for the others one that spares no work.
+struct AssumedScalars(f64);
 
 impl Scalars for AssumedScalars {
-    fn factor(&mut self, _: usize, _: Format, _: bool) -> Result<Factor, Refusal> {
-        Ok(Factor::Value([2.0, 0.0]))
+    fn factor(&mut self, index: usize, _: Format, _: bool) -> Result<Factor, Refusal> {
+        Ok(Factor::Value([if index == 0 { self.0 } else { 2.0 }, 0.0]))
     }
 }
 
@@ -129,10 +126,13 @@ impl Context {
         }
         let mut call = *call;
         call.data.iter_mut().zip(1..).for_each(|(argument, number)| argument.address = number << 12);
-        let lowered = lower(&call, &mut AssumedScalars).ok().flatten();
-        lowered
-            .and_then(|lowered| self.handle.backend.plan_linear(&lowered.linear).ok())
-            .map_or(0, |plan| plan.workspace_bytes)
+        let need = |alpha: f64| {
+            let lowered = lower(&call, &mut AssumedScalars(alpha)).ok().flatten();
+            let plan = lowered.and_then(|lowered| self.handle.backend.plan_linear(&lowered.linear).ok());
+            plan.map_or(0, |plan| plan.workspace_bytes)
+        };
+        // With an alpha of zero the work is split in another way.
+        need(2.0).max(need(0.0))
     }
 
     pub(super) unsafe fn run(&self, call: &Call) -> Result<()> {
@@ -148,8 +148,9 @@ impl Context {
         let resolve = |leave_on| lowered(leave_on)?.map(|lowered| unsafe { Resolved::new(call, lowered) }).transpose();
         let gpu = gpu(&self.handle.backend).filter(|_| self.check_numerics() == 0);
         let resolved = match resolve(gpu) {
-            // Scalars left on the GPU hide that an array is unused, and cannot be read by the host.
-            Ok(Some(Resolved { sequential: true, .. })) | Err(_) if gpu.is_some() => resolve(None),
+            Ok(Some(resolved)) if gpu.is_some() && resolved.needs_scalar_values() => resolve(None),
+            // Scalars left on the GPU hide that an array is unused.
+            Err(_) if gpu.is_some() => resolve(None),
             resolved => resolved,
         };
         resolved?.map_or(Ok(()), |resolved| resolved.run(self))

@@ -67,7 +67,7 @@ pub struct Resolved<'a> {
     lowered: Lowered,
     touched: SmallVec<[Touched; 4]>,
     /// Whether it writes some element twice, so that it must run in order, on the host.
-    pub sequential: bool,
+    sequential: bool,
 }
 
 impl<'a> Resolved<'a> {
@@ -91,6 +91,14 @@ impl<'a> Resolved<'a> {
             sequential |= writes && repeats(&known.operand.array, size, lowered.linear.batch);
         }
         Ok(Self { call, lowered, touched, sequential })
+    }
+
+    /// Whether its scalars must be read now: the host computes it, or it would overwrite one while others read it.
+    pub fn needs_scalar_values(&self) -> bool {
+        let data = self.call.function.routine.data.iter().zip(&self.call.data);
+        let mut scalars = data.filter(|(data, _)| data.layout == Layout::Scalar).map(|(_, argument)| argument.address);
+        let is_written = |address| self.touched.iter().any(|touched| touched.writes && touched.operand.spans(address));
+        self.sequential || scalars.any(is_written)
     }
 
     pub fn run(mut self, context: &Context) -> Result<()> {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::call::Call;
 use super::extent::Extent;
-use super::schema::Form;
+use super::schema::{Access, Form};
 use crate::error::{Result, error};
 use crate::handle::pointers::{self, Place, is_host_range};
 use crate::kernel::complex::host_pointer;
@@ -43,7 +43,28 @@ impl Operand {
             Starts::Strided { first, stride_bytes } => operand.resolve_whole(first, stride_bytes),
             Starts::Listed { .. } => unreachable!("lowering reads no lists"),
         };
-        resolved.map(|()| operand).map_err(|error| error.context(data.name))
+        let checked = resolved.and_then(|()| match data.access != Access::Read && operand.members_meet() {
+            true => Err(error!(InvalidSize, "members of the batch overlap, and are written")),
+            false => Ok(operand),
+        });
+        checked.map_err(|error| error.context(data.name))
+    }
+
+    /// A stride of 0 makes them one member, which is written in order.
+    fn members_meet(&self) -> bool {
+        match self.array.starts {
+            Starts::Strided { stride_bytes, .. } => self.extent.members_meet(stride_bytes, self.members),
+            Starts::Listed { .. } => self.extent.listed_members_meet(&self.listed),
+        }
+    }
+
+    /// Whether the caller's `address` lies between a member's first element and its last.
+    pub fn spans(&self, address: u64) -> bool {
+        let within = |(lowest, bytes): (u64, usize)| address.wrapping_sub(lowest) < bytes as u64;
+        match self.array.starts {
+            Starts::Strided { first, stride_bytes } => within(self.extent.span(first, stride_bytes, self.members)),
+            Starts::Listed { .. } => self.listed.iter().any(|&lowest| within((lowest, self.extent.runs.span_bytes()))),
+        }
     }
 
     fn resolve_whole(&mut self, first: u64, stride_bytes: i64) -> Result<()> {

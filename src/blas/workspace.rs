@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::operand::{address_of, gpu};
 use crate::error::{Result, Status, error};
-use crate::handle::pointers::{self, Place};
+use crate::handle::pointers::{self, Allocation, Place};
 use crate::kernel::complex::host_pointer;
 use crate::kernel::{Backend, Memory};
 use crate::tensor::ALIGNMENT;
@@ -31,8 +31,8 @@ pub enum Workspace {
     /// It grows on demand.
     Managed(Growing),
     Fixed(Growing),
-    /// The caller's pointer, and its size.
-    Lent(u64, usize),
+    /// The caller's pointer, its size, and the allocation of ours that it is in, if any, which this keeps alive.
+    Lent(u64, usize, Option<Allocation>),
 }
 
 impl Workspace {
@@ -50,13 +50,13 @@ impl Workspace {
         if address == 0 || bytes == 0 {
             return Ok(Self::Managed(Growing::default()));
         }
-        lent_address(backend, address, bytes).map(|_| Self::Lent(address, bytes))
+        find_lent(backend, address, bytes).map(|place| Self::Lent(address, bytes, place.allocation().cloned()))
     }
 
     pub fn size(&self) -> usize {
         match self {
             Self::Managed(memory) | Self::Fixed(memory) => memory.size(),
-            Self::Lent(_, bytes) => *bytes,
+            Self::Lent(_, bytes, _) => *bytes,
         }
     }
 
@@ -69,13 +69,17 @@ impl Workspace {
                 "it needs {bytes} bytes of workspace, and the handle's is fixed at {available}"
             )),
             Self::Managed(memory) | Self::Fixed(memory) => Ok(memory.reserve(&**backend, bytes)?.location().address()),
-            // The caller may have freed it since.
-            Self::Lent(address, bytes) => lent_address(backend, *address, *bytes),
+            Self::Lent(address, bytes, lent) => match find_lent(backend, *address, *bytes)? {
+                place if lent.is_some() && place.allocation().is_none() => {
+                    Err(error!(InvalidPointer, "the workspace: the memory has been freed"))
+                }
+                place => Ok(address_of(&place)),
+            },
         }
     }
 }
 
-fn lent_address(backend: &Arc<dyn Backend>, address: u64, bytes: usize) -> Result<u64> {
+fn find_lent(backend: &Arc<dyn Backend>, address: u64, bytes: usize) -> Result<Place> {
     let place = pointers::resolve(host_pointer(address), bytes).map_err(|error| error.context("the workspace"))?;
     let on_device = match (&place, gpu(backend)) {
         (Place::Device(allocation, _), Some(backend)) => Arc::ptr_eq(&allocation.backend, backend),
@@ -87,7 +91,7 @@ fn lent_address(backend: &Arc<dyn Backend>, address: u64, bytes: usize) -> Resul
             "the workspace must be on the handle's device, and aligned to {ALIGNMENT} bytes"
         ));
     }
-    Ok(address_of(&place))
+    Ok(place)
 }
 
 /// Notes that a call needs `bytes`, and says whether that is more than the `largest` so far.

@@ -9,7 +9,7 @@ use std::cell::{Cell, UnsafeCell};
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release, SeqCst};
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
-use std::sync::{Arc, Barrier, Mutex, PoisonError, Weak};
+use std::sync::{Arc, Barrier, Mutex, Weak};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
@@ -17,6 +17,7 @@ use once_cell::sync::OnceCell;
 
 use super::DefaultFloatMode;
 use crate::error::{Result, error};
+use crate::sync::lock;
 
 pub const MAX_THREADS: usize = 256;
 /// Long enough to bridge the gap between kernels, and short enough that an idle pool costs nothing.
@@ -78,7 +79,7 @@ struct Slot {
 impl Pool {
     /// The process's pool of this size. Its threads start on first use, and end when the last owner lets go.
     pub fn shared(threads: usize) -> Arc<Self> {
-        let mut pools = POOLS.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut pools = lock(&POOLS);
         pools.retain(|pool| pool.strong_count() > 0);
         pools.iter().filter_map(Weak::upgrade).find(|pool| pool.threads == threads).unwrap_or_else(|| {
             let pool = Arc::new(Self { threads, workers: OnceCell::new() });
@@ -161,7 +162,7 @@ impl Workers {
         while !spin_until(|| shared.state.load(Acquire) & INSIDE == 0) {
             thread::yield_now();
         }
-        shared.panic.lock().unwrap_or_else(PoisonError::into_inner).take()
+        lock(&shared.panic).take()
     }
 }
 
@@ -215,7 +216,7 @@ impl Shared {
             }
         }));
         if let Err(panic) = outcome {
-            *self.panic.lock().unwrap_or_else(PoisonError::into_inner) = Some(panic);
+            *lock(&self.panic) = Some(panic);
         }
     }
 }

@@ -1,15 +1,16 @@
 //! Which devices there are, and which one a name means.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+use std::sync::{Arc, Mutex, MutexGuard, Weak};
 
 use crate::error::{Result, Status, error};
 use crate::kernel::{Backend, DeviceInfo, DeviceKind};
+use crate::sync::lock;
 use crate::{cpu, vulkan};
 
 static GPUS: Mutex<Gpus> = Mutex::new(Gpus::new(vulkan::devices, vulkan::open));
 
 fn gpus() -> MutexGuard<'static, Gpus> {
-    GPUS.lock().unwrap_or_else(PoisonError::into_inner)
+    lock(&GPUS)
 }
 
 /// The CPU, then each usable Vulkan device.
@@ -23,6 +24,12 @@ pub fn devices() -> Result<Vec<DeviceInfo>> {
 /// The usable Vulkan devices, or why there is none.
 pub fn vulkan_devices() -> Result<Vec<DeviceInfo>> {
     gpus().devices()
+}
+
+/// Waits for every open GPU.
+pub fn synchronize_all() -> Result<()> {
+    let open: Vec<_> = gpus().opened.iter().filter_map(|opened| opened.device.upgrade()).collect();
+    open.iter().try_for_each(|device| device.synchronize())
 }
 
 /// The Vulkan device that `name` asks for; `None` means the CPU.
@@ -115,7 +122,8 @@ impl Gpus {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::kernel::{Kernel, Memory, Schedule};
+    use crate::kernel::linear::Linear;
+    use crate::kernel::{Kernel, LinearPlan, Memory, Schedule};
 
     fn listing(kind: DeviceKind) -> Result<Vec<DeviceInfo>> {
         Ok(vec![DeviceInfo { id: String::new(), name: String::new(), kind, driver: String::new(), memory_bytes: 0 }])
@@ -145,6 +153,15 @@ mod tests {
 
         fn is_lost(&self) -> bool {
             self.lost
+        }
+
+        fn plan_linear(&self, _: &Linear) -> Result<LinearPlan> {
+            unreachable!()
+        }
+
+        #[expect(unsafe_code, reason = "the trait's signature")]
+        unsafe fn enqueue(&self, _: &Linear, _: u64) -> Result<()> {
+            unreachable!()
         }
     }
 

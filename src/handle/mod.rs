@@ -8,6 +8,7 @@ mod snapshot;
 
 use std::sync::Arc;
 
+pub(crate) use device::synchronize_all;
 pub use device::{devices, vulkan_devices};
 
 use self::pointers::Place;

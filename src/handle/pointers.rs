@@ -8,7 +8,7 @@ use super::reservation::Reservation;
 use super::snapshot;
 pub use super::snapshot::{any_allocations, is_host_range};
 use crate::error::{Result, error};
-use crate::kernel::{Backend, Location, Memory, Runs};
+use crate::kernel::{Backend, DeviceKind, Location, Memory, Runs};
 use crate::tensor::HostMemory;
 
 /// How many freed GPU allocations keep their addresses, so that using one is an error and not a fault.
@@ -33,16 +33,14 @@ struct Range {
 
 impl Registry {
     fn publish(&self) {
-        snapshot::publish(
-            self.ranges.iter().map(|(&start, range)| (start, range.addresses(), range.reservation.is_none())),
-        );
+        snapshot::publish(self.ranges.iter().map(|(&start, range)| (start, range.bytes, range.reservation.is_none())));
     }
 }
 
 impl Range {
-    /// How many addresses it stands for.
+    /// How many addresses it stands for, the one just past its end included.
     fn addresses(&self) -> usize {
-        self.reservation.as_ref().map_or(self.bytes, Reservation::len)
+        self.bytes + 1
     }
 }
 
@@ -60,6 +58,13 @@ pub enum Place {
 }
 
 impl Place {
+    pub fn allocation(&self) -> Option<&Allocation> {
+        match self {
+            Self::Host(_, allocation) => allocation.as_ref(),
+            Self::Device(allocation, _) => Some(allocation),
+        }
+    }
+
     pub fn add(&self, bytes: usize) -> Self {
         match self {
             Self::Host(pointer, allocation) => Self::Host(pointer.wrapping_add(bytes), allocation.clone()),
@@ -69,7 +74,8 @@ impl Place {
 }
 
 pub fn allocate(backend: &Arc<dyn Backend>, bytes: usize) -> Result<*mut u8> {
-    let memory = backend.allocate(bytes)?;
+    // A spare byte makes the address just past the end ours, so that using it is an error.
+    let memory = backend.allocate(bytes.saturating_add((backend.info().kind == DeviceKind::Cpu).into()))?;
     let (start, reservation) = match memory.location() {
         Location::Host(start) => (start, None),
         Location::Device(_) => Reservation::new(bytes).map(|reservation| (reservation.start(), Some(reservation)))?,

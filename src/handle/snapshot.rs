@@ -3,7 +3,8 @@
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicU64, AtomicUsize, fence};
 
-const CAPACITY: usize = 1024;
+/// Well above the freed ranges that the registry remembers.
+const CAPACITY: usize = 4096;
 /// No process has addresses this high.
 const ADDRESS_LIMIT: u64 = 1 << 63;
 
@@ -59,6 +60,6 @@ fn search(address: u64, bytes: usize) -> bool {
     let above = SNAPSHOT.starts[..len].partition_point(|start| start.load(Relaxed) <= address);
     let end = above.checked_sub(1).map_or(0, |index| SNAPSHOT.ends[index].load(Relaxed));
     fence(Acquire);
-    let fits = address >= end % ADDRESS_LIMIT || (end < ADDRESS_LIMIT && address + bytes as u64 <= end);
+    let fits = address > end % ADDRESS_LIMIT || (end < ADDRESS_LIMIT && address + bytes as u64 <= end);
     fits && version % 2 == 0 && SNAPSHOT.version.load(Relaxed) == version
 }

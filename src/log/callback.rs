@@ -6,8 +6,9 @@ use std::cell::{Cell, RefCell};
 use std::mem::{ManuallyDrop, take};
 use std::sync::{Arc, Mutex};
 
+use super::Layer;
 use super::sink::Sink;
-use super::{Layer, lock};
+use crate::sync::lock;
 
 pub type Callback = Arc<dyn Fn(Layer, &str) + Send + Sync>;
 type Record = (Arc<Sink>, Layer, String);

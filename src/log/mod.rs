@@ -9,7 +9,7 @@ pub mod tree;
 use std::path::Path;
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
 pub use callback::{hold_callbacks, set_callback};
@@ -18,6 +18,7 @@ pub use profile::flush_profile;
 use self::sink::Sink;
 use crate::error::{Result, error};
 use crate::settings;
+use crate::sync::lock;
 
 /// One log, and its bit in a layer mode.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -47,10 +48,6 @@ impl Layer {
         };
         settings::twin(own).or_else(|| settings::twin("LOG_PATH"))
     }
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// Whether the environment would make a new handle replace this file with a log.

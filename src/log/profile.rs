@@ -8,8 +8,9 @@ use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 
 use super::sink::{self, Sink};
-use super::{Layer, callback, lock};
+use super::{Layer, callback};
 use crate::error::Result;
+use crate::sync::lock;
 
 /// By line, and whether it is timed: the number of calls, and their time.
 type Counts = BTreeMap<(String, bool), (u64, Duration)>;

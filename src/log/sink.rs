@@ -6,8 +6,8 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
-use super::lock;
 use crate::error::{Error, Result, error};
+use crate::sync::lock;
 
 /// The files that have been emptied. The lock also keeps writers apart.
 static STARTED: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());

@@ -1,11 +1,12 @@
 //! Tensors whose values are known before a run: weights, and what is computed from them and from shapes.
 #![expect(unsafe_code, reason = "raw memory")]
 
-use std::sync::{Arc, Mutex, PoisonError, Weak};
+use std::sync::{Arc, Mutex, Weak};
 
 use super::Source;
 use crate::error::Result;
 use crate::kernel::{Backend, Location, Memory, View};
+use crate::sync::lock;
 use crate::tensor::{DType, HostMemory, Number, check_byte_count};
 
 /// Immutable bytes, shared by every plan and executor that reads them.
@@ -49,7 +50,7 @@ impl Storage {
     /// The copy in a device's memory, uploaded unless someone still holds one.
     pub fn on_device(&self, backend: &Arc<dyn Backend>) -> Result<Arc<dyn Memory>> {
         let device = Arc::as_ptr(backend).addr();
-        let mut copies = self.copies.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut copies = lock(&self.copies);
         if let Some(copy) = copies.iter().filter(|(owner, _)| *owner == device).find_map(|(_, copy)| copy.upgrade()) {
             return Ok(copy);
         }

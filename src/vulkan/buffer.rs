@@ -8,8 +8,9 @@ use gpu_allocator::MemoryLocation;
 use gpu_allocator::vulkan::{Allocation, AllocationCreateDesc, AllocationScheme};
 
 use super::device::{Device, allocation_failed};
-use super::instance::{check_validation, failed, lock};
+use super::instance::{check_validation, failed};
 use crate::error::{Result, error};
+use crate::sync::lock;
 use crate::tensor::ALIGNMENT;
 
 /// Its address and its size are multiples of [`ALIGNMENT`], so the whole words that shaders touch lie inside it.

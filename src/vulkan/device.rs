@@ -10,9 +10,10 @@ use gpu_allocator::vulkan::{Allocator, AllocatorCreateDesc};
 use gpu_allocator::{AllocationError, AllocationSizes};
 
 use super::capabilities::Adapter;
-use super::instance::{Instance, check_validation, failed, has_extension, lock};
+use super::instance::{Instance, check_validation, failed, has_extension};
 use super::pipelines::Pipelines;
 use crate::error::{Error, Result, error};
+use crate::sync::lock;
 
 /// Fields drop in order, and each needs those after it.
 pub struct Device {

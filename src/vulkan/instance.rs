@@ -2,7 +2,7 @@
 #![expect(unsafe_code, reason = "calls Vulkan")]
 
 use std::ffi::{CStr, c_void};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::Mutex;
 
 use ash::{ext, khr, vk};
 use once_cell::sync::OnceCell;
@@ -10,6 +10,7 @@ use once_cell::sync::OnceCell;
 use super::capabilities::Adapter;
 use crate::error::{Error, Result, Status, error};
 use crate::settings;
+use crate::sync::lock;
 
 const VALIDATION_LAYER: &CStr = c"VK_LAYER_KHRONOS_validation";
 
@@ -17,11 +18,6 @@ const VALIDATION_LAYER: &CStr = c"VK_LAYER_KHRONOS_validation";
 static LOADER: OnceCell<ash::Entry> = OnceCell::new();
 /// The first validation error that no call has reported. It outlives its instance, so a fault in closing one shows too.
 static VALIDATION_ERROR: Mutex<Option<String>> = Mutex::new(None);
-
-/// No lock here guards state that a panic could leave half changed.
-pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
 
 /// For `map_err`: the error for a failure of the Vulkan function `call`.
 pub fn failed(call: &'static str) -> impl Fn(vk::Result) -> Error {

@@ -9,11 +9,11 @@ use ash::vk;
 use super::buffer::Buffer;
 use super::commands::{Commands, Recorder};
 use super::device::Device;
-use super::instance::lock;
 use super::linear::Stream;
 use crate::error::Result;
 use crate::kernel::linear::{Array, Format, Linear, LinearOp, Starts};
 use crate::kernel::{Location, Memory, Runs};
+use crate::sync::lock;
 use crate::tensor::DType;
 
 /// A device's copies, which take turns piece by piece.

@@ -7,9 +7,10 @@ use std::sync::{Arc, Mutex};
 use ash::vk;
 use once_cell::sync::OnceCell;
 
-use super::instance::{failed, lock};
+use super::instance::failed;
 use super::interface::{Constants, Push, Shader};
 use crate::error::Result;
+use crate::sync::lock;
 
 /// A shader, and the optional features that it was compiled with.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]

@@ -15,7 +15,7 @@ use smallvec::SmallVec;
 use super::commands::Commands;
 use super::device::Device;
 use super::dispatches::{self, Dispatch};
-use super::instance::{check_validation, lock};
+use super::instance::check_validation;
 use super::interface::Push;
 use super::linear::Stream;
 use super::lower::{self, Pass, SCRATCH, Strategy};
@@ -24,6 +24,7 @@ use super::staging::{Area, Staging, Usage};
 use super::timestamps::Timestamps;
 use crate::error::Result;
 use crate::kernel::{Kernel, Location, Schedule, SharedStaging};
+use crate::sync::lock;
 
 pub struct RecordedSchedule {
     commands: Commands,

@@ -203,7 +203,10 @@ impl Problem {
                     _ => 0.0,
                 };
                 let real = given.real(&key, format.dtype)?.unwrap_or(default);
-                let imaginary = given.real(&(key + "i"), format.dtype)?.unwrap_or(0.0);
+                let imaginary = given.real(&format!("{key}i"), format.dtype)?.unwrap_or(0.0);
+                if !format.dtype.is_float() && f64::from(real as i32) != real {
+                    return Err(error!(InvalidValue, "{key} is {real}, but must be a 32-bit integer"));
+                }
                 let mut bytes = [0; 16];
                 format.encode(Complex64::new(real, imaginary), &mut bytes);
                 self.described.scalars[index] = Some(format.decode(&bytes));
@@ -221,7 +224,7 @@ impl Problem {
             Parameter::Stride(index) => {
                 let (whole, batch) = (member_elements(&call, index), given.integer("batch_count")?.unwrap_or(1));
                 match given.parsed(&key, "a whole number")? {
-                    Some(short) if writes_twice(&call, index, short, batch) => self.raise(&key, short, whole),
+                    Some(short) if overlaps(&call, index, short, batch) => self.raise(&key, short, whole),
                     stride => stride.unwrap_or(whole.max(16384)),
                 }
             }
@@ -240,13 +243,9 @@ impl Problem {
     }
 }
 
-/// Whether members of an output may overlap: they neither follow each other, nor fit between each other's elements.
-fn writes_twice(call: &Call, index: usize, stride: i64, batch: i64) -> bool {
-    let runs = extent(call, index).runs;
-    let apart = u128::from(stride.unsigned_abs()) * format_of(call, index).size() as u128;
-    let (run, pitch) = (runs.run_bytes as u128, runs.pitch_bytes as u128);
-    call.describe(index).access != Access::Read
-        && batch > 1
-        && apart < runs.span_bytes() as u128
-        && (apart < run || apart * (batch as u128 - 1) + run > pitch)
+/// Whether a call would be refused because members of an output overlap.
+fn overlaps(call: &Call, index: usize, stride: i64, batch: i64) -> bool {
+    let stride_bytes = stride.saturating_mul(format_of(call, index).size() as i64);
+    let batch = batch.clamp(0, i32::MAX.into()) as usize;
+    call.describe(index).access != Access::Read && stride != 0 && extent(call, index).members_meet(stride_bytes, batch)
 }

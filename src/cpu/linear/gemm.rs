@@ -75,7 +75,10 @@ impl<'a> Gemm<'a> {
             k: self.k,
             a: matrices(&self.left, member, rows.start, 0),
             has_adjacent_rows: self.has_adjacent_rows(),
-            is_short: self.rows * self.left.format.size() <= 256 && self.c.strides[0] == 1 && self.out.strides[0] == 1,
+            is_short: self.k <= 4096
+                && self.rows * self.left.format.size() <= 256
+                && self.c.strides[0] == 1
+                && self.out.strides[0] == 1,
             x: Line::down(&self.right, member, 0, 0),
             c: Line::down(&self.c, member, rows.start, 0),
             out: Line::down(&self.out, member, rows.start, 0),

@@ -64,9 +64,10 @@ unsafe fn narrow<P: Pack, const R: usize, const N: usize>(isa: P::Isa, job: &Job
             for (row, offset) in offsets.iter_mut().enumerate() {
                 *offset = if row + 1 < R { row } else { height - 1 } as isize * left.row;
             }
+            let first_ahead = if job.members > 1 { AHEAD_BYTES } else { 0 };
             for _ in 0..job.members {
                 // Each step of k asks for one line of each operand, which covers a dense batch of square matrices.
-                let (starts, mut ahead) = ([left.start, right.start, out.start], AHEAD_BYTES);
+                let (starts, mut ahead) = ([left.start, right.start, out.start], first_ahead);
                 let mut row = 0;
                 while row < rows {
                     let (mut a, mut b) = (left.at(row), right.start);

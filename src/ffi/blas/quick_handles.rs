@@ -1,12 +1,13 @@
 //! Tells with one load whether a handle may take the quick path: it is alive, on the CPU, and logs nothing.
 
+use std::sync::Mutex;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Mutex, PoisonError};
 
 use crate::cpu::InstructionSet;
 use crate::ffi::handle::{HANDLES, tachy_handle};
 use crate::ffi::objects::ID_STEP;
+use crate::sync::lock;
 
 const SLOTS: usize = 1024;
 
@@ -29,7 +30,7 @@ pub fn find(handle: tachy_handle) -> Option<InstructionSet> {
 /// To be called after a handle is created, destroyed, or changed in a way that `Context::quick_path` looks at.
 pub fn refresh(handle: tachy_handle) {
     static IN_TURN: Mutex<()> = Mutex::new(());
-    let _turn = IN_TURN.lock().unwrap_or_else(PoisonError::into_inner);
+    let _turn = lock(&IN_TURN);
     match HANDLES.get(handle).ok().and_then(|context| context.quick_path()) {
         Some(set) => slot(handle).store(handle.addr() + set.number(), Relaxed),
         None if find(handle).is_some() => slot(handle).store(0, Relaxed),

@@ -12,7 +12,7 @@ use crate::error::{Result, Status, error};
 use crate::ffi::boundary::{Out, enum_code, guard};
 use crate::ffi::handle::{HANDLES, tachy_handle};
 use crate::ffi::objects::Table;
-use crate::handle::Handle;
+use crate::handle::{Handle, synchronize_all};
 use crate::kernel::complex::host_address;
 use crate::log::text::Pointer;
 
@@ -106,10 +106,10 @@ pub extern "C" fn tachy_destroy_stream(stream: tachy_stream) -> Status {
     guard(|| STREAMS.remove(stream))
 }
 
-/// Waits until a stream's work has finished. For the null stream, call `tachy_synchronize`.
+/// Waits until a stream's work has finished. For the null stream, that is the work of every device.
 #[unsafe(no_mangle)]
 pub extern "C" fn tachy_stream_synchronize(stream: tachy_stream) -> Status {
-    guard(|| STREAMS.get(stream)?.synchronize())
+    guard(|| if stream.is_null() { synchronize_all() } else { STREAMS.get(stream)?.synchronize() })
 }
 
 /// Sets the stream of a handle's later calls, without waiting. It must be null, or on the handle's device.

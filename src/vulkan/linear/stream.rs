@@ -12,12 +12,13 @@ use super::plan::{Pass, Plan};
 use super::task::Task;
 use crate::error::{Error, Result};
 use crate::kernel::linear::{Linear, Starts};
+use crate::sync::lock;
 use crate::vulkan::buffer::Buffer;
 use crate::vulkan::commands::Commands;
 use crate::vulkan::device::Device;
 use crate::vulkan::dispatches::cut;
 use crate::vulkan::hazards::Hazards;
-use crate::vulkan::instance::{check_validation, lock};
+use crate::vulkan::instance::check_validation;
 use crate::vulkan::interface::{LinearParams, OPERANDS, Push};
 
 /// How far the host may run ahead of the device, in submissions.

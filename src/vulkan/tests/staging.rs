@@ -5,8 +5,8 @@ use super::running::on_host;
 use super::{VulkanBackend, with_device};
 use crate::error::{Result, Status};
 use crate::kernel::{Backend, Expr, Kernel, Location, Schedule, SharedStaging, View};
+use crate::sync::lock;
 use crate::tensor::DType;
-use crate::vulkan::instance::lock;
 
 struct Copier(Box<dyn Schedule>, usize);
 
