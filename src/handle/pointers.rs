@@ -112,14 +112,16 @@ pub fn resolve(pointer: *const u8, bytes: usize) -> Result<Place> {
     if pointer.is_null() && bytes > 0 {
         return Err(error!(InvalidPointer, "the pointer is null"));
     }
-    if bytes > isize::MAX as usize || pointer.addr().checked_add(bytes).is_none() {
-        return Err(error!(InvalidSize, "{bytes} bytes from {pointer:p} run past the end of memory"));
-    }
     let registry = REGISTRY.read().unwrap_or_else(PoisonError::into_inner);
     let below = registry.ranges.range(..=pointer.addr()).next_back();
     let found = below.map(|(start, range)| (pointer.addr() - start, range));
     let inside = |(offset, range): &(usize, &Range)| *offset < range.addresses();
-    let Some((offset, range)) = found.filter(inside) else { return Ok(Place::Host(pointer.cast_mut(), None)) };
+    let Some((offset, range)) = found.filter(inside) else {
+        if bytes > isize::MAX as usize || pointer.addr().checked_add(bytes).is_none() {
+            return Err(error!(InvalidSize, "{bytes} bytes from {pointer:p} run past the end of memory"));
+        }
+        return Ok(Place::Host(pointer.cast_mut(), None));
+    };
     let allocation = range.allocation.clone().ok_or_else(|| error!(InvalidPointer, "the memory has been freed"))?;
     if bytes > range.bytes - offset {
         let size = range.bytes;
