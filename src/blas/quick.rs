@@ -15,7 +15,7 @@ impl Scalars for HostScalars<'_> {
     #[inline(always)]
     fn factor(&mut self, index: usize, format: Format, _: bool) -> Result<Factor, Refusal> {
         let address = self.0.data[index].address;
-        if !is_host_range(address, format.size()) {
+        if any_allocations() && !is_host_range(address, format.size()) {
             return Err(Refusal::Unreadable);
         }
         // SAFETY: it is host memory, which the caller of `try_quickly` vouches for.

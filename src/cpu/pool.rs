@@ -23,6 +23,9 @@ pub const MAX_THREADS: usize = 256;
 /// Long enough to bridge the gap between kernels, and short enough that an idle pool costs nothing.
 const SPIN: Duration = Duration::from_micros(200);
 
+/// About a microsecond.
+const PATIENCE_SPINS: usize = 64;
+
 /// The state word holds the workers inside the loop, whether more may enter, and a count of loops.
 const INSIDE: u64 = OPEN - 1;
 const OPEN: u64 = 1 << 16;
@@ -205,8 +208,15 @@ impl Shared {
     /// Takes its own tasks first, then whatever the others have not reached.
     fn work(&self, slot: usize, body: &Body) {
         let outcome = panic::catch_unwind(AssertUnwindSafe(|| {
-            for owner in self.slots[slot..].iter().chain(&self.slots[..slot]) {
+            for (turn, owner) in self.slots[slot..].iter().chain(&self.slots[..slot]).enumerate() {
                 let end = owner.end.load(Relaxed);
+                // A short task is better left to its owner, whose cache holds its data.
+                for _ in 0..if turn == 1 { PATIENCE_SPINS } else { 0 } {
+                    if owner.next.load(Relaxed) >= end || owner.parked.load(Relaxed) {
+                        break;
+                    }
+                    std::hint::spin_loop();
+                }
                 while owner.next.load(Relaxed) < end {
                     let task = owner.next.fetch_add(1, Relaxed);
                     if task < end {

@@ -68,7 +68,11 @@ impl<P: Pack> Products<P> {
         }
         let sign = |negative: bool| P::Real::from_f64(if negative { -1.0 } else { 1.0 });
         let [a, b] = conjugates;
-        [(self.0 * P::pairs(isa, sign(false), sign(a == b))).sum(), (self.1 * P::pairs(isa, sign(b), sign(a))).sum()]
+        let (re, im) = (self.0 * P::pairs(isa, sign(false), sign(a == b)), self.1 * P::pairs(isa, sign(b), sign(a)));
+        // The even lanes carry the real part on and the odd lanes the imaginary, so one reduction does both.
+        P::pairs(isa, sign(true), sign(false))
+            .if_less(re.filled(sign(false)), re + re.swap_pairs(), im + im.swap_pairs())
+            .sum_pairs()
     }
 }
 

@@ -137,13 +137,13 @@ impl<'a> Gemm<'a> {
         }
     }
 
-    /// Multiply-adds of whole cache lines in one member.
+    /// Multiply-adds of whole cache lines in one member. Reading and writing the output counts as some more.
     #[inline(always)]
     pub fn work<T>(&self) -> usize {
         let parts = self.left.format.parts();
         (self.rows * parts)
             .saturating_mul((self.columns * parts).div_ceil(64 / size_of::<T>()))
-            .saturating_mul(self.k + 4)
+            .saturating_mul(self.k + 8)
     }
 
     /// Whether a member is one job that reads and writes in place.

@@ -32,7 +32,7 @@ use crate::kernel::{LinearPlan, reference};
 use crate::tensor::DType;
 
 /// The bytes of one array that are worth handing to another thread.
-const CHUNK_BYTES: usize = 128 << 10;
+const CHUNK_BYTES: usize = 256 << 10;
 const MAX_TASKS: usize = 128;
 
 /// Evaluates `$code` with `$isa` as the instruction set's token, and `$T` as f64 or f32.

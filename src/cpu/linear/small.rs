@@ -17,7 +17,11 @@ pub unsafe fn run<S: Isa, T: Real>(isa: S, job: &Job<T>) -> bool {
     let lanes = T::Wide::<S>::LANES;
     // SAFETY: passed on.
     unsafe {
-        if job.k == 1 && job.columns >= 8 * lanes && job.members == 1 && job.beta.is(1.0) && job.strip_stride.is_none()
+        if job.k == 1
+            && job.columns >= if job.is_complex { 4 * lanes } else { 16 * lanes }
+            && job.members == 1
+            && job.beta.is(1.0)
+            && job.strip_stride.is_none()
         {
             match job.is_complex {
                 true => add_outer::<T::Wide<S>, true>(isa, job),
@@ -64,20 +68,28 @@ unsafe fn narrow<P: Pack, const R: usize, const N: usize>(isa: P::Isa, job: &Job
             for (row, offset) in offsets.iter_mut().enumerate() {
                 *offset = if row + 1 < R { row } else { height - 1 } as isize * left.row;
             }
-            let first_ahead = if job.members > 1 { AHEAD_BYTES } else { 0 };
+            // Small matrices are prefetched a tile at a time. Larger ones a line in each step of k, or requests get lost.
+            let (in_batch, in_steps) = (job.members > 1, R > 4 || N > 1);
+            let tile_lines =
+                if in_batch && !in_steps { (R * job.columns * size_of::<P::Real>()).div_ceil(64) } else { 0 };
             for _ in 0..job.members {
-                // Each step of k asks for one line of each operand, which covers a dense batch of square matrices.
-                let (starts, mut ahead) = ([left.start, right.start, out.start], first_ahead);
+                let (starts, mut ahead) =
+                    ([left.start, right.start, out.start], if in_batch { AHEAD_BYTES } else { 0 });
+                let mut prefetch_line = || {
+                    starts.iter().for_each(|start| prefetch_near(start.cast::<u8>().wrapping_offset(ahead)));
+                    ahead += 64;
+                };
                 let mut row = 0;
                 while row < rows {
+                    (0..tile_lines).for_each(|_| prefetch_line());
                     let (mut a, mut b) = (left.at(row), right.start);
                     let mut sums = [[P::splat(isa, P::Real::from_f64(0.0)); N]; R];
                     for _ in 0..k {
                         sums = multiply_add::<P, R, N, true>(isa, sums, (a, &offsets), b, last);
-                        for start in starts {
-                            prefetch_near(start.cast::<u8>().wrapping_offset(ahead));
+                        if in_steps {
+                            prefetch_line();
                         }
-                        (a, b, ahead) = (a.wrapping_offset(left.column), b.wrapping_offset(right.row), ahead + 64);
+                        (a, b) = (a.wrapping_offset(left.column), b.wrapping_offset(right.row));
                     }
                     store::<P, R, N, true, false>(isa, finish, sums, [c.at(row), out.at(row)]);
                     row += R;

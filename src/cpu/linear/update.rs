@@ -89,7 +89,10 @@ impl<P: Pack> Multiplier<P> {
 #[inline(always)]
 pub fn sweep<P: Pack>(written: Line<P::Real>, len: usize, body: impl Fn(usize, usize)) {
     let (lanes, mut at) = (P::LANES, 0);
-    if !P::IS_ONE_ELEMENT && len >= 12 * lanes && !written.start.addr().is_multiple_of(size_of::<P>()) {
+    if len == lanes {
+        return body(0, lanes);
+    }
+    if !P::IS_ONE_ELEMENT && len >= 16 * lanes && !written.start.addr().is_multiple_of(size_of::<P>()) {
         // A store that straddles two cache lines costs twice. Pairs of lanes stay together.
         at = written.start.addr().wrapping_neg() / size_of::<P::Real>() % lanes / 2 * 2;
         if at > 0 {

@@ -116,6 +116,9 @@ pub trait Pack: Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Se
     /// The lanes added in a fixed order.
     fn sum(self) -> Self::Real;
 
+    /// The sums of the even and of the odd lanes.
+    fn sum_pairs(self) -> [Self::Real; 2];
+
     /// Unspecified if a lane is NaN.
     fn largest(self) -> Self::Real;
 }
@@ -241,6 +244,11 @@ impl<S: Isa, T: Real, const PARTS: usize> Pack for Single<S, T, PARTS> {
     #[inline(always)]
     fn sum(self) -> T {
         self.1[1..].iter().fold(self.1[0], |sum, &part| sum + part)
+    }
+
+    #[inline(always)]
+    fn sum_pairs(self) -> [T; 2] {
+        [self.1[0], self.1[PARTS - 1]]
     }
 
     #[inline(always)]

@@ -32,7 +32,7 @@ operators!(Doubles f64: Add add add_f64s, Sub sub sub_f64s, Mul mul mul_f64s);
 
 macro_rules! vector {
     ($vector:ident $real:ident $raw:ident: $splat:ident $swap_pairs:ident $mul_add:ident $abs:ident
-     $less:ident $select:ident $sum:ident $largest:ident $max:ident $min:ident) => {
+     $less:ident $select:ident $sum:ident $sum_pairs:ident $largest:ident $max:ident $min:ident) => {
         #[derive(Clone, Copy)]
         pub struct $vector<S: Isa> {
             isa: S,
@@ -158,6 +158,12 @@ macro_rules! vector {
             }
 
             #[inline(always)]
+            fn sum_pairs(self) -> [$real; 2] {
+                let sum = self.isa.$sum_pairs(cast(self.raw));
+                [sum.re, sum.im]
+            }
+
+            #[inline(always)]
             fn largest(self) -> $real {
                 self.isa.$largest(self.raw)
             }
@@ -165,9 +171,9 @@ macro_rules! vector {
     };
 }
 vector!(Vector f32 f32s: splat_f32s swap_re_im_c32s mul_add_e_f32s abs_f32s
-    less_than_f32s select_f32s reduce_sum_f32s reduce_max_f32s max_f32s min_f32s);
+    less_than_f32s select_f32s reduce_sum_f32s reduce_sum_c32s reduce_max_f32s max_f32s min_f32s);
 vector!(Doubles f64 f64s: splat_f64s swap_re_im_c64s mul_add_e_f64s abs_f64s
-    less_than_f64s select_f64s reduce_sum_f64s reduce_max_f64s max_f64s min_f64s);
+    less_than_f64s select_f64s reduce_sum_f64s reduce_sum_c64s reduce_max_f64s max_f64s min_f64s);
 
 /// What only the networks' kernels need.
 impl<S: Isa> Vector<S> {
