@@ -89,9 +89,6 @@ impl<P: Pack> Multiplier<P> {
 #[inline(always)]
 pub fn sweep<P: Pack>(written: Line<P::Real>, len: usize, body: impl Fn(usize, usize)) {
     let (lanes, mut at) = (P::LANES, 0);
-    if len == lanes {
-        return body(0, lanes);
-    }
     if !P::IS_ONE_ELEMENT && len >= 16 * lanes && !written.start.addr().is_multiple_of(size_of::<P>()) {
         // A store that straddles two cache lines costs twice. Pairs of lanes stay together.
         at = written.start.addr().wrapping_neg() / size_of::<P::Real>() % lanes / 2 * 2;
@@ -224,9 +221,11 @@ unsafe fn swap_packs<P: Pack>(isa: P::Isa, len: usize, x: Line<P::Real>, y: Line
                 len,
                 #[inline(always)]
                 |at, count| unsafe {
-                    let (first, second): (P, P) = (x.load(isa, at, count), y.load(isa, at, count));
-                    second.store_first(x.at::<P>(at), count);
-                    first.store_first(y.at::<P>(at), count);
+                    // A plain load that is only stored again compiles to a copy through the stack. A full mask folds away.
+                    let (first, second) =
+                        (P::load_masked(isa, x.at::<P>(at), count), P::load_masked(isa, y.at::<P>(at), count));
+                    second.store_masked(x.at::<P>(at), count);
+                    first.store_masked(y.at::<P>(at), count);
                 },
             );
         },
