@@ -137,6 +137,20 @@ fn a_batch_of_one_does_not_hide_gelu() {
     check(&format!("{nodes}; y = Mul h 0.5"), &[1, 4, 2], "gemm+add,gelu");
 }
 
+#[test]
+fn gated_activations_join_the_epilogue() {
+    for (tail, steps) in [
+        ("s = Sigmoid m; y = Mul m s", "sigmoid,mul"),
+        ("s = Sigmoid m; p = Mul s m; y = Add p s", "sigmoid,mul,add"),
+        ("s = Sigmoid m; y = Add m s", "sigmoid,add"),
+        ("y = HardSwish m", "mul,add,max,min,mul"),
+        ("s = HardSigmoid m; p = Mul m s; y = Mul p 3.0", "mul,add,max,min,mul,mul"),
+        ("a = Mul m 0.5; b = Add a 1.0; r = Relu b; s = Min r 2.0; y = Mul m s", "mul,add,max,min,mul"),
+    ] {
+        check(&format!("m = MatMul x f32[30,70]; {tail}"), &[13, 30], &format!("gemm+{steps}"));
+    }
+}
+
 fn chain(length: usize, node: impl Fn(usize) -> String) -> Model {
     let nodes: String = (0..length).map(|index| format!("t{} = {};", index + 1, node(index))).collect();
     Model::new(17).inputs("t0").nodes(&nodes).outputs(&format!("t{length}"))

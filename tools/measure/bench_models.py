@@ -39,7 +39,7 @@ def check(library: Path, path: Path, samples: list[Arrays], devices: list[str]) 
         except TachyError as failure:
             error, verdict = float("inf"), str(failure)
         passed &= error <= TOLERANCE
-        print(f"{'ok' if error <= TOLERANCE else 'FAILED':7}{path.stem:14}{device:8}{verdict}", flush=True)
+        print(f"{'ok' if error <= TOLERANCE else 'FAILED':7}{path.stem:13} {device:8}{verdict}", flush=True)
     return passed
 
 
