@@ -1,6 +1,6 @@
 //! The epilogue of a kernel that computes tiles in registers.
 //!
-//! The leading steps that need no temporaries (scale, bias, residual, clamp, swish) are applied to the accumulators. If that
+//! The leading steps that need no temporaries (scale, bias, residual, clamp) are applied to the accumulators. If that
 //! is all, the tile is stored in the output. If not, it goes to scratch memory and the interpreter does the rest.
 
 use super::Interpreter;
@@ -20,10 +20,6 @@ enum Stage<Operand> {
     Divide(f32),
     AtLeast(f32),
     AtMost(f32),
-    /// x times its sigmoid.
-    Swish,
-    /// x times `slope x + offset`, clamped to 0..1.
-    HardSwish([f32; 2]),
 }
 
 pub struct Epilogue {
@@ -87,8 +83,6 @@ impl Epilogue {
                 Stage::Divide(divisor) => Stage::Divide(divisor),
                 Stage::AtLeast(bound) => Stage::AtLeast(bound),
                 Stage::AtMost(bound) => Stage::AtMost(bound),
-                Stage::Swish => Stage::Swish,
-                Stage::HardSwish(ramp) => Stage::HardSwish(ramp),
             };
         }
         finish
@@ -107,56 +101,23 @@ impl Epilogue {
     }
 }
 
-fn readers(expr: &Expr, value: Reg) -> impl Iterator<Item = Reg> {
-    (0..).zip(&expr.code).filter(move |(_, instruction)| instruction.args().contains(&value)).map(|(reg, _)| reg)
-}
-
-fn only_reader(expr: &Expr, value: Reg) -> Option<Reg> {
-    let mut readers = readers(expr, value);
-    readers.next().filter(|_| readers.next().is_none())
-}
-
-/// The stage that does all that is done with `value`, and the register of its result.
+/// The only instruction that reads `value`, if it can be a stage.
 fn next_stage(expr: &Expr, value: Reg, group_rows: usize) -> Option<(Reg, Stage<Grid>)> {
-    let mut readers = readers(expr, value);
-    match (readers.next()?, readers.next(), readers.next()) {
-        (reg, None, _) => single_stage(expr, reg, value, group_rows).map(|stage| (reg, stage)),
-        (first, Some(product), None) => gated_stage(expr, first, product).map(|stage| (product, stage)),
-        _ => None,
-    }
-}
-
-/// Both read one value. `product` must multiply it by a gate that starts at `first`.
-fn gated_stage(expr: &Expr, first: Reg, product: Reg) -> Option<Stage<Grid>> {
-    let constant = |reg: Reg, op: Op| {
-        let instruction = Some(expr.instruction(reg)).filter(|instruction| instruction.op == op)?;
-        instruction.args().iter().find_map(|&arg| expr.constant_value(arg)).map(|value| value.to_f64() as f32)
-    };
-    let (gate, stage) = if expr.instruction(first).op == Op::Sigmoid {
-        (first, Stage::Swish)
-    } else {
-        let shifted = only_reader(expr, first)?;
-        let raised = only_reader(expr, shifted).filter(|&reg| constant(reg, Op::Max) == Some(0.0))?;
-        let gate = only_reader(expr, raised).filter(|&reg| constant(reg, Op::Min) == Some(1.0))?;
-        (gate, Stage::HardSwish([constant(first, Op::Mul)?, constant(shifted, Op::Add)?]))
-    };
-    (only_reader(expr, gate) == Some(product) && expr.instruction(product).op == Op::Mul).then_some(stage)
-}
-
-fn single_stage(expr: &Expr, reg: Reg, value: Reg, group_rows: usize) -> Option<Stage<Grid>> {
-    let instruction = expr.instruction(reg);
+    let mut readers = (0..).zip(&expr.code).filter(|(_, instruction)| instruction.args().contains(&value));
+    let (reg, instruction) = readers.next().filter(|_| readers.next().is_none())?;
     let &[a, b] = instruction.args() else { return None };
     let other = if a == value { b } else { a };
     let constant = || expr.constant_value(other).map(|value| value.to_f64() as f32).filter(|value| !value.is_nan());
     let operand = || expr.loaded_view(other).map(Grid::new).filter(|grid| grid.is_plain(group_rows));
-    match instruction.op {
+    let stage = match instruction.op {
         Op::Add => operand().map(Stage::Add),
         Op::Mul => constant().map(Stage::Scale).or_else(|| operand().map(Stage::Multiply)),
         Op::Div => constant().map(Stage::Divide).filter(|_| a == value),
         Op::Max => constant().map(Stage::AtLeast),
         Op::Min => constant().map(Stage::AtMost),
         _ => None,
-    }
+    };
+    Some((reg, stage?))
 }
 
 /// `for_tile!(tile, |value, row, vector| ..)` runs on each accumulator, unrolled so that they stay in registers.
@@ -213,10 +174,6 @@ impl Finish {
                     Stage::Scale(factor) => for_tile!(tile, |x, _, _| *x = *x * factor),
                     Stage::Divide(divisor) => for_tile!(tile, |x, _, _| *x = *x / divisor),
                     Stage::AtLeast(bound) => for_tile!(tile, |x, _, _| *x = x.at_least(x.filled(bound))),
-                    Stage::Swish => for_tile!(tile, |x, _, _| *x = *x * x.sigmoid()),
-                    Stage::HardSwish([slope, offset]) => for_tile!(tile, |x, _, _| {
-                        *x = *x * (*x * slope + offset).at_least(x.filled(0.0)).at_most(x.filled(1.0))
-                    }),
                     Stage::AtMost(bound) => for_tile!(tile, |x, _, _| *x = x.at_most(x.filled(bound))),
                 }
             }
