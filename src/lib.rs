@@ -1,4 +1,4 @@
-//! Runs ONNX networks on any Vulkan GPU or on the CPU. C and C++ use the same library through `include/tachy.h`.
+//! Runs ONNX networks and BLAS on any Vulkan GPU or on the CPU. C and C++ use the library through `include/tachy.h`.
 //!
 //! ```no_run
 //! use tachy::{Executor, ExecutorOptions, Handle, HandleOptions, Input, Program};
