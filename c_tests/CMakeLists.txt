@@ -28,6 +28,10 @@ add_test(NAME log_unload COMMAND log_unload $<TARGET_FILE:tachy::tachy>)
 set_tests_properties(log_unload PROPERTIES ENVIRONMENT "TACHY_LAYER=4;TACHY_DEVICE=cpu"
     PASS_REGULAR_EXPRESSION "^- { tachy_function: [^}]*call_count: 1 }\nclosed\n$")
 
+foreach(part builder diagnose engine stages trace vulkan)
+    add_subdirectory(${part})
+endforeach()
+
 set(list_blas "${CMAKE_COMMAND}" "-DROOT=${PROJECT_SOURCE_DIR}")
 set(blas_script "${CMAKE_CURRENT_SOURCE_DIR}/blas_functions.cmake")
 add_custom_command(OUTPUT blas_functions.inc COMMAND ${list_blas} -DOUTPUT=blas_functions.inc -P "${blas_script}"
@@ -58,7 +62,7 @@ set_tests_properties(guest.cpu guest.vulkan without_vulkan.cpu PROPERTIES
     FAIL_REGULAR_EXPRESSION "." ENVIRONMENT NODEVICE_SELECT=1)
 
 add_test(NAME exports COMMAND "${CMAKE_COMMAND}" "-DLIBRARY=$<TARGET_FILE:tachy::tachy>"
-    "-DHEADER=${PROJECT_SOURCE_DIR}/include/tachy.h" -DSONAME=libtachy.so.${PROJECT_VERSION_MAJOR}
+    "-DINCLUDE=${PROJECT_SOURCE_DIR}/include" -DSONAME=libtachy.so.${PROJECT_VERSION_MAJOR}
     "-DNM=${CMAKE_NM}" "-DOBJDUMP=${CMAKE_OBJDUMP}" -P "${CMAKE_CURRENT_SOURCE_DIR}/exports.cmake")
 add_test(NAME manual_quotes COMMAND "${CMAKE_COMMAND}" -P c_tests/manual_quotes.cmake
     WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")

@@ -1,4 +1,4 @@
-# Checks that LIBRARY has SONAME, and exports exactly the functions that HEADER and its BLAS part declare.
+# Checks that LIBRARY has SONAME, and exports exactly the functions that the headers in INCLUDE declare.
 
 execute_process(COMMAND "${OBJDUMP}" -p "${LIBRARY}" OUTPUT_VARIABLE headers COMMAND_ERROR_IS_FATAL ANY)
 string(REGEX MATCH "SONAME +([^\n]+)" line "${headers}")
@@ -11,10 +11,11 @@ string(REGEX MATCHALL "[^ \n]+\n" exported "${symbols}")
 list(TRANSFORM exported STRIP)
 list(SORT exported)
 
-file(READ "${HEADER}" header)
-string(REPLACE tachy.h tachy_blas.h blas_path "${HEADER}")
-file(READ "${blas_path}" blas_header)
-string(APPEND header "${blas_header}")
+file(GLOB paths "${INCLUDE}/*.h")
+foreach(path ${paths})
+    file(READ "${path}" part)
+    string(APPEND header "${part}")
+endforeach()
 string(REGEX MATCHALL "\n[a-z][^\n(]*tachy_[a-z0-9_]+\\(" declared "${header}")
 list(TRANSFORM declared REPLACE ".*[ *](tachy_[a-z0-9_]+)\\($" "\\1")
 list(SORT declared)

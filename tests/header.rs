@@ -23,16 +23,28 @@ fn root() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR"))
 }
 
-fn generate(config: &str, sources: &[&str]) -> String {
-    let builder = cbindgen::Builder::new().with_config(cbindgen::Config::from_file(root().join(config)).unwrap());
+/// Each has its header, `tachy_NAME.h`, and its module, `src/ffi/NAME`.
+const PARTS: [&str; 6] = ["builder", "diagnose", "engine", "stages", "trace", "vulkan"];
+
+fn generate(name: &str, sources: &[&str]) -> (String, String) {
+    let mut config = cbindgen::Config::from_file(root().join(format!("build/headers/{name}.toml"))).unwrap();
+    config.language = cbindgen::Language::C;
+    config.include_guard = Some(format!("{}_H", name.to_uppercase()));
+    (config.cpp_compat, config.no_includes, config.usize_is_size_t) = (true, true, true);
+    (config.line_length, config.tab_width) = (120, 4);
+    config.documentation_style = cbindgen::DocumentationStyle::Doxy;
+    config.enumeration.prefix_with_name = true;
+    config.enumeration.rename_variants = cbindgen::RenameRule::SnakeCase;
+    let builder = cbindgen::Builder::new().with_config(config);
     let builder = sources.iter().fold(builder, |builder, source| builder.with_src(root().join(source)));
     let mut header = Vec::new();
     builder.generate().unwrap().write(&mut header);
-    String::from_utf8(header).unwrap()
+    (format!("{name}.h"), String::from_utf8(header).unwrap())
 }
 
-fn headers() -> [(&'static str, String); 2] {
-    [("tachy.h", generate("build/tachy.toml", CORE)), ("tachy_blas.h", generate("build/tachy_blas.toml", BLAS))]
+fn headers() -> Vec<(String, String)> {
+    let parts = PARTS.map(|part| generate(&format!("tachy_{part}"), &[&format!("src/ffi/{part}/mod.rs")]));
+    [generate("tachy", CORE), generate("tachy_blas", BLAS)].into_iter().chain(parts).collect()
 }
 
 #[test]
@@ -49,7 +61,7 @@ fn headers_match_the_source() {
 
 #[test]
 fn every_item_is_documented() {
-    let header = headers().map(|(_, header)| header).concat();
+    let header = headers().into_iter().map(|(_, header)| header).collect::<String>();
     let lines: Vec<_> = header.lines().collect();
     for pair in lines.windows(2) {
         let (above, line) = (pair[0].trim(), pair[1]);

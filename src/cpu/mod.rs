@@ -15,23 +15,24 @@ mod pool;
 mod product;
 mod reduce;
 mod row;
+mod schedule;
 mod simd;
 mod step;
 mod transpose;
 mod window;
 
-use std::sync::{Arc, OnceLock};
-use std::time::{Duration, Instant};
+use std::sync::Arc;
 
 pub use float_mode::DefaultFloatMode;
 pub use pool::{MAX_THREADS, Pool, is_worker_thread};
 pub use simd::{InstructionSet, Real};
 
+use self::schedule::Steps;
 use self::simd::{Isa, with_isa};
-use self::step::{Context, ReferenceStep, Scratch, Step};
+use self::step::{ReferenceStep, Step};
 use crate::error::Result;
 use crate::kernel::linear::Linear;
-use crate::kernel::{Backend, Body, DeviceInfo, DeviceKind, Kernel, LinearPlan, Location, Memory, Schedule};
+use crate::kernel::{Backend, Body, DeviceInfo, DeviceKind, Kernel, LinearPlan, Memory, Schedule};
 use crate::tensor::{DType, HostMemory};
 
 pub fn info(set: InstructionSet) -> DeviceInfo {
@@ -73,9 +74,7 @@ impl Backend for Cpu {
             let tuned = with_isa!(self.set, isa => tuned_step(isa, kernel, self.threads()));
             tuned.unwrap_or_else(|| Box::new(ReferenceStep(kernel.clone())))
         };
-        let steps: Vec<_> = kernels.iter().map(prepare).collect();
-        let thread_bytes = steps.iter().map(|step| step.scratch_bytes()).max().unwrap_or(0);
-        Ok(Box::new(Steps { steps, pool: self.pool.clone(), thread_bytes }))
+        Ok(Box::new(Steps::new(kernels.iter().map(prepare).collect(), self.pool.clone())))
     }
 
     fn synchronize(&self) -> Result<()> {
@@ -112,50 +111,6 @@ fn tuned_step<S: Isa>(isa: S, kernel: &Kernel, threads: usize) -> Option<Box<dyn
         Body::Reduce { op, x } if !x.is_empty() => Box::new(reduce::Reduce::new(isa, kernel.clone(), *op, x)),
         Body::Window { .. } | Body::Reduce { .. } => return None,
     })
-}
-
-struct Steps {
-    steps: Vec<Box<dyn Step>>,
-    pool: Arc<Pool>,
-    thread_bytes: usize,
-}
-
-impl Schedule for Steps {
-    fn scratch_bytes(&self) -> usize {
-        self.thread_bytes * self.pool.threads()
-    }
-
-    fn strategy(&self, step: usize) -> String {
-        self.steps[step].strategy()
-    }
-
-    fn workers(&self, step: usize) -> usize {
-        self.steps[step].tasks().min(self.pool.threads())
-    }
-
-    unsafe fn run(
-        &mut self,
-        buffers: &[Location],
-        scratch: Location,
-        mut step_times: Option<&mut [Duration]>,
-    ) -> Result<()> {
-        let mut context = Context { buffers, fault: OnceLock::new() };
-        for (index, step) in self.steps.iter().enumerate() {
-            let started = step_times.is_some().then(Instant::now);
-            self.pool.for_each(step.tasks(), &|task, slot| {
-                let own = scratch.add(slot * self.thread_bytes).host();
-                // SAFETY: the caller vouches for the buffers, each task runs once, and each slot has its own scratch.
-                unsafe { step.run(task, &context, Scratch(own)) };
-            })?;
-            if let Some(error) = context.fault.take() {
-                return Err(error.at_step(index));
-            }
-            if let (Some(times), Some(started)) = (&mut step_times, started) {
-                times[index] = started.elapsed();
-            }
-        }
-        Ok(())
-    }
 }
 
 #[cfg(test)]

@@ -1,8 +1,8 @@
 //! Tools that show whether a device computes the right thing, and how fast.
 
-pub mod kernels;
+pub(crate) mod kernels;
 
-use self::kernels::{KernelReport, KernelTiming};
+pub use self::kernels::{FailedCase, KernelReport, KernelTiming, SkippedCase};
 use crate::error::Result;
 use crate::handle::Handle;
 

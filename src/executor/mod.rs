@@ -3,18 +3,21 @@
 
 mod arguments;
 mod binding;
+pub mod inspect;
 mod logging;
 mod overlaps;
 mod prepared;
 mod program;
+pub mod recording;
 mod report;
+pub mod stages;
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 pub use arguments::{Input, Output, Prediction};
-pub use program::{ModelSummary, Program};
-pub use report::{PlanReport, StepReport, TensorFate};
+pub use program::*;
+pub use report::*;
 
 use self::binding::Binding;
 use self::overlaps::Overlaps;

@@ -8,10 +8,16 @@
 
 mod blas;
 mod boundary;
+mod builder;
+mod diagnose;
+mod engine;
 mod executor;
 mod handle;
 mod log;
 mod objects;
 mod program;
+mod stages;
 mod status;
 mod tensor;
+mod trace;
+mod vulkan;

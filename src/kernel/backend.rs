@@ -234,4 +234,10 @@ pub trait Schedule: Send {
         scratch: Location,
         step_times: Option<&mut [Duration]>,
     ) -> Result<()>;
+
+    /// Runs some of the kernels and waits. Ranges that cover them all in order give the same bits as one `run`.
+    ///
+    /// # Safety
+    /// As for `run`, and every buffer is the device's own.
+    unsafe fn run_steps(&mut self, steps: Range<usize>, buffers: &[Location], scratch: Location) -> Result<()>;
 }

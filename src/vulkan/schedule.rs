@@ -12,7 +12,7 @@ use std::time::Duration;
 use ash::vk;
 use smallvec::SmallVec;
 
-use super::commands::Commands;
+use super::commands::{Commands, Recorder};
 use super::device::Device;
 use super::dispatches::{self, Dispatch};
 use super::instance::check_validation;
@@ -30,7 +30,9 @@ pub struct RecordedSchedule {
     commands: Commands,
     upload_parameters: vk::CommandBuffer,
     /// One for each submission.
-    recorded: Vec<vk::CommandBuffer>,
+    recorded: Arc<[vk::CommandBuffer]>,
+    /// Recorded anew for each range of steps.
+    partial: Vec<vk::CommandBuffer>,
     /// The same with a barrier and a timestamp after each step, recorded when times are first asked for.
     timed: Option<(Vec<vk::CommandBuffer>, Timestamps)>,
     staging: Staging,
@@ -77,7 +79,8 @@ impl RecordedSchedule {
         let mut schedule = Self {
             upload_parameters: commands.record_new(|recorder| parameters.record_upload(recorder))?,
             commands,
-            recorded: Vec::new(),
+            recorded: Arc::default(),
+            partial: Vec::new(),
             timed: None,
             parameters,
             submissions: dispatches::plan(&passes, capabilities),
@@ -90,18 +93,34 @@ impl RecordedSchedule {
             stream: stream.clone(),
             device: device.clone(),
         };
-        schedule.recorded = schedule.record(None)?;
+        schedule.recorded = schedule.record(Vec::new(), 0..kernels.len(), None)?.0.into();
         check_validation()?;
         Ok(schedule)
     }
 
-    fn record(&mut self, timestamps: Option<&Timestamps>) -> Result<Vec<vk::CommandBuffer>> {
-        let record_submission = |(number, dispatches): (usize, &Vec<Dispatch>)| {
-            self.commands.record_new(|recorder| {
-                if let Some(timestamps) = timestamps.filter(|_| number == 0) {
+    /// A command buffer for each submission that holds any of `steps`, and at least one. It reuses those in `buffers`.
+    fn record(
+        &mut self,
+        mut buffers: Vec<vk::CommandBuffer>,
+        steps: Range<usize>,
+        timestamps: Option<&Timestamps>,
+    ) -> Result<(Vec<vk::CommandBuffer>, usize)> {
+        let is_wanted = |dispatch: &&Dispatch| steps.contains(&self.strategies[dispatch.pass].0);
+        let mut count = 0;
+        for (number, dispatches) in self.submissions.iter().enumerate() {
+            if !dispatches.iter().any(|dispatch| is_wanted(&dispatch))
+                && (count, number + 1) != (0, self.submissions.len())
+            {
+                continue;
+            }
+            if count == buffers.len() {
+                buffers.push(self.commands.allocate()?);
+            }
+            let contents = |recorder: &Recorder| {
+                if let Some(timestamps) = timestamps.filter(|_| count == 0) {
                     timestamps.record(recorder, 0);
                 }
-                for Dispatch { pass, groups, after_barrier, ends_step } in dispatches {
+                for Dispatch { pass, groups, after_barrier, ends_step } in dispatches.iter().filter(is_wanted) {
                     if *after_barrier {
                         recorder.barrier();
                     }
@@ -114,9 +133,41 @@ impl RecordedSchedule {
                         recorder.barrier();
                     }
                 }
-            })
-        };
-        self.submissions.iter().enumerate().map(record_submission).collect()
+            };
+            // SAFETY: it is this pool's, and every run waits.
+            unsafe { self.commands.record(buffers[count], contents)? };
+            count += 1;
+        }
+        Ok((buffers, count))
+    }
+
+    /// # Safety
+    /// As for [`Schedule::run`].
+    unsafe fn execute(&mut self, passes: &[vk::CommandBuffer], buffers: &[Location], scratch: Location) -> Result<()> {
+        self.stream.flush()?;
+        self.locations.clear();
+        let (staging, area) = (&mut self.staging, &mut *lock(&self.area));
+        self.locations.extend(staging.usages.iter().map(|usage| usage.location(buffers, scratch)));
+        staging.arrange(area, &self.locations, |recorder| self.parameters.record_fault_download(recorder))?;
+        self.parameters.point_at(staging.addresses(area, &self.locations));
+        // A run that fails may leave a fault on the device, so only one that succeeds clears this.
+        let upload_parameters = std::mem::replace(&mut self.parameters.stale, true).then_some(self.upload_parameters);
+
+        let (upload, download) = (staging.upload, staging.download);
+        let submissions = passes.iter().enumerate().map(|(number, &own)| {
+            let before = upload_parameters.into_iter().chain([upload]).filter(|_| number == 0);
+            let after = (number + 1 == passes.len()).then_some(download);
+            before.chain([own]).chain(after).collect::<SmallVec<[_; 4]>>()
+        });
+        // SAFETY: the caller vouches for the buffers, and the shaders stay inside the views that were lowered.
+        unsafe {
+            staging.copy_in(area, &self.locations);
+            self.commands.execute(submissions)?;
+            self.parameters.check_faults()?;
+            staging.copy_out(area, &self.locations);
+        }
+        self.parameters.stale = false;
+        Ok(())
     }
 }
 
@@ -155,35 +206,28 @@ impl Schedule for RecordedSchedule {
         scratch: Location,
         step_times: Option<&mut [Duration]>,
     ) -> Result<()> {
-        self.stream.flush()?;
-        if step_times.is_some() && self.timed.is_none() {
+        let Some(times) = step_times else {
+            let passes = self.recorded.clone();
+            // SAFETY: passed on.
+            return unsafe { self.execute(&passes, buffers, scratch) };
+        };
+        if self.timed.is_none() {
             let timestamps = Timestamps::new(&self.device, self.steps + 1)?;
-            self.timed = Some((self.record(Some(&timestamps))?, timestamps));
+            self.timed = Some((self.record(Vec::new(), 0..self.steps, Some(&timestamps))?.0, timestamps));
         }
-        self.locations.clear();
-        let (staging, area) = (&mut self.staging, &mut *lock(&self.area));
-        self.locations.extend(staging.usages.iter().map(|usage| usage.location(buffers, scratch)));
-        staging.arrange(area, &self.locations, |recorder| self.parameters.record_fault_download(recorder))?;
-        self.parameters.point_at(staging.addresses(area, &self.locations));
-        // A run that fails may leave a fault on the device, so only one that succeeds clears this.
-        let upload_parameters = std::mem::replace(&mut self.parameters.stale, true).then_some(self.upload_parameters);
+        let (passes, mut timestamps) = self.timed.take().expect("it has just been recorded");
+        // SAFETY: passed on.
+        let ran = unsafe { self.execute(&passes, buffers, scratch) }.and_then(|()| timestamps.read_intervals(times));
+        self.timed = Some((passes, timestamps));
+        ran
+    }
 
-        let timed = self.timed.as_mut().zip(step_times);
-        let passes = timed.as_ref().map_or(&self.recorded, |((recorded, _), _)| recorded);
-        let (upload, download) = (staging.upload, staging.download);
-        let submissions = passes.iter().enumerate().map(|(number, &own)| {
-            let before = upload_parameters.into_iter().chain([upload]).filter(|_| number == 0);
-            let after = (number + 1 == passes.len()).then_some(download);
-            before.chain([own]).chain(after).collect::<SmallVec<[_; 4]>>()
-        });
-        // SAFETY: the caller vouches for the buffers, and the shaders stay inside the views that were lowered.
-        unsafe {
-            staging.copy_in(area, &self.locations);
-            self.commands.execute(submissions)?;
-            self.parameters.check_faults()?;
-            staging.copy_out(area, &self.locations);
-        }
-        self.parameters.stale = false;
-        timed.map_or(Ok(()), |((_, timestamps), times)| timestamps.read_intervals(times))
+    unsafe fn run_steps(&mut self, steps: Range<usize>, buffers: &[Location], scratch: Location) -> Result<()> {
+        let spare = std::mem::take(&mut self.partial);
+        let (passes, count) = self.record(spare, steps, None)?;
+        // SAFETY: passed on.
+        let ran = unsafe { self.execute(&passes[..count], buffers, scratch) };
+        self.partial = passes;
+        ran
     }
 }

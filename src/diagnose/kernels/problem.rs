@@ -111,6 +111,11 @@ impl Schedule for Planned<'_> {
     }
 
     unsafe fn run(&mut self, buffers: &[Location], scratch: Location, _: Option<&mut [Duration]>) -> Result<()> {
+        // SAFETY: passed on.
+        unsafe { self.run_steps(0..1, buffers, scratch) }
+    }
+
+    unsafe fn run_steps(&mut self, _: std::ops::Range<usize>, buffers: &[Location], scratch: Location) -> Result<()> {
         // SAFETY: the caller vouches for the buffers, which hold the arrays, and for the scratch memory.
         self.problem.bind(buffers, |linear| unsafe { self.backend.enqueue(linear, address(scratch)) })?;
         self.backend.synchronize()

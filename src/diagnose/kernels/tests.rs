@@ -127,6 +127,10 @@ impl Schedule for Steps {
         format!("{:?}", self.fault)
     }
 
+    unsafe fn run_steps(&mut self, _: std::ops::Range<usize>, _: &[Location], _: Location) -> Result<()> {
+        unreachable!()
+    }
+
     unsafe fn run(&mut self, buffers: &[Location], scratch: Location, times: Option<&mut [Duration]>) -> Result<()> {
         if self.fault == Fault::Idle {
             times.unwrap()[0] = Duration::from_nanos(self.kernels[0].flops());

@@ -1,0 +1,1 @@
+//! Running a plan one step at a time.

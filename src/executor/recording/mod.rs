@@ -1,0 +1,1 @@
+//! Predictions recorded into the engine's command buffers.

@@ -1,0 +1,1 @@
+//! Checking and timing each step of a network.

@@ -1,0 +1,1 @@
+//! Asynchronous predictions, and the engine's threads and memory.

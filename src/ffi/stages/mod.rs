@@ -1,0 +1,1 @@
+//! Work before and after a network.

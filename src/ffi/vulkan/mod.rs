@@ -1,0 +1,1 @@
+//! The engine's own Vulkan device and command buffers.

@@ -1,0 +1,1 @@
+//! Named tensors read from an archive.
