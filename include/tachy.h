@@ -623,3 +623,8 @@ enum tachy_status tachy_flush_profile(void);
 #endif  /* TACHY_H */
 
 #include "tachy_blas.h"
+#include "tachy_builder.h"
+#include "tachy_diagnose.h"
+#include "tachy_engine.h"
+#include "tachy_stages.h"
+#include "tachy_trace.h"
