@@ -51,6 +51,11 @@ impl Cpu {
         Self { set, pool, info: info(set) }
     }
 
+    /// On the same threads, with the plainest instruction set: a second opinion on this one.
+    pub fn baseline(&self) -> Self {
+        Self::new(*InstructionSet::available().last().expect("the baseline is always there"), self.pool.clone())
+    }
+
     pub fn instruction_set(&self) -> InstructionSet {
         self.set
     }

@@ -2,7 +2,7 @@
 
 mod case;
 mod cases;
-mod oracle;
+pub(super) mod oracle;
 mod problem;
 #[cfg(test)]
 mod tests;

@@ -4,12 +4,15 @@
 //! interval, so a cast to f16 or a comparison is strict except where the body's rounding could tip it.
 #![expect(unsafe_code, reason = "the reference runs on raw memory")]
 
+use smallvec::SmallVec;
+
 use super::case::{Buffer, Case};
 use super::problem::Problem;
 use crate::error::{Error, Result};
 use crate::kernel::linear::{Fold, Format, LinearOp};
 use crate::kernel::reference::{self, arithmetic};
-use crate::kernel::{Body, Instruction, Kernel, Location, NormalizeOp, Op, ReduceOp, View, WindowOp};
+use crate::kernel::{Body, Expr, Instruction, Kernel, Location, MAX_INSTRUCTIONS, NormalizeOp, Op};
+use crate::kernel::{ReduceOp, View, WindowOp};
 use crate::tensor::{DType, Number};
 
 pub struct Expectation {
@@ -76,26 +79,29 @@ fn apply(kernel: &Kernel, buffers: &mut [Buffer], exact_sums: bool) -> Result<Ve
         return run_reference(kernel, buffers, None).map(|()| Vec::new());
     }
     let body = body_values(kernel, buffers, exact_sums)?;
-    let mut registers = Vec::<Bounds>::new();
     let element = |index: usize| {
-        registers.clear();
-        for instruction in &kernel.expr.code {
-            let bounds = match instruction.op {
-                Op::Body => body[index],
-                Op::Load => {
-                    let view = &kernel.expr.operands[instruction.immediate as usize];
-                    Bounds::exact(buffers[view.buffer].get(view.position(index)))
-                }
-                Op::Const => Bounds::exact(Number::from_bits(instruction.dtype, instruction.immediate)),
-                _ => Bounds::of(instruction, &registers),
-            };
-            registers.push(bounds.cast(instruction.dtype));
-        }
-        let Bounds { value, low, high } = registers[registers.len() - 1];
+        let load = |view: &View| buffers[view.buffer].get(view.position(index));
+        let (value, tolerance) = evaluate(&kernel.expr, body.get(index).copied(), load);
         buffers[kernel.out.buffer].set(kernel.out.position(index), value);
-        (high.to_f64() - value.to_f64()).max(value.to_f64() - low.to_f64())
+        tolerance
     };
     Ok((0..kernel.out.len()).map(element).collect())
+}
+
+/// One element's value and its tolerance. `load` gives that element of an operand.
+pub fn evaluate(expr: &Expr, body: Option<Bounds>, load: impl Fn(&View) -> Number) -> (Number, f64) {
+    let mut registers = SmallVec::<[Bounds; MAX_INSTRUCTIONS]>::new();
+    for instruction in &expr.code {
+        let bounds = match instruction.op {
+            Op::Body => body.expect("only a Map has no body, and it reads none"),
+            Op::Load => Bounds::exact(load(&expr.operands[instruction.immediate as usize])),
+            Op::Const => Bounds::exact(Number::from_bits(instruction.dtype, instruction.immediate)),
+            _ => Bounds::of(instruction, &registers),
+        };
+        registers.push(bounds.cast(instruction.dtype));
+    }
+    let Bounds { value, low, high } = registers[registers.len() - 1];
+    (value, (high.to_f64() - value.to_f64()).max(value.to_f64() - low.to_f64()))
 }
 
 /// `extra` is the buffer that follows the others.
@@ -144,18 +150,21 @@ fn body_roundings(kernel: &Kernel, buffers: &[Buffer], exact_sums: bool) -> Box<
         Body::Reduce { op: ReduceOp::Product, .. } => Box::new(move |_, value| 4.0 * depth.sqrt() * value.abs()),
         Body::Normalize { op, x } => {
             let len = x.dims[x.rank() - 1];
-            let sum = 8.0 + (len as f64).sqrt() / 2.0;
-            match *op {
-                NormalizeOp::Softmax => Box::new(move |_, value| (8.0 + sum + 2.0 * log_magnitude(value)) * value),
-                NormalizeOp::LogSoftmax => Box::new(move |_, value| 8.0 + sum + 2.0 * value.abs()),
-                NormalizeOp::Rms { .. } => Box::new(move |_, value| sum * value.abs()),
-                NormalizeOp::Layer { epsilon } => {
-                    let gains: Vec<_> = elements(x).chunks(len).map(|row| mean_error_gain(row, epsilon)).collect();
-                    Box::new(move |index, value| sum * (value.abs() + gains[index / len]))
-                }
-            }
+            let rows: Vec<_> = elements(x).chunks(len).map(|row| normalize_roundings(*op, row)).collect();
+            Box::new(move |index, value| rows[index / len](value))
         }
         _ => fixed(0.0),
+    }
+}
+
+/// The same for an element of a normalised row, given its value.
+pub fn normalize_roundings(op: NormalizeOp, row: &[f64]) -> impl Fn(f64) -> f64 + use<> {
+    let sum = 8.0 + (row.len() as f64).sqrt() / 2.0;
+    let gain = if let NormalizeOp::Layer { epsilon } = op { mean_error_gain(row, epsilon) } else { 0.0 };
+    move |value| match op {
+        NormalizeOp::Softmax => (8.0 + sum + 2.0 * log_magnitude(value)) * value,
+        NormalizeOp::LogSoftmax => 8.0 + sum + 2.0 * value.abs(),
+        NormalizeOp::Rms { .. } | NormalizeOp::Layer { .. } => sum * (value.abs() + gain),
     }
 }
 
@@ -194,14 +203,14 @@ fn operation_roundings(op: Op, [a, b]: [f64; 2], result: f64) -> f64 {
 
 /// The reference's value, and the range in which a correct device's lies.
 #[derive(Clone, Copy)]
-struct Bounds {
+pub struct Bounds {
     value: Number,
     low: Number,
     high: Number,
 }
 
 impl Bounds {
-    fn exact(value: Number) -> Self {
+    pub fn exact(value: Number) -> Self {
         Self { value, low: value, high: value }
     }
 
@@ -221,7 +230,7 @@ impl Bounds {
     }
 
     /// The 16-bit floats compute in f32, and a GPU may flush its subnormal numbers to zero.
-    fn widen(self, dtype: DType, roundings: f64) -> Self {
+    pub fn widen(self, dtype: DType, roundings: f64) -> Self {
         if !dtype.is_float() || roundings == 0.0 || !self.value.to_f64().is_finite() {
             return self;
         }

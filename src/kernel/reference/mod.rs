@@ -6,6 +6,8 @@
 pub mod arithmetic;
 pub mod linear;
 
+use std::ops::Range;
+
 use super::{Body, Expr, Geometry, Kernel, Location, MAX_INSTRUCTIONS, Matrix, NormalizeOp, Op, PANEL};
 use super::{ReduceOp, View, WindowOp};
 use crate::error::{Error, Result, error};
@@ -16,9 +18,18 @@ use crate::tensor::{DType, Number};
 /// # Safety
 /// `buffers` are host locations that hold the kernel's views, and nothing else uses the output meanwhile.
 pub unsafe fn run(kernel: &Kernel, buffers: &[Location]) -> Result<()> {
+    // SAFETY: passed on.
+    unsafe { run_elements(kernel, buffers, 0..kernel.out.len()) }
+}
+
+/// Computes only these of the output's elements, counted in row-major order.
+///
+/// # Safety
+/// As for `run`.
+pub unsafe fn run_elements(kernel: &Kernel, buffers: &[Location], elements: Range<usize>) -> Result<()> {
     let memory = Buffers(buffers);
     let mut row = RowStatistics::default();
-    for index in 0..kernel.out.len() {
+    for index in elements.clone() {
         let value = match &kernel.body {
             Body::Map => Number::Int(0),
             Body::Reduce { op, x } => {
@@ -30,8 +41,9 @@ pub unsafe fn run(kernel: &Kernel, buffers: &[Location]) -> Result<()> {
             Body::Window { op, x, geometry } => memory.window(op, x, geometry, &kernel.out, index),
             Body::Normalize { op, x } => {
                 let len = x.dims[x.rank() - 1];
-                if index % len == 0 {
-                    row = RowStatistics::new(*op, (index..index + len).map(|at| memory.get(x, at).to_f64()));
+                let start = index - index % len;
+                if index == start || index == elements.start {
+                    row = RowStatistics::new(*op, (start..start + len).map(|at| memory.get(x, at).to_f64()));
                 }
                 Number::Float(row.normalize(*op, memory.get(x, index).to_f64()))
             }
@@ -58,7 +70,7 @@ pub fn bad_index(index: i64, len: usize) -> Error {
     error!(InvalidValue, "index {index} is out of range for an axis of size {len}")
 }
 
-/// Only `run` makes one, so its contract covers every access.
+/// Only `run_elements` makes one, so its contract covers every access.
 #[derive(Clone, Copy)]
 struct Buffers<'a>(&'a [Location]);
 
