@@ -51,13 +51,17 @@ impl Program {
             return Err(error!(NotImplemented, "the model cannot run:\n  {}", causes.join("\n  ")));
         }
         plan::simplify(&mut graph, &*handle.cpu)?;
-        Ok(Self(Arc::new(Loaded {
+        Ok(Self::from_simplified(graph, origin))
+    }
+
+    pub(super) fn from_simplified(graph: Graph, origin: Origin) -> Self {
+        Self(Arc::new(Loaded {
             deciding_inputs: plan::deciding_inputs(&graph),
             input_index: PortIndex::new("input", &graph.inputs),
             output_index: PortIndex::new("output", &graph.outputs),
             graph,
             origin,
-        })))
+        }))
     }
 
     /// What a prediction must be given. Weights that the file also lists as inputs are not among them.

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::prepared::Prepared;
+use crate::kernel::{Body, Kernel, View};
 use crate::plan::{ARENA, Fate};
 use crate::program::Graph;
 use crate::tensor::DType;
@@ -32,6 +33,8 @@ pub struct StepReport {
     pub nodes: Vec<String>,
     /// Arithmetic operations of the direct method, a multiply-add counting as two.
     pub flops: u64,
+    /// The size of what it reads and writes, with each element counted once.
+    pub bytes: u64,
 }
 
 /// What a plan does with a tensor of the ONNX file.
@@ -55,6 +58,7 @@ impl PlanReport {
             strategy: prepared.schedule.strategy(index),
             nodes: plan.nodes[index].iter().flat_map(|&node| graph.nodes[node].source_names()).cloned().collect(),
             flops: plan.kernels[index].flops(),
+            bytes: bytes_moved(&plan.kernels[index]),
         };
         let fate = |fate: &Fate| match fate {
             Fate::Input(view) => TensorFate::Input(view.dims.to_vec()),
@@ -73,4 +77,13 @@ impl PlanReport {
             tensors: named.map(|(value, known)| (value.name.clone(), fate(known))).collect(),
         }
     }
+}
+
+fn bytes_moved(kernel: &Kernel) -> u64 {
+    let size = |view: &View| {
+        let is_table = matches!(&kernel.body, Body::Gather { data, .. } if data == view);
+        let elements = if is_table { kernel.out.len() } else { view.len() };
+        view.byte_range().len().min(elements * view.dtype.size()) as u64
+    };
+    kernel.reads().chain([&kernel.out]).map(size).sum()
 }

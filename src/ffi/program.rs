@@ -26,6 +26,14 @@ pub(super) struct ProgramObject {
     pub outputs: Arc<[PortNames]>,
 }
 
+impl ProgramObject {
+    pub fn new(program: Program) -> Self {
+        let inputs = program.inputs().iter().map(PortNames::new).collect();
+        let outputs = program.outputs().iter().map(PortNames::new).collect();
+        Self { program, inputs, outputs }
+    }
+}
+
 /// The strings of an input or output, kept for C to point at.
 pub(super) struct PortNames {
     pub name: CString,
@@ -91,10 +99,7 @@ unsafe fn load(
     guard(|| {
         let (handle, out) = (HANDLES.get(handle), unsafe { Out::cleared(program, "program") });
         let (handle, out) = (handle?, out?);
-        let program = how(&handle)?;
-        let inputs = program.inputs().iter().map(PortNames::new).collect();
-        let outputs = program.outputs().iter().map(PortNames::new).collect();
-        out.set(PROGRAMS.insert(ProgramObject { program, inputs, outputs }))
+        out.set(PROGRAMS.insert(ProgramObject::new(how(&handle)?)))
     })
 }
 

@@ -47,8 +47,16 @@ impl Storage {
         Location::Host(self.bytes().as_ptr().cast_mut())
     }
 
-    /// The copy in a device's memory, uploaded unless someone still holds one.
     pub fn on_device(&self, backend: &Arc<dyn Backend>) -> Result<Arc<dyn Memory>> {
+        self.device_copy(backend, |bytes| backend.allocate(bytes))
+    }
+
+    /// The copy in a device's memory, uploaded unless someone still holds one.
+    pub fn device_copy(
+        &self,
+        backend: &Arc<dyn Backend>,
+        allocate: impl FnOnce(usize) -> Result<Arc<dyn Memory>>,
+    ) -> Result<Arc<dyn Memory>> {
         let device = Arc::as_ptr(backend).addr();
         let mut copies = lock(&self.copies);
         if let Some(copy) = copies.iter().filter(|(owner, _)| *owner == device).find_map(|(_, copy)| copy.upgrade()) {
@@ -56,7 +64,7 @@ impl Storage {
         }
         // SAFETY: the allocation is new and has this size.
         let fill = |copy: Arc<dyn Memory>| unsafe { copy.write(0, self.bytes()) }.map(|()| copy);
-        let copy = backend.allocate(self.bytes().len()).and_then(fill);
+        let copy = allocate(self.bytes().len()).and_then(fill);
         let copy = copy.map_err(|error| error.context("uploading the model's weights"))?;
         copies.retain(|(_, copy)| copy.strong_count() > 0);
         copies.push((device, Arc::downgrade(&copy)));

@@ -24,7 +24,7 @@ use crate::tensor::DType;
 pub type ValueId = usize;
 
 /// Each value is a constant, an input, or the output of one node. Nodes come after those that they read from.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Graph {
     pub values: Vec<Value>,
     pub nodes: Vec<Node>,
@@ -37,6 +37,7 @@ pub struct Graph {
     pub unsupported: Vec<String>,
 }
 
+#[derive(Clone)]
 pub struct Value {
     /// Empty for a value that the file does not have.
     pub name: String,

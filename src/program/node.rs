@@ -1,6 +1,8 @@
 //! One application of an operator, with its attributes.
 
+use std::any::Any;
 use std::fmt;
+use std::sync::Arc;
 
 use super::{Constant, ValueId};
 use crate::error::{Result, error};
@@ -14,6 +16,8 @@ pub enum Attribute {
     Ints(Vec<i64>),
     Floats(Vec<f32>),
     Tensor(Box<Constant>),
+    /// A stage's settings, which no file can hold.
+    Stage(Arc<dyn Any + Send + Sync>),
     /// A kind that no supported operator reads.
     Other,
 }

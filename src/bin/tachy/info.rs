@@ -72,11 +72,12 @@ pub struct Step {
     pub strategy: String,
     pub nodes: Vec<String>,
     pub flops: u64,
+    pub bytes: u64,
 }
 
 impl From<StepReport> for Step {
-    fn from(StepReport { kernel, strategy, nodes, flops }: StepReport) -> Self {
-        Self { kernel, strategy, nodes, flops }
+    fn from(StepReport { kernel, strategy, nodes, flops, bytes }: StepReport) -> Self {
+        Self { kernel, strategy, nodes, flops, bytes }
     }
 }
 
@@ -165,7 +166,7 @@ impl fmt::Display for Plan {
         writeln!(f, "work            {}", quantity(self.flops, "FLOP"))?;
         writeln!(f, "steps           {} on {}", self.step_count, self.setup)?;
         let Some(steps) = &self.steps else { return Ok(()) };
-        let row = |(index, Step { kernel, strategy, nodes, flops }): (usize, &Step)| {
+        let row = |(index, Step { kernel, strategy, nodes, flops, .. }): (usize, &Step)| {
             [index.to_string(), quantity(*flops, "FLOP"), kernel.clone(), strategy.clone(), nodes.join(" ")]
         };
         writeln!(f)?;
