@@ -238,7 +238,7 @@ fn the_largest_sizes_stay_within_the_limits() {
                 assert!(turns < 65_535 && pass.group_work <= capabilities.submission_work, "{shape:?}: {turns}");
             }
         }
-        assert_eq!(outputs, shape[..3].iter().product());
+        assert_eq!(outputs, shape[..3].iter().product::<usize>());
     }
     let x = array(0, F32, [1, 1]);
     let refusal = Plan::new(&gemm([1, 1, 1, MOST + 1], [x; 3]), &capabilities).err().unwrap();
