@@ -7,8 +7,8 @@
  * Threads. Any function may be called from any thread, at any time, on any object. Calls on one executor take turns.
  *
  * Ownership. What a create, load, malloc or predict call gives is the caller's, to end with the function that it
- * names, in any order. No pointer passed to a call is kept after it returns. A pointer must be null or point to what
- * its description says; a null one is an error unless the description allows it.
+ * names, in any order. No pointer passed to a call is kept after it returns, unless its description says so. A pointer
+ * must be null or point to what its description says; a null one is an error unless the description allows it.
  *
  * Generated from src/ffi: run `TACHY_UPDATE_HEADER=1 cargo test --test header` after a change there.
  */
@@ -96,6 +96,14 @@ typedef enum tachy_status {
      * The driver reset the device. Destroy what was made on it and create a new handle.
      */
     tachy_status_device_lost = 1003,
+    /**
+     * An asynchronous prediction was cancelled, or its executor or result was destroyed, before it was done.
+     */
+    tachy_status_cancelled = 1004,
+    /**
+     * An asynchronous prediction has not ended yet.
+     */
+    tachy_status_not_ready = 1005,
 } tachy_status;
 
 /**
@@ -296,6 +304,10 @@ typedef struct tachy_handle_options {
      * CPU threads, the caller's included, up to 256. If 0, `TACHY_THREADS`, or else one for each processor.
      */
     size_t threads;
+    /**
+     * The engine's job system, allocators and memory cap, as `tachy_engine.h` describes them. It may be null.
+     */
+    const struct tachy_resources *resources;
 } tachy_handle_options;
 
 /**
@@ -533,6 +545,9 @@ enum tachy_status tachy_create_executor(tachy_handle handle,
 
 /**
  * Destroys an executor. A call that another thread is making on it finishes first.
+ *
+ * Its asynchronous predictions are cancelled, and it waits until they have ended and their callbacks have returned.
+ * In a callback it waits only until none of them uses your memory; their callbacks follow.
  */
 enum tachy_status tachy_destroy_executor(tachy_executor executor);
 
@@ -575,16 +590,31 @@ enum tachy_status tachy_plan(tachy_executor executor,
 
 /**
  * Describes output `index` of a result, in the program's order. The name and the values live as long as the result.
+ *
+ * For an asynchronous prediction it gives `not_ready` until there is an outcome, and then its status. If that wrote to
+ * your memory, `data` is your pointer, or null for an output that you left out.
  */
 enum tachy_status tachy_result_output(tachy_result result, size_t index, struct tachy_tensor *tensor);
 
 /**
  * Gives the wall-clock time of the prediction, with any planning and copying, in milliseconds.
+ *
+ * The time that an asynchronous one spent in the queue is not part of it.
  */
 enum tachy_status tachy_result_elapsed_ms(tachy_result result, double *elapsed_ms);
 
 /**
+ * Gives a few lines for a log, in UTF-8: the time, and each output's name, type, shape, some values and range.
+ *
+ * The string lives as long as the result. A prediction that has failed or not ended gives its status.
+ */
+enum tachy_status tachy_result_description(tachy_result result, const char **text);
+
+/**
  * Destroys a result and frees its values.
+ *
+ * A prediction that has not ended is cancelled, and this waits until it has and its callback has returned. In a
+ * callback it waits only until the prediction no longer uses your memory; its callback follows.
  */
 enum tachy_status tachy_destroy_result(tachy_result result);
 

@@ -9,4 +9,147 @@
 
 #include "tachy.h"
 
+/**
+ * Told that a prediction has ended, and how. If it failed, `tachy_last_error()` says why.
+ *
+ * It runs on the executor's own thread, whose next prediction waits for it. It may call any function of Tachy,
+ * destroy the result and the executor, and start more predictions, but a wait for one that has not ended is refused.
+ */
+typedef void (*tachy_completion)(void *user, tachy_status status, tachy_result result);
+
+/**
+ * How to start a prediction. Zero every field that you do not set.
+ */
+typedef struct tachy_async_options {
+    /**
+     * `sizeof(tachy_async_options)`.
+     */
+    size_t struct_size;
+    /**
+     * Called exactly once for each prediction that starts, even if it fails or is cancelled.
+     */
+    tachy_completion callback;
+    /**
+     * Passed to `callback`.
+     */
+    void *user;
+    /**
+     * Your memory for outputs, as for `tachy_predict_into`; it is the prediction's until that ends. The array itself
+     * is only read, during the call: `tachy_result_output` gives the shapes.
+     */
+    const tachy_tensor *outputs;
+    /**
+     * If 0, every output goes to host memory that the result owns.
+     */
+    size_t output_count;
+    /**
+     * If not 0, host inputs are not copied, and must stay as they are until the prediction ends.
+     */
+    size_t borrow_inputs;
+} tachy_async_options;
+
+/**
+ * The memory that predictions on one set of input shapes take.
+ */
+typedef struct tachy_memory_needs {
+    /**
+     * Set it to `sizeof(tachy_memory_needs)` before the call.
+     */
+    size_t struct_size;
+    /**
+     * The weights that they read. A GPU gets one copy for all executors; the CPU reads the program's own.
+     */
+    size_t weight_bytes;
+    /**
+     * Intermediate tensors and the kernels' own space, in one block on the device: what `tachy_set_scratch` needs.
+     */
+    size_t scratch_bytes;
+    /**
+     * What a GPU takes, on both sides together, to pass all inputs and outputs from and to host memory.
+     */
+    size_t staging_bytes;
+    /**
+     * All outputs together, which a result holds in host memory.
+     */
+    size_t output_bytes;
+} tachy_memory_needs;
+
+#ifdef __cplusplus
+extern "C" {
+#endif // __cplusplus
+
+/**
+ * Starts a prediction and returns at once. An executor runs its predictions in the order that they were started.
+ *
+ * Host inputs are copied, and are yours again on return. Those in memory from `tachy_malloc` or in a registered buffer
+ * are read where they lie, and must stay as they are until the prediction ends.
+ *
+ * If the call fails, as it does for inputs that the model does not take, nothing starts and there is no callback. All
+ * later failures go to the callback and to every waiter. End the result with `tachy_destroy_result` whatever the
+ * outcome. `options` may be null. So may `result` if there is a callback, which then has the only reference to it.
+ */
+tachy_status tachy_predict_async(tachy_executor executor,
+                                 const tachy_tensor *inputs,
+                                 size_t input_count,
+                                 const struct tachy_async_options *options,
+                                 tachy_result *result);
+
+/**
+ * Gives the prediction's status if it has ended and its callback has returned, and else `not_ready`. It never waits.
+ */
+tachy_status tachy_result_poll(tachy_result result);
+
+/**
+ * Waits until the prediction has ended and its callback has returned, and gives its status. Any number of threads may.
+ *
+ * It gives `not_ready` after `timeout_ms`; a negative one never passes. In a callback it does not wait.
+ */
+tachy_status tachy_result_wait(tachy_result result, double timeout_ms);
+
+/**
+ * Asks a prediction to end with the status `cancelled`, and does not wait for that.
+ *
+ * One that has not started never runs, and the CPU stops after its current step, which leaves your outputs
+ * unspecified. One that has ended, or is running on a GPU, keeps its outcome.
+ */
+tachy_status tachy_result_cancel(tachy_result result);
+
+/**
+ * Tells what inputs of these types and shapes would need, before any of it is allocated or uploaded.
+ *
+ * An input's `data` may be null, unless a shape depends on its values. It takes its turn on the executor.
+ */
+tachy_status tachy_get_memory_needs(tachy_executor executor,
+                                    const tachy_tensor *inputs,
+                                    size_t input_count,
+                                    struct tachy_memory_needs *info);
+
+/**
+ * Makes an executor work in your memory and free its own, or with a null `scratch` go back to its own.
+ *
+ * The memory is on the executor's device and aligned to 64 bytes. It must stay valid until it is replaced or the
+ * executor is destroyed. It holds nothing between predictions, so executors that do not run at the same time may share
+ * it, with each other and with you. A prediction that needs more gives `memory_error`. It takes its turn on the
+ * executor: on return, no prediction uses the earlier memory.
+ */
+tachy_status tachy_set_scratch(tachy_executor executor, void *scratch, size_t bytes);
+
+/**
+ * Frees an executor's scratch, staging and copies of inputs, which the next prediction takes again.
+ *
+ * Plans, weights, results and your own scratch stay. It takes its turn on the executor.
+ */
+tachy_status tachy_clear_executor(tachy_executor executor);
+
+/**
+ * Gives the memory that tensors made through a handle hold, on the host and the device together: what the cap counts.
+ *
+ * `peak_bytes` receives the most that it has been, and may be null. It never waits.
+ */
+tachy_status tachy_get_memory_usage(tachy_handle handle, size_t *bytes, size_t *peak_bytes);
+
+#ifdef __cplusplus
+}  // extern "C"
+#endif  // __cplusplus
+
 #endif  /* TACHY_ENGINE_H */

@@ -1,5 +1,6 @@
 //! Statuses, and the error that pairs one with a message naming the cause.
 
+use std::any::Any;
 use std::fmt;
 
 /// The outcome of a call. Values below 1000 are rocBLAS's.
@@ -40,6 +41,10 @@ pub enum Status {
     DeviceUnavailable = 1002,
     /// The driver reset the device. Destroy what was made on it and create a new handle.
     DeviceLost = 1003,
+    /// An asynchronous prediction was cancelled, or its executor or result was destroyed, before it was done.
+    Cancelled = 1004,
+    /// An asynchronous prediction has not ended yet.
+    NotReady = 1005,
 }
 
 /// A failed call.
@@ -56,6 +61,12 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 impl Error {
     pub(crate) fn new(status: Status, message: impl Into<String>) -> Self {
         Self { status, message: message.into(), step: None }
+    }
+
+    /// For a panic that was caught.
+    pub(crate) fn from_panic(payload: &(dyn Any + Send)) -> Self {
+        let text = payload.downcast_ref::<String>().map(String::as_str).or(payload.downcast_ref::<&str>().copied());
+        Self::new(Status::InternalError, format!("a fault in Tachy: {}", text.unwrap_or("no details")))
     }
 
     /// The kind of failure.

@@ -16,13 +16,18 @@ pub fn twin(name: &str) -> Option<(String, String)> {
     })
 }
 
-/// A [`twin`] that is a number, in decimal, or with C's prefixes in hexadecimal or octal.
-pub fn twin_number<T: TryFrom<u64>>(name: &str) -> Result<Option<T>> {
-    let Some((name, text)) = twin(name) else { return Ok(None) };
+/// A variable that is a number, in decimal, or with C's prefixes in hexadecimal or octal.
+pub fn number<T: TryFrom<u64>>(name: &str) -> Result<Option<T>> {
+    let Some(text) = variable(name) else { return Ok(None) };
     let (digits, radix) = match text.strip_prefix("0x").or(text.strip_prefix("0X")) {
         Some(digits) => (digits, 16),
         None => (text.as_str(), if text.starts_with('0') { 8 } else { 10 }),
     };
     let number = u64::from_str_radix(digits, radix).ok().and_then(|number| T::try_from(number).ok());
     number.map(Some).ok_or_else(|| error!(InvalidValue, "{name} is {text:?}, but must be a whole number"))
+}
+
+/// A [`twin`] that is a [`number`].
+pub fn twin_number<T: TryFrom<u64>>(name: &str) -> Result<Option<T>> {
+    twin(name).map_or(Ok(None), |(name, _)| number(&name))
 }

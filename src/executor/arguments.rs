@@ -102,4 +102,26 @@ pub struct Prediction {
     pub outputs: Vec<Tensor>,
     /// Wall-clock time of the call, with any planning and copying.
     pub elapsed: Duration,
+    /// In place of `outputs`, for an asynchronous prediction into the caller's memory.
+    pub(crate) delivered: Vec<Delivered>,
+}
+
+/// An output, and the caller's address for it: zero if it was left out.
+#[derive(Debug)]
+pub struct Delivered {
+    pub dtype: DType,
+    pub dims: Dims,
+    pub address: usize,
+}
+
+impl Prediction {
+    /// A few lines for a log: the time, and a line for each output. `names` are those of the program's outputs.
+    pub fn describe(&self, names: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+        let delivered = self.delivered.iter().map(|Delivered { dtype, dims, address }| {
+            format!("{dtype}{dims:?} {}", if *address == 0 { "left out" } else { "in the caller's memory" })
+        });
+        let outputs = self.outputs.iter().map(Tensor::to_string).chain(delivered);
+        let lines = names.into_iter().zip(outputs).map(|(name, output)| format!("\n{:?}: {output}", name.as_ref()));
+        format!("{:.3} ms{}", self.elapsed.as_secs_f64() * 1e3, String::from_iter(lines))
+    }
 }

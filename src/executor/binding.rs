@@ -5,36 +5,114 @@ use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::{Input, Output};
+use super::memory::Working;
+use super::{Input, Output, Program};
 use crate::error::{Result, error};
+use crate::handle::Handle;
 use crate::handle::pointers::{self, Place};
-use crate::kernel::{Backend, DEVICE_ALIGNMENT, Location, Memory};
-use crate::program::{Dim, Port};
+use crate::kernel::DEVICE_ALIGNMENT;
+use crate::plan::PlannedInput;
+use crate::program::{Constant, Dim, Port, Storage};
 use crate::tensor::{DType, Dims, HostMemory, element_count};
+
+/// A range of the caller's, and where it leads. If Tachy allocated it, this keeps it alive.
+pub struct Kept {
+    pub start: *mut u8,
+    pub bytes: usize,
+    pub place: Place,
+}
+
+// SAFETY: it is only an address; whoever follows it must prove the access sound.
+unsafe impl Send for Kept {}
+
+impl Kept {
+    pub fn new(start: *const u8, bytes: usize) -> Result<Self> {
+        Ok(Self { start: start.cast_mut(), bytes, place: pointers::resolve(start, bytes)? })
+    }
+
+    pub fn span(&self) -> Range<usize> {
+        self.start.addr()..self.start.addr().saturating_add(self.bytes)
+    }
+
+    /// Fails if the caller has freed it since.
+    pub fn check(&self) -> Result<()> {
+        match self.place.allocation().is_some() && pointers::resolve(self.start, self.bytes)?.allocation().is_none() {
+            true => Err(error!(InvalidPointer, "the memory has been freed")),
+            false => Ok(()),
+        }
+    }
+}
 
 /// One input or output of the call in progress.
 pub struct Binding {
     pub dtype: DType,
     pub dims: Dims,
-    /// The caller's pointer, and where it leads. An output that the caller does not want has none.
-    given: Option<(usize, Place)>,
+    /// An output that the caller does not want has none.
+    pub given: Option<Kept>,
     /// Stands in for memory that the device cannot use directly. It is kept from call to call.
     stand_in: Option<HostMemory>,
     staged: bool,
-    /// Where an unwanted output goes, with its size. It is the device's own, so nothing is copied back.
-    discard: Option<(Arc<dyn Memory>, usize)>,
+    /// Where an unwanted output goes. It is the device's own, so nothing is copied back.
+    discard: Working,
 }
-
-// SAFETY: the pointers are followed only during the call that gave them.
-unsafe impl Send for Binding {}
 
 impl Default for Binding {
     fn default() -> Self {
-        Self { dtype: DType::U8, dims: Dims::new(), given: None, stand_in: None, staged: false, discard: None }
+        Self {
+            dtype: DType::U8,
+            dims: Dims::new(),
+            given: None,
+            stand_in: None,
+            staged: false,
+            discard: Working::Empty,
+        }
     }
 }
 
+/// Gives each of `bindings` its input. The values are needed only in order `to_run`, or where they decide a shape.
+pub fn bind_inputs<'a>(
+    program: &Program,
+    bindings: &mut [Binding],
+    inputs: impl Iterator<Item = Result<Input<'a>>>,
+    to_run: bool,
+) -> Result<()> {
+    let ports = program.inputs();
+    for (position, input) in inputs.enumerate() {
+        let input = input?;
+        let index = program.0.input_index.find(ports, input.name, position)?;
+        let (binding, port) = (&mut bindings[index], &ports[index]);
+        if binding.is_given() {
+            return Err(error!(InvalidValue, "input {:?} is given twice", port.name));
+        }
+        let bound = binding.set_input(port, &input, to_run || program.0.deciding_inputs[index]);
+        bound.map_err(|error| error.context(format_args!("input {:?}", port.name)))?;
+    }
+    match ports.iter().zip(bindings).find(|(_, binding)| !binding.is_given()) {
+        Some((port, _)) => Err(error!(InvalidValue, "input {:?} is missing; it is {port}", port.name)),
+        None => Ok(()),
+    }
+}
+
+/// Fetches the inputs whose values decide a shape.
+pub fn fetch_deciding(program: &Program, inputs: &mut [Binding]) -> Result<()> {
+    let mut deciding = inputs.iter_mut().zip(&program.0.deciding_inputs).filter(|(_, decides)| **decides);
+    deciding.try_for_each(|(input, _)| input.fetch().map(drop))
+}
+
+/// What a plan may assume about inputs, after [`fetch_deciding`].
+pub fn planned(program: &Program, inputs: &[Binding]) -> Result<Vec<PlannedInput>> {
+    let planned = |(input, &decides): (&Binding, &bool)| {
+        let copy = || Constant::dense(input.dtype, &input.dims, Storage::owned(HostMemory::copy_of(input.fetched())?));
+        Ok(PlannedInput { dtype: input.dtype, dims: input.dims.clone(), value: decides.then(copy).transpose()? })
+    };
+    inputs.iter().zip(&program.0.deciding_inputs).map(planned).collect()
+}
+
 impl Binding {
+    pub fn for_each(ports: &[Port]) -> Vec<Self> {
+        ports.iter().map(|_| Self::default()).collect()
+    }
+
     pub fn bytes(&self) -> usize {
         self.dims.iter().product::<usize>() * self.dtype.size()
     }
@@ -62,7 +140,7 @@ impl Binding {
         if needed {
             return self.set_memory(input.data, input.bytes);
         }
-        self.given = Some((0, Place::Host(std::ptr::null_mut(), None)));
+        self.given = Some(Kept::new(std::ptr::null(), 0)?);
         Ok(())
     }
 
@@ -80,42 +158,39 @@ impl Binding {
             let (dtype, dims) = (self.dtype, &self.dims);
             return Err(error!(InvalidSize, "{dtype}{dims:?} takes {bytes} bytes, but the buffer has {available}"));
         }
-        self.given = Some((data.addr(), pointers::resolve(data, bytes)?));
+        self.given = Some(Kept::new(data, bytes)?);
         Ok(())
     }
 
     /// The addresses of the caller's bytes, if there are any.
     pub fn span(&self) -> Option<Range<usize>> {
-        self.given.as_ref().map(|&(start, _)| start..start.saturating_add(self.bytes())).filter(|span| !span.is_empty())
+        self.given.as_ref().map(Kept::span).filter(|span| !span.is_empty())
     }
 
-    /// Where kernels find this tensor: in the caller's memory if that is `allowed` and possible, else in the stand-in.
-    pub fn locate(&mut self, backend: &Arc<dyn Backend>, allowed: bool) -> Result<Location> {
-        if !self.is_given() {
-            return self.discard(backend);
+    /// Chooses where kernels find this tensor: in the caller's memory if that is `allowed` and possible.
+    pub fn locate(&mut self, handle: &Handle, allowed: bool) -> Result<()> {
+        let direct = match self.given.as_ref().map(|given| &given.place) {
+            Some(Place::Host(data, _)) => data.addr().is_multiple_of(self.dtype.size()),
+            Some(Place::Device(allocation, offset)) => {
+                let address = allocation.memory.location().add(*offset).address();
+                Arc::ptr_eq(&allocation.backend, &handle.backend) && address.is_multiple_of(DEVICE_ALIGNMENT)
+            }
+            None => {
+                let reserved = self.discard.reserve(handle, self.bytes());
+                return reserved.map_err(|error| error.context("an output that is left out"));
+            }
+        };
+        self.staged = !(direct && allowed);
+        if self.staged { self.stand_in().map(drop) } else { Ok(()) }
+    }
+
+    /// What `locate` chose.
+    pub fn place(&self) -> Place {
+        match (&self.given, &self.stand_in) {
+            (None, _) => self.discard.place().clone(),
+            (_, Some(memory)) if self.staged => Place::Host(memory.start(), None),
+            (Some(given), _) => given.place.clone(),
         }
-        let direct = match self.given.as_ref().filter(|_| allowed) {
-            Some((address, Place::Host(data, _))) if address.is_multiple_of(self.dtype.size()) => {
-                Some(Location::Host(*data))
-            }
-            Some((_, Place::Device(allocation, offset)))
-                if Arc::ptr_eq(&allocation.backend, backend) && (*offset as u64).is_multiple_of(DEVICE_ALIGNMENT) =>
-            {
-                Some(allocation.memory.location().add(*offset))
-            }
-            _ => None,
-        };
-        self.staged = direct.is_none();
-        direct.map_or_else(|| self.stand_in().map(Location::Host), Ok)
-    }
-
-    fn discard(&mut self, backend: &Arc<dyn Backend>) -> Result<Location> {
-        let bytes = self.bytes();
-        let memory = match self.discard.take().filter(|&(_, size)| size >= bytes) {
-            Some(memory) => memory,
-            None => (backend.allocate(bytes).map_err(|error| error.context("an output that is left out"))?, bytes),
-        };
-        Ok(self.discard.insert(memory).0.location())
     }
 
     fn stand_in(&mut self) -> Result<*mut u8> {
@@ -130,7 +205,7 @@ impl Binding {
     /// Copies an input to its stand-in, and gives the bytes.
     pub fn fetch(&mut self) -> Result<&[u8]> {
         let stand_in = Place::Host(self.stand_in()?, None);
-        let (_, place) = self.given.as_ref().expect("every input is given");
+        let place = &self.given.as_ref().expect("every input is given").place;
         // SAFETY: `set_memory` checked the caller's range, and the stand-in is as large.
         unsafe { pointers::copy(&stand_in, place, self.bytes())? };
         Ok(self.fetched())
@@ -147,7 +222,7 @@ impl Binding {
     /// Copies an output from its stand-in to the caller, if it went there.
     pub fn deliver(&self) -> Result<()> {
         match (&self.given, &self.stand_in) {
-            (Some((_, place)), Some(memory)) if self.staged => {
+            (Some(Kept { place, .. }), Some(memory)) if self.staged => {
                 // SAFETY: as in `fetch`.
                 unsafe { pointers::copy(place, &Place::Host(memory.start(), None), self.bytes()) }
             }
@@ -187,17 +262,21 @@ impl PortIndex {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::handle::{Resources, location_of};
     use crate::vulkan;
 
     #[test]
     fn an_unwanted_output_stays_on_the_device() {
         if vulkan::tests::is_available() {
-            let (backend, mut binding) = (vulkan::open(0).unwrap(), Binding::default());
+            let handle = Handle::on_backend(vulkan::open(0).ok(), Some(1), &Resources::default()).unwrap();
+            let mut binding = Binding::default();
             let [large, small] = [1000, 10].map(|len| {
                 binding.dims = Dims::from_slice(&[len]);
-                binding.locate(&backend, true).unwrap()
+                binding.locate(&handle, true).unwrap();
+                binding.place()
             });
-            assert!(matches!(large, Location::Device(_)) && small == large && binding.stand_in.is_none());
+            assert!(matches!(large, Place::Device(..)) && binding.stand_in.is_none());
+            assert_eq!(location_of(&small), location_of(&large));
         }
     }
 }

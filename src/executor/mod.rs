@@ -1,33 +1,41 @@
 //! Programs, and the executors that run them: the plan cache, working memory and predictions.
-#![expect(unsafe_code, reason = "runs kernels on the caller's memory")]
 
 mod arguments;
 mod binding;
+mod call;
 pub mod inspect;
+mod job;
 mod logging;
+mod memory;
 mod overlaps;
+mod pending;
 mod prepared;
 mod program;
 pub mod recording;
 mod report;
+mod shared;
 pub mod stages;
 
-use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
+pub(crate) use arguments::Delivered;
 pub use arguments::{Input, Output, Prediction};
+pub(crate) use call::Call;
+pub(crate) use job::InPlace;
+pub use memory::MemoryNeeds;
+pub use pending::Pending;
 pub use program::*;
 pub use report::*;
+pub use shared::SharedExecutor;
 
-use self::binding::Binding;
+use self::binding::{Binding, bind_inputs, fetch_deciding, planned};
+use self::memory::Working;
 use self::overlaps::Overlaps;
-use self::prepared::{Prepared, name_nodes};
+use self::prepared::Prepared;
 use crate::error::{Result, error};
 use crate::handle::Handle;
-use crate::kernel::{Memory, SharedStaging};
-use crate::log::{Entry, tree};
-use crate::plan::ARENA;
-use crate::tensor::{DType, Tensor};
+use crate::kernel::SharedStaging;
+use crate::plan::PlannedInput;
 
 /// How to create an [`Executor`].
 #[derive(Clone, Debug)]
@@ -50,8 +58,7 @@ pub struct Executor {
     options: ExecutorOptions,
     /// The most recently used first.
     plans: Vec<Prepared>,
-    /// The arena followed by the scratch space, with its size: the most that any plan has needed.
-    working: Option<(Arc<dyn Memory>, usize)>,
+    working: Working,
     staging: SharedStaging,
     inputs: Vec<Binding>,
     outputs: Vec<Binding>,
@@ -66,16 +73,15 @@ impl Executor {
         if options.max_plans == 0 {
             return Err(error!(InvalidValue, "max_plans must be at least 1"));
         }
-        let bindings = |count: usize| std::iter::repeat_with(Binding::default).take(count).collect();
         Ok(Self {
             handle: handle.clone(),
             program: program.clone(),
             options: options.clone(),
             plans: Vec::new(),
-            working: None,
+            working: Working::Empty,
             staging: None,
-            inputs: bindings(program.inputs().len()),
-            outputs: bindings(program.outputs().len()),
+            inputs: Binding::for_each(program.inputs()),
+            outputs: Binding::for_each(program.outputs()),
             overlaps: Overlaps::new(program.inputs().len(), program.outputs().len()),
         })
     }
@@ -116,64 +122,34 @@ impl Executor {
         Ok(PlanReport::new(&call.executor.plans[0], &call.executor.program.0.graph))
     }
 
-    /// Checks the inputs and makes the plan for them the first. Their values are needed only in order `to_run`.
-    pub(crate) fn call<'a>(
-        &'a mut self,
-        inputs: impl Iterator<Item = Result<Input<'a>>>,
-        to_run: bool,
-    ) -> Result<Call<'a>> {
-        let mut call = Call { started: Instant::now(), executor: self, _entry: None };
-        if call.executor.handle.log.is_on() && to_run {
-            let inputs: Vec<_> = inputs.collect();
-            let readable =
-                inputs.iter().enumerate().filter_map(|(position, input)| Some((position, input.as_ref().ok()?)));
-            call._entry = Some(call.executor.log_predict(readable));
-            call.executor.prepare(inputs.into_iter(), to_run).inspect_err(tree::note_failure)?;
-            if tree::is_open() {
-                let Self { plans, program, handle, .. } = &*call.executor;
-                logging::add_steps(&plans[0], &program.0.graph, &handle.device().id);
-            }
-        } else {
-            call.executor.prepare(inputs, to_run)?;
-        }
-        Ok(call)
+    /// A plan for inputs as [`Executor::plan`] takes them, which no cache holds and which has no working memory.
+    pub(crate) fn prepare_apart<'a>(&self, inputs: impl Iterator<Item = Result<Input<'a>>>) -> Result<Prepared> {
+        let _heap = self.handle.heap.enter();
+        Prepared::new(&self.program.0.graph, &self.handle, self.planned_inputs(inputs)?, &self.options)
+    }
+
+    fn planned_inputs<'a>(&self, inputs: impl Iterator<Item = Result<Input<'a>>>) -> Result<Vec<PlannedInput>> {
+        let mut bindings = Binding::for_each(self.program.inputs());
+        bind_inputs(&self.program, &mut bindings, inputs, false)?;
+        fetch_deciding(&self.program, &mut bindings)?;
+        planned(&self.program, &bindings)
     }
 
     fn prepare<'a>(&mut self, inputs: impl Iterator<Item = Result<Input<'a>>>, to_run: bool) -> Result<()> {
-        self.bind_inputs(inputs, to_run)?;
+        bind_inputs(&self.program, &mut self.inputs, inputs, to_run)?;
+        fetch_deciding(&self.program, &mut self.inputs)?;
         self.select_plan()?;
-        self.reserve_working_memory()
-    }
-
-    fn bind_inputs<'a>(&mut self, inputs: impl Iterator<Item = Result<Input<'a>>>, to_run: bool) -> Result<()> {
-        let (ports, deciding) = (self.program.inputs(), &self.program.0.deciding_inputs);
-        for (position, input) in inputs.enumerate() {
-            let input = input?;
-            let index = self.program.0.input_index.find(ports, input.name, position)?;
-            let (binding, port) = (&mut self.inputs[index], &ports[index]);
-            if binding.is_given() {
-                return Err(error!(InvalidValue, "input {:?} is given twice", port.name));
-            }
-            let bound = binding.set_input(port, &input, to_run || deciding[index]);
-            bound.map_err(|error| error.context(format_args!("input {:?}", port.name)))?;
-            if deciding[index] {
-                binding.fetch()?;
-            }
-        }
-        match ports.iter().zip(&self.inputs).find(|(_, binding)| !binding.is_given()) {
-            Some((port, _)) => Err(error!(InvalidValue, "input {:?} is missing; it is {port}", port.name)),
-            None => Ok(()),
-        }
+        let needed = self.plans[0].working_bytes();
+        self.working.reserve(&self.handle, needed).map_err(|error| error.context("working memory"))
     }
 
     fn select_plan(&mut self) -> Result<()> {
         if let Some(index) = self.plans.iter().position(|plan| plan.serves(&self.inputs)) {
             self.plans[..=index].rotate_right(1);
         } else {
-            let (graph, deciding) = (&self.program.0.graph, &self.program.0.deciding_inputs);
+            let inputs = planned(&self.program, &self.inputs)?;
             // The new plan takes hold of the uploaded weights before an old one lets go of them.
-            self.plans
-                .insert(0, Prepared::new(graph, &self.handle.backend, &self.inputs, deciding, self.options.optimize)?);
+            self.plans.insert(0, Prepared::new(&self.program.0.graph, &self.handle, inputs, &self.options)?);
             self.plans[0].schedule.share_staging(&mut self.staging);
             self.plans.truncate(self.options.max_plans);
         }
@@ -181,86 +157,5 @@ impl Executor {
             (binding.dtype, binding.dims) = (*dtype, dims.clone());
         }
         Ok(())
-    }
-
-    fn reserve_working_memory(&mut self) -> Result<()> {
-        let prepared = &self.plans[0];
-        let needed = prepared.plan.arena_bytes + prepared.schedule.scratch_bytes();
-        if self.working.as_ref().is_none_or(|(_, bytes)| *bytes < needed) {
-            self.working = None;
-            let memory = self.handle.backend.allocate(needed).map_err(|error| error.context("working memory"))?;
-            self.working = Some((memory, needed));
-        }
-        Ok(())
-    }
-}
-
-/// A prediction whose inputs are checked and whose plan is chosen. It lets go of the caller's memory when dropped.
-pub(crate) struct Call<'a> {
-    executor: &'a mut Executor,
-    started: Instant,
-    _entry: Option<Entry>,
-}
-
-impl<'a> Call<'a> {
-    pub fn output_shape(&self, index: usize) -> (DType, &[usize]) {
-        (self.executor.outputs[index].dtype, &self.executor.outputs[index].dims)
-    }
-
-    /// Takes the memory at `position` of the caller's list, tells it its dims, and gives its element type.
-    pub fn bind_output(&mut self, position: usize, output: &mut Output) -> Result<DType> {
-        let Executor { program, outputs, .. } = &mut *self.executor;
-        let index = program.0.output_index.find(program.outputs(), output.name, position)?;
-        let name = &program.outputs()[index].name;
-        if outputs[index].is_given() {
-            return Err(error!(InvalidValue, "output {name:?} is given twice"));
-        }
-        outputs[index].set_output(output).map_err(|error| error.context(format_args!("output {name:?}")))?;
-        output.dims.clone_from(&outputs[index].dims);
-        Ok(outputs[index].dtype)
-    }
-
-    pub fn run_into_new(self, step_times: Option<&mut [Duration]>) -> Result<Prediction> {
-        let shapes = self.executor.outputs.iter().map(|binding| Tensor::zeros(binding.dtype, &binding.dims));
-        let mut outputs = shapes.collect::<Result<Vec<_>>>()?;
-        for (binding, tensor) in self.executor.outputs.iter_mut().zip(&mut outputs) {
-            binding.set_output(&Output::from_bytes(tensor.bytes_mut()))?;
-        }
-        Ok(Prediction { elapsed: self.run(step_times)?, outputs })
-    }
-
-    /// The memory of the bound outputs must still be alive.
-    pub fn run(self, step_times: Option<&mut [Duration]>) -> Result<Duration> {
-        let Executor { handle: Handle { backend, .. }, program, plans, working, inputs, outputs, overlaps, .. } =
-            &mut *self.executor;
-        overlaps.sweep(inputs, outputs).map_err(|pair| {
-            let [first, second] = pair.map(|index| &program.outputs()[index].name);
-            error!(InvalidPointer, "outputs {first:?} and {second:?} overlap")
-        })?;
-        let Prepared { plan, schedule, locations, .. } = &mut plans[0];
-        let working = working.as_ref().expect("the call reserved it").0.location();
-        locations[ARENA] = working;
-        let (input_locations, output_locations) = locations[ARENA + 1..].split_at_mut(inputs.len());
-        for (input, location) in inputs.iter_mut().zip(input_locations) {
-            *location = input.locate(backend, true)?;
-            if input.is_staged() {
-                input.fetch()?;
-            }
-        }
-        for ((output, location), meets_input) in outputs.iter_mut().zip(output_locations).zip(&overlaps.meets_input) {
-            *location = output.locate(backend, !meets_input)?;
-        }
-        // SAFETY: the bindings hold the shapes that the plan was made for, the working memory is large enough, and an
-        // output that overlaps anything was refused or given a stand-in.
-        let ran = unsafe { schedule.run(locations, working.add(plan.arena_bytes), step_times) };
-        ran.map_err(|error| name_nodes(error, plan, &program.0.graph)).inspect_err(tree::note_failure)?;
-        outputs.iter().try_for_each(Binding::deliver)?;
-        Ok(self.started.elapsed())
-    }
-}
-
-impl Drop for Call<'_> {
-    fn drop(&mut self) {
-        self.executor.inputs.iter_mut().chain(&mut self.executor.outputs).for_each(Binding::release);
     }
 }

@@ -2,58 +2,81 @@
 
 use std::sync::Arc;
 
+use super::ExecutorOptions;
 use super::binding::Binding;
 use crate::error::{Error, Result};
-use crate::kernel::{Backend, DeviceKind, Location, Memory, Schedule};
-use crate::plan::{Plan, PlannedInput};
-use crate::program::{Constant, Graph, Storage};
-use crate::tensor::HostMemory;
+use crate::handle::Handle;
+use crate::kernel::{DeviceKind, Location, Memory, Schedule};
+use crate::plan::{ARENA, Plan, PlannedInput};
+use crate::program::Graph;
 
 pub struct Prepared {
-    inputs: Vec<PlannedInput>,
+    pub inputs: Vec<PlannedInput>,
     pub plan: Plan,
     pub schedule: Box<dyn Schedule>,
     /// Each buffer of the plan. The constants' are final; the others are set for each run.
     pub locations: Vec<Location>,
     /// Keeps a GPU's copies of the constants alive.
-    _uploads: Vec<Arc<dyn Memory>>,
+    uploads: Vec<Arc<dyn Memory>>,
 }
 
 impl Prepared {
-    /// The inputs that are `deciding` must have been fetched.
-    pub fn new(
-        graph: &Graph,
-        backend: &Arc<dyn Backend>,
-        inputs: &[Binding],
-        deciding: &[bool],
-        optimize: bool,
-    ) -> Result<Self> {
-        let planned = |(input, &decides): (&Binding, &bool)| {
-            let copy =
-                || Constant::dense(input.dtype, &input.dims, Storage::owned(HostMemory::copy_of(input.fetched())?));
-            Ok(PlannedInput { dtype: input.dtype, dims: input.dims.clone(), value: decides.then(copy).transpose()? })
-        };
-        let inputs = inputs.iter().zip(deciding).map(planned).collect::<Result<Vec<_>>>()?;
-        let plan = Plan::new(graph, &inputs, optimize)?;
-        let schedule = backend.prepare(&plan.kernels).map_err(|error| name_nodes(error, &plan, graph))?;
-
-        let mut locations = vec![Location::Host(std::ptr::null_mut()); 1 + inputs.len() + plan.outputs.len()];
-        let mut uploads = Vec::new();
-        if backend.info().kind == DeviceKind::Cpu {
-            locations.extend(plan.constants.iter().map(|storage| storage.host_location()));
+    /// Plans, compiles and uploads.
+    pub fn new(graph: &Graph, handle: &Handle, inputs: Vec<PlannedInput>, options: &ExecutorOptions) -> Result<Self> {
+        let mut prepared = Self::without_weights(graph, handle, inputs, options)?;
+        let Self { plan: Plan { constants, .. }, locations, uploads, .. } = &mut prepared;
+        if handle.device().kind == DeviceKind::Cpu {
+            locations.extend(constants.iter().map(|storage| storage.host_location()));
         } else {
-            uploads = plan.constants.iter().map(|storage| storage.on_device(backend)).collect::<Result<_>>()?;
+            *uploads = constants.iter().map(|storage| storage.on_device(&handle.backend)).collect::<Result<_>>()?;
             locations.extend(uploads.iter().map(|memory| memory.location()));
         }
-        Ok(Self { inputs, plan, schedule, locations, _uploads: uploads })
+        Ok(prepared)
     }
 
-    pub fn serves(&self, inputs: &[Binding]) -> bool {
+    /// It can be described, but not run.
+    pub fn without_weights(
+        graph: &Graph,
+        handle: &Handle,
+        inputs: Vec<PlannedInput>,
+        options: &ExecutorOptions,
+    ) -> Result<Self> {
+        let plan = Plan::new(graph, &inputs, options.optimize, &|_| false)?;
+        let mut schedule = handle.backend.prepare(&plan.kernels).map_err(|error| name_nodes(error, &plan, graph))?;
+        schedule.label_steps(&|step| step_label(&plan, graph, step))?;
+        let locations = vec![Location::Host(std::ptr::null_mut()); 1 + inputs.len() + plan.outputs.len()];
+        Ok(Self { inputs, plan, schedule, locations, uploads: Vec::new() })
+    }
+
+    pub(super) fn serves(&self, inputs: &[Binding]) -> bool {
         self.inputs.iter().zip(inputs).all(|(planned, input)| {
             (planned.dtype, &planned.dims) == (input.dtype, &input.dims)
                 && planned.value.as_ref().is_none_or(|value| value.storage.bytes() == input.fetched())
         })
     }
+
+    /// The arena followed by the kernels' scratch space.
+    pub fn working_bytes(&self) -> usize {
+        self.plan.arena_bytes + self.schedule.scratch_bytes()
+    }
+
+    /// Sets the buffers of a run from its working memory and its inputs and then outputs, and gives its scratch space.
+    pub fn bind(&mut self, working: Location, ports: impl Iterator<Item = Location>) -> Location {
+        self.locations[ARENA] = working;
+        self.locations[ARENA + 1..].iter_mut().zip(ports).for_each(|(location, port)| *location = port);
+        working.add(self.plan.arena_bytes)
+    }
+}
+
+/// The names of the ONNX nodes whose work a step does.
+pub fn node_names<'a>(plan: &'a Plan, graph: &'a Graph, step: usize) -> impl Iterator<Item = &'a str> {
+    plan.nodes[step].iter().flat_map(|&node| graph.nodes[node].source_names()).map(String::as_str)
+}
+
+/// The ONNX nodes whose work a step does, or else its kernel.
+pub fn step_label(plan: &Plan, graph: &Graph, step: usize) -> String {
+    let names = Vec::from_iter(node_names(plan, graph, step));
+    if names.is_empty() { plan.kernels[step].to_string() } else { names.join(", ") }
 }
 
 /// Says which nodes an error about a step belongs to.

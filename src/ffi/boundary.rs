@@ -30,8 +30,7 @@ pub fn guard_status(call: impl FnOnce() -> Result<Status>) -> Status {
 }
 
 pub fn panic_error(payload: Box<dyn Any + Send>) -> Error {
-    let text = payload.downcast_ref::<String>().map(String::as_str).or(payload.downcast_ref::<&str>().copied());
-    error!(InternalError, "a fault in Tachy: {}", text.unwrap_or("no details"))
+    Error::from_panic(&*payload)
 }
 
 /// An enum that C gave. It may hold any integer, which as a Rust enum would be undefined behaviour.
@@ -42,7 +41,7 @@ pub fn enum_code<T>(value: &MaybeUninit<T>) -> i32 {
     unsafe { value.as_ptr().cast::<i32>().read() }
 }
 
-fn remember(error: &Error) -> Status {
+pub fn remember(error: &Error) -> Status {
     // A thread that is ending has no storage left, and then only the status remains.
     let _ = LAST_ERROR.try_with(|last| last.replace(c_string(error.message())));
     error.status()
@@ -142,14 +141,21 @@ unsafe fn stated_size<T>(pointer: *const T, name: &str) -> Result<usize> {
 /// # Safety
 /// `pointer` is null or holds as many bytes as it states, and all zeros is a valid `T`.
 pub unsafe fn read_options<T>(pointer: *const T) -> Result<T> {
+    // SAFETY: passed on.
+    unsafe { read_struct(pointer, "options") }
+}
+
+/// # Safety
+/// As for `read_options`.
+pub unsafe fn read_struct<T>(pointer: *const T, name: &str) -> Result<T> {
     // SAFETY: promised by the caller.
     unsafe {
         if pointer.is_null() {
             return Ok(std::mem::zeroed());
         }
-        let unknown = stated_size(pointer, "options")? - size_of::<T>();
-        if array(pointer.add(1).cast::<u8>(), unknown, "options")?.iter().any(|&byte| byte != 0) {
-            return Err(error!(NotImplemented, "`options` sets a field that this version of Tachy does not have"));
+        let unknown = stated_size(pointer, name)? - size_of::<T>();
+        if array(pointer.add(1).cast::<u8>(), unknown, name)?.iter().any(|&byte| byte != 0) {
+            return Err(error!(NotImplemented, "`{name}` sets a field that this version of Tachy does not have"));
         }
         Ok(pointer.read())
     }

@@ -1,15 +1,15 @@
 //! Executors, predictions and results.
 
-use std::sync::{Arc, Mutex};
+use std::ffi::{CString, c_char};
+use std::sync::{Arc, OnceLock};
 
-use super::boundary::{Out, array, guard, null_argument, read_options};
+use super::boundary::{Out, c_string, guard, null_argument, read_options};
 use super::handle::{HANDLES, tachy_handle};
 use super::objects::Table;
 use super::program::{PROGRAMS, PortNames, tachy_program};
-use super::tensor::tachy_tensor;
+use super::tensor::{read_inputs, tachy_tensor};
 use crate::error::{Result, Status, error};
-use crate::executor::{Call, Executor, ExecutorOptions, Prediction};
-use crate::log;
+use crate::executor::{Call, Delivered, Executor, ExecutorOptions, Input, Pending, SharedExecutor};
 
 /// What a `tachy_executor` stands for.
 pub struct tachy_executor_s;
@@ -21,17 +21,18 @@ pub struct tachy_result_s;
 /// The outputs of one prediction, in host memory that it owns. It may outlive its executor.
 pub type tachy_result = *mut tachy_result_s;
 
-static EXECUTORS: Table<tachy_executor_s, ExecutorObject> = Table::new("executor");
-static RESULTS: Table<tachy_result_s, ResultObject> = Table::new("result");
+pub(super) static EXECUTORS: Table<tachy_executor_s, ExecutorObject> = Table::new("executor");
+pub(super) static RESULTS: Table<tachy_result_s, ResultObject> = Table::new("result");
 
-struct ExecutorObject {
-    executor: Mutex<Executor>,
+pub(super) struct ExecutorObject {
+    pub executor: SharedExecutor,
     outputs: Arc<[PortNames]>,
 }
 
-struct ResultObject {
-    prediction: Prediction,
+pub(super) struct ResultObject {
+    pub pending: Pending,
     outputs: Arc<[PortNames]>,
+    description: OnceLock<CString>,
 }
 
 /// How to create an executor. Zero every field that you do not set.
@@ -55,15 +56,27 @@ impl ExecutorObject {
         to_run: bool,
         then: impl FnOnce(Call) -> Result<T>,
     ) -> Result<T> {
-        let poisoned = |_| error!(InternalError, "an earlier fault has left this executor unusable; create a new one");
-        // The log callback may use this executor, so it must wait until the lock is released.
-        let _held = log::hold_callbacks();
-        let mut executor = self.executor.lock().map_err(poisoned)?;
-        let inputs = unsafe { array(inputs, count, "inputs") }?.iter().enumerate().map(|(position, tensor)| {
-            unsafe { tensor.as_input() }.map_err(|error| error.context(format_args!("inputs[{position}]")))
-        });
-        then(executor.call(inputs, to_run)?)
+        self.executor.with(|executor| then(executor.call(unsafe { read_inputs(inputs, count) }?, to_run)?))
     }
+
+    pub fn new_result(&self, pending: Pending) -> tachy_result {
+        RESULTS.insert(ResultObject { pending, outputs: self.outputs.clone(), description: OnceLock::new() })
+    }
+}
+
+/// Takes a turn on an executor.
+///
+/// # Safety
+/// `inputs` holds `count` tensors that are as their fields say.
+pub(super) unsafe fn with_executor<T>(
+    executor: tachy_executor,
+    inputs: *const tachy_tensor,
+    count: usize,
+    then: impl FnOnce(&mut Executor, &[Input]) -> Result<T>,
+) -> Result<T> {
+    let object = EXECUTORS.get(executor)?;
+    let inputs = unsafe { read_inputs(inputs, count) }?.collect::<Result<Vec<_>>>()?;
+    object.executor.with(|executor| then(executor, &inputs))
 }
 
 /// Creates an executor for a program on a handle's device. `options` may be null. End it with `tachy_destroy_executor`.
@@ -84,15 +97,21 @@ pub unsafe extern "C" fn tachy_create_executor(
         if asked.max_plans > 0 {
             options.max_plans = asked.max_plans;
         }
-        let executor = Mutex::new(Executor::new(&handle, &object.program, &options)?);
+        let executor = Executor::new(&handle, &object.program, &options)?.into();
         out.set(EXECUTORS.insert(ExecutorObject { executor, outputs: object.outputs.clone() }))
     })
 }
 
 /// Destroys an executor. A call that another thread is making on it finishes first.
+///
+/// Its asynchronous predictions are cancelled, and it waits until they have ended and their callbacks have returned.
+/// In a callback it waits only until none of them uses your memory; their callbacks follow.
 #[unsafe(no_mangle)]
 pub extern "C" fn tachy_destroy_executor(executor: tachy_executor) -> Status {
-    guard(|| EXECUTORS.remove(executor))
+    guard(|| {
+        let object = EXECUTORS.get(executor)?;
+        EXECUTORS.remove(executor).map(|()| object.executor.close())
+    })
 }
 
 /// Runs the network and waits for it. End the result with `tachy_destroy_result`.
@@ -109,7 +128,7 @@ pub unsafe extern "C" fn tachy_predict(
         let (object, out) = (EXECUTORS.get(executor), unsafe { Out::cleared(result, "result") });
         let (object, out) = (object?, out?);
         let prediction = unsafe { object.call(inputs, input_count, true, |call| call.run_into_new(None)) }?;
-        out.set(RESULTS.insert(ResultObject { prediction, outputs: object.outputs.clone() }))
+        out.set(object.new_result(prediction.into()))
     })
 }
 
@@ -134,8 +153,7 @@ pub unsafe extern "C" fn tachy_predict_into(
         }
         for position in 0..output_count {
             let tensor = unsafe { &mut *outputs.add(position) };
-            let described = unsafe { tensor.as_output() };
-            let mut output = described.map_err(|error| error.context(format_args!("outputs[{position}]")))?;
+            let mut output = unsafe { tensor.as_output(position) }?;
             let dtype = call.bind_output(position, &mut output)?;
             let written = tachy_tensor::new(c"", dtype, output.dims(), tensor.data.cast());
             *tensor = tachy_tensor { name: tensor.name, bytes: tensor.bytes, ..written };
@@ -180,27 +198,57 @@ pub unsafe extern "C" fn tachy_plan(
 }
 
 /// Describes output `index` of a result, in the program's order. The name and the values live as long as the result.
+///
+/// For an asynchronous prediction it gives `not_ready` until there is an outcome, and then its status. If that wrote to
+/// your memory, `data` is your pointer, or null for an output that you left out.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tachy_result_output(result: tachy_result, index: usize, tensor: *mut tachy_tensor) -> Status {
     guard(|| {
         let (object, out) = (RESULTS.get(result)?, unsafe { Out::new(tensor, "tensor") }?);
         let missing = || error!(InvalidValue, "there is no output {index}; the count is {}", object.outputs.len());
-        let values = object.prediction.outputs.get(index).ok_or_else(missing)?;
-        out.set(tachy_tensor::new(&object.outputs[index].name, values.dtype(), values.dims(), values.bytes().as_ptr()))
+        let (name, prediction) = (&object.outputs.get(index).ok_or_else(missing)?.name, object.pending.outcome()?);
+        out.set(match (prediction.outputs.get(index), prediction.delivered.get(index)) {
+            (Some(own), _) => tachy_tensor::new(name, own.dtype(), own.dims(), own.bytes().as_ptr()),
+            (_, delivered) => {
+                let Delivered { dtype, dims, address } = delivered.ok_or_else(missing)?;
+                tachy_tensor::new(name, *dtype, dims, std::ptr::with_exposed_provenance(*address))
+            }
+        })
     })
 }
 
 /// Gives the wall-clock time of the prediction, with any planning and copying, in milliseconds.
+///
+/// The time that an asynchronous one spent in the queue is not part of it.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tachy_result_elapsed_ms(result: tachy_result, elapsed_ms: *mut f64) -> Status {
     guard(|| {
-        let elapsed = RESULTS.get(result)?.prediction.elapsed;
+        let elapsed = RESULTS.get(result)?.pending.outcome()?.elapsed;
         unsafe { Out::new(elapsed_ms, "elapsed_ms") }?.set(elapsed.as_secs_f64() * 1e3)
     })
 }
 
+/// Gives a few lines for a log, in UTF-8: the time, and each output's name, type, shape, some values and range.
+///
+/// The string lives as long as the result. A prediction that has failed or not ended gives its status.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tachy_result_description(result: tachy_result, text: *mut *const c_char) -> Status {
+    guard(|| {
+        let (object, out) = (RESULTS.get(result)?, unsafe { Out::new(text, "text") }?);
+        let (prediction, names) =
+            (object.pending.outcome()?, object.outputs.iter().map(|port| port.name.to_string_lossy()));
+        out.set(object.description.get_or_init(|| c_string(&prediction.describe(names))).as_ptr())
+    })
+}
+
 /// Destroys a result and frees its values.
+///
+/// A prediction that has not ended is cancelled, and this waits until it has and its callback has returned. In a
+/// callback it waits only until the prediction no longer uses your memory; its callback follows.
 #[unsafe(no_mangle)]
 pub extern "C" fn tachy_destroy_result(result: tachy_result) -> Status {
-    guard(|| RESULTS.remove(result))
+    guard(|| {
+        RESULTS.get(result)?.pending.abandon();
+        RESULTS.remove(result)
+    })
 }

@@ -4,10 +4,11 @@ use std::ffi::{c_char, c_void};
 
 use super::blas::quick_handles;
 use super::boundary::{Out, guard, optional_text, read_options, write_info};
+use super::engine::resources::{read_resources, tachy_resources};
 use super::objects::Table;
 use crate::blas::Context;
-use crate::error::{Status, error};
-use crate::handle::{Handle, HandleOptions, devices, pointers};
+use crate::error::{Result, Status, error};
+use crate::handle::{Handle, HandleOptions, Resources, devices, pointers};
 use crate::kernel::{DeviceInfo, DeviceKind};
 
 /// What a `tachy_handle` stands for.
@@ -44,6 +45,8 @@ pub struct tachy_handle_options {
     pub device: *const c_char,
     /// CPU threads, the caller's included, up to 256. If 0, `TACHY_THREADS`, or else one for each processor.
     pub threads: usize,
+    /// The engine's job system, allocators and memory cap, as `tachy_engine.h` describes them. It may be null.
+    pub resources: *const tachy_resources,
 }
 
 fn device_info(struct_size: usize, device: &DeviceInfo) -> tachy_device_info {
@@ -84,16 +87,25 @@ pub unsafe extern "C" fn tachy_create_handle_with_options(
     options: *const tachy_handle_options,
     handle: *mut tachy_handle,
 ) -> Status {
-    guard(|| {
-        let (out, options) = unsafe { (Out::cleared(handle, "handle")?, read_options(options)?) };
-        let device = unsafe { optional_text(options.device, "options->device") }?.map(str::to_owned);
-        let threads = Some(options.threads).filter(|&count| count > 0);
-        let context = Context::new(Handle::new(&HandleOptions { device, threads })?)?;
-        context.trace("create_handle", None);
-        let handle = HANDLES.insert(context);
-        quick_handles::refresh(handle);
-        out.set(handle)
-    })
+    guard(|| unsafe { create_handle(options, handle, Handle::with_resources) })
+}
+
+/// # Safety
+/// As for `tachy_create_handle_with_options`.
+pub(super) unsafe fn create_handle(
+    options: *const tachy_handle_options,
+    handle: *mut tachy_handle,
+    open: impl FnOnce(&HandleOptions, &Resources) -> Result<Handle>,
+) -> Result<()> {
+    let (out, options) = unsafe { (Out::cleared(handle, "handle")?, read_options(options)?) };
+    let device = unsafe { optional_text(options.device, "options->device") }?.map(str::to_owned);
+    let threads = Some(options.threads).filter(|&count| count > 0);
+    let context =
+        Context::new(open(&HandleOptions { device, threads }, &unsafe { read_resources(options.resources) }?)?)?;
+    context.trace("create_handle", None);
+    let handle = HANDLES.insert(context);
+    quick_handles::refresh(handle);
+    out.set(handle)
 }
 
 /// Destroys a handle. What was made with it stays valid: the device closes, and the threads end, when the last handle,

@@ -15,7 +15,7 @@ pub extern "C" fn tachy_version() -> *const c_char {
 /// The name of a status, such as "tachy_status_invalid_size". The string is static.
 #[unsafe(no_mangle)]
 pub extern "C" fn tachy_status_to_string(status: MaybeUninit<Status>) -> *const c_char {
-    const NAMES: [(Status, &CStr); 17] = [
+    const NAMES: [(Status, &CStr); 19] = [
         (Status::Success, c"tachy_status_success"),
         (Status::InvalidHandle, c"tachy_status_invalid_handle"),
         (Status::NotImplemented, c"tachy_status_not_implemented"),
@@ -33,6 +33,8 @@ pub extern "C" fn tachy_status_to_string(status: MaybeUninit<Status>) -> *const 
         (Status::InvalidModel, c"tachy_status_invalid_model"),
         (Status::DeviceUnavailable, c"tachy_status_device_unavailable"),
         (Status::DeviceLost, c"tachy_status_device_lost"),
+        (Status::Cancelled, c"tachy_status_cancelled"),
+        (Status::NotReady, c"tachy_status_not_ready"),
     ];
     let code = enum_code(&status);
     NAMES.iter().find(|(known, _)| *known as i32 == code).map_or(c"<unknown tachy_status>", |(_, name)| name).as_ptr()

@@ -3,11 +3,11 @@
 use std::ffi::{CStr, c_char, c_void};
 use std::mem::MaybeUninit;
 
-use super::boundary::{enum_code, optional_text};
-use crate::error::{Result, error};
+use super::boundary::{array, enum_code, optional_text};
+use crate::error::{Error, Result, error};
 use crate::executor::{Input, Output};
 use crate::program::dims_from_onnx;
-use crate::tensor::{DType, MAX_RANK};
+use crate::tensor::{DType, Dims, MAX_RANK};
 
 /// The most axes that a tensor may have.
 pub const TACHY_MAX_RANK: usize = 8;
@@ -99,17 +99,21 @@ impl tachy_tensor {
         Self { name, datatype, rank: dims.len(), dims: sizes, data, bytes }
     }
 
-    fn dtype(&self) -> Result<DType> {
+    pub(super) fn dtype(&self) -> Result<DType> {
         let code = enum_code(&self.datatype);
         let dtype = DType::ALL.into_iter().find(|&dtype| tachy_datatype::from(dtype) as i32 == code);
         dtype.ok_or_else(|| error!(InvalidValue, "{code} is not an element type"))
     }
 
+    pub(super) fn dims(&self) -> Result<Dims> {
+        let too_many = || error!(InvalidSize, "its rank is {}; the limit is {MAX_RANK}", self.rank);
+        dims_from_onnx(self.dims.get(..self.rank).ok_or_else(too_many)?)
+    }
+
     /// # Safety
     /// `name` and `data` are as the fields say, for `'a`.
     pub(super) unsafe fn as_input<'a>(&self) -> Result<Input<'a>> {
-        let too_many = || error!(InvalidSize, "its rank is {}; the limit is {MAX_RANK}", self.rank);
-        let dims = dims_from_onnx(self.dims.get(..self.rank).ok_or_else(too_many)?)?;
+        let dims = self.dims()?;
         // SAFETY: promised by the caller.
         unsafe {
             let input = Input::from_raw(self.dtype()?, &dims, self.data.cast(), self.bytes);
@@ -119,12 +123,24 @@ impl tachy_tensor {
 
     /// # Safety
     /// As for `as_input`.
-    pub(super) unsafe fn as_output<'a>(&self) -> Result<Output<'a>> {
+    pub(super) unsafe fn as_output<'a>(&self, position: usize) -> Result<Output<'a>> {
         let stated = ![0, tachy_datatype::invalid as i32].contains(&enum_code(&self.datatype));
         // SAFETY: promised by the caller.
-        unsafe {
+        let describe = || unsafe {
             let output = Output::from_raw(stated.then(|| self.dtype()).transpose()?, self.data.cast(), self.bytes);
             Ok(optional_text(self.name, "name")?.into_iter().fold(output, Output::named))
-        }
+        };
+        describe().map_err(|error: Error| error.context(format_args!("outputs[{position}]")))
     }
+}
+
+/// # Safety
+/// `inputs` is null or holds `count` tensors that are as their fields say, for `'a`.
+pub(super) unsafe fn read_inputs<'a>(
+    inputs: *const tachy_tensor,
+    count: usize,
+) -> Result<impl Iterator<Item = Result<Input<'a>>>> {
+    Ok(unsafe { array(inputs, count, "inputs") }?.iter().enumerate().map(|(position, tensor)| {
+        unsafe { tensor.as_input() }.map_err(|error| error.context(format_args!("inputs[{position}]")))
+    }))
 }

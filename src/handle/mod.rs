@@ -4,12 +4,15 @@
 mod device;
 pub(crate) mod pointers;
 mod reservation;
+mod resources;
 mod snapshot;
 
 use std::sync::Arc;
 
 pub(crate) use device::synchronize_all;
 pub use device::{devices, vulkan_devices};
+pub(crate) use resources::location_of;
+pub use resources::{ParallelFor, Resources};
 
 use self::pointers::Place;
 use crate::cpu::{Cpu, InstructionSet, MAX_THREADS, Pool};
@@ -17,6 +20,8 @@ use crate::error::{Result, error};
 use crate::kernel::{Backend, DeviceInfo};
 use crate::log::Log;
 use crate::settings;
+use crate::tensor::Heap;
+pub use crate::tensor::{Allocator, MemoryUsage};
 
 /// How to create a [`Handle`]. What is left as `None` comes from the environment, and failing that from the machine.
 #[derive(Clone, Debug, Default)]
@@ -34,19 +39,43 @@ pub struct Handle {
     /// Prepares weights, whichever device runs them.
     pub(crate) cpu: Arc<Cpu>,
     pub(crate) log: Arc<Log>,
+    pub(crate) heap: Arc<Heap>,
+    pub(crate) device_allocator: Option<Arc<dyn Allocator>>,
 }
 
 impl Handle {
     /// Opens the device. One that is asked for by name is used, or it is an error.
     pub fn new(options: &HandleOptions) -> Result<Self> {
-        let pool = Pool::shared(thread_count(options.threads)?);
-        let cpu = Arc::new(Cpu::new(InstructionSet::from_environment()?, pool));
+        Self::with_resources(options, &Resources::default())
+    }
+
+    /// As [`Handle::new`], with the engine's threads and memory.
+    pub fn with_resources(options: &HandleOptions, resources: &Resources) -> Result<Self> {
         let (origin, name) = match options.device.clone() {
             Some(name) => ("device", name),
             None => ("TACHY_DEVICE", settings::variable("TACHY_DEVICE").unwrap_or("auto".into())),
         };
         let gpu = device::open(&name).map_err(|error| error.context(format_args!("{origin} {name:?}")))?;
-        Ok(Self { backend: gpu.unwrap_or_else(|| cpu.clone()), cpu, log: Arc::new(Log::from_environment()?) })
+        Self::on_backend(gpu, options.threads, resources)
+    }
+
+    /// On a GPU that is already open, or on the CPU.
+    pub(crate) fn on_backend(
+        gpu: Option<Arc<dyn Backend>>,
+        threads: Option<usize>,
+        resources: &Resources,
+    ) -> Result<Self> {
+        let Resources { parallel_for, host_allocator, device_allocator, memory_cap_bytes } = resources.clone();
+        let threads = thread_count(threads)?;
+        let pool = parallel_for.map_or_else(|| Pool::shared(threads), |jobs| Pool::hosted(threads, jobs));
+        let cpu = Arc::new(Cpu::new(InstructionSet::from_environment()?, pool));
+        Ok(Self {
+            backend: gpu.unwrap_or_else(|| cpu.clone()),
+            cpu,
+            log: Arc::new(Log::from_environment()?),
+            heap: Heap::new(host_allocator, memory_cap_bytes.unwrap_or(usize::MAX)),
+            device_allocator,
+        })
     }
 
     /// The device in use.

@@ -83,7 +83,7 @@ impl Location {
 }
 
 /// A device. It knows kernels, and nothing of operators or graphs. Any thread may call it.
-pub trait Backend: Send + Sync {
+pub trait Backend: Any + Send + Sync {
     fn info(&self) -> &DeviceInfo;
 
     /// Memory of the device's own, aligned to 64 bytes, with unspecified contents. `bytes` may be zero.
@@ -209,6 +209,14 @@ pub trait Schedule: Send {
 
     /// Before the first run: stages through `shared`, which grows to the largest need. Runs that share it take turns.
     fn share_staging(&mut self, _shared: &mut SharedStaging) {}
+
+    /// Frees the memory that it stages through. The next run takes it again.
+    fn release_staging(&mut self) {}
+
+    /// Names each step for a graphics debugger, if the device can show names.
+    fn label_steps(&mut self, _label: &dyn Fn(usize) -> String) -> Result<()> {
+        Ok(())
+    }
 
     /// How kernel `step` is computed: strategy, tile and instruction set, such as `gemm_f32_6x64_avx512`.
     fn strategy(&self, step: usize) -> String;

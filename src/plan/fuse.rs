@@ -16,7 +16,7 @@ enum Readers {
 }
 
 /// Gives, for each buffer that is no longer stored, the index of the remaining step that computes it in passing.
-pub fn fuse(steps: &mut Vec<Step>, buffers: &[Buffer]) -> Vec<Option<usize>> {
+pub fn fuse(steps: &mut Vec<Step>, buffers: &[Buffer], removable: &[bool]) -> Vec<Option<usize>> {
     let mut writers = vec![0usize; buffers.len()];
     steps.iter().for_each(|step| writers[step.kernel.out.buffer] += 1);
     let mut readers = vec![Readers::None; buffers.len()];
@@ -25,12 +25,11 @@ pub fn fuse(steps: &mut Vec<Step>, buffers: &[Buffer]) -> Vec<Option<usize>> {
     let mut kept: Vec<Step> = Vec::new();
     while let Some(step) = steps.pop() {
         let out = step.kernel.out.buffer;
-        let temporary = matches!(buffers[out], Buffer::Temporary { .. });
-        if temporary && readers[out] == Readers::None {
+        if removable[out] && readers[out] == Readers::None {
             continue;
         }
         let merged = match readers[out] {
-            Readers::One(reader) if temporary && writers[out] == 1 && fills(&step.kernel.out, &buffers[out]) => {
+            Readers::One(reader) if removable[out] && writers[out] == 1 && fills(&step.kernel.out, &buffers[out]) => {
                 merge(&step.kernel, &kept[reader].kernel).map(|kernel| (reader, kernel))
             }
             _ => None,

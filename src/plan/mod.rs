@@ -48,13 +48,18 @@ pub enum Fate {
 }
 
 impl Plan {
-    /// With `optimize` off, nothing is fused and no memory is reused.
-    pub fn new(graph: &Graph, inputs: &[PlannedInput], optimize: bool) -> Result<Self> {
+    /// With `optimize` off, nothing is fused and no memory is reused. Tensors whose names are `pinned` stay stored.
+    pub fn new(graph: &Graph, inputs: &[PlannedInput], optimize: bool, pinned: &dyn Fn(&str) -> bool) -> Result<Self> {
         let lower::Lowered { buffers, mut steps, values } = lower::lower(graph, inputs)?;
-        let fused_into = if optimize { fuse::fuse(&mut steps, &buffers) } else { vec![None; buffers.len()] };
+        let mut removable: Vec<_> = buffers.iter().map(|buffer| matches!(buffer, Buffer::Temporary { .. })).collect();
+        for (_, view) in graph.values.iter().zip(&values).filter(|(value, _)| pinned(&value.name)) {
+            view.iter().for_each(|view| removable[view.buffer] = false);
+        }
+        let fused_into =
+            if optimize { fuse::fuse(&mut steps, &buffers, &removable) } else { vec![None; buffers.len()] };
         let (offsets, arena_bytes) = arena::place(&steps, &buffers, optimize);
         let outputs = graph.outputs.iter().filter_map(|port| values[port.value].as_ref());
-        let outputs = outputs.map(|view| (view.dtype, view.dims.clone())).collect();
+        let outputs: Vec<_> = outputs.map(|view| (view.dtype, view.dims.clone())).collect();
 
         let mut numbering =
             Numbering { graph, buffers: &buffers, offsets, constants: Vec::new(), known: HashMap::new() };
@@ -70,6 +75,15 @@ impl Plan {
             }
         };
         let mut fates: Vec<_> = values.into_iter().map(fate).collect();
+        // An output that is copied to its buffer is stored there, even if what was copied is not.
+        for (buffer, step) in buffers.iter().zip(last_writer) {
+            if let (&Buffer::Output(index), Some(step)) = (buffer, step)
+                && let fate @ (Fate::Fused { .. } | Fate::Folded) = &mut fates[graph.outputs[index].value]
+            {
+                let (dtype, dims) = &outputs[index];
+                *fate = Fate::Stored { step, view: View::dense(1 + inputs.len() + index, *dtype, dims).into() };
+            }
+        }
 
         let (mut kernels, mut all_nodes) = (Vec::with_capacity(steps.len()), Vec::with_capacity(steps.len()));
         for (index, Step { mut kernel, mut nodes }) in steps.into_iter().enumerate() {

@@ -7,6 +7,7 @@ use std::ptr::NonNull;
 
 use memmap2::{MmapMut, MmapOptions};
 
+use super::{Charge, Loan};
 use crate::error::{Result, error};
 
 /// The alignment of every allocation: a cache line, and the widest vector.
@@ -17,8 +18,19 @@ const HUGE_PAGE_BYTES: usize = 2 << 20;
 pub struct HostMemory {
     start: NonNull<u8>,
     len: usize,
+    source: Source,
+    _charge: Charge,
+}
+
+enum Source {
+    Global,
     /// Large blocks come straight from the system, so that freeing them gives the memory back.
-    mapping: Option<MmapMut>,
+    System {
+        _mapping: MmapMut,
+    },
+    Caller {
+        _loan: Loan,
+    },
 }
 
 // SAFETY: the value owns its bytes, as a `Box<[u8]>` does.
@@ -27,20 +39,21 @@ unsafe impl Send for HostMemory {}
 unsafe impl Sync for HostMemory {}
 
 impl HostMemory {
+    /// From the thread's [`Heap`](super::Heap), if it has entered one.
     pub fn zeroed(len: usize) -> Result<Self> {
-        let exhausted = || error!(MemoryError, "could not allocate {len} bytes of host memory");
-        if len < HUGE_PAGE_BYTES {
-            // SAFETY: the layout's size is not zero.
-            let start = NonNull::new(unsafe { alloc::alloc_zeroed(heap_layout(len)) }).ok_or_else(exhausted)?;
-            return Ok(Self { start, len, mapping: None });
-        }
-        let padded = len.checked_add(HUGE_PAGE_BYTES).ok_or_else(exhausted)?;
-        let mut mapping = MmapOptions::new().len(padded).map_anon().map_err(|_| exhausted())?;
-        let skip = mapping.as_ptr().align_offset(HUGE_PAGE_BYTES);
-        // Huge pages fault in several times faster. The tail keeps small ones, which waste nothing. It is only advice.
-        #[cfg(target_os = "linux")]
-        let _ = mapping.advise_range(memmap2::Advice::HugePage, skip, len / HUGE_PAGE_BYTES * HUGE_PAGE_BYTES);
-        Ok(Self { start: NonNull::from(&mut mapping[skip..]).cast(), len, mapping: Some(mapping) })
+        let charge = Charge::new(len)?;
+        let (start, source) = match charge.allocator() {
+            Some(allocator) => {
+                let loan = Loan::new(allocator, len)?;
+                // SAFETY: the loan has this size.
+                unsafe { loan.start.write_bytes(0, len) };
+                (loan.start, Source::Caller { _loan: loan })
+            }
+            None => {
+                own_block(len).ok_or_else(|| error!(MemoryError, "could not allocate {len} bytes of host memory"))?
+            }
+        };
+        Ok(Self { start, len, source, _charge: charge.confirm() })
     }
 
     pub fn copy_of(bytes: &[u8]) -> Result<Self> {
@@ -60,13 +73,26 @@ impl HostMemory {
     }
 }
 
+fn own_block(len: usize) -> Option<(NonNull<u8>, Source)> {
+    if len < HUGE_PAGE_BYTES {
+        // SAFETY: the layout's size is not zero.
+        return Some((NonNull::new(unsafe { alloc::alloc_zeroed(heap_layout(len)) })?, Source::Global));
+    }
+    let mut mapping = MmapOptions::new().len(len.checked_add(HUGE_PAGE_BYTES)?).map_anon().ok()?;
+    let skip = mapping.as_ptr().align_offset(HUGE_PAGE_BYTES);
+    // Huge pages fault in several times faster. The tail keeps small ones, which waste nothing. It is only advice.
+    #[cfg(target_os = "linux")]
+    let _ = mapping.advise_range(memmap2::Advice::HugePage, skip, len / HUGE_PAGE_BYTES * HUGE_PAGE_BYTES);
+    Some((NonNull::from(&mut mapping[skip..]).cast(), Source::System { _mapping: mapping }))
+}
+
 fn heap_layout(len: usize) -> Layout {
     Layout::from_size_align(len.max(1), ALIGNMENT).expect("heap blocks are small")
 }
 
 impl Drop for HostMemory {
     fn drop(&mut self) {
-        if self.mapping.is_none() {
+        if let Source::Global = self.source {
             // SAFETY: `zeroed` allocated it with this layout.
             unsafe { alloc::dealloc(self.start(), heap_layout(self.len)) }
         }

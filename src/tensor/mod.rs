@@ -1,12 +1,15 @@
 //! Element types, shapes and dense host tensors.
 
 mod dtype;
+mod heap;
 mod host_memory;
 mod number;
 
 use std::fmt;
 
 pub use dtype::{DType, Element};
+pub use heap::{Allocator, MemoryUsage};
+pub(crate) use heap::{Charge, Heap, HeapScope, Loan};
 pub(crate) use host_memory::{ALIGNMENT, HostMemory};
 pub(crate) use number::Number;
 use smallvec::SmallVec;
@@ -107,6 +110,34 @@ impl Tensor {
 impl fmt::Debug for Tensor {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "Tensor({}{:?})", self.dtype, self.dims)
+    }
+}
+
+/// The type, the shape and the values; of many, the first and last few, the range and how many are NaN.
+impl fmt::Display for Tensor {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        const AT_EACH_END: usize = 4;
+        let numbers = self.data.chunks_exact(self.dtype.size()).map(|bytes| Number::from_bytes(self.dtype, bytes));
+        let text = |number: Number| match number {
+            Number::Float(value) if self.dtype == DType::F64 => format!("{value:?}"),
+            Number::Float(value) => format!("{:?}", value as f32),
+            Number::Int(value) => value.to_string(),
+        };
+        let list = |skip, count| Vec::from_iter(numbers.clone().skip(skip).take(count).map(text)).join(", ");
+        write!(f, "{}{:?} = ", self.dtype, self.dims)?;
+        if numbers.len() <= 2 * AT_EACH_END {
+            return write!(f, "[{}]", list(0, numbers.len()));
+        }
+        write!(f, "[{}, ..., {}]", list(0, AT_EACH_END), list(numbers.len() - AT_EACH_END, AT_EACH_END))?;
+        let ordered = numbers.clone().filter(|number| !number.to_f64().is_nan());
+        let by_value = |a: &Number, b: &Number| a.to_f64().total_cmp(&b.to_f64());
+        if let Some((least, most)) = ordered.clone().min_by(by_value).zip(ordered.clone().max_by(by_value)) {
+            write!(f, " from {} to {}", text(least), text(most))?;
+        }
+        match numbers.len() - ordered.count() {
+            0 => Ok(()),
+            count => write!(f, " with {count} NaN"),
+        }
     }
 }
 

@@ -1,1 +1,5 @@
 //! Asynchronous predictions, and the engine's threads and memory.
+
+mod asynchronous;
+mod memory;
+pub(super) mod resources;

@@ -4,17 +4,21 @@
 //! job that watches for loops, spinning briefly before it parks. The caller works too, and never waits for a worker to
 //! wake: one that is late finds the loop closed.
 
-use std::any::Any;
+mod hosted;
+mod shares;
+
 use std::cell::{Cell, UnsafeCell};
-use std::panic::{self, AssertUnwindSafe};
+use std::panic;
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release, SeqCst};
-use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
+use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::sync::{Arc, Barrier, Mutex, Weak};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
 use once_cell::sync::OnceCell;
 
+use self::hosted::{Hosted, Jobs};
+use self::shares::{Panic, Shares};
 use super::DefaultFloatMode;
 use crate::error::{Result, error};
 use crate::sync::lock;
@@ -22,9 +26,6 @@ use crate::sync::lock;
 pub const MAX_THREADS: usize = 256;
 /// Long enough to bridge the gap between kernels, and short enough that an idle pool costs nothing.
 const SPIN: Duration = Duration::from_micros(200);
-
-/// About a microsecond.
-const PATIENCE_SPINS: usize = 64;
 
 /// The state word holds the workers inside the loop, whether more may enter, and a count of loops.
 const INSIDE: u64 = OPEN - 1;
@@ -47,6 +48,8 @@ type Body<'a> = dyn Fn(usize, usize) + Sync + 'a;
 pub struct Pool {
     threads: usize,
     workers: OnceCell<Workers>,
+    /// In place of the workers.
+    hosted: Option<Hosted>,
 }
 
 struct Workers {
@@ -62,22 +65,12 @@ struct Shared {
     state: AtomicU64,
     /// Valid while the loop is open or anyone is inside.
     body: UnsafeCell<Option<&'static Body<'static>>>,
-    slots: Vec<Slot>,
+    shares: Shares,
     stop: AtomicBool,
-    panic: Mutex<Option<Box<dyn Any + Send>>>,
 }
 
 // SAFETY: `body` is written only while the state word keeps every worker out.
 unsafe impl Sync for Shared {}
-
-/// A thread's own range of tasks. It gets the same part of each loop, which keeps that data in its cache.
-#[derive(Default)]
-#[repr(align(128))]
-struct Slot {
-    next: AtomicUsize,
-    end: AtomicUsize,
-    parked: AtomicBool,
-}
 
 impl Pool {
     /// The process's pool of this size. Its threads start on first use, and end when the last owner lets go.
@@ -85,10 +78,23 @@ impl Pool {
         let mut pools = lock(&POOLS);
         pools.retain(|pool| pool.strong_count() > 0);
         pools.iter().filter_map(Weak::upgrade).find(|pool| pool.threads == threads).unwrap_or_else(|| {
-            let pool = Arc::new(Self { threads, workers: OnceCell::new() });
+            let pool = Arc::new(Self { threads, workers: OnceCell::new(), hosted: None });
             pools.push(Arc::downgrade(&pool));
             pool
         })
+    }
+
+    /// A pool with no threads of its own, which gives `jobs` at most `threads` at a time.
+    pub fn hosted(threads: usize, jobs: Jobs) -> Arc<Self> {
+        Arc::new(Self { threads, workers: OnceCell::new(), hosted: Some(Hosted::new(jobs)) })
+    }
+
+    /// Runs `work` as a thread of the pool would: in the default floating-point mode, and with panics kept quiet.
+    pub fn as_worker<T>(work: impl FnOnce() -> T) -> T {
+        let (_mode, outer) = (DefaultFloatMode::enter(), IS_WORKER.replace(true));
+        let outcome = work();
+        IS_WORKER.set(outer);
+        outcome
     }
 
     pub fn threads(&self) -> usize {
@@ -100,11 +106,15 @@ impl Pool {
     /// While the pool serves another caller, this one works alone.
     pub fn for_each(&self, tasks: usize, body: &Body) -> Result<()> {
         if tasks > 1 && self.threads > 1 {
+            let finish = |panic: Option<Panic>| panic.map_or(Ok(()), |panic| panic::resume_unwind(panic));
+            if let Some(hosted) = &self.hosted {
+                return finish(hosted.run(self.threads, tasks, body));
+            }
             let workers = self.workers.get_or_try_init(|| Workers::start(self.threads))?;
             if !workers.in_use.swap(true, Acquire) {
                 let panic = workers.run(tasks, body);
                 workers.in_use.store(false, Release);
-                return panic.map_or(Ok(()), |panic| panic::resume_unwind(panic));
+                return finish(panic);
             }
         }
         (0..tasks).for_each(|task| body(task, 0));
@@ -117,9 +127,8 @@ impl Workers {
         let shared = Arc::new(Shared {
             state: AtomicU64::new(0),
             body: UnsafeCell::new(None),
-            slots: std::iter::repeat_with(Slot::default).take(threads).collect(),
+            shares: Shares::new(threads),
             stop: AtomicBool::new(false),
-            panic: Mutex::new(None),
         });
         let (in_use, process) = (false.into(), std::process::id());
         let mut workers = Self { shared: shared.clone(), rayon: None, handles: Vec::new(), in_use, process };
@@ -135,9 +144,8 @@ impl Workers {
         let started = Arc::new(Barrier::new(threads));
         let arrival = started.clone();
         rayon.spawn_broadcast(move |context| {
-            IS_WORKER.set(true);
             arrival.wait();
-            shared.serve(context.index() + 1);
+            Pool::as_worker(|| shared.serve(context.index() + 1));
         });
         started.wait();
         workers.rayon = Some(rayon);
@@ -145,27 +153,23 @@ impl Workers {
     }
 
     /// Gives a task's panic, if there was one.
-    fn run(&self, tasks: usize, body: &Body) -> Option<Box<dyn Any + Send>> {
+    fn run(&self, tasks: usize, body: &Body) -> Option<Panic> {
         let shared = &*self.shared;
-        let threads = shared.slots.len();
-        for (index, slot) in shared.slots.iter().enumerate() {
-            slot.next.store((tasks * index).div_ceil(threads), Relaxed);
-            slot.end.store((tasks * (index + 1)).div_ceil(threads), Relaxed);
-        }
+        shared.shares.deal(tasks, shared.shares.slots.len());
         // SAFETY: the loop is closed and empty, and is so again before `body`'s borrow ends.
         unsafe { *shared.body.get() = Some(std::mem::transmute::<&Body, &'static Body<'static>>(body)) };
         shared.state.fetch_add(LOOP + OPEN, SeqCst);
-        for (slot, handle) in shared.slots[1..].iter().zip(&self.handles) {
-            if slot.parked.load(SeqCst) && slot.end.load(Relaxed) > slot.next.load(Relaxed) {
+        for (slot, handle) in shared.shares.slots[1..].iter().zip(&self.handles) {
+            if slot.absent.load(SeqCst) && slot.has_tasks() {
                 handle.thread().unpark();
             }
         }
-        shared.work(0, body);
+        shared.shares.work(0, body);
         shared.state.fetch_and(!OPEN, AcqRel);
         while !spin_until(|| shared.state.load(Acquire) & INSIDE == 0) {
             thread::yield_now();
         }
-        lock(&shared.panic).take()
+        shared.shares.take_panic()
     }
 }
 
@@ -183,50 +187,24 @@ impl Drop for Workers {
 
 impl Shared {
     fn serve(&self, slot: usize) {
-        let _mode = DefaultFloatMode::enter();
         let mut served = 0;
         while !self.stop.load(SeqCst) {
             let is_new = |state: u64| state / LOOP != served;
             if !spin_until(|| is_new(self.state.load(Relaxed))) {
-                self.slots[slot].parked.store(true, SeqCst);
+                self.shares.slots[slot].absent.store(true, SeqCst);
                 if !is_new(self.state.load(SeqCst)) {
                     thread::park();
                 }
-                self.slots[slot].parked.store(false, Relaxed);
+                self.shares.slots[slot].absent.store(false, Relaxed);
                 continue;
             }
             let entry = self.state.fetch_update(Acquire, Relaxed, |state| (state & OPEN != 0).then_some(state + 1));
             served = entry.unwrap_or_else(|state| state) / LOOP;
             if entry.is_ok() {
                 // SAFETY: the caller keeps the body alive and unchanged while we are inside.
-                self.work(slot, unsafe { *self.body.get() }.expect("an open loop has a body"));
+                self.shares.work(slot, unsafe { *self.body.get() }.expect("an open loop has a body"));
                 self.state.fetch_sub(1, Release);
             }
-        }
-    }
-
-    /// Takes its own tasks first, then whatever the others have not reached.
-    fn work(&self, slot: usize, body: &Body) {
-        let outcome = panic::catch_unwind(AssertUnwindSafe(|| {
-            for (turn, owner) in self.slots[slot..].iter().chain(&self.slots[..slot]).enumerate() {
-                let end = owner.end.load(Relaxed);
-                // A short task is better left to its owner, whose cache holds its data.
-                for _ in 0..if turn == 1 { PATIENCE_SPINS } else { 0 } {
-                    if owner.next.load(Relaxed) >= end || owner.parked.load(Relaxed) {
-                        break;
-                    }
-                    std::hint::spin_loop();
-                }
-                while owner.next.load(Relaxed) < end {
-                    let task = owner.next.fetch_add(1, Relaxed);
-                    if task < end {
-                        body(task, slot);
-                    }
-                }
-            }
-        }));
-        if let Err(panic) = outcome {
-            *lock(&self.panic) = Some(panic);
         }
     }
 }
@@ -249,14 +227,28 @@ fn spin_until(done: impl Fn() -> bool) -> bool {
 
 #[cfg(test)]
 mod tests {
+    use std::panic::AssertUnwindSafe;
+    use std::sync::atomic::AtomicUsize;
+
     use super::*;
 
     #[test]
     fn callers_on_many_threads_run_each_task_once_and_never_share_a_slot() {
-        let pool = Pool::shared(5);
+        let scoped: Jobs = Arc::new(|count, job| {
+            thread::scope(|scope| (0..count).for_each(|index| drop(scope.spawn(move || job(index)))))
+        });
+        let backwards: Jobs = Arc::new(|count, job| (0..count).rev().for_each(job));
+        let repeating: Jobs = Arc::new(|count, job| (0..2 * count).for_each(|index| job(index / 2 * 3)));
+        check_callers(&Pool::shared(5), 300);
+        for jobs in [scoped, backwards, repeating, Arc::new(|_, _| {})] {
+            check_callers(&Pool::hosted(5, jobs), 20);
+        }
+    }
+
+    fn check_callers(pool: &Pool, rounds: usize) {
         let caller = |seed: u64| {
             let mut rng = fastrand::Rng::with_seed(seed);
-            for round in 0..300 {
+            for round in 0..rounds {
                 let runs: Vec<_> = (0..rng.usize(..40)).map(|_| AtomicUsize::new(0)).collect();
                 let slots: [Mutex<()>; 5] = Default::default();
                 let body = |task: usize, slot: usize| {

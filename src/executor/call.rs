@@ -1,0 +1,132 @@
+//! One prediction, from its checked inputs to its delivered outputs.
+#![expect(unsafe_code, reason = "runs kernels on the caller's memory")]
+
+use std::time::{Duration, Instant};
+
+use super::binding::Binding;
+use super::prepared::{Prepared, name_nodes};
+use super::{Executor, Input, Output, Prediction, logging};
+use crate::error::{Result, error};
+use crate::handle::location_of;
+use crate::kernel::DeviceKind;
+use crate::log::{Entry, tree};
+use crate::tensor::{DType, HeapScope, Tensor};
+
+/// Fails if the run should stop.
+pub type Interrupt<'a> = &'a dyn Fn() -> Result<()>;
+
+/// A prediction whose inputs are checked and whose plan is chosen. It lets go of the caller's memory when dropped.
+pub(crate) struct Call<'a> {
+    pub(super) executor: &'a mut Executor,
+    /// The CPU asks it before each step.
+    pub(super) interrupt: Option<Interrupt<'a>>,
+    started: Instant,
+    _heap: HeapScope,
+    _entry: Option<Entry>,
+}
+
+impl Executor {
+    /// Checks the inputs and makes the plan for them the first. Their values are needed only in order `to_run`.
+    pub(crate) fn call<'a, 'i>(
+        &'a mut self,
+        inputs: impl Iterator<Item = Result<Input<'i>>>,
+        to_run: bool,
+    ) -> Result<Call<'a>> {
+        let (started, _heap) = (Instant::now(), self.handle.heap.enter());
+        let mut call = Call { executor: self, interrupt: None, started, _heap, _entry: None };
+        if call.executor.handle.log.is_on() && to_run {
+            let inputs: Vec<_> = inputs.collect();
+            let readable =
+                inputs.iter().enumerate().filter_map(|(position, input)| Some((position, input.as_ref().ok()?)));
+            call._entry = Some(call.executor.log_predict(readable));
+            call.executor.prepare(inputs.into_iter(), to_run).inspect_err(tree::note_failure)?;
+            if tree::is_open() {
+                let Self { plans, program, handle, .. } = &*call.executor;
+                logging::add_steps(&plans[0], &program.0.graph, &handle.device().id);
+            }
+        } else {
+            call.executor.prepare(inputs, to_run)?;
+        }
+        Ok(call)
+    }
+}
+
+impl Call<'_> {
+    pub fn output_shape(&self, index: usize) -> (DType, &[usize]) {
+        (self.executor.outputs[index].dtype, &self.executor.outputs[index].dims)
+    }
+
+    /// Takes the memory at `position` of the caller's list, tells it its dims, and gives its element type.
+    pub fn bind_output(&mut self, position: usize, output: &mut Output) -> Result<DType> {
+        let Executor { program, outputs, .. } = &mut *self.executor;
+        let index = program.0.output_index.find(program.outputs(), output.name, position)?;
+        let name = &program.outputs()[index].name;
+        if outputs[index].is_given() {
+            return Err(error!(InvalidValue, "output {name:?} is given twice"));
+        }
+        outputs[index].set_output(output).map_err(|error| error.context(format_args!("output {name:?}")))?;
+        output.dims.clone_from(&outputs[index].dims);
+        Ok(outputs[index].dtype)
+    }
+
+    pub fn run_into_new(self, step_times: Option<&mut [Duration]>) -> Result<Prediction> {
+        let shapes = self.executor.outputs.iter().map(|binding| Tensor::zeros(binding.dtype, &binding.dims));
+        let mut outputs = shapes.collect::<Result<Vec<_>>>().map_err(|error| error.context("the outputs"))?;
+        for (binding, tensor) in self.executor.outputs.iter_mut().zip(&mut outputs) {
+            binding.set_output(&Output::from_bytes(tensor.bytes_mut()))?;
+        }
+        Ok(Prediction { elapsed: self.run(step_times)?, outputs, delivered: Vec::new() })
+    }
+
+    /// The memory of the inputs and of the bound outputs must still be alive.
+    pub fn run(mut self, step_times: Option<&mut [Duration]>) -> Result<Duration> {
+        self.place_tensors()?;
+        let ran = self.run_kernels(step_times);
+        let Executor { program, plans, outputs, .. } = &*self.executor;
+        ran.map_err(|error| name_nodes(error, &plans[0].plan, &program.0.graph)).inspect_err(tree::note_failure)?;
+        outputs.iter().try_for_each(Binding::deliver)?;
+        Ok(self.started.elapsed())
+    }
+
+    fn place_tensors(&mut self) -> Result<()> {
+        let Executor { handle, program, working, inputs, outputs, overlaps, .. } = &mut *self.executor;
+        overlaps.sweep(inputs, outputs).map_err(|pair| {
+            let [first, second] = pair.map(|index| &program.outputs()[index].name);
+            error!(InvalidPointer, "outputs {first:?} and {second:?} overlap")
+        })?;
+        let mut ports = inputs.iter().zip(program.inputs()).chain(outputs.iter().zip(program.outputs()));
+        if let Some((_, port)) = ports.find(|(binding, _)| working.overlaps(binding)) {
+            return Err(error!(InvalidPointer, "{:?} overlaps the scratch", port.name));
+        }
+        for input in inputs {
+            input.locate(handle, true)?;
+            if input.is_staged() {
+                input.fetch()?;
+            }
+        }
+        outputs.iter_mut().zip(&overlaps.meets_input).try_for_each(|(output, meets)| output.locate(handle, !meets))
+    }
+
+    fn run_kernels(&mut self, step_times: Option<&mut [Duration]>) -> Result<()> {
+        let Executor { handle, plans, working, inputs, outputs, .. } = &mut *self.executor;
+        let ports = inputs.iter().chain(&*outputs).map(|binding| location_of(&binding.place()));
+        let scratch = plans[0].bind(location_of(working.place()), ports);
+        let Prepared { plan, schedule, locations, .. } = &mut plans[0];
+        // SAFETY: the bindings hold the shapes that the plan was made for, the working memory is large enough, and an
+        // output that overlaps anything was refused or given a stand-in. All of the CPU's buffers are its own.
+        unsafe {
+            match self.interrupt.filter(|_| handle.device().kind == DeviceKind::Cpu) {
+                Some(interrupt) => (0..plan.kernels.len()).try_for_each(|step| {
+                    interrupt().and_then(|()| schedule.run_steps(step..step + 1, locations, scratch))
+                }),
+                None => schedule.run(locations, scratch, step_times),
+            }
+        }
+    }
+}
+
+impl Drop for Call<'_> {
+    fn drop(&mut self) {
+        self.executor.inputs.iter_mut().chain(&mut self.executor.outputs).for_each(Binding::release);
+    }
+}

@@ -1,0 +1,113 @@
+//! An executor's working memory: how much it needs, and whose it is.
+#![expect(unsafe_code, reason = "takes the caller's memory")]
+
+use super::binding::{Binding, Kept};
+use super::prepared::Prepared;
+use super::{Executor, Input};
+use crate::error::{Result, error};
+use crate::handle::Handle;
+use crate::handle::pointers::Place;
+use crate::plan::ARENA;
+
+/// The memory that predictions on one set of input shapes take.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct MemoryNeeds {
+    /// The weights that the plan reads. A GPU gets one copy for all executors; the CPU reads the program's own.
+    pub weight_bytes: usize,
+    /// Intermediate tensors and the kernels' own space, in one block on the device.
+    pub scratch_bytes: usize,
+    /// What a GPU takes, on both sides together, to pass all inputs and outputs from and to host memory.
+    pub staging_bytes: usize,
+    /// All outputs together.
+    pub output_bytes: usize,
+}
+
+impl MemoryNeeds {
+    pub(super) fn of(prepared: &Prepared) -> Self {
+        let Prepared { inputs, plan, schedule, .. } = prepared;
+        Self {
+            weight_bytes: plan.constants.iter().map(|storage| storage.bytes().len()).sum(),
+            scratch_bytes: prepared.working_bytes(),
+            staging_bytes: schedule.staging_bytes(ARENA + 1..ARENA + 1 + inputs.len() + plan.outputs.len()),
+            output_bytes: plan.outputs.iter().map(|(dtype, dims)| dims.iter().product::<usize>() * dtype.size()).sum(),
+        }
+    }
+}
+
+/// Memory on the device that holds nothing from one run to the next.
+pub enum Working {
+    Empty,
+    /// With its size, the most that was asked for.
+    Own(Place, usize),
+    Lent(Kept),
+}
+
+// SAFETY: the place is memory that it owns, or that the caller has lent for use on any thread.
+unsafe impl Send for Working {}
+
+impl Working {
+    pub fn reserve(&mut self, handle: &Handle, bytes: usize) -> Result<()> {
+        match self {
+            Self::Lent(lent) if lent.bytes < bytes => {
+                Err(error!(MemoryError, "{bytes} bytes are needed, and the caller's scratch has {}", lent.bytes))
+            }
+            Self::Lent(lent) => lent.check(),
+            Self::Own(_, size) if *size >= bytes => Ok(()),
+            _ => {
+                // The old block goes first, to make room.
+                *self = Self::Empty;
+                *self = Self::Own(handle.place_of(handle.reserve(bytes)?), bytes);
+                Ok(())
+            }
+        }
+    }
+
+    pub fn place(&self) -> &Place {
+        match self {
+            Self::Own(place, _) | Self::Lent(Kept { place, .. }) => place,
+            Self::Empty => unreachable!("it is reserved before it is used"),
+        }
+    }
+
+    /// Whether the caller gave some of these bytes for the tensor too.
+    pub fn overlaps(&self, tensor: &Binding) -> bool {
+        let (Self::Lent(lent), Some(span)) = (self, tensor.span()) else { return false };
+        span.start < lent.span().end && lent.span().start < span.end
+    }
+}
+
+impl Executor {
+    /// Plans for inputs as [`Executor::plan`] does, but neither uploads weights nor takes working memory.
+    pub fn memory_needs(&self, inputs: &[Input]) -> Result<MemoryNeeds> {
+        self.measure(inputs.iter().cloned().map(Ok))
+    }
+
+    pub(crate) fn measure<'a>(&self, inputs: impl Iterator<Item = Result<Input<'a>>>) -> Result<MemoryNeeds> {
+        let inputs = self.planned_inputs(inputs)?;
+        Ok(MemoryNeeds::of(&Prepared::without_weights(&self.program.0.graph, &self.handle, inputs, &self.options)?))
+    }
+
+    /// Makes predictions work in the caller's memory, or with a null `start` in the executor's own again.
+    ///
+    /// # Safety
+    /// `start` is null or has `bytes` that, until they are replaced, nothing else uses during a prediction.
+    pub unsafe fn set_scratch(&mut self, start: *mut u8, bytes: usize) -> Result<()> {
+        self.working = match start.is_null() {
+            true => Working::Empty,
+            false => {
+                let place = self.handle.find_working(start, bytes).map_err(|error| error.context("the scratch"))?;
+                Working::Lent(Kept { start, bytes, place })
+            }
+        };
+        Ok(())
+    }
+
+    /// Frees the working memory, which the next prediction takes again. Plans, weights and lent scratch stay.
+    pub fn clear(&mut self) {
+        if let Working::Own(..) = self.working {
+            self.working = Working::Empty;
+        }
+        self.inputs.iter_mut().chain(&mut self.outputs).for_each(|binding| *binding = Binding::default());
+        self.plans.iter_mut().for_each(|prepared| prepared.schedule.release_staging());
+    }
+}
