@@ -1,14 +1,15 @@
 //! One prediction, from its checked inputs to its delivered outputs.
 #![expect(unsafe_code, reason = "runs kernels on the caller's memory")]
 
+use std::ops::Range;
 use std::time::{Duration, Instant};
 
 use super::binding::Binding;
 use super::prepared::{Prepared, name_nodes};
-use super::{Executor, Input, Output, Prediction, logging};
+use super::{Executor, Input, Output, Prediction, capture, logging};
 use crate::error::{Result, error};
 use crate::handle::location_of;
-use crate::kernel::DeviceKind;
+use crate::kernel::{DeviceKind, Location, Schedule};
 use crate::log::{Entry, tree};
 use crate::tensor::{DType, HeapScope, Tensor};
 
@@ -108,20 +109,47 @@ impl Call<'_> {
     }
 
     fn run_kernels(&mut self, step_times: Option<&mut [Duration]>) -> Result<()> {
-        let Executor { handle, plans, working, inputs, outputs, .. } = &mut *self.executor;
+        let interrupt = self.interrupt.filter(|_| self.executor.handle.device().kind == DeviceKind::Cpu);
+        if self.executor.handle.tracer.is_open() {
+            // SAFETY: as below.
+            unsafe { capture::run(self.executor, interrupt)? };
+            // Times need a run of their own, and that finds the inputs as they were.
+            if step_times.is_none() {
+                return Ok(());
+            }
+        }
+        let Executor { plans, working, inputs, outputs, .. } = &mut *self.executor;
         let ports = inputs.iter().chain(&*outputs).map(|binding| location_of(&binding.place()));
         let scratch = plans[0].bind(location_of(working.place()), ports);
         let Prepared { plan, schedule, locations, .. } = &mut plans[0];
         // SAFETY: the bindings hold the shapes that the plan was made for, the working memory is large enough, and an
         // output that overlaps anything was refused or given a stand-in. All of the CPU's buffers are its own.
         unsafe {
-            match self.interrupt.filter(|_| handle.device().kind == DeviceKind::Cpu) {
-                Some(interrupt) => (0..plan.kernels.len()).try_for_each(|step| {
-                    interrupt().and_then(|()| schedule.run_steps(step..step + 1, locations, scratch))
-                }),
+            match interrupt {
+                Some(_) => run_steps(&mut **schedule, 0..plan.kernels.len(), locations, scratch, interrupt),
                 None => schedule.run(locations, scratch, step_times),
             }
         }
+    }
+}
+
+/// Asks `interrupt` before each step.
+///
+/// # Safety
+/// As for [`Schedule::run_steps`].
+pub unsafe fn run_steps(
+    schedule: &mut dyn Schedule,
+    mut steps: Range<usize>,
+    buffers: &[Location],
+    scratch: Location,
+    interrupt: Option<Interrupt>,
+) -> Result<()> {
+    // SAFETY: passed on.
+    let mut run = |steps| unsafe { schedule.run_steps(steps, buffers, scratch) };
+    match interrupt {
+        Some(interrupt) => steps.try_for_each(|step| interrupt().and_then(|()| run(step..step + 1))),
+        None if steps.is_empty() => Ok(()),
+        None => run(steps),
     }
 }
 

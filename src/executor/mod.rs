@@ -3,6 +3,7 @@
 mod arguments;
 mod binding;
 mod call;
+mod capture;
 pub mod inspect;
 mod job;
 mod logging;
@@ -144,7 +145,8 @@ impl Executor {
     }
 
     fn select_plan(&mut self) -> Result<()> {
-        if let Some(index) = self.plans.iter().position(|plan| plan.serves(&self.inputs)) {
+        let pins = self.handle.tracer.pins();
+        if let Some(index) = self.plans.iter().position(|plan| plan.pins == pins && plan.serves(&self.inputs)) {
             self.plans[..=index].rotate_right(1);
         } else {
             let inputs = planned(&self.program, &self.inputs)?;

@@ -8,10 +8,13 @@ use crate::error::{Error, Result};
 use crate::handle::Handle;
 use crate::kernel::{DeviceKind, Location, Memory, Schedule};
 use crate::plan::{ARENA, Plan, PlannedInput};
-use crate::program::Graph;
+use crate::program::{Graph, Storage};
+use crate::trace::Patterns;
 
 pub struct Prepared {
     pub inputs: Vec<PlannedInput>,
+    /// The tensors that a trace asked to have stored.
+    pub pins: Option<Patterns>,
     pub plan: Plan,
     pub schedule: Box<dyn Schedule>,
     /// Each buffer of the plan. The constants' are final; the others are set for each run.
@@ -28,7 +31,8 @@ impl Prepared {
         if handle.device().kind == DeviceKind::Cpu {
             locations.extend(constants.iter().map(|storage| storage.host_location()));
         } else {
-            *uploads = constants.iter().map(|storage| storage.on_device(&handle.backend)).collect::<Result<_>>()?;
+            let upload = |storage: &Arc<Storage>| storage.device_copy(&handle.backend, |bytes| handle.reserve(bytes));
+            *uploads = constants.iter().map(upload).collect::<Result<_>>()?;
             locations.extend(uploads.iter().map(|memory| memory.location()));
         }
         Ok(prepared)
@@ -41,11 +45,13 @@ impl Prepared {
         inputs: Vec<PlannedInput>,
         options: &ExecutorOptions,
     ) -> Result<Self> {
-        let plan = Plan::new(graph, &inputs, options.optimize, &|_| false)?;
+        let pins = handle.tracer.pins();
+        let pinned = |name: &str| pins.as_ref().is_some_and(|pins| !name.is_empty() && pins.matches(name));
+        let plan = Plan::new(graph, &inputs, options.optimize, &pinned)?;
         let mut schedule = handle.backend.prepare(&plan.kernels).map_err(|error| name_nodes(error, &plan, graph))?;
         schedule.label_steps(&|step| step_label(&plan, graph, step))?;
         let locations = vec![Location::Host(std::ptr::null_mut()); 1 + inputs.len() + plan.outputs.len()];
-        Ok(Self { inputs, plan, schedule, locations, uploads: Vec::new() })
+        Ok(Self { inputs, pins, plan, schedule, locations, uploads: Vec::new() })
     }
 
     pub(super) fn serves(&self, inputs: &[Binding]) -> bool {

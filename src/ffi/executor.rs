@@ -9,7 +9,7 @@ use super::objects::Table;
 use super::program::{PROGRAMS, PortNames, tachy_program};
 use super::tensor::{read_inputs, tachy_tensor};
 use crate::error::{Result, Status, error};
-use crate::executor::{Call, Delivered, Executor, ExecutorOptions, Input, Pending, SharedExecutor};
+use crate::executor::{Call, Delivered, Executor, ExecutorOptions, Pending, SharedExecutor};
 
 /// What a `tachy_executor` stands for.
 pub struct tachy_executor_s;
@@ -62,21 +62,6 @@ impl ExecutorObject {
     pub fn new_result(&self, pending: Pending) -> tachy_result {
         RESULTS.insert(ResultObject { pending, outputs: self.outputs.clone(), description: OnceLock::new() })
     }
-}
-
-/// Takes a turn on an executor.
-///
-/// # Safety
-/// `inputs` holds `count` tensors that are as their fields say.
-pub(super) unsafe fn with_executor<T>(
-    executor: tachy_executor,
-    inputs: *const tachy_tensor,
-    count: usize,
-    then: impl FnOnce(&mut Executor, &[Input]) -> Result<T>,
-) -> Result<T> {
-    let object = EXECUTORS.get(executor)?;
-    let inputs = unsafe { read_inputs(inputs, count) }?.collect::<Result<Vec<_>>>()?;
-    object.executor.with(|executor| then(executor, &inputs))
 }
 
 /// Creates an executor for a program on a handle's device. `options` may be null. End it with `tachy_destroy_executor`.

@@ -6,6 +6,7 @@ pub(crate) mod pointers;
 mod reservation;
 mod resources;
 mod snapshot;
+mod tracing;
 
 use std::sync::Arc;
 
@@ -13,6 +14,7 @@ pub(crate) use device::synchronize_all;
 pub use device::{devices, vulkan_devices};
 pub(crate) use resources::location_of;
 pub use resources::{ParallelFor, Resources};
+pub use tracing::Traced;
 
 use self::pointers::Place;
 use crate::cpu::{Cpu, InstructionSet, MAX_THREADS, Pool};
@@ -22,6 +24,7 @@ use crate::log::Log;
 use crate::settings;
 use crate::tensor::Heap;
 pub use crate::tensor::{Allocator, MemoryUsage};
+use crate::trace::Tracer;
 
 /// How to create a [`Handle`]. What is left as `None` comes from the environment, and failing that from the machine.
 #[derive(Clone, Debug, Default)]
@@ -39,6 +42,7 @@ pub struct Handle {
     /// Prepares weights, whichever device runs them.
     pub(crate) cpu: Arc<Cpu>,
     pub(crate) log: Arc<Log>,
+    pub(crate) tracer: Arc<Tracer>,
     pub(crate) heap: Arc<Heap>,
     pub(crate) device_allocator: Option<Arc<dyn Allocator>>,
 }
@@ -69,10 +73,12 @@ impl Handle {
         let threads = thread_count(threads)?;
         let pool = parallel_for.map_or_else(|| Pool::shared(threads), |jobs| Pool::hosted(threads, jobs));
         let cpu = Arc::new(Cpu::new(InstructionSet::from_environment()?, pool));
+        let backend = gpu.unwrap_or_else(|| cpu.clone());
         Ok(Self {
-            backend: gpu.unwrap_or_else(|| cpu.clone()),
-            cpu,
             log: Arc::new(Log::from_environment()?),
+            tracer: Arc::new(Tracer::from_environment(backend.info(), threads)?),
+            backend,
+            cpu,
             heap: Heap::new(host_allocator, memory_cap_bytes.unwrap_or(usize::MAX)),
             device_allocator,
         })

@@ -198,7 +198,7 @@ pub trait Memory: Send + Sync {
 pub type SharedStaging = Option<Arc<dyn Any + Send + Sync>>;
 
 /// A list of kernels, ready to run again and again. It keeps its device open.
-pub trait Schedule: Send {
+pub trait Schedule: Any + Send {
     /// The working memory that a run needs besides its buffers.
     fn scratch_bytes(&self) -> usize;
 
