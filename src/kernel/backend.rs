@@ -198,7 +198,12 @@ pub trait Memory: Send + Sync {
 pub type SharedStaging = Option<Arc<dyn Any + Send + Sync>>;
 
 /// A list of kernels, ready to run again and again. It keeps its device open.
-pub trait Schedule: Any + Send {
+pub trait Schedule: Send {
+    /// Lets a back end recognise its own schedules.
+    fn as_any(&self) -> Option<&dyn Any> {
+        None
+    }
+
     /// The working memory that a run needs besides its buffers.
     fn scratch_bytes(&self) -> usize;
 
