@@ -165,7 +165,7 @@ impl View {
 
     /// The same elements in the same row-major order under other `dims`, if strides can express that.
     pub fn reshape(&self, dims: &[usize]) -> Option<Self> {
-        assert_eq!(self.len(), dims.iter().product(), "a reshape changes the element count");
+        assert_eq!(self.len(), dims.iter().product::<usize>(), "a reshape changes the element count");
         let mut view = self.with_axes(dims.iter().map(|&size| (size, 0)));
         if self.is_empty() {
             return Some(view);
