@@ -22,10 +22,11 @@
 
 using std::string, std::to_string, std::vector;
 
-const char HELP[] = R"(Usage: tools/bench-blas [--filter TEXT]... [--threads N]... [--rounds N]
+const char HELP[] = R"(Usage: tools/bench-blas [--filter TEXT]... [--threads N]... [--rounds N] [--other-sizes]
   --filter TEXT  only rows whose name contains TEXT, or starts with what follows a leading ^
   --threads N    the default is 1, then 2
   --rounds N     turns that each library gets on a row, of which the fastest counts; the default is 5
+  --other-sizes  a second table, of sizes and increments that lie between and beside the first one's
 )";
 
 [[noreturn]] void fail(const string &message) {
@@ -77,6 +78,7 @@ struct Outcome {
     double ratio() const { return peer_ns / ns; }
 };
 
+const char *const LEVEL1[] = {"asum", "nrm2", "iamax", "iamin", "dot", "axpy", "scal", "copy", "swap", "rot"};
 const size_t BUFFER_BYTES = 64 << 20;
 vector<Library> libraries; // Tachy, OpenBLAS, then each configuration of BLIS
 tachy_handle handle;
@@ -84,7 +86,7 @@ void *buffers[3];
 vector<string> filters;
 int rounds = 5, threads;
 vector<Outcome> outcomes;
-bool wrong = false;
+bool wrong = false, other_sizes = false;
 
 double now_ns() {
     return std::chrono::duration<double, std::nano>(std::chrono::steady_clock::now().time_since_epoch()).count();
@@ -322,8 +324,23 @@ template <class T, class R> struct Rows {
         measure<R>(row);
     }
 
+    void others() {
+        for (auto routine : LEVEL1) {
+            for (int n : {150, 5000, 70001}) level1(routine, n, 1);
+            for (int inc : {3, 37}) level1(routine, 900, inc);
+        }
+        for (char letter : {'N', 'T', '\0'})
+            for (auto [m, n] : {std::pair{50, 45}, {600, 700}, {9, 3000}, {3000, 9}}) level2(letter, m, n);
+        for (int n : {3, 13, 48, 96, 200, 333, 768}) gemm("NN", n, n, n);
+        for (auto ops : {"NT", "TN"}) gemm(ops, 20, 24, 28), gemm(ops, 100, 90, 110), gemm(ops, 40, 40, 4000);
+        gemm("NN", 1500, 6, 1500);
+        if constexpr (!COMPLEX)
+            for (int n : {3, 5, 7, 12}) batch(n);
+    }
+
     void all() {
-        for (auto routine : {"asum", "nrm2", "iamax", "iamin", "dot", "axpy", "scal", "copy", "swap", "rot"}) {
+        if (other_sizes) return others();
+        for (auto routine : LEVEL1) {
             for (int n : {16, 1021, 16381, 262144, int(BUFFER_BYTES / sizeof(T))}) level1(routine, n, 1);
             level1(routine, 4093, 2);
         }
@@ -408,8 +425,9 @@ int main(int count, char **arguments) {
     for (int i = 1; i < count; i++) {
         string option = arguments[i];
         if (option == "--help") return fputs(HELP, stdout), 0;
-        if (++i == count) fail(HELP);
-        if (option == "--tachy") {
+        if (option == "--other-sizes") other_sizes = true;
+        else if (++i == count) fail(HELP);
+        else if (option == "--tachy") {
             libraries.emplace_back(arguments[i], "tachy_");
             printf("- Tachy %s\n", libraries.back().call<char *>("version"));
         } else if (option == "--openblas") {

@@ -91,6 +91,16 @@ impl Call {
         &self.function.routine.data[index]
     }
 
+    /// Whether every vector's increment is 1.
+    #[inline(always)]
+    pub fn has_adjacent_vectors(&self) -> bool {
+        let mut are_adjacent = true;
+        for (index, data) in self.function.routine.data.iter().enumerate() {
+            are_adjacent &= data.layout != Layout::Vector || self.data[index].step == 1;
+        }
+        are_adjacent
+    }
+
     /// The type of a pointer argument, if the call states one that BLAS has.
     #[inline(always)]
     pub fn type_of(&self, index: usize) -> Option<Type> {

@@ -6,16 +6,19 @@ use super::lower::{Scalars, lower};
 use super::refusal::Refusal;
 use super::schema::Kind;
 use crate::cpu::{self, InstructionSet, Real};
-use crate::handle::pointers::{any_allocations, is_host_range};
+use crate::handle::pointers::is_host_range;
 use crate::kernel::linear::{Factor, Format, Linear};
 
-struct HostScalars<'a>(&'a Call);
+struct HostScalars<'a> {
+    call: &'a Call,
+    any_allocations: bool,
+}
 
 impl Scalars for HostScalars<'_> {
     #[inline(always)]
     fn factor(&mut self, index: usize, format: Format, _: bool) -> Result<Factor, Refusal> {
-        let address = self.0.data[index].address;
-        if any_allocations() && !is_host_range(address, format.size()) {
+        let address = self.call.data[index].address;
+        if self.any_allocations && !is_host_range(address, format.size()) {
             return Err(Refusal::Unreadable);
         }
         // SAFETY: it is host memory, which the caller of `try_quickly` vouches for.
@@ -38,18 +41,23 @@ fn is_on_host(first: u64, strides: [isize; 2], [rows, columns]: [usize; 2], elem
 /// For an error or a GPU's pointer it does nothing and gives `false`, as `run_large` must. The full path explains it.
 ///
 /// # Safety
-/// Pointers that Tachy did not allocate hold what the call says.
+/// Pointers that Tachy did not allocate hold what the call says, and without `any_allocations` that is all of them.
 // A copy in each export takes minutes to compile, which only a release is worth.
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub unsafe fn try_quickly<T: Real>(set: InstructionSet, call: &Call, run_large: impl FnOnce(Linear) -> bool) -> bool {
+pub unsafe fn try_quickly<T: Real>(
+    set: InstructionSet,
+    call: &Call,
+    any_allocations: bool,
+    run_large: impl FnOnce(Linear) -> bool,
+) -> bool {
     if matches!(call.function.routine.kind, Kind::Rotg | Kind::Rotmg) {
         return false;
     }
-    let mut linear = match lower(call, &mut HostScalars(call)) {
+    let mut linear = match lower(call, &mut HostScalars { call, any_allocations }) {
         Ok(Some(lowered)) => lowered.linear,
         outcome => return outcome.is_ok(),
     };
-    let (mut plain, any_allocations) = (true, any_allocations());
+    let mut plain = true;
     linear.for_each_array(
         #[inline(always)]
         |used| {

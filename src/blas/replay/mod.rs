@@ -121,8 +121,8 @@ impl Problem {
                 unsafe {
                     let large = |linear: Linear| context.enqueue(&linear).is_ok();
                     let done = match quick {
-                        Some((set, Type::F32)) => try_quickly::<f32>(set, &operands.call, large),
-                        Some((set, _)) => try_quickly::<f64>(set, &operands.call, large),
+                        Some((set, Type::F32)) => try_quickly::<f32>(set, &operands.call, true, large),
+                        Some((set, _)) => try_quickly::<f64>(set, &operands.call, true, large),
                         None => false,
                     };
                     if !done {

@@ -1,11 +1,12 @@
 //! Kernels that reduce a line, or two, to one value.
 
 use std::mem::MaybeUninit;
+use std::ops::Range;
 
-use super::line::{Line, with_pack};
+use super::line::{Adjacent, Line, OneByOne, Spaced, Walk, with_walk};
 use super::update::copy;
 use crate::cpu::row::fold_chains;
-use crate::cpu::simd::{Isa, Pack, Real, Single};
+use crate::cpu::simd::{Isa, Pack, Real};
 use crate::cpu::step::pieces;
 
 /// Packs in a stretch whose best magnitude is noted. Only the winning stretch is read again, for the position.
@@ -20,26 +21,25 @@ pub unsafe fn sum<S: Isa, T: Real>(isa: S, len: usize, parts: usize, x: Line<T>,
     // SAFETY: passed on.
     unsafe {
         match squares {
-            true => with_pack!(S, T, parts, [x] => sum_packs::<true>(isa, len * parts, x)),
-            false => with_pack!(S, T, parts, [x] => sum_packs::<false>(isa, len * parts, x)),
+            true => with_walk!(isa, len, parts, [x], writes: false => sum_packs::<true>(x)),
+            false => with_walk!(isa, len, parts, [x], writes: false => sum_packs::<false>(x)),
         }
     }
 }
 
 #[inline(always)]
-unsafe fn sum_packs<P: Pack, const SQUARES: bool>(isa: P::Isa, len: usize, x: Line<P::Real>) -> P::Real {
-    isa.enter(
+unsafe fn sum_packs<T: Real, W: Walk<T>, const SQUARES: bool>(walk: W, len: usize, x: Line<T>) -> T {
+    walk.isa().enter(
         #[inline(always)]
         move || {
-            let zero = P::splat(isa, P::Real::from_f64(0.0));
             fold_chains::<_, 8>(
                 len,
-                P::LANES,
-                zero,
+                walk.width(),
+                walk.splat(0.0),
                 #[inline(always)]
                 |total, at, count| {
                     // SAFETY: passed on.
-                    let value: P = unsafe { x.load(isa, at, count) };
+                    let value = unsafe { walk.load(x, at, count) };
                     if SQUARES { value.mul_add(value, total) } else { total + value.abs() }
                 },
                 #[inline(always)]
@@ -60,19 +60,17 @@ impl<P: Pack> Products<P> {
         Self(a.mul_add(b, self.0), if COMPLEX { a.mul_add(b.swap_pairs(), self.1) } else { self.1 })
     }
 
-    /// The real and imaginary parts, with `a` and `b` conjugated as asked.
+    /// Lanes whose sum is the product: for complex numbers, the even ones' its real and the odd ones' its imaginary part.
     #[inline(always)]
-    pub fn total<const COMPLEX: bool>(self, isa: P::Isa, conjugates: [bool; 2]) -> [P::Real; 2] {
+    pub fn terms<const COMPLEX: bool>(self, isa: P::Isa, [conjugate_a, conjugate_b]: [bool; 2]) -> P {
         if !COMPLEX {
-            return [self.0.sum(), P::Real::from_f64(0.0)];
+            return self.0;
         }
         let sign = |negative: bool| P::Real::from_f64(if negative { -1.0 } else { 1.0 });
-        let [a, b] = conjugates;
-        let (re, im) = (self.0 * P::pairs(isa, sign(false), sign(a == b)), self.1 * P::pairs(isa, sign(b), sign(a)));
-        // The even lanes carry the real part on and the odd lanes the imaginary, so one reduction does both.
-        P::pairs(isa, sign(true), sign(false))
-            .if_less(re.filled(sign(false)), re + re.swap_pairs(), im + im.swap_pairs())
-            .sum_pairs()
+        let re = self.0 * P::pairs(isa, sign(false), sign(conjugate_a == conjugate_b));
+        let im = self.1 * P::pairs(isa, sign(conjugate_b), sign(conjugate_a));
+        let is_even = P::pairs(isa, sign(true), sign(false));
+        is_even.if_less(re.filled(sign(false)), re + re.swap_pairs(), im + im.swap_pairs())
     }
 }
 
@@ -81,35 +79,35 @@ pub unsafe fn dot<S: Isa, T: Real>(isa: S, len: usize, parts: usize, [x, y]: [Li
     // SAFETY: passed on.
     unsafe {
         match parts {
-            1 => with_pack!(S, T, 1, [x, y] => dot_packs::<false>(isa, len, x, y, false)),
-            _ => with_pack!(S, T, 2, [x, y] => dot_packs::<true>(isa, 2 * len, x, y, conjugate)),
+            1 => with_walk!(isa, len, 1, [x, y], writes: false => dot_packs::<false>(x, y, false)),
+            _ => with_walk!(isa, len, 2, [x, y], writes: false => dot_packs::<true>(x, y, conjugate)),
         }
     }
 }
 
 #[inline(always)]
-unsafe fn dot_packs<P: Pack, const COMPLEX: bool>(
-    isa: P::Isa,
+unsafe fn dot_packs<T: Real, W: Walk<T>, const COMPLEX: bool>(
+    walk: W,
     len: usize,
-    x: Line<P::Real>,
-    y: Line<P::Real>,
+    x: Line<T>,
+    y: Line<T>,
     conjugate: bool,
-) -> [P::Real; 2] {
-    isa.enter(
+) -> [T; 2] {
+    walk.isa().enter(
         #[inline(always)]
         move || {
-            let zero = P::splat(isa, P::Real::from_f64(0.0));
             // SAFETY: passed on.
             let sums = fold_chains::<_, 4>(
                 len,
-                P::LANES,
-                Products(zero, zero),
+                walk.width(),
+                Products(walk.splat(0.0), walk.splat(0.0)),
                 #[inline(always)]
-                |sums, at, count| unsafe { sums.add::<COMPLEX>(x.load(isa, at, count), y.load(isa, at, count)) },
+                |sums, at, count| unsafe { sums.add::<COMPLEX>(walk.load(x, at, count), walk.load(y, at, count)) },
                 #[inline(always)]
                 |a, b| Products(a.0 + b.0, a.1 + b.1),
             );
-            sums.total::<COMPLEX>(isa, [conjugate, false])
+            let terms = sums.terms::<COMPLEX>(walk.isa(), [conjugate, false]);
+            if COMPLEX { terms.sum_pairs() } else { [terms.sum(), T::zeroed()] }
         },
     )
 }
@@ -117,17 +115,29 @@ unsafe fn dot_packs<P: Pack, const COMPLEX: bool>(
 /// The first NaN magnitude, or else the first largest or `smallest` one, and its index. The smallest comes negated.
 #[inline(always)]
 pub unsafe fn search<S: Isa, T: Real>(isa: S, len: usize, parts: usize, x: Line<T>, smallest: bool) -> (T, usize) {
+    macro_rules! run {
+        ($walk:expr, $positions:expr) => {
+            match (parts, smallest) {
+                (1, false) => search_packs::<T, _, false, false>($walk, $positions, x),
+                (1, true) => search_packs::<T, _, false, true>($walk, $positions, x),
+                (_, false) => search_packs::<T, _, true, false>($walk, $positions, x),
+                (_, true) => search_packs::<T, _, true, true>($walk, $positions, x),
+            }
+        };
+    }
     // SAFETY: passed on.
-    let (best, real) = unsafe {
-        match (parts, smallest) {
-            _ if x.step != parts as isize => return search_gathered(isa, len, parts, x, smallest),
-            (1, false) => search_packs::<T::Wide<S>, false, false>(isa, len, x),
-            (1, true) => search_packs::<T::Wide<S>, false, true>(isa, len, x),
-            (_, false) => search_packs::<T::Wide<S>, true, false>(isa, 2 * len, x),
-            (_, true) => search_packs::<T::Wide<S>, true, true>(isa, 2 * len, x),
+    let (best, position) = unsafe {
+        if x.step == parts as isize {
+            run!(Adjacent(isa), len * parts)
+        } else if const { S::HAS_SPARSE_MASKS }
+            && let Some((walk, positions)) = Spaced::of::<T>(isa, len, parts, x.step, false)
+        {
+            run!(walk, positions)
+        } else {
+            return search_gathered(isa, len, parts, x, smallest);
         }
     };
-    (best, real / parts)
+    (best, position / x.step as usize)
 }
 
 /// Comparing strided elements one by one is slower than copying them side by side first.
@@ -153,41 +163,41 @@ pub fn beats(later: f64, earlier: f64) -> bool {
 }
 
 #[inline(always)]
-unsafe fn search_packs<P: Pack, const COMPLEX: bool, const SMALLEST: bool>(
-    isa: P::Isa,
+unsafe fn search_packs<T: Real, W: Walk<T>, const COMPLEX: bool, const SMALLEST: bool>(
+    walk: W,
     len: usize,
-    x: Line<P::Real>,
-) -> (P::Real, usize) {
-    isa.enter(
+    x: Line<T>,
+) -> (T, usize) {
+    walk.isa().enter(
         #[inline(always)]
         move || {
-            let (zero, lowest) =
-                (P::splat(isa, P::Real::from_f64(0.0)), P::splat(isa, P::Real::from_f64(f64::NEG_INFINITY)));
+            let (zero, lowest, lanes) = (walk.splat(0.0), walk.splat(f64::NEG_INFINITY), W::Pack::LANES);
             // SAFETY: passed on.
             let score = inlined(
                 #[inline(always)]
                 |at, count| unsafe {
-                    let parts = x.load::<P>(isa, at, count).abs();
+                    let parts = walk.load(x, at, count).abs();
                     let magnitude = if COMPLEX { parts + parts.swap_pairs() } else { parts };
-                    if SMALLEST { zero - magnitude } else { magnitude }
+                    // An empty lane can tie only if all the elements do, and then the first lane wins.
+                    if SMALLEST { walk.or(zero - magnitude, count, lowest) } else { magnitude }
                 },
             );
-            let (mut best, mut winner, mut total) = (lowest, 0..len.min(P::LANES), zero);
-            for stretch in pieces(0..len, SEARCH_PACKS * P::LANES) {
+            let (mut best, mut winner, mut total) = (lowest, 0..len.min(walk.width()), zero);
+            for stretch in pieces(0..len, SEARCH_PACKS * walk.width()) {
                 let (top, sum) = fold_chains::<_, 4>(
                     stretch.len(),
-                    P::LANES,
+                    walk.width(),
                     (lowest, zero),
                     #[inline(always)]
                     |(top, sum), at, count| {
                         let score = score(stretch.start + at, count);
-                        (top.at_least(score.first_or(count, lowest)), sum + score)
+                        (top.at_least(score), sum + score)
                     },
                     #[inline(always)]
                     |a, b| (a.0.at_least(b.0), a.1 + b.1),
                 );
                 total = total + sum;
-                if top.first_not_less(best) < P::LANES {
+                if top.first_not_less(best) < lanes {
                     let top = top.filled(top.largest());
                     if best.first_not_less(top) > 0 {
                         (best, winner) = (top, stretch);
@@ -195,29 +205,33 @@ unsafe fn search_packs<P: Pack, const COMPLEX: bool, const SMALLEST: bool>(
                 }
             }
             // Scores share a sign, so their sum is NaN only if one of them is. Only NaN is not below 1 when negated.
-            let one = zero.filled(P::Real::from_f64(1.0));
-            if (zero - total.abs()).first_not_less(one) < P::LANES {
+            let one = walk.splat(1.0);
+            if (zero - total.abs()).first_not_less(one) < lanes {
                 let first = first_not_less(
-                    0..len,
+                    (0..len, walk.width()),
                     one,
                     #[inline(always)]
                     |at, count| zero - score(at, count).abs(),
                 );
-                return (P::Real::from_f64(f64::NAN), first);
+                return (T::from_f64(f64::NAN), first);
             }
-            (best.largest(), first_not_less(winner, best, score))
+            (best.largest(), first_not_less((winner, walk.width()), best, score))
         },
     )
 }
 
-/// There must be one. Lanes past the end may match too, but come after it.
+/// There must be one.
 #[inline(always)]
-fn first_not_less<P: Pack>(stretch: std::ops::Range<usize>, bound: P, score: impl Fn(usize, usize) -> P) -> usize {
+fn first_not_less<P: Pack>(
+    (stretch, width): (Range<usize>, usize),
+    bound: P,
+    score: impl Fn(usize, usize) -> P,
+) -> usize {
     let mut at = stretch.start;
-    while stretch.end - at > P::LANES {
-        match score(at, P::LANES).first_not_less(bound) {
+    while stretch.end - at > width {
+        match score(at, width).first_not_less(bound) {
             lane if lane < P::LANES => return at + lane,
-            _ => at += P::LANES,
+            _ => at += width,
         }
     }
     at + score(at, stretch.end - at).first_not_less(bound)

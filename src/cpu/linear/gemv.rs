@@ -8,7 +8,7 @@ use super::line::Line;
 use super::tile::Matrices;
 use super::update::{Coefficient, combine, copy};
 use crate::cpu::row::fold_chains;
-use crate::cpu::simd::{Isa, Pack, Real};
+use crate::cpu::simd::{Isa, Pack, Real, WidePack};
 use crate::cpu::step::pieces;
 
 /// How much of the output is summed at a time, and of a strided vector is gathered at a time.
@@ -17,6 +17,21 @@ const BLOCK_BYTES: usize = 8 << 10;
 const STREAMS: usize = 8;
 /// Columns summed before their total joins the others', so that a long sum's rounding error stays small.
 const GROUP: usize = 2048;
+
+/// Covers `0..$len` with runs that start at `$at` and are as long as the constant `$count`, the longest first.
+macro_rules! in_streams {
+    ($len:expr, $is_complex:expr, |$at:ident, $count:ident| $code:expr) => {
+        let mut $at = 0;
+        in_streams!($len, $at, $count, $code; !$is_complex => STREAMS, true => STREAMS / 2, true => 1);
+    };
+    ($len:expr, $at:ident, $count:ident, $code:expr; $($is_used:expr => $value:expr),+) => {$(
+        while $is_used && $len - $at >= $value {
+            const $count: usize = $value;
+            $code;
+            $at += $count;
+        }
+    )+};
+}
 
 /// `out = alpha a x + beta c`, where `a` has unit stride one way.
 pub struct Gemv<T> {
@@ -98,10 +113,12 @@ impl<T: Real> Gemv<T> {
                 let sums = if COMPLEX { (by_im * self.signs::<P>(isa)).swap_pairs() + by_re } else { by_re };
                 let result = match self.beta.is(0.0) {
                     true => alpha.times::<COMPLEX>(sums),
-                    false => alpha
-                        .times_plus::<COMPLEX>(sums, beta.times::<COMPLEX>(self.c.load(isa, rows.start, rows.len()))),
+                    false => alpha.times_plus::<COMPLEX>(
+                        sums,
+                        beta.times::<COMPLEX>(P::load_first(isa, self.c.start.add(rows.start), rows.len())),
+                    ),
                 };
-                result.store_first(self.out.at::<P>(rows.start), rows.len());
+                result.store_first(self.out.start.add(rows.start), rows.len());
             }
         }
     }
@@ -114,7 +131,7 @@ impl<T: Real> Gemv<T> {
     }
 
     #[inline(always)]
-    unsafe fn run_rows<P: Pack<Real = T>, const COMPLEX: bool>(&self, isa: P::Isa) {
+    unsafe fn run_rows<P: WidePack<Real = T>, const COMPLEX: bool>(&self, isa: P::Isa) {
         let parts = 1 + usize::from(COMPLEX);
         let mut buffers = [Buffer(MaybeUninit::uninit()), Buffer(MaybeUninit::uninit())];
         let (sums, spare) = (buffers[0].0.as_mut_ptr().cast::<T>(), buffers[1].0.as_mut_ptr().cast::<T>());
@@ -158,29 +175,10 @@ impl<T: Real> Gemv<T> {
         columns: Range<usize>,
         sums: *mut T,
     ) {
-        let mut column = columns.start;
         // SAFETY: passed on.
-        unsafe {
-            macro_rules! take {
-                ($count:expr) => {
-                    while columns.end - column >= $count {
-                        self.add_some_columns::<P, COMPLEX, { $count }>(
-                            isa,
-                            rows,
-                            column,
-                            column == columns.start,
-                            sums,
-                        );
-                        column += $count;
-                    }
-                };
-            }
-            if !COMPLEX {
-                take!(STREAMS);
-            }
-            take!(STREAMS / 2);
-            take!(1);
-        }
+        in_streams!(columns.len(), COMPLEX, |column, COUNT| unsafe {
+            self.add_some_columns::<P, COMPLEX, COUNT>(isa, rows, columns.start + column, column == 0, sums)
+        });
     }
 
     #[inline(always)]
@@ -231,7 +229,7 @@ impl<T: Real> Gemv<T> {
     }
 
     #[inline(always)]
-    unsafe fn dot_rows<P: Pack<Real = T>, const COMPLEX: bool>(
+    unsafe fn dot_rows<P: WidePack<Real = T>, const COMPLEX: bool>(
         &self,
         isa: P::Isa,
         rows: &Range<usize>,
@@ -248,44 +246,24 @@ impl<T: Real> Gemv<T> {
                     copy(isa, columns.len(), parts, x, Line::adjacent(spare, parts));
                     x.start = spare;
                 }
-                let mut row = 0;
-                macro_rules! take {
-                    ($count:expr) => {
-                        while rows.len() - row >= $count {
-                            let a = Line {
-                                start: self.a.at(rows.start + row).add(columns.start * parts),
-                                step: self.a.row,
-                            };
-                            let totals =
-                                self.dot_some_rows::<P, COMPLEX, { $count }>(isa, a, x.start, columns.len() * parts);
-                            for (index, total) in totals.iter().enumerate() {
-                                for (part, &value) in total.iter().enumerate().take(parts) {
-                                    let sum = sums.add((row + index) * parts + part);
-                                    sum.write(if columns.start == 0 { value } else { sum.read() + value });
-                                }
-                            }
-                            row += $count;
-                        }
-                    };
-                }
-                if !COMPLEX {
-                    take!(STREAMS);
-                }
-                take!(STREAMS / 2);
-                take!(1);
+                in_streams!(rows.len(), COMPLEX, |row, COUNT| {
+                    let a = Line { start: self.a.at(rows.start + row).add(columns.start * parts), step: self.a.row };
+                    let terms = self.dot_some_rows::<P, COMPLEX, COUNT>(isa, a, x.start, columns.len() * parts);
+                    add_lanes(terms, parts, sums.add(row * parts), columns.start == 0);
+                });
             }
         }
     }
 
     /// `a` steps from row to row.
     #[inline(always)]
-    unsafe fn dot_some_rows<P: Pack<Real = T>, const COMPLEX: bool, const COUNT: usize>(
+    unsafe fn dot_some_rows<P: WidePack<Real = T>, const COMPLEX: bool, const COUNT: usize>(
         &self,
         isa: P::Isa,
         a: Line<T>,
         x: *const T,
         len: usize,
-    ) -> [[T; 2]; COUNT] {
+    ) -> [P; COUNT] {
         let zero = P::splat(isa, T::from_f64(0.0));
         let mut sums = [Products(zero, zero); COUNT];
         macro_rules! step {
@@ -309,10 +287,40 @@ impl<T: Real> Gemv<T> {
         if whole < len {
             step!(whole, len - whole);
         }
-        let mut totals = [[T::from_f64(0.0); 2]; COUNT];
-        for (total, sum) in totals.iter_mut().zip(sums) {
-            *total = sum.total::<COMPLEX>(isa, self.conjugates);
+        let mut terms = [zero; COUNT];
+        for (terms, sum) in terms.iter_mut().zip(sums) {
+            *terms = sum.terms::<COMPLEX>(isa, self.conjugates);
         }
-        totals
+        terms
+    }
+}
+
+/// Adds up each pack's elements of `parts` reals into one element of `sums`. Packs share the shuffles that this takes.
+#[inline(always)]
+unsafe fn add_lanes<P: WidePack, const COUNT: usize>(
+    mut packs: [P; COUNT],
+    parts: usize,
+    sums: *mut P::Real,
+    is_first: bool,
+) {
+    let together = COUNT.min(P::LANES / parts);
+    for (group, packs) in packs.chunks_exact_mut(together).enumerate() {
+        for level in (0..together.ilog2()).rev() {
+            for pack in 0..1 << level {
+                packs[pack] = packs[pack].add_halves(packs[pack + (1 << level)], parts);
+            }
+        }
+        let (mut lanes, reals) = ([P::Real::from_f64(0.0); 16], together * parts);
+        // SAFETY: no pack is wider than `lanes`, and the caller has an element for each.
+        unsafe {
+            packs[0].store(lanes.as_mut_ptr());
+            for level in (reals.ilog2()..P::LANES.ilog2()).rev() {
+                (0..1 << level).for_each(|lane| lanes[lane] = lanes[lane] + lanes[lane + (1 << level)]);
+            }
+            for (real, &value) in lanes[..reals].iter().enumerate() {
+                let sum = sums.add(group * reals + real);
+                sum.write(if is_first { value } else { sum.read() + value });
+            }
+        }
     }
 }

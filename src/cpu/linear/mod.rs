@@ -8,6 +8,7 @@ mod chunk;
 mod fold;
 mod gemm;
 mod gemv;
+mod interleaved;
 mod line;
 mod small;
 mod tile;

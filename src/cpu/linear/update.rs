@@ -1,7 +1,7 @@
 //! Kernels that compute each element of a line from the same element of others.
 
-use super::line::{Line, with_pack};
-use crate::cpu::simd::{Isa, Pack, Real, Single};
+use super::line::{Adjacent, Line, OneByOne, Spaced, Walk, with_walk};
+use crate::cpu::simd::{Isa, Pack, Real};
 use crate::kernel::linear::Factor;
 
 /// What an element is multiplied by, after being conjugated if that is asked for.
@@ -85,16 +85,12 @@ impl<P: Pack> Multiplier<P> {
     }
 }
 
-/// Gives `body` each run of up to `P::LANES` of `0..len`, as its start and its length.
+/// Gives `body` each pack of `len` positions, as its start and its count.
 #[inline(always)]
-pub fn sweep<P: Pack>(written: Line<P::Real>, len: usize, body: impl Fn(usize, usize)) {
-    let (lanes, mut at) = (P::LANES, 0);
-    if !P::IS_ONE_ELEMENT && len >= 16 * lanes && !written.start.addr().is_multiple_of(size_of::<P>()) {
-        // A store that straddles two cache lines costs twice. Pairs of lanes stay together.
-        at = written.start.addr().wrapping_neg() / size_of::<P::Real>() % lanes / 2 * 2;
-        if at > 0 {
-            body(0, at);
-        }
+pub fn sweep<T: Real>(walk: impl Walk<T>, written: Line<T>, len: usize, body: impl Fn(usize, usize)) {
+    let (lanes, mut at) = (walk.width(), walk.head(written, len));
+    if at > 0 {
+        body(0, at);
     }
     while len - at >= 4 * lanes {
         for _ in 0..4 {
@@ -131,13 +127,14 @@ pub unsafe fn combine<S: Isa, T: Real>(
     second: Option<Term<T>>,
     out: Line<T>,
 ) {
-    let (reals, other) = (len * parts, second.unwrap_or(first));
+    let other = second.unwrap_or(first);
     macro_rules! run {
         ($form:ident) => {
-            match parts == 2 && !(first.0.is_real() && other.0.is_real()) {
-                true => with_pack!(S, T, parts, [first.1, other.1, out] => combine_packs::<$form, true>(isa, reals, first, other, out)),
-                false => with_pack!(S, T, parts, [first.1, other.1, out] => combine_packs::<$form, false>(isa, reals, first, other, out)),
-            }
+            if parts == 2 && !(first.0.is_real() && other.0.is_real()) { run!($form, true) } else { run!($form, false) }
+        };
+        ($form:ident, $complex:tt) => {
+            with_walk!(isa, len, parts, [first.1, other.1, out], writes: true
+                => combine_packs::<$form, $complex>(first, other, out))
         };
     }
     // SAFETY: passed on.
@@ -151,30 +148,32 @@ pub unsafe fn combine<S: Isa, T: Real>(
 }
 
 #[inline(always)]
-unsafe fn combine_packs<P: Pack, const FORM: u8, const COMPLEX: bool>(
-    isa: P::Isa,
+unsafe fn combine_packs<T: Real, W: Walk<T>, const FORM: u8, const COMPLEX: bool>(
+    walk: W,
     len: usize,
-    (alpha, a): Term<P::Real>,
-    (beta, b): Term<P::Real>,
-    out: Line<P::Real>,
+    (alpha, a): Term<T>,
+    (beta, b): Term<T>,
+    out: Line<T>,
 ) {
-    isa.enter(
+    walk.isa().enter(
         #[inline(always)]
         move || {
-            let (alpha, beta) = (alpha.spread::<P, COMPLEX>(isa), beta.spread::<P, COMPLEX>(isa));
+            let alpha = alpha.spread::<W::Pack, COMPLEX>(walk.isa());
+            let beta = beta.spread::<W::Pack, COMPLEX>(walk.isa());
             // SAFETY: passed on.
-            sweep::<P>(
+            sweep(
+                walk,
                 out,
                 len,
                 #[inline(always)]
                 |at, count| unsafe {
-                    let first = a.load(isa, at, count);
+                    let first = walk.load(a, at, count);
                     let sum = match FORM {
                         ALONE => alpha.times::<COMPLEX>(first),
-                        PLUS_LINE => alpha.times_plus::<COMPLEX>(first, b.load(isa, at, count)),
-                        _ => alpha.times_plus::<COMPLEX>(first, beta.times::<COMPLEX>(b.load(isa, at, count))),
+                        PLUS_LINE => alpha.times_plus::<COMPLEX>(first, walk.load(b, at, count)),
+                        _ => alpha.times_plus::<COMPLEX>(first, beta.times::<COMPLEX>(walk.load(b, at, count))),
                     };
-                    sum.store_first(out.at::<P>(at), count);
+                    walk.store(sum, out, at, count);
                 },
             );
         },
@@ -197,35 +196,34 @@ pub unsafe fn exchange<S: Isa, T: Real>(
     [x, y]: [Line<T>; 2],
     h: Option<Rotation<T>>,
 ) {
-    let reals = len * parts;
     // SAFETY: passed on.
     unsafe {
         match h {
-            None => with_pack!(S, T, parts, [x, y] => swap_packs(isa, reals, x, y)),
+            None => with_walk!(isa, len, parts, [x, y], writes: true => swap_packs(x, y)),
             Some(h) if parts == 2 && h.1 != T::zeroed() => {
-                with_pack!(S, T, parts, [x, y] => rotate_packs::<true>(isa, reals, x, y, h))
+                with_walk!(isa, len, parts, [x, y], writes: true => rotate_packs::<true>(x, y, h))
             }
-            Some(h) => with_pack!(S, T, parts, [x, y] => rotate_packs::<false>(isa, reals, x, y, h)),
+            Some(h) => with_walk!(isa, len, parts, [x, y], writes: true => rotate_packs::<false>(x, y, h)),
         }
     }
 }
 
 #[inline(always)]
-unsafe fn swap_packs<P: Pack>(isa: P::Isa, len: usize, x: Line<P::Real>, y: Line<P::Real>) {
-    isa.enter(
+unsafe fn swap_packs<T: Real, W: Walk<T>>(walk: W, len: usize, x: Line<T>, y: Line<T>) {
+    walk.isa().enter(
         #[inline(always)]
         move || {
             // SAFETY: passed on.
-            sweep::<P>(
+            sweep(
+                walk,
                 y,
                 len,
                 #[inline(always)]
                 |at, count| unsafe {
-                    // A plain load that is only stored again compiles to a copy through the stack. A full mask folds away.
-                    let (first, second) =
-                        (P::load_masked(isa, x.at::<P>(at), count), P::load_masked(isa, y.at::<P>(at), count));
-                    second.store_masked(x.at::<P>(at), count);
-                    first.store_masked(y.at::<P>(at), count);
+                    let (first, second) = (walk.load(x, at, count), walk.load(y, at, count));
+                    walk.store(second, x, at, count);
+                    // A load that is only stored again compiles to a copy through the stack. The shuffles fold away.
+                    walk.store(first.swap_pairs().swap_pairs(), y, at, count);
                 },
             );
         },
@@ -233,28 +231,30 @@ unsafe fn swap_packs<P: Pack>(isa: P::Isa, len: usize, x: Line<P::Real>, y: Line
 }
 
 #[inline(always)]
-unsafe fn rotate_packs<P: Pack, const COMPLEX: bool>(
-    isa: P::Isa,
+unsafe fn rotate_packs<T: Real, W: Walk<T>, const COMPLEX: bool>(
+    walk: W,
     len: usize,
-    x: Line<P::Real>,
-    y: Line<P::Real>,
-    Rotation([h11, h12, h21, h22], im): Rotation<P::Real>,
+    x: Line<T>,
+    y: Line<T>,
+    Rotation([h11, h12, h21, h22], im): Rotation<T>,
 ) {
+    let isa = walk.isa();
     isa.enter(
         #[inline(always)]
         move || {
-            let h12 = Coefficient { re: h12, im, conjugates: false }.spread::<P, COMPLEX>(isa);
-            let h21 = Coefficient { re: h21, im, conjugates: false }.spread::<P, COMPLEX>(isa);
-            let (h11, h22) = (P::splat(isa, h11), P::splat(isa, h22));
+            let h12 = Coefficient { re: h12, im, conjugates: false }.spread::<W::Pack, COMPLEX>(isa);
+            let h21 = Coefficient { re: h21, im, conjugates: false }.spread::<W::Pack, COMPLEX>(isa);
+            let (h11, h22) = (W::Pack::splat(isa, h11), W::Pack::splat(isa, h22));
             // SAFETY: passed on.
-            sweep::<P>(
+            sweep(
+                walk,
                 y,
                 len,
                 #[inline(always)]
                 |at, count| unsafe {
-                    let (first, second) = (x.load(isa, at, count), y.load(isa, at, count));
-                    h12.times_plus::<COMPLEX>(second, h11 * first).store_first(x.at::<P>(at), count);
-                    h21.times_plus::<COMPLEX>(first, h22 * second).store_first(y.at::<P>(at), count);
+                    let (first, second) = (walk.load(x, at, count), walk.load(y, at, count));
+                    walk.store(h12.times_plus::<COMPLEX>(second, h11 * first), x, at, count);
+                    walk.store(h21.times_plus::<COMPLEX>(first, h22 * second), y, at, count);
                 },
             );
         },
@@ -271,21 +271,22 @@ pub unsafe fn copy<S: Isa, T: Real>(isa: S, len: usize, parts: usize, x: Line<T>
         if len * parts * size_of::<T>() > 512 && [x.step, out.step] == [parts as isize; 2] {
             return out.start.cast::<u8>().copy_from(x.start.cast(), len * parts * size_of::<T>());
         }
-        with_pack!(S, T, parts, [x, out] => copy_packs(isa, len * parts, x, out));
+        with_walk!(isa, len, parts, [x, out], writes: true => copy_packs(x, out));
     }
 }
 
 #[inline(always)]
-unsafe fn copy_packs<P: Pack>(isa: P::Isa, len: usize, x: Line<P::Real>, out: Line<P::Real>) {
-    isa.enter(
+unsafe fn copy_packs<T: Real, W: Walk<T>>(walk: W, len: usize, x: Line<T>, out: Line<T>) {
+    walk.isa().enter(
         #[inline(always)]
         move || {
             // SAFETY: passed on.
-            sweep::<P>(
+            sweep(
+                walk,
                 out,
                 len,
                 #[inline(always)]
-                |at, count| unsafe { x.load::<P>(isa, at, count).store_first(out.at::<P>(at), count) },
+                |at, count| unsafe { walk.store(walk.load(x, at, count), out, at, count) },
             );
         },
     );

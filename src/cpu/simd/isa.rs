@@ -14,6 +14,9 @@ pub trait Isa: pulp::Simd {
     const FUSED_MULTIPLY_ADD: bool = true;
     /// Whether its maximum and minimum give the second argument when either is NaN, as x86's do.
     const UNORDERED_GIVES_SECOND: bool = false;
+    /// Whether loads and stores are fast under any mask.
+    const HAS_SPARSE_MASKS: bool = false;
+    const HAS_PERMUTE: bool = false;
 
     /// Runs `code` with the instructions enabled. It and all that it calls must be `#[inline(always)]`.
     ///
@@ -24,6 +27,18 @@ pub trait Isa: pulp::Simd {
     #[inline(always)]
     fn first_lanes(self, _count: usize) -> Option<Self::m32s> {
         None
+    }
+
+    /// The mask of the lanes whose bits are set.
+    #[inline(always)]
+    fn sparse_mask(self, _lanes: u32) -> Self::m32s {
+        unreachable!("it has no sparse masks")
+    }
+
+    /// In each lane, the lane of `values` that its index names, modulo their number.
+    #[inline(always)]
+    fn permute(self, _values: Self::f32s, _indices: Self::u32s) -> Self::f32s {
+        unreachable!("it has no permute")
     }
 
     /// As `Vector::zip`.
@@ -56,6 +71,8 @@ impl Isa for pulp::x86::V4 {
     const NAME: &str = "avx512";
     const UNORDERED_GIVES_SECOND: bool = true;
     const TILE_VECTORS: usize = 4;
+    const HAS_SPARSE_MASKS: bool = true;
+    const HAS_PERMUTE: bool = true;
 
     #[inline(always)]
     fn enter<R>(self, code: impl FnOnce() -> R) -> R {
@@ -69,7 +86,17 @@ impl Isa for pulp::x86::V4 {
 
     #[inline(always)]
     fn first_lanes(self, count: usize) -> Option<Self::m32s> {
-        Some(pulp::b16(((1u32 << count) - 1) as u16))
+        Some(self.sparse_mask((1 << count) - 1))
+    }
+
+    #[inline(always)]
+    fn sparse_mask(self, lanes: u32) -> Self::m32s {
+        pulp::b16(lanes as u16)
+    }
+
+    #[inline(always)]
+    fn permute(self, values: Self::f32s, indices: Self::u32s) -> Self::f32s {
+        cast(self.avx512f._mm512_permutexvar_ps(cast(indices), cast(values)))
     }
 
     #[inline(always)]
@@ -92,6 +119,7 @@ impl Isa for pulp::x86::V3 {
     const NAME: &str = "avx2";
     const UNORDERED_GIVES_SECOND: bool = true;
     const TILE_VECTORS: usize = 2;
+    const HAS_PERMUTE: bool = true;
 
     #[inline(always)]
     fn enter<R>(self, code: impl FnOnce() -> R) -> R {
@@ -109,11 +137,17 @@ impl Isa for pulp::x86::V3 {
     }
 
     #[inline(always)]
+    fn permute(self, values: Self::f32s, indices: Self::u32s) -> Self::f32s {
+        cast(self.avx2._mm256_permutevar8x32_ps(cast(values), cast(indices)))
+    }
+
+    #[inline(always)]
     fn zip<const WORDS: usize>(self, a: Self::f32s, b: Self::f32s) -> [Self::f32s; 2] {
         let avx = self.avx;
         let (low, high) = match WORDS {
             1 => (avx._mm256_unpacklo_ps(cast(a), cast(b)), avx._mm256_unpackhi_ps(cast(a), cast(b))),
-            _ => (cast(avx._mm256_unpacklo_pd(cast(a), cast(b))), cast(avx._mm256_unpackhi_pd(cast(a), cast(b)))),
+            2 => (cast(avx._mm256_unpacklo_pd(cast(a), cast(b))), cast(avx._mm256_unpackhi_pd(cast(a), cast(b)))),
+            _ => (cast(a), cast(b)),
         };
         [cast(avx._mm256_permute2f128_ps::<0x20>(low, high)), cast(avx._mm256_permute2f128_ps::<0x31>(low, high))]
     }

@@ -8,6 +8,6 @@ mod vector;
 
 pub(crate) use isa::with_isa;
 pub use isa::{InstructionSet, Isa};
-pub use pack::{Pack, Real, Single};
+pub use pack::{Pack, Real, Single, WidePack};
 pub use prefetch::{prefetch, prefetch_near};
 pub use vector::{Doubles, Vector};

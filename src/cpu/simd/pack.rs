@@ -9,7 +9,7 @@ pub trait Real:
     Element + PartialOrd + Into<f64> + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> + Neg<Output = Self>
 {
     /// As many as a vector register holds.
-    type Wide<S: Isa>: Pack<Real = Self, Isa = S>;
+    type Wide<S: Isa>: WidePack<Real = Self, Isa = S>;
 
     fn from_f64(value: f64) -> Self;
     fn abs(self) -> Self;
@@ -45,8 +45,6 @@ pub trait Pack: Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Se
     type Real: Real;
     type Isa: Isa;
     const LANES: usize;
-    /// Whether it holds one element, so that the next may be any distance away.
-    const IS_ONE_ELEMENT: bool = false;
 
     fn splat(isa: Self::Isa, value: Self::Real) -> Self;
 
@@ -123,6 +121,28 @@ pub trait Pack: Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Se
     fn largest(self) -> Self::Real;
 }
 
+/// What only a whole register can do. Masks and indices count 32-bit words, whatever the real.
+pub trait WidePack: Pack {
+    /// The words whose bits are set, and zeros. It needs `Isa::HAS_SPARSE_MASKS`, as do the next two.
+    ///
+    /// # Safety
+    /// Those words can be read.
+    unsafe fn load_sparse(isa: Self::Isa, source: *const Self::Real, words: u32) -> Self;
+
+    /// # Safety
+    /// Those words can be written.
+    unsafe fn store_sparse(self, target: *mut Self::Real, words: u32);
+
+    /// Those words of this one, and the others of `rest`.
+    fn sparse_or(self, words: u32, rest: Self) -> Self;
+
+    /// As `Isa::permute`.
+    fn permute(self, words: <Self::Isa as pulp::Simd>::u32s) -> Self;
+
+    /// Adds the halves of each, and takes elements of `parts` reals from the two results in turn.
+    fn add_halves(self, other: Self, parts: usize) -> Self;
+}
+
 /// One real, or with two lanes one complex number.
 #[derive(Clone, Copy)]
 pub struct Single<S, T, const PARTS: usize>(S, [T; PARTS]);
@@ -155,7 +175,6 @@ impl<S: Isa, T: Real, const PARTS: usize> Pack for Single<S, T, PARTS> {
     type Real = T;
     type Isa = S;
     const LANES: usize = PARTS;
-    const IS_ONE_ELEMENT: bool = true;
 
     #[inline(always)]
     fn splat(isa: S, value: T) -> Self {

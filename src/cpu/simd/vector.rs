@@ -4,7 +4,7 @@ use std::ops::{Add, Div, Mul, Sub};
 
 use bytemuck::{NoUninit, Pod, cast};
 
-use super::{Isa, Pack};
+use super::{Isa, Pack, WidePack};
 
 macro_rules! operators {
     ($vector:ident $real:ident: $($trait:ident $method:ident $raw:ident),+) => {$(
@@ -166,6 +166,42 @@ macro_rules! vector {
             #[inline(always)]
             fn largest(self) -> $real {
                 self.isa.$largest(self.raw)
+            }
+        }
+
+        impl<S: Isa> WidePack for $vector<S> {
+            #[inline(always)]
+            unsafe fn load_sparse(isa: S, source: *const $real, words: u32) -> Self {
+                // SAFETY: promised by the caller.
+                Self { isa, raw: cast(unsafe { isa.mask_load_ptr_f32s(isa.sparse_mask(words).into(), source.cast()) }) }
+            }
+
+            #[inline(always)]
+            unsafe fn store_sparse(self, target: *mut $real, words: u32) {
+                let mask = self.isa.sparse_mask(words).into();
+                // SAFETY: promised by the caller.
+                unsafe { self.isa.mask_store_ptr_f32s(mask, target.cast(), cast(self.raw)) }
+            }
+
+            #[inline(always)]
+            fn sparse_or(self, words: u32, rest: Self) -> Self {
+                self.with(cast(self.isa.select_f32s(self.isa.sparse_mask(words), cast(self.raw), cast(rest.raw))))
+            }
+
+            #[inline(always)]
+            fn permute(self, words: S::u32s) -> Self {
+                self.with(cast(self.isa.permute(cast(self.raw), words)))
+            }
+
+            #[inline(always)]
+            fn add_halves(self, other: Self, parts: usize) -> Self {
+                let (a, b) = (cast(self.raw), cast(other.raw));
+                let [low, high] = match parts * size_of::<$real>() {
+                    4 => self.isa.zip::<1>(a, b),
+                    8 => self.isa.zip::<2>(a, b),
+                    _ => self.isa.zip::<4>(a, b),
+                };
+                self.with(cast(low)) + self.with(cast(high))
             }
         }
     };

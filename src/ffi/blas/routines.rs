@@ -17,6 +17,7 @@ use crate::error::Status;
 use crate::ffi::boundary::{enum_code, guard, guard_status, panic_error};
 use crate::ffi::handle::{HANDLES, tachy_handle};
 use crate::ffi::tensor::tachy_datatype;
+use crate::handle::pointers::any_allocations;
 use crate::kernel::complex::host_address;
 use crate::kernel::linear::Linear;
 
@@ -30,29 +31,51 @@ fn code<T>(value: MaybeUninit<T>) -> i64 {
     enum_code(&value).into()
 }
 
+/// The commonest calls get a copy of the quick path from which increments and allocations have been folded away.
 #[inline(always)]
 unsafe fn enter_quickly<T: Real>(handle: tachy_handle, call: impl Fn() -> Call + Copy + UnwindSafe) -> Status {
-    if let Some(set) = quick_handles::find(handle)
-        // Reading the mode takes a third of a small call, and a copy does not depend on it.
-        && (matches!(call().function.routine.kind, Kind::Copy | Kind::Swap) || DefaultFloatMode::is_in_force())
-    {
-        match catch_unwind(
-            #[inline(always)]
-            move || unsafe {
-                try_quickly::<T>(
-                    set,
-                    &call(),
-                    #[inline(always)]
-                    |linear| run_large(handle, &{ linear }),
-                )
-            },
-        ) {
-            Ok(true) => return Status::Success,
-            Ok(false) => {}
-            Err(panic) => return report(panic),
-        }
+    #[inline(never)]
+    unsafe fn general<T: Real>(handle: tachy_handle, call: impl Fn() -> Call + Copy + UnwindSafe) -> Status {
+        let attempted = unsafe {
+            attempt::<T>(
+                handle,
+                call,
+                any_allocations(),
+                #[inline(always)]
+                |linear| run_large(handle, &{ linear }),
+            )
+        };
+        attempted.unwrap_or_else(|| unsafe { enter(handle, call) })
     }
-    unsafe { enter(handle, call) }
+    if call().has_adjacent_vectors()
+        && !any_allocations()
+        && let Some(status) = unsafe { attempt::<T>(handle, call, false, |_| false) }
+    {
+        return status;
+    }
+    unsafe { general::<T>(handle, call) }
+}
+
+#[inline(always)]
+unsafe fn attempt<T: Real>(
+    handle: tachy_handle,
+    call: impl Fn() -> Call + UnwindSafe,
+    any_allocations: bool,
+    large: impl FnOnce(Linear) -> bool + UnwindSafe,
+) -> Option<Status> {
+    let set = quick_handles::find(handle)?;
+    // Reading the mode takes half of a small call, and a copy does not depend on it.
+    if !matches!(call().function.routine.kind, Kind::Copy | Kind::Swap) && !DefaultFloatMode::is_in_force() {
+        return None;
+    }
+    let outcome = catch_unwind(
+        #[inline(always)]
+        move || unsafe { try_quickly::<T>(set, &call(), any_allocations, large) },
+    );
+    match outcome {
+        Ok(is_done) => is_done.then_some(Status::Success),
+        Err(panic) => Some(report(panic)),
+    }
 }
 
 #[inline(never)]

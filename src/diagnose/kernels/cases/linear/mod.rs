@@ -70,7 +70,9 @@ fn push(
 ) {
     recipes.push(Recipe::new(format!("linear {title} {format} batch={batch} m={m} n={n} #{turn}."), move |case| {
         case.exact = turn % 2 == 1 && format.dtype.is_float();
-        let layout = in_turn(&[Some(Layout::Dense), None, None, Some(Layout::Offset), None], turn);
+        // Arrays that share a short step have a path of their own.
+        let stepped = Some(in_turn(&[2, 4, 3, 2, 8, 5, 2].map(Layout::Stepped), turn / 5));
+        let layout = in_turn(&[Some(Layout::Dense), None, stepped, Some(Layout::Offset), None], turn);
         let stored_factors = turn % 7 % 3 == 1;
         let mut maker = Maker { case, format, batch, m, n, layout, stored_factors, outputs: Vec::new() };
         let (op, outputs) = (make(&mut maker), maker.outputs);

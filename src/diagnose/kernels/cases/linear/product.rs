@@ -33,6 +33,10 @@ const SHAPES: [[usize; 4]; 14] = [
 const VECTOR_SHAPES: [[usize; 4]; 6] =
     [[1, 1100, 1, 300], [1, 1, 700, 257], [3, 67, 1, 1100], [2, 1, 33, 70], [1, 5, 1, 20_001], [1, MANY, 1, 3]];
 
+/// Batches in which a vector holds several rows or columns. They too are tried both ways.
+const TINY_SHAPES: [[usize; 4]; 7] =
+    [[9, 2, 2, 2], [5, 3, 3, 3], [6, 4, 4, 4], [4, 5, 5, 3], [7, 6, 7, 5], [11, 8, 8, 8], [5, 2, 13, 7]];
+
 #[derive(Clone, Copy, Debug)]
 enum Form {
     InPlace,
@@ -68,7 +72,7 @@ pub fn add(recipes: &mut Vec<Recipe>) {
             add([in_turn(&[1, 1, 3], at), m, n, in_turn(&EDGES[..17], at * 5 + index)], None, None);
         }
         SHAPES.into_iter().for_each(|shape| add(shape, None, None));
-        for shape in VECTOR_SHAPES {
+        for shape in VECTOR_SHAPES.into_iter().chain(TINY_SHAPES) {
             [Layout::Dense, Layout::Transposed].into_iter().for_each(|layout| add(shape, None, Some(layout)));
         }
         for [batch, m, n, k] in [[1, 65, 33, 40], [2, 300, 1, 70], [90, 3, 2, 2], [1, 2, 1, 20_001]] {
