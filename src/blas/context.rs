@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicBool, AtomicU32, AtomicUsize};
 use std::sync::{Mutex, MutexGuard};
 
 use super::call::Call;
+use super::capture::Capture;
 use super::execute::{AnyScalars, Resolved};
 use super::givens;
 use super::lower::{Lowered, Scalars, lower};
@@ -32,6 +33,7 @@ pub struct Context {
     workspace: Mutex<Workspace>,
     /// A GPU's copies of host arrays.
     staging: Mutex<Growing>,
+    pub(super) capture: Mutex<Option<Capture>>,
 }
 
 impl std::ops::Deref for Context {
@@ -53,7 +55,7 @@ impl Scalars for AssumedScalars {
 
 impl Context {
     pub fn new(handle: Handle) -> Result<Self> {
-        let workspace = Workspace::fixed(&*handle.backend, settings::twin_number("DEVICE_MEMORY_SIZE")?.unwrap_or(0))?;
+        let workspace = Workspace::fixed(&handle, settings::twin_number("DEVICE_MEMORY_SIZE")?.unwrap_or(0))?;
         Ok(Self {
             handle,
             device_pointer_mode: false.into(),
@@ -64,6 +66,7 @@ impl Context {
             querying: false.into(),
             workspace: Mutex::new(workspace),
             staging: Mutex::default(),
+            capture: Mutex::default(),
         })
     }
 
@@ -136,6 +139,13 @@ impl Context {
     }
 
     pub(super) unsafe fn run(&self, call: &Call) -> Result<()> {
+        let _heap = self.heap.enter();
+        if gpu(&self.handle.backend).is_some()
+            && let Some(capture) = &mut *lock(&self.capture)
+        {
+            // SAFETY: passed on.
+            return unsafe { capture.add(self, call) };
+        }
         if matches!(call.function.routine.kind, Kind::Rotg | Kind::Rotmg) {
             // SAFETY: passed on.
             return unsafe { givens::run(call, self.check_numerics()) };
@@ -163,7 +173,7 @@ impl Context {
         let plan = backend.plan_linear(linear)?;
         self.note_kernel(linear, Some(&plan));
         let mut workspace = (plan.workspace_bytes > 0).then(|| self.workspace());
-        let address = workspace.as_mut().map_or(Ok(0), |workspace| workspace.reserve(backend, plan.workspace_bytes))?;
+        let address = workspace.as_mut().map_or(Ok(0), |workspace| workspace.reserve(self, plan.workspace_bytes))?;
         // SAFETY: passed on. The lock covers the CPU's work, and a GPU keeps its kernels in order.
         unsafe { backend.enqueue(linear, address) }
     }

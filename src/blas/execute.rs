@@ -12,7 +12,7 @@ use super::numerics;
 use super::operand::{Operand, address_of, gpu};
 use super::refusal::Refusal;
 use super::schema::Layout;
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, error};
 use crate::handle::pointers::{self, Place};
 use crate::kernel::complex::{host_address, host_pointer};
 use crate::kernel::linear::{Factor, Format, Linear};
@@ -119,6 +119,25 @@ impl<'a> Resolved<'a> {
         self.check_numerics(mode, false)
     }
 
+    /// The kernel, if `gpu` can run it with no help from the host. The places of its arrays are added to `places`.
+    pub fn without_host(&mut self, gpu: &Arc<dyn Backend>, places: &mut Vec<Place>) -> Result<Linear<'_>> {
+        if self.needs_scalar_values() {
+            return Err(error!(
+                NotImplemented,
+                "it writes an element twice, or one of its scalars, so it needs the host"
+            ));
+        }
+        for Touched { index, operand, .. } in &mut self.touched {
+            if !operand.is_on(Some(gpu)) {
+                let name = self.call.describe(*index).name;
+                return Err(error!(InvalidPointer, "{name} must be aligned, and on the handle's device"));
+            }
+            places.extend(operand.places().cloned());
+            operand.translate();
+        }
+        Ok(self.linear(0))
+    }
+
     fn check_numerics(&self, mode: u32, inputs: bool) -> Result<()> {
         // The entries of rotm's `param` that its flag implies may hold anything.
         let is_param = |touched: &Touched| matches!(self.call.describe(touched.index).layout, Layout::Cells(_));
@@ -138,9 +157,9 @@ impl<'a> Resolved<'a> {
         let (inputs, outputs) = (staged(|touched| touched.reads), staged(|touched| touched.writes));
         let mut packed = HostMemory::zeroed(bytes)?;
         inputs.clone().try_for_each(|(operand, range)| operand.gather(&mut packed[range]))?;
-        if let Some(backend) = gpu {
+        if gpu.is_some() {
             let mut staging = context.staging();
-            let mirror = staging.reserve(&**backend, bytes)?;
+            let mirror = staging.reserve(context, bytes)?;
             if let Some(end) = inputs.map(|(_, range)| range.end).max() {
                 // SAFETY: the mirror has `bytes`, and the lock keeps other calls from it.
                 unsafe { mirror.write(0, &packed[..end])? };
@@ -154,7 +173,8 @@ impl<'a> Resolved<'a> {
         outputs.into_iter().try_for_each(|(operand, range)| operand.scatter(&packed[range]))
     }
 
-    fn launch(&self, context: &Context, staging: u64) -> Result<()> {
+    /// The kernel in the addresses of the back end that runs it.
+    fn linear(&self, staging: u64) -> Linear<'_> {
         let (mut linear, mut arguments): (Linear, _) = (self.lowered.linear, self.lowered.arguments.into_iter());
         linear.for_each_array(|used| {
             let index = arguments.next();
@@ -165,6 +185,11 @@ impl<'a> Resolved<'a> {
                     staged.map_or_else(|| operand.in_place(), |offset| operand.packed_at(staging + offset as u64));
             }
         });
+        linear
+    }
+
+    fn launch(&self, context: &Context, staging: u64) -> Result<()> {
+        let linear = self.linear(staging);
         if self.sequential {
             context.note_kernel(&linear, None);
         }

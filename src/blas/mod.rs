@@ -4,6 +4,7 @@
 #![expect(unsafe_code, reason = "calls carry the caller's raw pointers")]
 
 pub(crate) mod call;
+mod capture;
 mod context;
 mod execute;
 mod extent;

@@ -7,10 +7,11 @@ use super::call::Call;
 use super::extent::Extent;
 use super::schema::{Access, Form};
 use crate::error::{Result, error};
+use crate::handle::location_of;
 use crate::handle::pointers::{self, Place, is_host_range};
 use crate::kernel::complex::host_pointer;
 use crate::kernel::linear::{Array, Starts};
-use crate::kernel::{Backend, DeviceKind, Location, Runs};
+use crate::kernel::{Backend, DeviceKind, Runs};
 
 pub struct Operand {
     /// Its addresses are the caller's.
@@ -124,6 +125,11 @@ impl Operand {
         }
     }
 
+    /// Where it all lies, or each member, unless those are plain host memory.
+    pub fn places(&self) -> impl Iterator<Item = &Place> {
+        self.whole.iter().map(|(_, place)| place).chain(&self.places)
+    }
+
     /// Whether a back end can use all of it where it is. `None` is the host.
     pub fn is_on(&self, backend: Option<&Arc<dyn Backend>>) -> bool {
         let alignment = self.array.format.dtype.size();
@@ -207,8 +213,5 @@ pub fn gpu(backend: &Arc<dyn Backend>) -> Option<&Arc<dyn Backend>> {
 
 /// The address that kernels on the place's own device know it by.
 pub fn address_of(place: &Place) -> u64 {
-    match place {
-        Place::Host(pointer, _) => Location::Host(*pointer).address(),
-        Place::Device(allocation, offset) => allocation.memory.location().add(*offset).address(),
-    }
+    location_of(place).address()
 }

@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
-use super::operand::{address_of, gpu};
+use super::operand::address_of;
 use crate::error::{Result, Status, error};
-use crate::handle::pointers::{self, Allocation, Place};
+use crate::handle::Handle;
+use crate::handle::pointers::{Allocation, Place};
+use crate::kernel::Memory;
 use crate::kernel::complex::host_pointer;
-use crate::kernel::{Backend, Memory};
 use crate::tensor::ALIGNMENT;
 
 /// Device memory that grows when it must, and whose contents are then lost.
@@ -18,10 +19,10 @@ impl Growing {
         self.0.as_ref().map_or(0, |(_, size)| *size)
     }
 
-    pub fn reserve(&mut self, backend: &dyn Backend, bytes: usize) -> Result<&dyn Memory> {
+    pub fn reserve(&mut self, handle: &Handle, bytes: usize) -> Result<&dyn Memory> {
         let memory = match self.0.take().filter(|(_, size)| *size >= bytes) {
             Some(enough) => enough,
-            None => (backend.allocate(bytes)?, bytes),
+            None => (handle.reserve(bytes)?, bytes),
         };
         Ok(&*self.0.insert(memory).0)
     }
@@ -37,20 +38,20 @@ pub enum Workspace {
 
 impl Workspace {
     /// A size of zero goes back to growing on demand.
-    pub fn fixed(backend: &dyn Backend, bytes: usize) -> Result<Self> {
+    pub fn fixed(handle: &Handle, bytes: usize) -> Result<Self> {
         let mut memory = Growing::default();
         if bytes == 0 {
             return Ok(Self::Managed(memory));
         }
-        memory.reserve(backend, bytes.checked_next_multiple_of(ALIGNMENT).unwrap_or(usize::MAX))?;
+        memory.reserve(handle, bytes.checked_next_multiple_of(ALIGNMENT).unwrap_or(usize::MAX))?;
         Ok(Self::Fixed(memory))
     }
 
-    pub fn lent(backend: &Arc<dyn Backend>, address: u64, bytes: usize) -> Result<Self> {
+    pub fn lent(handle: &Handle, address: u64, bytes: usize) -> Result<Self> {
         if address == 0 || bytes == 0 {
             return Ok(Self::Managed(Growing::default()));
         }
-        find_lent(backend, address, bytes).map(|place| Self::Lent(address, bytes, place.allocation().cloned()))
+        find_lent(handle, address, bytes).map(|place| Self::Lent(address, bytes, place.allocation().cloned()))
     }
 
     pub fn size(&self) -> usize {
@@ -61,15 +62,15 @@ impl Workspace {
     }
 
     /// The address of `bytes` of it, on the device.
-    pub fn reserve(&mut self, backend: &Arc<dyn Backend>, bytes: usize) -> Result<u64> {
+    pub fn reserve(&mut self, handle: &Handle, bytes: usize) -> Result<u64> {
         let available = self.size();
         match self {
             Self::Fixed(_) | Self::Lent(..) if available < bytes => Err(error!(
                 MemoryError,
                 "it needs {bytes} bytes of workspace, and the handle's is fixed at {available}"
             )),
-            Self::Managed(memory) | Self::Fixed(memory) => Ok(memory.reserve(&**backend, bytes)?.location().address()),
-            Self::Lent(address, bytes, lent) => match find_lent(backend, *address, *bytes)? {
+            Self::Managed(memory) | Self::Fixed(memory) => Ok(memory.reserve(handle, bytes)?.location().address()),
+            Self::Lent(address, bytes, lent) => match find_lent(handle, *address, *bytes)? {
                 place if lent.is_some() && place.allocation().is_none() => {
                     Err(error!(InvalidPointer, "the workspace: the memory has been freed"))
                 }
@@ -79,19 +80,8 @@ impl Workspace {
     }
 }
 
-fn find_lent(backend: &Arc<dyn Backend>, address: u64, bytes: usize) -> Result<Place> {
-    let place = pointers::resolve(host_pointer(address), bytes).map_err(|error| error.context("the workspace"))?;
-    let on_device = match (&place, gpu(backend)) {
-        (Place::Device(allocation, _), Some(backend)) => Arc::ptr_eq(&allocation.backend, backend),
-        (place, backend) => matches!(place, Place::Host(..)) && backend.is_none(),
-    };
-    if !on_device || !address_of(&place).is_multiple_of(ALIGNMENT as u64) {
-        return Err(error!(
-            InvalidPointer,
-            "the workspace must be on the handle's device, and aligned to {ALIGNMENT} bytes"
-        ));
-    }
-    Ok(place)
+fn find_lent(handle: &Handle, address: u64, bytes: usize) -> Result<Place> {
+    handle.find_working(host_pointer(address), bytes).map_err(|error| error.context("the workspace"))
 }
 
 /// Notes that a call needs `bytes`, and says whether that is more than the `largest` so far.

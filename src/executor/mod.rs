@@ -12,7 +12,7 @@ mod overlaps;
 mod pending;
 mod prepared;
 mod program;
-pub mod recording;
+pub(crate) mod recording;
 mod report;
 mod shared;
 pub mod stages;

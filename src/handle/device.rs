@@ -28,8 +28,28 @@ pub fn vulkan_devices() -> Result<Vec<DeviceInfo>> {
 
 /// Waits for every open GPU.
 pub fn synchronize_all() -> Result<()> {
-    let open: Vec<_> = gpus().opened.iter().filter_map(|opened| opened.device.upgrade()).collect();
+    let gpus = gpus();
+    let open = gpus.opened.iter().map(|opened| &opened.device).chain(&gpus.adopted);
+    let open: Vec<_> = open.filter_map(Weak::upgrade).collect();
+    drop(gpus);
     open.iter().try_for_each(|device| device.synchronize())
+}
+
+/// The engine's device, shared with any handle that has it already.
+///
+/// # Safety
+/// As for `VulkanBackend::adopt`.
+pub unsafe fn adopt(engine: &vulkan::Engine) -> Result<Arc<dyn Backend>> {
+    let adopted = &mut gpus().adopted;
+    adopted.retain(|device| device.strong_count() > 0);
+    let is_same = |device: &Arc<dyn Backend>| vulkan::find(&**device).is_ok_and(|device| device.is_lent_by(engine));
+    if let Some(device) = adopted.iter().filter_map(Weak::upgrade).find(is_same) {
+        return Ok(device);
+    }
+    // SAFETY: passed on.
+    let device: Arc<dyn Backend> = Arc::new(unsafe { vulkan::VulkanBackend::adopt(engine) }?);
+    adopted.push(Arc::downgrade(&device));
+    Ok(device)
 }
 
 /// The Vulkan device that `name` asks for; `None` means the CPU.
@@ -71,6 +91,7 @@ struct Gpus {
     list: fn() -> Result<Vec<DeviceInfo>>,
     open: fn(usize) -> Result<Arc<dyn Backend>>,
     opened: Vec<Opened>,
+    adopted: Vec<Weak<dyn Backend>>,
     /// Whether the latest listing showed that there is no hardware GPU.
     lacks_hardware: bool,
 }
@@ -84,7 +105,7 @@ struct Opened {
 
 impl Gpus {
     const fn new(list: fn() -> Result<Vec<DeviceInfo>>, open: fn(usize) -> Result<Arc<dyn Backend>>) -> Self {
-        Self { list, open, opened: Vec::new(), lacks_hardware: false }
+        Self { list, open, opened: Vec::new(), adopted: Vec::new(), lacks_hardware: false }
     }
 
     fn devices(&mut self) -> Result<Vec<DeviceInfo>> {

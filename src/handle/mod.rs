@@ -10,7 +10,7 @@ mod tracing;
 
 use std::sync::Arc;
 
-pub(crate) use device::synchronize_all;
+pub(crate) use device::{adopt, synchronize_all};
 pub use device::{devices, vulkan_devices};
 pub(crate) use resources::location_of;
 pub use resources::{ParallelFor, Resources};

@@ -32,6 +32,10 @@ struct Range {
 }
 
 impl Registry {
+    fn live(&self) -> impl Iterator<Item = &Allocation> {
+        self.ranges.values().filter_map(|range| range.allocation.as_ref())
+    }
+
     fn publish(&self) {
         snapshot::publish(self.ranges.iter().map(|(&start, range)| (start, range.bytes, range.reservation.is_none())));
     }
@@ -73,16 +77,44 @@ impl Place {
     }
 }
 
+/// Allocations that work yet to run will use. They stay alive even if the caller frees them.
+#[derive(Default)]
+pub struct Held(BTreeMap<usize, Allocation>);
+
+impl Held {
+    fn key(allocation: &Allocation) -> usize {
+        Arc::as_ptr(&allocation.memory).addr()
+    }
+
+    pub fn add(&mut self, place: &Place) {
+        self.0.extend(place.allocation().map(|allocation| (Self::key(allocation), allocation.clone())));
+    }
+
+    /// Whether the caller has freed none of them.
+    pub fn is_live(&self) -> bool {
+        let registry = REGISTRY.read().unwrap_or_else(PoisonError::into_inner);
+        registry.live().filter(|live| self.0.contains_key(&Self::key(live))).count() == self.0.len()
+    }
+}
+
 pub fn allocate(backend: &Arc<dyn Backend>, bytes: usize) -> Result<*mut u8> {
     // A spare byte makes the address just past the end ours, so that using it is an error.
     let memory = backend.allocate(bytes.saturating_add((backend.info().kind == DeviceKind::Cpu).into()))?;
-    let (start, reservation) = match memory.location() {
+    register(Allocation { memory, backend: backend.clone() }, bytes, |_, _| false)
+}
+
+/// Gives the first `bytes` of an allocation a pointer. Two pointers to the same bytes would hide an overlap from every
+/// check, so it refuses memory that `meets` any other.
+pub fn register(allocation: Allocation, bytes: usize, meets: fn(&dyn Memory, &dyn Memory) -> bool) -> Result<*mut u8> {
+    let (start, reservation) = match allocation.memory.location() {
         Location::Host(start) => (start, None),
         Location::Device(_) => Reservation::new(bytes).map(|reservation| (reservation.start(), Some(reservation)))?,
     };
-    let range = Range { allocation: Some(Allocation { memory, backend: backend.clone() }), bytes, reservation };
     let mut registry = REGISTRY.write().unwrap_or_else(PoisonError::into_inner);
-    registry.ranges.insert(start.addr(), range);
+    if registry.live().any(|other| meets(&*other.memory, &*allocation.memory)) {
+        return Err(error!(InvalidValue, "some of the range is registered already"));
+    }
+    registry.ranges.insert(start.addr(), Range { allocation: Some(allocation), bytes, reservation });
     registry.publish();
     Ok(start)
 }

@@ -5,6 +5,7 @@ use std::ffi::{CStr, FromBytesUntilNulError};
 
 use ash::vk;
 
+use super::pipeline_cache::Origin;
 use crate::error::{Result, error};
 use crate::kernel::{DeviceInfo, DeviceKind};
 
@@ -89,6 +90,7 @@ pub struct Adapter {
     pub capabilities: Capabilities,
     /// The device's and the driver's.
     pub uuids: [[u8; vk::UUID_SIZE]; 2],
+    pub cache_origin: Origin,
     pub queue_family: u32,
     /// Zero if the queue has no timestamps.
     pub timestamp_bits: u32,
@@ -100,11 +102,15 @@ fn text(name: Result<&CStr, FromBytesUntilNulError>) -> String {
 }
 
 impl Adapter {
-    /// The error says what the device lacks. The caller fills in the ID.
+    /// The error says what the device lacks. The caller fills in the ID, and may choose the queue `family`.
     ///
     /// # Safety
     /// `physical` belongs to `instance`.
-    pub unsafe fn examine(instance: &ash::Instance, physical: vk::PhysicalDevice) -> Result<Self, String> {
+    pub unsafe fn examine(
+        instance: &ash::Instance,
+        physical: vk::PhysicalDevice,
+        family: Option<u32>,
+    ) -> Result<Self, String> {
         // SAFETY: the caller vouches for the handle.
         let properties = unsafe { instance.get_physical_device_properties(physical) };
         let name = text(properties.device_name_as_c_str());
@@ -129,8 +135,12 @@ impl Adapter {
         if features12.buffer_device_address != vk::TRUE {
             return Err(format!("{name} lacks bufferDeviceAddress"));
         }
-        let family = families.iter().position(|family| family.queue_flags.contains(vk::QueueFlags::COMPUTE));
-        let family = family.ok_or_else(|| format!("{name} has no compute queue"))?;
+        let computes = |family: &vk::QueueFamilyProperties| family.queue_flags.contains(vk::QueueFlags::COMPUTE);
+        let family = match family {
+            Some(chosen) if families.get(chosen as usize).is_some_and(computes) => chosen as usize,
+            Some(chosen) => return Err(format!("queue family {chosen} of {name} cannot compute")),
+            None => families.iter().position(computes).ok_or_else(|| format!("{name} has no compute queue"))?,
+        };
 
         let kind = match properties.device_type {
             vk::PhysicalDeviceType::DISCRETE_GPU => DeviceKind::DiscreteGpu,
@@ -152,11 +162,13 @@ impl Adapter {
         let own_heaps = heaps.filter(|heap| heap.flags.contains(vk::MemoryHeapFlags::DEVICE_LOCAL));
         let memory_bytes = own_heaps.map(|heap| heap.size).max().unwrap_or(0);
         let driver = [properties12.driver_name_as_c_str(), properties12.driver_info_as_c_str()].map(text).join(" ");
+        let [a, b, c, d]: [u32; 4] = bytemuck::cast(properties.pipeline_cache_uuid);
         Ok(Self {
             physical,
             info: DeviceInfo { id: String::new(), name, kind, driver, memory_bytes },
             capabilities,
             uuids: [properties11.device_uuid, properties11.driver_uuid],
+            cache_origin: [properties.vendor_id, properties.device_id, properties.driver_version, a, b, c, d],
             queue_family: family as u32,
             timestamp_bits: families[family].timestamp_valid_bits,
             nanoseconds_per_tick: properties.limits.timestamp_period.into(),

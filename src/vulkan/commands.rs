@@ -1,12 +1,14 @@
 //! Recording command buffers, and running them.
 #![expect(unsafe_code, reason = "calls Vulkan")]
 
+use std::ffi::CString;
 use std::sync::Arc;
 
 use ash::vk;
 
 use super::buffer::Buffer;
 use super::device::Device;
+use super::image::ImageCopy;
 use super::instance::{check_validation, failed};
 use super::interface::Push;
 use crate::error::Result;
@@ -98,19 +100,19 @@ impl Commands {
         let started = (|| unsafe {
             device.raw.reset_fences(&[self.fence]).map_err(failed("vkResetFences"))?;
             for (number, group) in (1..).zip(submissions) {
-                device.submit(group.as_ref(), if number == count { self.fence } else { vk::Fence::null() })?;
+                let submit = vk::SubmitInfo::default().command_buffers(group.as_ref());
+                device.submit(submit, if number == count { self.fence } else { vk::Fence::null() })?;
             }
             Ok(())
         })();
-        // The first error is the one to report.
-        started.inspect_err(|_| drop(device.wait_idle()))
+        started.inspect_err(|_| device.recover())
     }
 
     /// Waits for what `start` submitted. Even after an error, nothing is left pending.
     pub fn wait(&mut self) -> Result<()> {
         // SAFETY: the fence is alive.
         let finished = unsafe { self.device.raw.wait_for_fences(&[self.fence], true, u64::MAX) };
-        finished.map_err(self.device.failed("vkWaitForFences")).inspect_err(|_| drop(self.device.wait_idle()))?;
+        finished.map_err(self.device.failed("vkWaitForFences")).inspect_err(|_| self.device.recover())?;
         check_validation()
     }
 
@@ -144,7 +146,13 @@ pub struct Recorder<'a> {
     device: &'a Device,
 }
 
-impl Recorder<'_> {
+impl<'a> Recorder<'a> {
+    /// # Safety
+    /// `raw` is the device's, and is recording for a compute queue outside a render pass.
+    pub unsafe fn borrowing(device: &'a Device, raw: vk::CommandBuffer) -> Self {
+        Self { raw, device }
+    }
+
     fn wait_for_all(&self, stages: vk::PipelineStageFlags, accesses: vk::AccessFlags) {
         let earlier = vk::PipelineStageFlags::COMPUTE_SHADER | vk::PipelineStageFlags::TRANSFER;
         let writes = vk::AccessFlags::SHADER_WRITE | vk::AccessFlags::TRANSFER_WRITE;
@@ -168,10 +176,39 @@ impl Recorder<'_> {
 
     /// Each side is a buffer and an offset in bytes.
     pub fn copy(&self, from: (&Buffer, usize), to: (&Buffer, usize), bytes: usize) {
-        let region = vk::BufferCopy { src_offset: from.1 as u64, dst_offset: to.1 as u64, size: bytes as u64 };
+        let [src_offset, dst_offset] = [from, to].map(|(buffer, at)| buffer.offset + at as u64);
+        let region = vk::BufferCopy { src_offset, dst_offset, size: bytes as u64 };
         if bytes > 0 {
             // SAFETY: the command buffer is recording, and the buffers are alive.
             unsafe { self.device.raw.cmd_copy_buffer(self.raw, from.0.raw, to.0.raw, &[region]) }
+        }
+    }
+
+    /// Overwrites a few whole words with `bytes`, which the command buffer carries.
+    pub fn update(&self, buffer: &Buffer, offset_bytes: usize, bytes: &[u8]) {
+        // SAFETY: the command buffer is recording, and the buffer is alive.
+        unsafe { self.device.raw.cmd_update_buffer(self.raw, buffer.raw, buffer.offset + offset_bytes as u64, bytes) }
+    }
+
+    pub fn copy_image(&self, copy: &ImageCopy) {
+        let ImageCopy { image, layout, buffer, region, writes_image } = *copy;
+        // SAFETY: the command buffer is recording, and the copy was checked when it was made.
+        unsafe {
+            match writes_image {
+                true => self.device.raw.cmd_copy_buffer_to_image(self.raw, buffer, image, layout, &[region]),
+                false => self.device.raw.cmd_copy_image_to_buffer(self.raw, image, layout, buffer, &[region]),
+            }
+        }
+    }
+
+    /// Names what `contents` records for a graphics debugger, if there is a name and the instance can show it.
+    pub fn labelled(&self, name: Option<&CString>, contents: impl FnOnce()) {
+        let Some((labels, name)) = self.device.labels.as_ref().zip(name) else { return contents() };
+        // SAFETY: the command buffer is recording, and the extension is enabled.
+        unsafe {
+            labels.cmd_begin_debug_utils_label(self.raw, &vk::DebugUtilsLabelEXT::default().label_name(name));
+            contents();
+            labels.cmd_end_debug_utils_label(self.raw);
         }
     }
 

@@ -1,16 +1,17 @@
-//! An open device: its one queue, its allocator and its pipelines, which all threads share.
+//! An open device: its one queue, its allocator and its pipelines, which all threads share. It may be an engine's.
 #![expect(unsafe_code, reason = "calls Vulkan")]
 
 use std::ops::Deref;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 
-use ash::{khr, vk};
+use ash::{ext, vk};
 use gpu_allocator::vulkan::{Allocator, AllocatorCreateDesc};
 use gpu_allocator::{AllocationError, AllocationSizes};
 
 use super::capabilities::Adapter;
-use super::instance::{Instance, check_validation, failed, has_extension};
+use super::engine::{Lease, Wants};
+use super::instance::{Instance, failed};
 use super::pipelines::Pipelines;
 use crate::error::{Error, Result, error};
 use crate::sync::lock;
@@ -20,26 +21,34 @@ pub struct Device {
     pub adapter: Adapter,
     pub allocator: Mutex<Allocator>,
     pub pipelines: Pipelines,
+    /// Only an engine's device has one.
+    pub lease: Option<Lease>,
+    pub labels: Option<ext::debug_utils::Device>,
     queue: Mutex<vk::Queue>,
     lost: AtomicBool,
-    pub raw: OwnedDevice,
+    pub raw: RawDevice,
     _instance: Instance,
 }
 
-pub struct OwnedDevice(ash::Device);
+pub struct RawDevice {
+    functions: ash::Device,
+    is_borrowed: bool,
+}
 
-impl Deref for OwnedDevice {
+impl Deref for RawDevice {
     type Target = ash::Device;
 
     fn deref(&self) -> &ash::Device {
-        &self.0
+        &self.functions
     }
 }
 
-impl Drop for OwnedDevice {
+impl Drop for RawDevice {
     fn drop(&mut self) {
-        // SAFETY: whatever is made from the device keeps it alive, and waits for its own work before it goes.
-        unsafe { self.0.destroy_device(None) }
+        if !self.is_borrowed {
+            // SAFETY: whatever is made from the device keeps it alive, and waits for its own work before it goes.
+            unsafe { self.functions.destroy_device(None) }
+        }
     }
 }
 
@@ -52,27 +61,44 @@ pub fn allocation_failed(cause: AllocationError, bytes: usize) -> Error {
 
 impl Device {
     pub fn new(instance: Instance, adapter: Adapter) -> Result<Arc<Self>> {
-        // SAFETY: the adapter belongs to the instance.
-        let offered = unsafe { instance.raw.enumerate_device_extension_properties(adapter.physical) };
-        let offered = offered.map_err(failed("vkEnumerateDeviceExtensionProperties"))?;
-        // A device that offers it requires it.
-        let subset = has_extension(&offered, khr::portability_subset::NAME).then_some(khr::portability_subset::NAME);
-        let extensions = subset.map(|name| name.as_ptr());
+        let Wants { extensions, features, mut features12 } = Wants::new(&instance, &adapter)?;
+        let extensions: Vec<_> = extensions.iter().map(|name| name.as_ptr()).collect();
         let queue = vk::DeviceQueueCreateInfo::default().queue_family_index(adapter.queue_family);
         let queues = [queue.queue_priorities(&[0.5])];
-        let features = vk::PhysicalDeviceFeatures::default().shader_float64(adapter.capabilities.float64);
-        let mut features12 = vk::PhysicalDeviceVulkan12Features::default().buffer_device_address(true);
         let create = vk::DeviceCreateInfo::default()
             .queue_create_infos(&queues)
-            .enabled_extension_names(extensions.as_slice())
+            .enabled_extension_names(&extensions)
             .enabled_features(&features)
             .push_next(&mut features12);
-        // SAFETY: as above, and the adapter has what is asked for.
+        // SAFETY: the adapter belongs to the instance, and has what is asked for.
         let raw = unsafe { instance.raw.create_device(adapter.physical, &create, None) };
-        let raw = OwnedDevice(raw.map_err(failed("vkCreateDevice"))?);
+        let raw = RawDevice { functions: raw.map_err(failed("vkCreateDevice"))?, is_borrowed: false };
         // SAFETY: the device was created with this queue.
         let queue = unsafe { raw.get_device_queue(adapter.queue_family, 0) };
+        Self::around(instance, adapter, raw, queue, None)
+    }
 
+    /// # Safety
+    /// `raw` was created on the adapter with device addresses and with `queue`, and outlives the result.
+    pub unsafe fn borrowed(
+        instance: Instance,
+        adapter: Adapter,
+        raw: vk::Device,
+        queue: vk::Queue,
+        lease: Lease,
+    ) -> Result<Arc<Self>> {
+        // SAFETY: passed on.
+        let functions = unsafe { ash::Device::load(instance.raw.fp_v1_0(), raw) };
+        Self::around(instance, adapter, RawDevice { functions, is_borrowed: true }, queue, Some(lease))
+    }
+
+    fn around(
+        instance: Instance,
+        adapter: Adapter,
+        raw: RawDevice,
+        queue: vk::Queue,
+        lease: Option<Lease>,
+    ) -> Result<Arc<Self>> {
         // Blocks start small and grow, so a small model takes little from the application.
         let sizes = AllocationSizes::new(16 << 20, 8 << 20);
         let allocator = Allocator::new(&AllocatorCreateDesc {
@@ -87,7 +113,18 @@ impl Device {
             allocator.map_err(|cause| error!(InternalError, "the Vulkan allocator did not start: {cause}"))?;
         let pipelines = Pipelines::new(&raw)?;
         let (allocator, queue) = (Mutex::new(allocator), Mutex::new(queue));
-        Ok(Arc::new(Self { adapter, allocator, pipelines, queue, lost: false.into(), raw, _instance: instance }))
+        let labels = instance.has_labels.then(|| ext::debug_utils::Device::new(&instance.raw, &raw));
+        Ok(Arc::new(Self {
+            adapter,
+            allocator,
+            pipelines,
+            lease,
+            labels,
+            queue,
+            lost: false.into(),
+            raw,
+            _instance: instance,
+        }))
     }
 
     /// As [`failed`], for the functions that can report a lost device.
@@ -102,18 +139,29 @@ impl Device {
         self.lost.load(Ordering::Relaxed)
     }
 
-    /// # Safety
-    /// The command buffers are recorded and not pending. They, all that they use, and the fence, which is null or
-    /// unsignalled, stay alive until the work is done.
-    pub unsafe fn submit(&self, commands: &[vk::CommandBuffer], fence: vk::Fence) -> Result<()> {
-        let submit = vk::SubmitInfo::default().command_buffers(commands);
-        // SAFETY: the lock gives sole use of the queue; the rest is the caller's promise.
-        unsafe { self.raw.queue_submit(*lock(&self.queue), &[submit], fence) }.map_err(self.failed("vkQueueSubmit"))
+    /// Gives `work` sole use of the queue.
+    fn with_queue<T>(&self, work: impl FnOnce(vk::Queue) -> T) -> T {
+        let queue = lock(&self.queue);
+        match self.lease.as_ref().and_then(|lease| lease.lock) {
+            Some(engines) => engines.around(|| work(*queue)),
+            None => work(*queue),
+        }
     }
 
-    pub fn wait_idle(&self) -> Result<()> {
-        // SAFETY: the lock gives sole use of the queue.
-        unsafe { self.raw.queue_wait_idle(*lock(&self.queue)) }.map_err(self.failed("vkQueueWaitIdle"))?;
-        check_validation()
+    /// # Safety
+    /// The command buffers are recorded and not pending. They, all that they use, the semaphores, and the fence, which
+    /// is null or unsignalled, stay alive until the work is done.
+    pub unsafe fn submit(&self, submit: vk::SubmitInfo, fence: vk::Fence) -> Result<()> {
+        // SAFETY: passed on.
+        let submitted = self.with_queue(|queue| unsafe { self.raw.queue_submit(queue, &[submit], fence) });
+        submitted.map_err(self.failed("vkQueueSubmit"))
+    }
+
+    /// Leaves nothing pending after a failure, when no fence can be trusted. Unlike other waits, it holds the queue.
+    pub fn recover(&self) {
+        // SAFETY: the queue is alive.
+        let waited = self.with_queue(|queue| unsafe { self.raw.queue_wait_idle(queue) });
+        // The first error is the one to report.
+        drop(waited.map_err(self.failed("vkQueueWaitIdle")));
     }
 }

@@ -3,15 +3,16 @@
 use std::ops::Range;
 
 use super::capabilities::Capabilities;
-use super::hazards::Hazards;
+use super::hazards::{Hazards, Touch};
 use super::lower::Pass;
 
+#[derive(Clone)]
 pub struct Dispatch {
     pub pass: usize,
     pub groups: Range<usize>,
     pub after_barrier: bool,
-    /// The kernel that is complete once this has run.
-    pub ends_step: Option<usize>,
+    /// Whether those before it are as much as one submission may hold.
+    starts_submission: bool,
 }
 
 /// The workgroups of each dispatch of a pass.
@@ -21,28 +22,43 @@ pub fn cut(groups: usize, group_work: u64, capabilities: &Capabilities) -> impl 
     (0..groups).step_by(most).map(move |start| start..start + most.min(groups - start))
 }
 
-/// The dispatches of each submission. There is always a submission, and each starts with a barrier of its own.
-pub fn plan(passes: &[Pass], capabilities: &Capabilities) -> Vec<Vec<Dispatch>> {
-    let (mut submissions, mut current, mut spent) = (Vec::new(), Vec::new(), 0);
-    let mut hazards = Hazards::default();
-    for (index, pass) in passes.iter().enumerate() {
-        let mut after_barrier = hazards.needs_barrier(pass.bindings.iter().map(|binding| &binding.touch));
-        let ends_step = passes.get(index + 1).is_none_or(|next| next.step != pass.step).then_some(pass.step);
-        for groups in cut(pass.groups, pass.group_work, capabilities) {
-            let work = groups.len() as u64 * pass.group_work;
-            if spent + work > capabilities.submission_work && !current.is_empty() {
-                submissions.push(std::mem::take(&mut current));
-                spent = 0;
-            }
-            spent += work;
-            current.push(Dispatch {
-                pass: index,
-                after_barrier: std::mem::take(&mut after_barrier) && !current.is_empty(),
-                ends_step: ends_step.filter(|_| groups.end == pass.groups),
-                groups,
-            });
+/// Takes passes in order.
+#[derive(Default)]
+pub struct Planner {
+    pub dispatches: Vec<Dispatch>,
+    passes: usize,
+    spent: u64,
+    hazards: Hazards,
+}
+
+impl Planner {
+    pub fn add<'a>(
+        &mut self,
+        touches: impl Iterator<Item = &'a Touch> + Clone,
+        (groups, group_work): (usize, u64),
+        capabilities: &Capabilities,
+    ) {
+        let needs_barrier = groups > 0 && self.hazards.needs_barrier(touches);
+        for groups in cut(groups, group_work, capabilities) {
+            let work = groups.len() as u64 * group_work;
+            let starts_submission = self.spent + work > capabilities.submission_work;
+            self.spent = if starts_submission { work } else { self.spent + work };
+            let after_barrier = needs_barrier && groups.start == 0;
+            self.dispatches.push(Dispatch { pass: self.passes, groups, after_barrier, starts_submission });
         }
+        self.passes += 1;
     }
-    submissions.push(current);
-    submissions
+}
+
+pub fn plan(passes: &[Pass], capabilities: &Capabilities) -> Vec<Dispatch> {
+    let mut planner = Planner::default();
+    for pass in passes {
+        planner.add(pass.bindings.iter().map(|binding| &binding.touch), (pass.groups, pass.group_work), capabilities);
+    }
+    planner.dispatches
+}
+
+/// The dispatches of each submission. There is always one.
+pub fn submissions(dispatches: &[Dispatch]) -> impl Iterator<Item = &[Dispatch]> {
+    dispatches.chunk_by(|_, next| !next.starts_submission).chain(dispatches.is_empty().then_some(dispatches))
 }

@@ -8,6 +8,7 @@ use ash::{ext, khr, vk};
 use once_cell::sync::OnceCell;
 
 use super::capabilities::Adapter;
+use super::engine::{Loader, require_function};
 use crate::error::{Error, Result, Status, error};
 use crate::settings;
 use crate::sync::lock;
@@ -64,6 +65,9 @@ pub fn has_extension(extensions: &[vk::ExtensionProperties], name: &CStr) -> boo
 
 pub struct Instance {
     pub raw: ash::Instance,
+    /// Whether `VK_EXT_debug_utils` is enabled.
+    pub has_labels: bool,
+    is_borrowed: bool,
     messenger: Option<(ext::debug_utils::Instance, vk::DebugUtilsMessengerEXT)>,
 }
 
@@ -100,7 +104,7 @@ impl Instance {
             _ => no_driver("vkCreateInstance", result),
         })?;
 
-        let mut instance = Self { raw, messenger: None };
+        let mut instance = Self { raw, has_labels: validate, is_borrowed: false, messenger: None };
         if validate {
             let debug = ext::debug_utils::Instance::new(loader, &instance.raw);
             let create = vk::DebugUtilsMessengerCreateInfoEXT::default()
@@ -114,6 +118,18 @@ impl Instance {
         Ok(instance)
     }
 
+    /// # Safety
+    /// `loader` serves `raw`, which outlives the result.
+    pub unsafe fn borrowed(loader: Loader, raw: vk::Instance, has_labels: bool) -> Result<Self> {
+        let needed = [c"vkGetPhysicalDeviceProperties2", c"vkGetDeviceProcAddr"];
+        // SAFETY: passed on.
+        let raw = unsafe {
+            needed.into_iter().try_for_each(|name| require_function(loader, raw, name))?;
+            ash::Instance::load(&ash::StaticFn { get_instance_proc_addr: loader }, raw)
+        };
+        Ok(Self { raw, has_labels, is_borrowed: true, messenger: None })
+    }
+
     /// The usable devices, of which there is at least one, numbered in an order that the loader's does not affect.
     pub fn adapters(&self) -> Result<Vec<Adapter>> {
         // SAFETY: the instance is alive.
@@ -122,7 +138,7 @@ impl Instance {
         let (mut adapters, mut refusals) = (Vec::new(), String::new());
         for physical in all {
             // SAFETY: it comes from this instance.
-            match unsafe { Adapter::examine(&self.raw, physical) } {
+            match unsafe { Adapter::examine(&self.raw, physical, None) } {
                 Ok(adapter) => adapters.push(adapter),
                 Err(refusal) => refusals += &format!("; {refusal}"),
             }
@@ -150,7 +166,9 @@ impl Drop for Instance {
             if let Some((debug, messenger)) = &self.messenger {
                 debug.destroy_debug_utils_messenger(*messenger, None);
             }
-            self.raw.destroy_instance(None);
+            if !self.is_borrowed {
+                self.raw.destroy_instance(None);
+            }
         }
     }
 }

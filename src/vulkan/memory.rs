@@ -2,9 +2,10 @@
 #![expect(unsafe_code, reason = "calls Vulkan")]
 
 use std::any::Any;
+use std::ops::Range;
 use std::sync::{Arc, Mutex, MutexGuard};
 
-use ash::vk;
+use ash::vk::{self, BufferUsageFlags as Usage};
 
 use super::buffer::Buffer;
 use super::commands::{Commands, Recorder};
@@ -46,18 +47,21 @@ impl Transfers {
         self.stream.flush().map(|()| lock(&self.channel))
     }
 
-    fn packed(&self, channel: &mut Channel) -> Result<Arc<Buffer>> {
+    /// A turn, with the buffer for packed runs.
+    fn packing_channel(&self) -> Result<(MutexGuard<'_, Channel>, Arc<Buffer>)> {
+        let mut channel = self.channel()?;
         let make = || Buffer::on_device(&self.device, self.piece_bytes).map(Arc::new);
         let packed = channel.packed.take().map_or_else(make, Ok)?;
-        Ok(channel.packed.insert(packed).clone())
+        channel.packed = Some(packed.clone());
+        Ok((channel, packed))
     }
 
-    /// Copies `count` runs from one address and pitch to another. A kernel does it, since a driver may make each
+    /// Copies `runs` from one address and pitch to another, and waits. A kernel does it, since a driver may make each
     /// region of a copy a command of its own.
     ///
     /// # Safety
-    /// Both sides hold the runs until the stream has finished.
-    unsafe fn enqueue_runs(&self, count: usize, run_bytes: usize, sides: [(u64, usize); 2]) -> Result<()> {
+    /// Both sides hold the runs.
+    unsafe fn respace(&self, Runs { count, run_bytes, .. }: Runs, sides: [(u64, usize); 2]) -> Result<()> {
         let bits = sides.iter().fold(run_bytes, |bits, &(address, pitch)| bits | address as usize | pitch);
         let format = Format::real([DType::U8, DType::U16, DType::U32][bits.trailing_zeros().min(2) as usize]);
         let [x, out] = sides.map(|(first, pitch)| {
@@ -66,12 +70,36 @@ impl Transfers {
         });
         let copy = Linear { batch: count, m: run_bytes / format.size(), n: 1, op: LinearOp::Copy { x, out } };
         // SAFETY: passed on, and a copy needs no workspace.
-        unsafe { self.stream.enqueue(&copy, 0) }
+        unsafe { self.stream.enqueue(&copy, 0) }.and(self.stream.finish())
     }
 
-    /// How many bytes of whole runs to take at a time: one run, if it is too long to share a piece.
-    fn step_for(&self, runs: Runs) -> usize {
-        (self.piece_bytes / runs.run_bytes).max(1) * runs.run_bytes
+    /// Waits for all work so far, and lets the host see what it wrote. The queue stays free for the engine meanwhile.
+    pub fn finish(&self) -> Result<()> {
+        // SAFETY: there are no copies.
+        unsafe { self.channel()?.transfer(|_, _| {}) }
+    }
+
+    /// Cuts runs that start at `offset_bytes` into as many at a time as fit the staging buffer, or else single ones.
+    fn pieces(&self, offset_bytes: usize, runs: Runs) -> impl Iterator<Item = Piece> {
+        let most = (self.piece_bytes / runs.run_bytes).max(1);
+        (0..runs.count).step_by(most).map(move |first| {
+            let count = most.min(runs.count - first);
+            let packed = first * runs.run_bytes..(first + count) * runs.run_bytes;
+            Piece { at: offset_bytes + first * runs.pitch_bytes, runs: Runs { count, ..runs }, packed }
+        })
+    }
+}
+
+/// Some runs: where they start in the allocation, and where they are when packed.
+struct Piece {
+    at: usize,
+    runs: Runs,
+    packed: Range<usize>,
+}
+
+impl Piece {
+    fn has_gaps(&self) -> bool {
+        self.runs.span_bytes() != self.packed.len()
     }
 }
 
@@ -110,13 +138,18 @@ impl Channel {
 }
 
 pub struct DeviceMemory {
-    buffer: Buffer,
+    pub buffer: Buffer,
     transfers: Arc<Transfers>,
 }
 
 impl DeviceMemory {
-    pub fn new(device: &Arc<Device>, transfers: &Arc<Transfers>, bytes: usize) -> Result<Self> {
-        Ok(Self { buffer: Buffer::on_device(device, bytes)?, transfers: transfers.clone() })
+    pub fn new(buffer: Buffer, transfers: &Arc<Transfers>) -> Self {
+        Self { buffer, transfers: transfers.clone() }
+    }
+
+    /// The address and pitch of a piece in the `packed` buffer, and then here.
+    fn sides(&self, piece: &Piece, packed: &Buffer) -> [(u64, usize); 2] {
+        [(packed.address, piece.runs.run_bytes), (self.buffer.address + piece.at as u64, piece.runs.pitch_bytes)]
     }
 }
 
@@ -136,7 +169,7 @@ impl Memory for DeviceMemory {
         for (piece, at) in source.chunks(step).zip((offset_bytes..).step_by(step)) {
             let mut channel = self.transfers.channel()?;
             // SAFETY: the caller vouches for the range.
-            unsafe { channel.upload(piece, (&self.buffer, at)) }?;
+            unsafe { channel.upload(piece, (self.buffer.allowing(Usage::TRANSFER_DST)?, at)) }?;
         }
         Ok(())
     }
@@ -146,51 +179,36 @@ impl Memory for DeviceMemory {
         for (piece, at) in target.chunks_mut(step).zip((offset_bytes..).step_by(step)) {
             let mut channel = self.transfers.channel()?;
             // SAFETY: the caller vouches for the range.
-            unsafe { channel.download((&self.buffer, at), piece) }?;
+            unsafe { channel.download((self.buffer.allowing(Usage::TRANSFER_SRC)?, at), piece) }?;
         }
         Ok(())
     }
 
     unsafe fn write_runs(&self, offset_bytes: usize, runs: Runs, source: &[u8]) -> Result<()> {
-        let (transfers, step) = (&self.transfers, self.transfers.step_for(runs));
-        for (index, piece) in source.chunks(step).enumerate() {
-            let (count, at) =
-                (piece.len() / runs.run_bytes, offset_bytes + index * step / runs.run_bytes * runs.pitch_bytes);
-            // SAFETY: the caller vouches for the runs, and several of them fit in a piece.
-            unsafe {
-                if count == 1 || runs.pitch_bytes == runs.run_bytes {
-                    self.write(at, piece)?;
-                    continue;
-                }
-                let mut channel = transfers.channel()?;
-                let packed = transfers.packed(&mut channel)?;
-                channel.upload(piece, (&packed, 0))?;
-                let sides = [(packed.address, runs.run_bytes), (self.buffer.address + at as u64, runs.pitch_bytes)];
-                transfers.enqueue_runs(count, runs.run_bytes, sides).and(transfers.stream.finish())?;
+        // SAFETY: the caller vouches for the runs, and a piece with gaps fits the staging buffer.
+        self.transfers.pieces(offset_bytes, runs).try_for_each(|piece| unsafe {
+            let bytes = &source[piece.packed.clone()];
+            if !piece.has_gaps() {
+                return self.write(piece.at, bytes);
             }
-        }
-        Ok(())
+            let (mut channel, packed) = self.transfers.packing_channel()?;
+            channel.upload(bytes, (&packed, 0))?;
+            self.transfers.respace(piece.runs, self.sides(&piece, &packed))
+        })
     }
 
     unsafe fn read_runs(&self, offset_bytes: usize, runs: Runs, target: &mut [u8]) -> Result<()> {
-        let (transfers, step) = (&self.transfers, self.transfers.step_for(runs));
-        for (index, piece) in target.chunks_mut(step).enumerate() {
-            let (count, at) =
-                (piece.len() / runs.run_bytes, offset_bytes + index * step / runs.run_bytes * runs.pitch_bytes);
-            // SAFETY: as in `write_runs`.
-            unsafe {
-                if count == 1 || runs.pitch_bytes == runs.run_bytes {
-                    self.read(at, piece)?;
-                    continue;
-                }
-                let mut channel = transfers.channel()?;
-                let packed = transfers.packed(&mut channel)?;
-                let sides = [(self.buffer.address + at as u64, runs.pitch_bytes), (packed.address, runs.run_bytes)];
-                transfers.enqueue_runs(count, runs.run_bytes, sides).and(transfers.stream.finish())?;
-                channel.download((&packed, 0), piece)?;
+        // SAFETY: as in `write_runs`.
+        self.transfers.pieces(offset_bytes, runs).try_for_each(|piece| unsafe {
+            let bytes = &mut target[piece.packed.clone()];
+            if !piece.has_gaps() {
+                return self.read(piece.at, bytes);
             }
-        }
-        Ok(())
+            let (mut channel, packed) = self.transfers.packing_channel()?;
+            let [there, here] = self.sides(&piece, &packed);
+            self.transfers.respace(piece.runs, [here, there])?;
+            channel.download((&packed, 0), bytes)
+        })
     }
 
     unsafe fn copy_from(
@@ -204,13 +222,14 @@ impl Memory for DeviceMemory {
         let Some(source) = source.filter(|source| Arc::ptr_eq(&source.transfers, &self.transfers)) else {
             return Ok(false);
         };
+        let buffers = [source.buffer.allowing(Usage::TRANSFER_SRC)?, self.buffer.allowing(Usage::TRANSFER_DST)?];
         // Vulkan's copies may not overlap, so those go by way of the staging buffer, starting from the safe end.
         let overlaps = std::ptr::eq(self, source) && offset_bytes.abs_diff(source_offset) < bytes;
         let step = if overlaps { self.transfers.piece_bytes } else { bytes.max(1) };
         for done in (0..bytes).step_by(step) {
             let len = step.min(bytes - done);
             let at = if offset_bytes > source_offset { bytes - done - len } else { done };
-            let (from, to) = ((&source.buffer, source_offset + at), (&self.buffer, offset_bytes + at));
+            let (from, to) = ((buffers[0], source_offset + at), (buffers[1], offset_bytes + at));
             let copies = |recorder: &Recorder, staging: &Buffer| {
                 if overlaps {
                     recorder.copy(from, (staging, 0), len);

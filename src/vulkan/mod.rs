@@ -2,7 +2,8 @@
 //!
 //! `lower` turns kernels into passes, and `dispatches` cuts those to the device's limits and places barriers; neither
 //! calls Vulkan. A `schedule` records the result once and replays it. The `linear` kernels run once, and
-//! go through a stream of their own.
+//! go through a stream of their own. Either kind can become a `script`, which a `slot` writes into the command buffers
+//! of an `engine`.
 #![expect(unsafe_code, reason = "enqueued kernels touch raw memory")]
 
 #[macro_use]
@@ -13,15 +14,21 @@ mod capabilities;
 mod commands;
 mod device;
 mod dispatches;
+mod engine;
 mod hazards;
+mod image;
 mod instance;
 mod interface;
+mod interop;
 mod linear;
 mod lower;
 mod memory;
 mod parameters;
+mod pipeline_cache;
 mod pipelines;
 mod schedule;
+mod script;
+mod slot;
 mod staging;
 #[cfg(test)]
 pub(crate) mod tests;
@@ -30,12 +37,20 @@ mod timestamps;
 
 use std::sync::Arc;
 
+pub use engine::{Engine, Loader, QueueLock, Wants};
+pub use image::{Image, ImageCopy};
+pub use interop::{buffers_overlap, find};
+pub use linear::Capture;
+pub use schedule::RecordedSchedule;
+pub use script::label;
+pub use slot::{Part, Slot};
+
+use buffer::Buffer;
 use capabilities::Capabilities;
 use device::Device;
 use instance::Instance;
 use linear::{Plan, Stream};
 use memory::{DeviceMemory, Transfers};
-use schedule::RecordedSchedule;
 
 use crate::error::{Result, error};
 use crate::kernel::linear::Linear;
@@ -68,15 +83,20 @@ fn open_with(index: usize, restrict: impl FnOnce(&mut Capabilities)) -> Result<V
     let mut adapter = adapters.into_iter().nth(index).ok_or_else(missing)?;
     adapter.capabilities.apply_environment()?;
     restrict(&mut adapter.capabilities);
-    let device = Device::new(instance, adapter)?;
-    let stream = Arc::new(Stream::new(&device));
-    Ok(VulkanBackend { transfers: Arc::new(Transfers::new(&device, &stream)?), stream, device })
+    VulkanBackend::new(Device::new(instance, adapter)?)
 }
 
-struct VulkanBackend {
+pub struct VulkanBackend {
     device: Arc<Device>,
     stream: Arc<Stream>,
     transfers: Arc<Transfers>,
+}
+
+impl VulkanBackend {
+    fn new(device: Arc<Device>) -> Result<Self> {
+        let stream = Arc::new(Stream::new(&device));
+        Ok(Self { transfers: Arc::new(Transfers::new(&device, &stream)?), stream, device })
+    }
 }
 
 impl Backend for VulkanBackend {
@@ -85,7 +105,7 @@ impl Backend for VulkanBackend {
     }
 
     fn allocate(&self, bytes: usize) -> Result<Arc<dyn Memory>> {
-        Ok(Arc::new(DeviceMemory::new(&self.device, &self.transfers, bytes)?))
+        Ok(Arc::new(DeviceMemory::new(Buffer::on_device(&self.device, bytes)?, &self.transfers)))
     }
 
     fn prepare(&self, kernels: &[Kernel]) -> Result<Box<dyn Schedule>> {
@@ -93,8 +113,7 @@ impl Backend for VulkanBackend {
     }
 
     fn synchronize(&self) -> Result<()> {
-        self.stream.flush()?;
-        self.device.wait_idle()
+        self.transfers.finish()
     }
 
     fn is_lost(&self) -> bool {

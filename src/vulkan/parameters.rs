@@ -1,19 +1,21 @@
 //! A schedule's parameter buffer: one `Params` for each pass, sent to the device only when an address has changed.
 
+use std::mem::offset_of;
 use std::sync::Arc;
 
 use super::buffer::Buffer;
 use super::commands::Recorder;
 use super::device::Device;
-use super::interface::{Fault, Params, Shader};
+use super::interface::{Fault, Params, Shader, Tensor};
 use super::lower::Pass;
 use crate::error::Result;
 use crate::kernel::reference::bad_index;
 
 /// Shaders expect each block to be aligned as a vector is.
-const STRIDE: usize = size_of::<Params>().next_multiple_of(16);
+pub const STRIDE: usize = size_of::<Params>().next_multiple_of(16);
 
 /// A tensor whose address is `offset` bytes past that of buffer `usage`.
+#[derive(Clone)]
 pub struct Patch {
     pub pass: usize,
     pub slot: usize,
@@ -39,18 +41,26 @@ impl Parameters {
         let bytes = passes.len() * STRIDE;
         let (mut on_host, on_device) = (Buffer::on_host(device, bytes)?, Buffer::on_device(device, bytes)?);
         for (index, pass) in passes.iter().enumerate() {
-            let params = block(&mut on_host, index);
-            *params = pass.params;
-            // Empty tensors keep this address, in case a compiler moves a load above the test that guards it.
-            params.tensors.iter_mut().for_each(|tensor| tensor.address = on_device.address);
+            start_block(block(&mut on_host, index), &pass.params, &on_device);
         }
         let gathers = passes.iter().enumerate().filter(|(_, pass)| pass.module.shader == Shader::Gather);
         let gathers = gathers.map(|(index, pass)| (index, pass.step)).collect();
         Ok(Self { on_host, on_device, bytes, patches, addresses: vec![0; buffers], gathers, stale: true })
     }
 
-    pub fn address(&self, pass: usize) -> u64 {
-        self.on_device.address + (pass * STRIDE) as u64
+    /// The same in buffers of its own.
+    pub fn duplicate(&self, device: &Arc<Device>) -> Result<Self> {
+        let (bytes, patches, gathers) = (self.bytes, self.patches.clone(), self.gathers.clone());
+        let (mut on_host, on_device) = (Buffer::on_host(device, bytes)?, Buffer::on_device(device, bytes)?);
+        for (pass, values) in self.on_host.contents()[..bytes].chunks(STRIDE).enumerate() {
+            start_block(block(&mut on_host, pass), bytemuck::from_bytes(&values[..size_of::<Params>()]), &on_device);
+        }
+        Ok(Self { on_host, on_device, bytes, patches, addresses: self.addresses.clone(), gathers, stale: true })
+    }
+
+    /// That of the first pass's block.
+    pub fn address(&self) -> u64 {
+        self.on_device.address
     }
 
     pub fn point_at(&mut self, addresses: impl Iterator<Item = u64>) {
@@ -72,6 +82,23 @@ impl Parameters {
         recorder.copy((&self.on_host, 0), (&self.on_device, 0), self.bytes);
     }
 
+    /// Clears the faults and sets the addresses of the usages that have `moved`, in the device's copy alone.
+    pub fn record_changes(&self, recorder: &Recorder, moved: impl Fn(usize) -> Option<u64>) {
+        for patch in &self.patches {
+            let Some(address) = moved(patch.usage) else { continue };
+            let field = offset_of!(Params, tensors) + patch.slot * size_of::<Tensor>() + offset_of!(Tensor, address);
+            let address = address.wrapping_add(patch.offset);
+            recorder.update(&self.on_device, patch.pass * STRIDE + field, bytemuck::bytes_of(&address));
+        }
+        for &(pass, _) in &self.gathers {
+            recorder.update(&self.on_device, pass * STRIDE, bytemuck::bytes_of(&Fault::default()));
+        }
+    }
+
+    pub fn can_fault(&self) -> bool {
+        !self.gathers.is_empty()
+    }
+
     pub fn record_fault_download(&self, recorder: &Recorder) {
         for &(pass, _) in &self.gathers {
             recorder.copy((&self.on_device, pass * STRIDE), (&self.on_host, pass * STRIDE), size_of::<Fault>());
@@ -88,6 +115,12 @@ impl Parameters {
         }
         Ok(())
     }
+}
+
+fn start_block(block: &mut Params, values: &Params, on_device: &Buffer) {
+    *block = *values;
+    // Empty tensors keep this address, in case a compiler moves a load above the test that guards it.
+    block.tensors.iter_mut().for_each(|tensor| tensor.address = on_device.address);
 }
 
 fn block(buffer: &mut Buffer, pass: usize) -> &mut Params {

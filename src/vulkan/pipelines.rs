@@ -9,6 +9,7 @@ use once_cell::sync::OnceCell;
 
 use super::instance::failed;
 use super::interface::{Constants, Push, Shader};
+use super::pipeline_cache::PipelineCache;
 use crate::error::Result;
 use crate::sync::lock;
 
@@ -39,6 +40,7 @@ fn cached<Key: Eq + std::hash::Hash, Value: Copy>(
 pub struct Pipelines {
     /// The only layout: push constants, and no descriptors.
     pub layout: vk::PipelineLayout,
+    pub cache: PipelineCache,
     modules: Cache<Module, vk::ShaderModule>,
     pipelines: Cache<(Module, Constants), vk::Pipeline>,
     device: ash::Device,
@@ -46,13 +48,14 @@ pub struct Pipelines {
 
 impl Pipelines {
     pub fn new(device: &ash::Device) -> Result<Self> {
+        let cache = PipelineCache::new(device)?;
         let size = size_of::<Push>() as u32;
         let ranges = [vk::PushConstantRange { stage_flags: vk::ShaderStageFlags::COMPUTE, offset: 0, size }];
         let create = vk::PipelineLayoutCreateInfo::default().push_constant_ranges(&ranges);
         // SAFETY: the range is within the 128 bytes that every device has.
         let layout =
             unsafe { device.create_pipeline_layout(&create, None) }.map_err(failed("vkCreatePipelineLayout"))?;
-        Ok(Self { layout, modules: Cache::default(), pipelines: Cache::default(), device: device.clone() })
+        Ok(Self { layout, cache, modules: Cache::default(), pipelines: Cache::default(), device: device.clone() })
     }
 
     /// The pipeline lives as long as `self`. The device has the features that `module` names.
@@ -71,7 +74,8 @@ impl Pipelines {
                 .specialization_info(&values);
             let create = vk::ComputePipelineCreateInfo::default().stage(stage).layout(self.layout);
             // SAFETY: the module and the layout are alive, and belong together.
-            let created = unsafe { self.device.create_compute_pipelines(vk::PipelineCache::null(), &[create], None) };
+            let created =
+                self.cache.using(|cache| unsafe { self.device.create_compute_pipelines(cache, &[create], None) });
             Ok(created.map_err(|(_, result)| failed("vkCreateComputePipelines")(result))?[0])
         })
     }

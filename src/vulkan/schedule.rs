@@ -4,6 +4,7 @@
 //! buffer starts with a barrier, which orders those stages, and one run after another.
 #![expect(unsafe_code, reason = "calls Vulkan")]
 
+use std::any::Any;
 use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::{Arc, Mutex};
@@ -14,12 +15,13 @@ use smallvec::SmallVec;
 
 use super::commands::{Commands, Recorder};
 use super::device::Device;
-use super::dispatches::{self, Dispatch};
+use super::dispatches;
 use super::instance::check_validation;
-use super::interface::Push;
 use super::linear::Stream;
 use super::lower::{self, Pass, SCRATCH, Strategy};
-use super::parameters::{Parameters, Patch};
+use super::parameters::{Parameters, Patch, STRIDE};
+use super::script::{Compiled, Script, label};
+use super::slot::{Contents, Movable, Slot};
 use super::staging::{Area, Staging, Usage};
 use super::timestamps::Timestamps;
 use crate::error::Result;
@@ -38,12 +40,9 @@ pub struct RecordedSchedule {
     staging: Staging,
     area: Arc<Mutex<Area>>,
     parameters: Parameters,
-    submissions: Vec<Vec<Dispatch>>,
-    /// One for each pass.
-    pipelines: Vec<vk::Pipeline>,
-    /// The step of each pass, and how it computes.
-    strategies: Vec<(usize, Strategy)>,
-    steps: usize,
+    script: Script,
+    /// How each pass computes.
+    strategies: Vec<Strategy>,
     /// Where each usage's buffer is in the current run.
     locations: Vec<Location>,
     stream: Arc<Stream>,
@@ -70,9 +69,17 @@ impl RecordedSchedule {
     pub fn new(device: &Arc<Device>, stream: &Arc<Stream>, kernels: &[Kernel]) -> Result<Self> {
         let capabilities = &device.adapter.capabilities;
         let passes = lower::passes(kernels, capabilities)?;
-        let pipeline =
-            |pass: &Pass| device.pipelines.get(pass.module, &pass.constants).map_err(|error| error.at_step(pass.step));
-        let pipelines = passes.iter().map(pipeline).collect::<Result<_>>()?;
+        let compile = |(index, pass): (usize, &Pass)| {
+            let pipeline =
+                device.pipelines.get(pass.module, &pass.constants).map_err(|error| error.at_step(pass.step))?;
+            Ok(Compiled { step: pass.step, pipeline, params: (index * STRIDE) as u64, group_work: pass.group_work })
+        };
+        let script = Script {
+            steps: kernels.len(),
+            passes: passes.iter().enumerate().map(compile).collect::<Result<_>>()?,
+            dispatches: dispatches::plan(&passes, capabilities),
+            labels: Vec::new(),
+        };
         let (usages, patches) = collect_usages(&passes);
         let parameters = Parameters::new(device, &passes, patches, usages.len())?;
         let mut commands = Commands::new(device)?;
@@ -83,19 +90,30 @@ impl RecordedSchedule {
             partial: Vec::new(),
             timed: None,
             parameters,
-            submissions: dispatches::plan(&passes, capabilities),
-            pipelines,
-            strategies: passes.iter().map(|pass| (pass.step, pass.strategy())).collect(),
-            steps: kernels.len(),
+            script,
+            strategies: passes.iter().map(Pass::strategy).collect(),
             locations: Vec::with_capacity(usages.len()),
             staging: Staging::new(device, usages)?,
             area: Arc::default(),
             stream: stream.clone(),
             device: device.clone(),
         };
-        schedule.recorded = schedule.record(Vec::new(), 0..kernels.len(), None)?.0.into();
-        check_validation()?;
+        schedule.record_whole()?;
         Ok(schedule)
+    }
+
+    fn record_whole(&mut self) -> Result<()> {
+        self.recorded = self.record(self.recorded.to_vec(), 0..self.script.steps, None)?.0.into();
+        check_validation()
+    }
+
+    /// A slot that runs the same kernels on these buffers, which are the device's. Only the `movable` may change.
+    pub fn slot(&self, buffers: &[Location], scratch: Location, movable: Range<usize>) -> Result<Slot> {
+        let (usages, mut parameters) = (&self.staging.usages, self.parameters.duplicate(&self.device)?);
+        parameters.point_at(usages.iter().map(|usage| usage.location(buffers, scratch).address()));
+        let buffers = usages.iter().map(|usage| movable.contains(&usage.buffer).then_some(usage.buffer)).collect();
+        let movable = Some(Movable { parameters, buffers });
+        Slot::new(&self.device, &self.stream, Contents { script: self.script.clone(), movable, _kept: Vec::new() })
     }
 
     /// A command buffer for each submission that holds any of `steps`, and at least one. It reuses those in `buffers`.
@@ -105,14 +123,8 @@ impl RecordedSchedule {
         steps: Range<usize>,
         timestamps: Option<&Timestamps>,
     ) -> Result<(Vec<vk::CommandBuffer>, usize)> {
-        let is_wanted = |dispatch: &&Dispatch| steps.contains(&self.strategies[dispatch.pass].0);
         let mut count = 0;
-        for (number, dispatches) in self.submissions.iter().enumerate() {
-            if !dispatches.iter().any(|dispatch| is_wanted(&dispatch))
-                && (count, number + 1) != (0, self.submissions.len())
-            {
-                continue;
-            }
+        for dispatches in dispatches::submissions(self.script.of(steps)) {
             if count == buffers.len() {
                 buffers.push(self.commands.allocate()?);
             }
@@ -120,19 +132,14 @@ impl RecordedSchedule {
                 if let Some(timestamps) = timestamps.filter(|_| count == 0) {
                     timestamps.record(recorder, 0);
                 }
-                for Dispatch { pass, groups, after_barrier, ends_step } in dispatches.iter().filter(is_wanted) {
-                    if *after_barrier {
-                        recorder.barrier();
-                    }
-                    let params = self.parameters.address(*pass);
-                    let push = Push { params, first_group: groups.start as u32, padding: 0 };
-                    // SAFETY: the pipeline is this device's.
-                    unsafe { recorder.dispatch(self.pipelines[*pass], push, groups.len() as u32) };
-                    if let Some((timestamps, step)) = timestamps.zip(*ends_step) {
+                let after_step = |step| {
+                    if let Some(timestamps) = timestamps {
                         timestamps.record(recorder, step + 1);
                         recorder.barrier();
                     }
-                }
+                };
+                // SAFETY: the commands are on the script's device.
+                unsafe { self.script.record(recorder, dispatches, self.parameters.address(), after_step) };
             };
             // SAFETY: it is this pool's, and every run waits.
             unsafe { self.commands.record(buffers[count], contents)? };
@@ -172,6 +179,10 @@ impl RecordedSchedule {
 }
 
 impl Schedule for RecordedSchedule {
+    fn as_any(&self) -> Option<&dyn Any> {
+        Some(self)
+    }
+
     fn scratch_bytes(&self) -> usize {
         let scratch = self.staging.usages.iter().find(|usage| usage.buffer == SCRATCH);
         scratch.map_or(0, |usage| usage.end().next_multiple_of(16))
@@ -187,17 +198,27 @@ impl Schedule for RecordedSchedule {
         self.area = area.downcast().expect("only this back end's schedules share it");
     }
 
+    fn release_staging(&mut self) {
+        lock(&self.area).release();
+    }
+
     fn strategy(&self, step: usize) -> String {
-        let first = self.strategies.partition_point(|(owner, _)| *owner < step);
-        let own = self.strategies[first..].iter().take_while(|(owner, _)| *owner == step);
-        let mut names: Vec<_> = own.map(|(_, strategy)| strategy.to_string()).collect();
+        let own = self.script.of(step..step + 1).iter();
+        let mut names: Vec<_> = own.map(|dispatch| self.strategies[dispatch.pass].to_string()).collect();
         names.dedup();
         names.join("+")
     }
 
     fn workers(&self, step: usize) -> usize {
-        let own = self.submissions.iter().flatten().filter(|dispatch| self.strategies[dispatch.pass].0 == step);
-        own.map(|dispatch| dispatch.groups.len()).sum()
+        self.script.of(step..step + 1).iter().map(|dispatch| dispatch.groups.len()).sum()
+    }
+
+    fn label_steps(&mut self, name: &dyn Fn(usize) -> String) -> Result<()> {
+        if self.device.labels.is_none() {
+            return Ok(());
+        }
+        self.script.labels = (0..self.script.steps).map(|step| label(&name(step))).collect();
+        self.record_whole()
     }
 
     unsafe fn run(
@@ -212,8 +233,8 @@ impl Schedule for RecordedSchedule {
             return unsafe { self.execute(&passes, buffers, scratch) };
         };
         if self.timed.is_none() {
-            let timestamps = Timestamps::new(&self.device, self.steps + 1)?;
-            self.timed = Some((self.record(Vec::new(), 0..self.steps, Some(&timestamps))?.0, timestamps));
+            let timestamps = Timestamps::new(&self.device, self.script.steps + 1)?;
+            self.timed = Some((self.record(Vec::new(), 0..self.script.steps, Some(&timestamps))?.0, timestamps));
         }
         let (passes, mut timestamps) = self.timed.take().expect("it has just been recorded");
         // SAFETY: passed on.

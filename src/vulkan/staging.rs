@@ -14,7 +14,7 @@ use super::device::Device;
 use super::lower::{Binding, SCRATCH};
 use crate::error::Result;
 use crate::kernel::{DEVICE_ALIGNMENT, Location};
-use crate::tensor::ALIGNMENT;
+use crate::tensor::{ALIGNMENT, Charge};
 
 /// How a schedule uses one of its buffers, in bytes from the lowest to the highest.
 pub struct Usage {
@@ -75,6 +75,7 @@ struct Block {
     on_host: Buffer,
     on_device: Buffer,
     bytes: usize,
+    _charge: Charge,
 }
 
 /// The memory for mirrors, as much as any run has needed. It is one block unless that would pass the device's limit.
@@ -86,14 +87,19 @@ pub struct Area {
 }
 
 impl Area {
+    pub fn release(&mut self) {
+        self.blocks.clear();
+    }
+
     fn reserve(&mut self, device: &Arc<Device>, index: usize, bytes: usize) -> Result<()> {
         self.blocks.resize_with(self.blocks.len().max(index + 1), || None);
         if self.blocks[index].as_ref().is_none_or(|block| block.bytes < bytes) {
             self.generation += 1;
             // The old block goes first, to make room.
             self.blocks[index] = None;
+            let charge = Charge::new(2 * bytes)?;
             let (on_host, on_device) = (Buffer::on_host(device, bytes)?, Buffer::on_device(device, bytes)?);
-            self.blocks[index] = Some(Block { on_host, on_device, bytes });
+            self.blocks[index] = Some(Block { on_host, on_device, bytes, _charge: charge.confirm() });
         }
         Ok(())
     }

@@ -2,6 +2,7 @@
 
 use std::ffi::c_void;
 use std::mem::MaybeUninit;
+use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::quick_handles;
@@ -13,6 +14,7 @@ use crate::ffi::boundary::{Out, enum_code, guard};
 use crate::ffi::handle::{HANDLES, tachy_handle};
 use crate::ffi::objects::Table;
 use crate::handle::{Handle, synchronize_all};
+use crate::kernel::DeviceKind;
 use crate::kernel::complex::host_address;
 use crate::log::text::Pointer;
 
@@ -44,6 +46,11 @@ fn set(handle: tachy_handle, change: impl FnOnce(&Context) -> Result<()>) -> Sta
 
 fn switch(code: i32, kind: &str) -> Result<bool> {
     if matches!(code, 0 | 1) { Ok(code == 1) } else { Err(error!(InvalidValue, "{code} is not a {kind}")) }
+}
+
+/// IDs cannot tell an engine's devices apart, and each handle on the CPU has a back end of its own.
+fn gpu_address(handle: &Handle) -> Option<usize> {
+    (handle.device().kind != DeviceKind::Cpu).then(|| Arc::as_ptr(&handle.backend).addr())
 }
 
 /// Does nothing: there is no set-up to do ahead of the first handle. It is here for programs written for rocBLAS.
@@ -117,9 +124,10 @@ pub extern "C" fn tachy_stream_synchronize(stream: tachy_stream) -> Status {
 pub extern "C" fn tachy_set_stream(handle: tachy_handle, stream: tachy_stream) -> Status {
     set(handle, |context| {
         context.trace("set_stream", Some(&Pointer(stream.addr() as u64)));
-        match (find_stream(stream)?, &context.handle.device().id) {
-            (Some(owner), own) if owner.device().id != *own => {
-                Err(error!(InvalidValue, "the stream is on {}, and the handle on {own}", owner.device().id))
+        match find_stream(stream)? {
+            Some(owner) if gpu_address(&owner) != gpu_address(context) => {
+                let [theirs, own] = [owner.device(), context.device()].map(|device| &device.id);
+                Err(error!(InvalidValue, "the stream is on {theirs}, and the handle on {own}"))
             }
             _ => {
                 context.stream.store(stream.addr(), Relaxed);
@@ -171,14 +179,14 @@ pub unsafe extern "C" fn tachy_get_device_memory_size(handle: tachy_handle, size
 /// Allocates a workspace of a fixed size; a call that needs more gives `memory_error`. With 0, it grows on demand.
 #[unsafe(no_mangle)]
 pub extern "C" fn tachy_set_device_memory_size(handle: tachy_handle, size: usize) -> Status {
-    set(handle, |context| Workspace::fixed(&*context.handle.backend, size).map(|fixed| *context.workspace() = fixed))
+    set(handle, |context| Workspace::fixed(context, size).map(|fixed| *context.workspace() = fixed))
 }
 
 /// Lends the handle memory on its device, aligned to 64 bytes, as a fixed workspace. The handle keeps the pointer until
 /// it is destroyed or given another workspace. With null or 0, the workspace is its own again and grows on demand.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tachy_set_workspace(handle: tachy_handle, memory: *mut c_void, size: usize) -> Status {
-    let lend = |context: &Context| Workspace::lent(&context.handle.backend, host_address(memory), size);
+    let lend = |context: &Context| Workspace::lent(context, host_address(memory), size);
     set(handle, |context| lend(context).map(|lent| *context.workspace() = lent))
 }
 

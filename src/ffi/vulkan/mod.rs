@@ -1,1 +1,4 @@
-//! The engine's own Vulkan device and command buffers.
+//! The engine's Vulkan, which is `include/tachy_vulkan.h`.
+
+mod device;
+mod recording;

@@ -8,10 +8,11 @@ use std::sync::{Arc, Mutex};
 use ash::vk;
 use smallvec::SmallVec;
 
+use super::placement;
 use super::plan::{Pass, Plan};
 use super::task::Task;
 use crate::error::{Error, Result};
-use crate::kernel::linear::{Linear, Starts};
+use crate::kernel::linear::Linear;
 use crate::sync::lock;
 use crate::vulkan::buffer::Buffer;
 use crate::vulkan::commands::Commands;
@@ -19,16 +20,13 @@ use crate::vulkan::device::Device;
 use crate::vulkan::dispatches::cut;
 use crate::vulkan::hazards::Hazards;
 use crate::vulkan::instance::check_validation;
-use crate::vulkan::interface::{LinearParams, OPERANDS, Push};
+use crate::vulkan::interface::{OPERANDS, Push};
 
 /// How far the host may run ahead of the device, in submissions.
 const FRAMES: usize = 4;
 /// This many passes are submitted unasked, and so is this fraction of the most work that a submission may hold.
 const GATHERED_PASSES: usize = 256;
 const GATHERED_SHARE: u64 = 16;
-/// Shaders expect each block to be aligned as a vector is.
-const BLOCK_ALIGNMENT: usize = 16;
-const PARAMS_BYTES: usize = size_of::<LinearParams>().next_multiple_of(BLOCK_ALIGNMENT);
 
 /// One submission's commands and parameters.
 struct Frame {
@@ -84,21 +82,6 @@ impl Frame {
     fn wait(&mut self) -> Result<()> {
         if std::mem::take(&mut self.pending) { self.commands.wait() } else { Ok(()) }
     }
-
-    /// Adds `bytes` to the parameters, and gives their address.
-    fn put(&mut self, gathered: &mut Gathered, bytes: &[u8]) -> u64 {
-        let start = gathered.bytes;
-        self.on_host.bytes()[start..][..bytes.len()].copy_from_slice(bytes);
-        gathered.bytes += bytes.len().next_multiple_of(BLOCK_ALIGNMENT);
-        self.on_device.address + start as u64
-    }
-}
-
-fn lists<'a>(round: &Task<'a>) -> impl Iterator<Item = (usize, &'a [u8])> {
-    round.operands.into_iter().enumerate().filter_map(|(operand, spread)| match spread?.starts {
-        Starts::Listed { addresses, .. } => Some((operand, bytemuck::cast_slice(addresses))),
-        Starts::Strided { .. } => None,
-    })
 }
 
 impl State {
@@ -129,17 +112,14 @@ impl State {
         let needs_barrier = self.hazards.needs_barrier(touches.iter());
         #[cfg(test)]
         (self.barriers += usize::from(needs_barrier));
-        let (frame, mut params) = (self.frame(), pass.params);
+        let frame = self.frame();
         if needs_barrier {
             // SAFETY: the frame is open.
             unsafe { frame.commands.recorder(frame.passes) }.barrier();
         }
-        for (operand, _) in round.operands.iter().enumerate().filter(|(_, spread)| spread.is_none()) {
-            // In case a compiler moves a load above the test that guards it.
-            params.operands[operand].start = frame.on_device.address;
-        }
-        lists(round).for_each(|(operand, list)| params.operands[operand].list = frame.put(&mut gathered, list));
-        let address = frame.put(&mut gathered, bytemuck::bytes_of(&params));
+        let (room, start) = (&mut frame.on_host.bytes()[gathered.bytes..], frame.on_device.address);
+        let address = placement::write(round, pass, room, start + gathered.bytes as u64);
+        gathered.bytes += placement::bytes(round);
         gathered.passes += 1;
         self.open = Some(gathered);
         Ok(address)
@@ -149,8 +129,7 @@ impl State {
     /// As for `Stream::enqueue`, and the pipeline is the pass's.
     unsafe fn record(&mut self, device: &Arc<Device>, round: &Task, pass: &Pass, pipeline: vk::Pipeline) -> Result<()> {
         let capabilities = &device.adapter.capabilities;
-        let bytes =
-            PARAMS_BYTES + lists(round).map(|(_, list)| list.len().next_multiple_of(BLOCK_ALIGNMENT)).sum::<usize>();
+        let bytes = placement::bytes(round);
         let mut placed = None;
         for groups in cut(pass.groups, pass.group_work, capabilities) {
             let (work, bytes) = (groups.len() as u64 * pass.group_work, if placed.is_some() { 0 } else { bytes });
@@ -213,8 +192,7 @@ impl Stream {
     pub unsafe fn enqueue(&self, linear: &Linear, workspace: u64) -> Result<()> {
         let capabilities = &self.device.adapter.capabilities;
         let plan = Plan::new(linear, capabilities)?;
-        let list_bytes = (capabilities.parameter_bytes - PARAMS_BYTES) / OPERANDS / BLOCK_ALIGNMENT * BLOCK_ALIGNMENT;
-        for round in plan.rounds(workspace, list_bytes / size_of::<u64>()) {
+        for round in plan.rounds(workspace, placement::most_listed(capabilities)) {
             // Compiling is slow, so it comes before the lock.
             let passes = plan.passes(&round)?;
             let pipeline = |pass: &Pass| self.device.pipelines.get(pass.module, &pass.constants);

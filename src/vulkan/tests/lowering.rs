@@ -27,7 +27,7 @@ fn product(buffer: usize, [m, n, k]: [usize; 3]) -> Kernel {
 
 fn barriers(kernels: &[Kernel]) -> Vec<bool> {
     let passes = lower::passes(kernels, &large_gpu()).unwrap();
-    dispatches::plan(&passes, &large_gpu()).iter().flatten().map(|dispatch| dispatch.after_barrier).collect()
+    dispatches::plan(&passes, &large_gpu()).iter().map(|dispatch| dispatch.after_barrier).collect()
 }
 
 #[test]
@@ -48,7 +48,7 @@ fn dispatches_cover_every_group_within_the_limits() {
     let kernels = [add(DType::F32, [0, 1 << 27, 1 << 27], 1.0), product(1, [4096; 3])];
     let passes = lower::passes(&kernels, &capabilities).unwrap();
     let mut covered = vec![0; passes.len()];
-    for submission in dispatches::plan(&passes, &capabilities) {
+    for submission in dispatches::submissions(&dispatches::plan(&passes, &capabilities)) {
         let mut work = 0;
         for dispatch in submission {
             assert!(dispatch.groups.start == covered[dispatch.pass] && dispatch.groups.len() <= 65_535);

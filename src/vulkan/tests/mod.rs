@@ -3,6 +3,7 @@
 mod linear;
 mod lowering;
 mod running;
+mod slots;
 mod staging;
 
 use std::io::Write;

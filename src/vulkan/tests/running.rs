@@ -62,7 +62,8 @@ fn weights_that_do_not_fit_are_named() {
     if is_available() {
         let backend = open_with(0, |capabilities| capabilities.max_allocation_bytes = 5 << 20).unwrap();
         let weights = Storage::owned(HostMemory::zeroed(6 << 20).unwrap());
-        let error = weights.on_device(&(Arc::new(backend) as Arc<dyn Backend>)).err().unwrap();
+        let backend: Arc<dyn Backend> = Arc::new(backend);
+        let error = weights.device_copy(&backend, |bytes| backend.allocate(bytes)).err().unwrap();
         assert!(error.status() == Status::MemoryError && error.message().contains("weights"), "{error}");
     }
 }

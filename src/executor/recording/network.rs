@@ -1,0 +1,244 @@
+//! A program that is prepared for recording, and how the engine's pointers and images become its inputs and outputs.
+
+use std::ffi::CString;
+use std::ops::Range;
+use std::sync::{Arc, Mutex};
+
+use crate::error::{Error, Result, error};
+use crate::executor::prepared::{Prepared, name_nodes, step_label};
+use crate::executor::{Executor, ExecutorOptions, Input, Program};
+use crate::handle::Handle;
+use crate::handle::pointers::{self, Held, Place};
+use crate::kernel::{DEVICE_ALIGNMENT, Location, Memory};
+use crate::ops::Operator;
+use crate::plan::ARENA;
+use crate::program::{Graph, Port};
+use crate::sync::lock;
+use crate::tensor::{DType, Dims};
+use crate::vulkan::{self, Image, ImageCopy, Part, RecordedSchedule, Slot};
+
+/// The buffer of the first input.
+const FIRST_PORT: usize = ARENA + 1;
+
+pub enum Source {
+    Pointer(*const u8),
+    Image(Image),
+}
+
+/// An input or an output. Without a name it is matched by its position.
+pub struct Argument<'a> {
+    pub name: Option<&'a str>,
+    pub source: Source,
+}
+
+struct Shape {
+    dtype: DType,
+    dims: Dims,
+    bytes: usize,
+}
+
+/// A slot's memory and its current arguments. The lists have their full room from the start.
+#[derive(Default)]
+pub struct Bound {
+    /// The arena and the ports of the prediction in progress.
+    buffers: Vec<Location>,
+    images: Vec<ImageCopy>,
+    /// For each port, what the call in progress gave.
+    given: Vec<Option<Location>>,
+    /// The start, end and port of each tensor that has bytes.
+    spans: Vec<(u64, u64, usize)>,
+    /// Its copy of each port, or of none.
+    own: Vec<Arc<dyn Memory>>,
+    _working: Option<Arc<dyn Memory>>,
+}
+
+impl Bound {
+    pub fn part(&self, steps: Range<usize>) -> Part<'_> {
+        Part { steps, buffers: &self.buffers, images: &self.images }
+    }
+
+    fn own(&self, port: usize, what: &str) -> Result<&dyn Memory> {
+        let lacking = || error!(InvalidValue, "it {what}, but pointers_only was set when preparing");
+        self.own.get(port).map(|memory| &**memory).ok_or_else(lacking)
+    }
+}
+
+/// Its ports are the inputs, and then the outputs.
+pub struct Network {
+    program: Program,
+    shapes: Vec<Shape>,
+    /// Recording never takes this lock.
+    prepared: Mutex<Prepared>,
+}
+
+/// Refuses a graph in which a shape depends on an input's values, since the host would have to see them.
+fn refuse_read_back(graph: &Graph) -> Result<()> {
+    let mut origins: Vec<Option<&Port>> = vec![None; graph.values.len()];
+    graph.inputs.iter().for_each(|port| origins[port.value] = Some(port));
+    for node in &graph.nodes {
+        let operator = Operator::of(node);
+        let origin = |index: usize| origins[node.input(index)?];
+        if let Some(input) = operator.deciding_inputs.iter().find_map(|&index| origin(index)) {
+            return Err(error!(
+                NotImplemented,
+                "{node}: its shape depends on the values of input {:?}, and recorded commands cannot read those back",
+                input.name
+            ));
+        }
+        let first = (0..node.inputs.len()).filter(|&index| operator.unread_input != Some(index)).find_map(origin);
+        node.outputs.iter().flatten().for_each(|&value| origins[value] = first);
+    }
+    Ok(())
+}
+
+impl Network {
+    pub fn new<'a>(
+        handle: &Handle,
+        program: &Program,
+        inputs: impl Iterator<Item = Result<Input<'a>>>,
+    ) -> Result<Self> {
+        refuse_read_back(&program.0.graph)?;
+        let prepared = Executor::new(handle, program, &ExecutorOptions::default())?.prepare_apart(inputs)?;
+        let inputs = prepared.inputs.iter().map(|input| (input.dtype, input.dims.clone()));
+        let shape =
+            |(dtype, dims): (DType, Dims)| Shape { bytes: dims.iter().product::<usize>() * dtype.size(), dtype, dims };
+        let shapes = inputs.chain(prepared.plan.outputs.iter().cloned()).map(shape).collect();
+        Ok(Self { program: program.clone(), shapes, prepared: Mutex::new(prepared) })
+    }
+
+    pub fn slot(&self, handle: &Handle, pointers_only: bool) -> Result<(Slot, Bound)> {
+        let (mut prepared, ports) = (lock(&self.prepared), self.shapes.len());
+        let reserve = |bytes| handle.reserve(bytes).map_err(|error| error.context("a slot's memory"));
+        let working = reserve(prepared.working_bytes())?;
+        let own = self.shapes.iter().filter(|_| !pointers_only).map(|shape| reserve(shape.bytes));
+        let own = own.collect::<Result<_>>()?;
+        // Every prediction sets the ports before its first step.
+        let scratch = prepared.bind(working.location(), std::iter::repeat_n(working.location(), ports));
+        let Prepared { schedule, locations, .. } = &*prepared;
+        let schedule: &RecordedSchedule =
+            schedule.as_any().and_then(|any| any.downcast_ref()).expect("it is on Vulkan");
+        let slot = schedule.slot(locations, scratch, FIRST_PORT..FIRST_PORT + ports)?;
+        let bound = Bound {
+            buffers: locations[..FIRST_PORT + ports].to_vec(),
+            images: Vec::with_capacity(ports),
+            given: vec![None; ports],
+            spans: Vec::with_capacity(ports),
+            own,
+            _working: Some(working),
+        };
+        Ok((slot, bound))
+    }
+
+    pub fn outputs(&self) -> impl Iterator<Item = (DType, &[usize])> {
+        self.shapes[self.program.inputs().len()..].iter().map(|shape| (shape.dtype, &shape.dims[..]))
+    }
+
+    pub fn label(&self, step: usize) -> CString {
+        vulkan::label(&step_label(&lock(&self.prepared).plan, &self.program.0.graph, step))
+    }
+
+    pub fn name_nodes(&self, error: Error) -> Error {
+        name_nodes(error, &lock(&self.prepared).plan, &self.program.0.graph)
+    }
+
+    fn is_output(&self, port: usize) -> bool {
+        port >= self.program.inputs().len()
+    }
+
+    fn port(&self, port: usize) -> &Port {
+        let inputs = self.program.inputs();
+        inputs.get(port).unwrap_or_else(|| &self.program.outputs()[port - inputs.len()])
+    }
+
+    fn describe(&self, port: usize) -> String {
+        format!("{} {:?}", if self.is_output(port) { "output" } else { "input" }, self.port(port).name)
+    }
+
+    /// Checks the inputs and outputs of a call. Unless it `starts` a prediction, tensors must be where they were.
+    pub fn bind<'a>(
+        &self,
+        handle: &Handle,
+        bound: &mut Bound,
+        [inputs, outputs]: [impl Iterator<Item = Result<Argument<'a>>>; 2],
+        starts: bool,
+        mut in_use: Option<&mut Held>,
+    ) -> Result<()> {
+        let (program, loaded) = (&self.program, &self.program.0);
+        bound.given.fill(None);
+        bound.images.clear();
+        let sides = [
+            (inputs, &loaded.input_index, program.inputs(), 0),
+            (outputs, &loaded.output_index, program.outputs(), program.inputs().len()),
+        ];
+        for (arguments, index, ports, first) in sides {
+            for (position, argument) in arguments.enumerate() {
+                let Argument { name, source } = argument?;
+                let port = first + index.find(ports, name, position)?;
+                let location = match source {
+                    _ if bound.given[port].is_some() => Err(error!(InvalidValue, "it is given twice")),
+                    Source::Pointer(pointer) => self.locate(handle, port, pointer, in_use.as_deref_mut()),
+                    Source::Image(image) => self.attach(bound, port, &image),
+                };
+                bound.given[port] = Some(location.map_err(|error| error.context(self.describe(port)))?);
+            }
+        }
+        for port in 0..self.shapes.len() {
+            let location = match bound.given[port] {
+                Some(location) => Ok(location),
+                None if self.is_output(port) => bound.own(port, "is left out").map(Memory::location),
+                None => Err(error!(InvalidValue, "it is missing")),
+            };
+            let kept = location.and_then(|location| match starts || location == bound.buffers[FIRST_PORT + port] {
+                true => Ok(location),
+                false => Err(error!(InvalidValue, "it has moved since step 0")),
+            });
+            bound.given[port] = Some(kept.map_err(|error| error.context(self.describe(port)))?);
+        }
+        self.refuse_overlaps(bound)?;
+        bound.buffers[FIRST_PORT..].iter_mut().zip(bound.given.iter().flatten()).for_each(|(to, from)| *to = *from);
+        Ok(())
+    }
+
+    fn locate(&self, handle: &Handle, port: usize, pointer: *const u8, in_use: Option<&mut Held>) -> Result<Location> {
+        let bytes = self.shapes[port].bytes;
+        let place = pointers::resolve(pointer, bytes)?;
+        let location = match &place {
+            _ if bytes == 0 => Location::Device(0),
+            Place::Device(allocation, offset) if Arc::ptr_eq(&allocation.backend, &handle.backend) => {
+                allocation.memory.location().add(*offset)
+            }
+            _ => return Err(error!(InvalidPointer, "recorded commands can reach only the memory of their own device")),
+        };
+        if !location.address().is_multiple_of(DEVICE_ALIGNMENT) {
+            return Err(error!(InvalidPointer, "it is not aligned to {DEVICE_ALIGNMENT} bytes"));
+        }
+        in_use.into_iter().for_each(|held| held.add(&place));
+        Ok(location)
+    }
+
+    fn attach(&self, bound: &mut Bound, port: usize, image: &Image) -> Result<Location> {
+        let (memory, Shape { dtype, dims, .. }) = (bound.own(port, "is an image")?, &self.shapes[port]);
+        let (location, copy) = (memory.location(), ImageCopy::new(image, memory, *dtype, dims, self.is_output(port))?);
+        bound.images.push(copy);
+        Ok(location)
+    }
+
+    /// Inputs may share memory with each other, but an output may share it with nothing.
+    fn refuse_overlaps(&self, Bound { given, spans, .. }: &mut Bound) -> Result<()> {
+        let starts = given.iter().flatten().map(|location| location.address());
+        let all =
+            starts.zip(&self.shapes).zip(0..).map(|((start, shape), port)| (start, start + shape.bytes as u64, port));
+        spans.clear();
+        spans.extend(all.filter(|(start, end, _)| start < end));
+        spans.sort_unstable();
+        // An output that passed is alone, so it is enough to know the tensor that reaches furthest.
+        let (mut reach, mut furthest) = (0, 0);
+        for &(start, end, port) in &*spans {
+            if start < reach && (self.is_output(port) || self.is_output(furthest)) {
+                return Err(error!(InvalidPointer, "{} and {} overlap", self.describe(furthest), self.describe(port)));
+            }
+            (reach, furthest) = (reach, furthest).max((end, port));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,209 @@
+//! An engine's device: what Tachy would like of it, and borrowing it with only what the engine enabled.
+#![expect(unsafe_code, reason = "calls Vulkan")]
+
+use std::ffi::{CStr, c_char, c_void};
+use std::sync::Arc;
+
+use ash::{ext, khr, vk};
+
+use super::capabilities::Adapter;
+use super::device::Device;
+use super::instance::{Instance, failed, has_extension};
+use crate::error::{Result, error};
+
+/// What to enable on one physical device, all of which it offers.
+#[derive(Default)]
+pub struct Wants {
+    pub extensions: Vec<&'static CStr>,
+    pub features: vk::PhysicalDeviceFeatures,
+    pub features12: vk::PhysicalDeviceVulkan12Features<'static>,
+}
+
+impl Wants {
+    pub(super) fn new(instance: &Instance, adapter: &Adapter) -> Result<Self> {
+        // SAFETY: the adapter belongs to the instance.
+        let offered = unsafe { instance.raw.enumerate_device_extension_properties(adapter.physical) };
+        let offered = offered.map_err(failed("vkEnumerateDeviceExtensionProperties"))?;
+        // A device that offers it requires it.
+        let subset = Some(khr::portability_subset::NAME).filter(|name| has_extension(&offered, name));
+        Ok(Self {
+            extensions: subset.into_iter().collect(),
+            features: vk::PhysicalDeviceFeatures::default().shader_float64(adapter.capabilities.float64),
+            // Every device with Vulkan 1.2 has timeline semaphores.
+            features12: vk::PhysicalDeviceVulkan12Features::default()
+                .buffer_device_address(true)
+                .timeline_semaphore(true),
+        })
+    }
+
+    /// # Safety
+    /// `loader` serves `instance`, which has Vulkan 1.2, and `physical` belongs to that.
+    pub unsafe fn of_device(loader: Loader, instance: vk::Instance, physical: vk::PhysicalDevice) -> Result<Self> {
+        // SAFETY: passed on.
+        unsafe {
+            let instance = Instance::borrowed(loader, instance, false)?;
+            Self::new(&instance, &examine(&instance, physical, None)?)
+        }
+    }
+
+    /// The instance extensions worth enabling, of those on offer.
+    ///
+    /// # Safety
+    /// `loader` is a `vkGetInstanceProcAddr`.
+    pub unsafe fn of_instance(loader: Loader) -> Result<Vec<&'static CStr>> {
+        // SAFETY: passed on.
+        let offered = unsafe {
+            require_function(loader, vk::Instance::null(), c"vkEnumerateInstanceExtensionProperties")?;
+            let entry = ash::Entry::from_static_fn(ash::StaticFn { get_instance_proc_addr: loader });
+            entry.enumerate_instance_extension_properties(None)
+        };
+        let offered = offered.map_err(failed("vkEnumerateInstanceExtensionProperties"))?;
+        Ok([ext::debug_utils::NAME].into_iter().filter(|name| has_extension(&offered, name)).collect())
+    }
+}
+
+pub type Loader = vk::PFN_vkGetInstanceProcAddr;
+
+/// A function that ash could not load aborts when it is called.
+///
+/// # Safety
+/// `loader` is a `vkGetInstanceProcAddr`, and `instance` is null or one that it serves.
+pub(super) unsafe fn require_function(loader: Loader, instance: vk::Instance, name: &CStr) -> Result<()> {
+    // SAFETY: passed on.
+    let found = unsafe { loader(instance, name.as_ptr()) };
+    found.map(drop).ok_or_else(|| error!(DeviceUnavailable, "the engine's vkGetInstanceProcAddr has no {name:?}"))
+}
+
+/// # Safety
+/// As for `Adapter::examine`.
+unsafe fn examine(instance: &Instance, physical: vk::PhysicalDevice, family: Option<u32>) -> Result<Adapter> {
+    // SAFETY: passed on.
+    let adapter = unsafe { Adapter::examine(&instance.raw, physical, family) };
+    let mut adapter = adapter.map_err(|lack| error!(DeviceUnavailable, "{lack}"))?;
+    adapter.capabilities.apply_environment().map(|()| adapter)
+}
+
+/// The engine's own lock on the queue that it shares.
+#[derive(Clone, Copy)]
+pub struct QueueLock {
+    pub lock: unsafe extern "C" fn(*mut c_void),
+    pub unlock: unsafe extern "C" fn(*mut c_void),
+    /// A pointer of the engine's, with its provenance exposed.
+    pub user_data: usize,
+}
+
+impl QueueLock {
+    pub(super) fn around<T>(&self, work: impl FnOnce() -> T) -> T {
+        let user_data = std::ptr::with_exposed_provenance_mut(self.user_data);
+        // SAFETY: `Engine::open` was promised that both can be called on any thread.
+        unsafe {
+            (self.lock)(user_data);
+            let outcome = work();
+            (self.unlock)(user_data);
+            outcome
+        }
+    }
+}
+
+/// The engine's objects, and what it created them with.
+pub struct Engine<'a> {
+    pub loader: Loader,
+    pub instance: vk::Instance,
+    pub instance_info: &'a vk::InstanceCreateInfo<'a>,
+    pub physical: vk::PhysicalDevice,
+    pub device: vk::Device,
+    pub device_info: &'a vk::DeviceCreateInfo<'a>,
+    pub queue_family: u32,
+    pub queue: vk::Queue,
+    pub lock: Option<QueueLock>,
+}
+
+/// What a borrowed device must remember of the engine.
+pub struct Lease {
+    identity: (vk::Queue, Option<[usize; 2]>),
+    pub lock: Option<QueueLock>,
+    /// Every family that the engine has a queue of, and so may run recorded commands on.
+    pub families: Vec<u32>,
+    pub timeline_semaphores: bool,
+}
+
+/// # Safety
+/// `start` holds `count` elements, unless it is null.
+unsafe fn listed<'a, T>(start: *const T, count: u32) -> &'a [T] {
+    // SAFETY: passed on.
+    if start.is_null() { &[] } else { unsafe { std::slice::from_raw_parts(start, count as usize) } }
+}
+
+impl Engine<'_> {
+    fn identity(&self) -> (vk::Queue, Option<[usize; 2]>) {
+        (self.queue, self.lock.map(|lock| [lock.lock as usize, lock.user_data]))
+    }
+
+    pub(super) fn has_lent(&self, device: &Device) -> bool {
+        device.lease.as_ref().is_some_and(|lease| lease.identity == self.identity())
+    }
+
+    /// The structure of this type in the chain of the device's create info.
+    ///
+    /// # Safety
+    /// The create info is valid.
+    unsafe fn chained<T: vk::TaggedStructure>(&self) -> Option<&T> {
+        // SAFETY: passed on. Every link starts with its type and the next link.
+        unsafe {
+            let mut link = self.device_info.p_next.cast::<vk::BaseInStructure>();
+            while link.as_ref()?.s_type != T::STRUCTURE_TYPE {
+                link = (*link).p_next;
+            }
+            link.cast::<T>().as_ref()
+        }
+    }
+
+    /// # Safety
+    /// The fields are as they say. The objects outlive the result, and the lock can be called on any thread till then.
+    pub(super) unsafe fn open(&self) -> Result<Arc<Device>> {
+        let (instance_info, device_info) = (self.instance_info, self.device_info);
+        if (instance_info.s_type, device_info.s_type)
+            != (vk::StructureType::INSTANCE_CREATE_INFO, vk::StructureType::DEVICE_CREATE_INFO)
+        {
+            return Err(error!(InvalidValue, "the create info of the instance or of the device has a wrong sType"));
+        }
+        // SAFETY: passed on, for all of this.
+        unsafe {
+            let version = instance_info.p_application_info.as_ref().map_or(0, |application| application.api_version);
+            if version < vk::API_VERSION_1_2 {
+                let minor = vk::api_version_minor(version);
+                return Err(error!(DeviceUnavailable, "the engine's instance has Vulkan 1.{minor}, not 1.2"));
+            }
+
+            // Each feature can be enabled in two ways.
+            let features = device_info.p_enabled_features.as_ref();
+            let features = features.or(self.chained::<vk::PhysicalDeviceFeatures2>().map(|all| &all.features));
+            let features12 = self.chained::<vk::PhysicalDeviceVulkan12Features>().copied().unwrap_or_default();
+            let addresses = self.chained::<vk::PhysicalDeviceBufferDeviceAddressFeatures>();
+            let timelines = self.chained::<vk::PhysicalDeviceTimelineSemaphoreFeatures>();
+            if addresses.map_or(features12.buffer_device_address, |own| own.buffer_device_address) == vk::FALSE {
+                return Err(error!(DeviceUnavailable, "the engine's device was created without bufferDeviceAddress"));
+            }
+            let timelines = timelines.map_or(features12.timeline_semaphore, |own| own.timeline_semaphore);
+
+            let queues = listed(device_info.p_queue_create_infos, device_info.queue_create_info_count);
+            let mut families: Vec<_> = queues.iter().map(|queue| queue.queue_family_index).collect();
+            families.sort_unstable();
+            families.dedup();
+            if !families.contains(&self.queue_family) {
+                let family = self.queue_family;
+                return Err(error!(InvalidValue, "the device has queues of families {families:?}, not of {family}"));
+            }
+
+            let extensions = listed(instance_info.pp_enabled_extension_names, instance_info.enabled_extension_count);
+            let is_labels = |name: &*const c_char| CStr::from_ptr(*name) == ext::debug_utils::NAME;
+            let instance = Instance::borrowed(self.loader, self.instance, extensions.iter().any(is_labels))?;
+            let mut adapter = examine(&instance, self.physical, Some(self.queue_family))?;
+            adapter.info.id = "vulkan".into();
+            adapter.capabilities.float64 &= features.is_some_and(|features| features.shader_float64 != vk::FALSE);
+            let (identity, timeline_semaphores) = (self.identity(), timelines != vk::FALSE);
+            let lease = Lease { identity, lock: self.lock, families, timeline_semaphores };
+            Device::borrowed(instance, adapter, self.device, self.queue, lease)
+        }
+    }
+}
