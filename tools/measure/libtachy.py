@@ -24,7 +24,7 @@ class TachyError(RuntimeError):
 
 
 class HandleOptions(ctypes.Structure):
-    _fields_ = (("struct_size", c_size_t), ("device", c_char_p), ("threads", c_size_t))
+    _fields_ = (("struct_size", c_size_t), ("device", c_char_p), ("threads", c_size_t), ("resources", c_void_p))
 
 
 class DeviceInfo(ctypes.Structure):
