@@ -8,11 +8,13 @@ mod conv;
 mod generate;
 mod indexing;
 mod matmul;
+pub mod mosaic;
 mod normalize;
 mod pack;
 mod pool;
 mod reduce;
 mod reshape;
+mod resize;
 mod window;
 
 use std::ops::RangeInclusive;
@@ -161,6 +163,7 @@ pub static OPERATORS: &[Operator] = &[
     op("ReduceSum", 2, |b, c| reduce::plain(b, c, ReduceOp::Sum, Numeric)).decided_by(&[1]),
     op("Relu", 1, activation::relu),
     op("Reshape", 2, reshape::reshape).decided_by(&[1]),
+    op("Resize", 4, resize::resize).decided_by(&[1, 2, 3]),
     op("Round", 1, |b, c| arithmetic::unary(b, c, Op::Round, Float)),
     op("Shape", 1, generate::shape).not_reading(0),
     op("Sigmoid", 1, |b, c| arithmetic::unary(b, c, Op::Sigmoid, Float)),
@@ -177,9 +180,12 @@ pub static OPERATORS: &[Operator] = &[
     op("Tile", 2, reshape::tile).decided_by(&[1]),
     op("Transpose", 1, reshape::transpose),
     op("Unsqueeze", 2, reshape::unsqueeze).decided_by(&[1]),
+    op("Upsample", 2, resize::resize).decided_by(&[1]),
     op("Where", 3, arithmetic::select),
     op("Xor", 2, |b, c| arithmetic::binary(b, c, Op::Xor, Bool)),
+    op(mosaic::MOSAIC, MANY, mosaic::mosaic),
     op(STANDARDIZE, 1, normalize::standardize),
+    op(mosaic::STRIDED, 1, mosaic::strided),
 ];
 
 #[cfg(test)]
@@ -197,7 +203,7 @@ mod tests {
     fn the_manual_lists_every_operator_and_the_opsets() {
         let manual = include_str!("../../docs/operators.md");
         let list = manual.split("```").nth(1).unwrap().split_whitespace().skip(1);
-        let names = OPERATORS.iter().map(|operator| operator.name).filter(|&name| name != STANDARDIZE);
+        let names = OPERATORS.iter().map(|operator| operator.name).filter(|name| !name.starts_with("tachy."));
         assert_eq!(list.collect::<Vec<_>>(), names.collect::<Vec<_>>());
         assert!(manual.contains(&format!("opsets {} to {}", OPSETS.start(), OPSETS.end())));
     }

@@ -3,6 +3,7 @@
 mod epilogue;
 mod interpreter;
 pub mod lanes;
+mod logarithm;
 mod operations;
 
 pub(crate) use epilogue::for_tile;

@@ -3,6 +3,7 @@
 use half::{bf16, f16};
 
 use super::lanes::{self, Lane};
+use super::logarithm::ln;
 use crate::cpu::simd::{Isa, Pack, Vector};
 use crate::kernel::reference::arithmetic;
 use crate::kernel::{Instruction, Op};
@@ -69,7 +70,7 @@ impl Operation {
                 Op::Floor => self.each_lane(|a: f32, _| a.floor()),
                 Op::Ceil => self.each_lane(|a: f32, _| a.ceil()),
                 Op::Round => self.each_lane(|a: f32, _| a.round_ties_even()),
-                Op::Log => self.each_lane(|a: f32, _| a.ln()),
+                Op::Log => self.each_lane(|a: f32, _| ln(a)),
                 Op::Sin => self.each_lane(|a: f32, _| a.sin()),
                 Op::Cos => self.each_lane(|a: f32, _| a.cos()),
                 Op::Rem => self.each_lane(|a: f32, b| a % b),
