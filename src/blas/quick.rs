@@ -42,13 +42,13 @@ fn is_on_host(first: u64, strides: [isize; 2], [rows, columns]: [usize; 2], elem
 ///
 /// # Safety
 /// Pointers that Tachy did not allocate hold what the call says, and without `any_allocations` that is all of them.
-// A copy in each export takes minutes to compile, which only a release is worth.
+// A copy in each export takes minutes to compile, which only a release is worth. So `run_large` is not generic either.
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub unsafe fn try_quickly<T: Real>(
     set: InstructionSet,
     call: &Call,
     any_allocations: bool,
-    run_large: impl FnOnce(Linear) -> bool,
+    run_large: &dyn Fn(&Linear) -> bool,
 ) -> bool {
     if matches!(call.function.routine.kind, Kind::Rotg | Kind::Rotmg) {
         return false;
@@ -68,5 +68,5 @@ pub unsafe fn try_quickly<T: Real>(
         },
     );
     // SAFETY: the arrays are host memory, checked where that is possible.
-    plain && (unsafe { cpu::linear::run_if_small::<T>(set, &linear) } || run_large(linear))
+    plain && (unsafe { cpu::linear::run_if_small::<T>(set, &linear) } || run_large(&{ linear }))
 }

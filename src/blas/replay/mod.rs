@@ -119,10 +119,10 @@ impl Problem {
             for _ in 0..times {
                 // SAFETY: `operands` owns all that the call points to.
                 unsafe {
-                    let large = |linear: Linear| context.enqueue(&linear).is_ok();
+                    let large = |linear: &Linear| context.enqueue(linear).is_ok();
                     let done = match quick {
-                        Some((set, Type::F32)) => try_quickly::<f32>(set, &operands.call, true, large),
-                        Some((set, _)) => try_quickly::<f64>(set, &operands.call, true, large),
+                        Some((set, Type::F32)) => try_quickly::<f32>(set, &operands.call, true, &large),
+                        Some((set, _)) => try_quickly::<f64>(set, &operands.call, true, &large),
                         None => false,
                     };
                     if !done {

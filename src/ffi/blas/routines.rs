@@ -36,15 +36,7 @@ fn code<T>(value: MaybeUninit<T>) -> i64 {
 unsafe fn enter_quickly<T: Real>(handle: tachy_handle, call: impl Fn() -> Call + Copy + UnwindSafe) -> Status {
     #[inline(never)]
     unsafe fn general<T: Real>(handle: tachy_handle, call: impl Fn() -> Call + Copy + UnwindSafe) -> Status {
-        let attempted = unsafe {
-            attempt::<T>(
-                handle,
-                call,
-                any_allocations(),
-                #[inline(always)]
-                |linear| run_large(handle, &{ linear }),
-            )
-        };
+        let attempted = unsafe { attempt::<T>(handle, call, any_allocations(), |linear| run_large(handle, linear)) };
         attempted.unwrap_or_else(|| unsafe { enter(handle, call) })
     }
     if call().has_adjacent_vectors()
@@ -61,7 +53,7 @@ unsafe fn attempt<T: Real>(
     handle: tachy_handle,
     call: impl Fn() -> Call + UnwindSafe,
     any_allocations: bool,
-    large: impl FnOnce(Linear) -> bool + UnwindSafe,
+    large: impl Fn(&Linear) -> bool + UnwindSafe,
 ) -> Option<Status> {
     let set = quick_handles::find(handle)?;
     // Reading the mode takes half of a small call, and a copy does not depend on it.
@@ -70,7 +62,7 @@ unsafe fn attempt<T: Real>(
     }
     let outcome = catch_unwind(
         #[inline(always)]
-        move || unsafe { try_quickly::<T>(set, &call(), any_allocations, large) },
+        move || unsafe { try_quickly::<T>(set, &call(), any_allocations, &large) },
     );
     match outcome {
         Ok(is_done) => is_done.then_some(Status::Success),
