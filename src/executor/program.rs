@@ -1,9 +1,13 @@
 //! A loaded network.
 
+mod builder;
+mod trials;
+
 use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 use std::sync::Arc;
 
+pub use self::builder::{AttributeValue, ProgramBuilder};
 use super::binding::PortIndex;
 use super::logging::Origin;
 use crate::error::{Result, error};
@@ -46,6 +50,7 @@ impl Program {
     }
 
     fn new(handle: &Handle, mut graph: Graph, origin: Origin) -> Result<Self> {
+        let _heap = handle.heap.enter();
         let causes = plan::unsupported(&graph);
         if !causes.is_empty() {
             return Err(error!(NotImplemented, "the model cannot run:\n  {}", causes.join("\n  ")));

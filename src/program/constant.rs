@@ -47,10 +47,6 @@ impl Storage {
         Location::Host(self.bytes().as_ptr().cast_mut())
     }
 
-    pub fn on_device(&self, backend: &Arc<dyn Backend>) -> Result<Arc<dyn Memory>> {
-        self.device_copy(backend, |bytes| backend.allocate(bytes))
-    }
-
     /// The copy in a device's memory, uploaded unless someone still holds one.
     pub fn device_copy(
         &self,

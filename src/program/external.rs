@@ -3,8 +3,9 @@
 use std::collections::HashMap;
 use std::path::{Component, Path, PathBuf};
 
-use super::{Source, proto, reject_lfs_pointer};
+use super::{Source, proto};
 use crate::error::{Result, error};
+use crate::weights::file::reject_lfs_pointer;
 
 /// Finds and maps weight files, and refuses any outside the model's folder.
 #[derive(Default)]

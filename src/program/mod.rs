@@ -1,22 +1,25 @@
-//! A network as a graph of named values and nodes, and the reader that makes one from an ONNX file.
+//! A network as a graph of named values and nodes, and its reading and writing as an ONNX file.
 
 mod constant;
+mod copy;
 mod external;
 mod node;
 mod onnx;
 mod proto;
 mod source;
 mod tensor_data;
+mod write;
 
 use std::fmt;
 
 pub use constant::{Constant, Storage};
+pub use copy::{byte_runs, gather};
 pub use external::ExternalFiles;
 pub use node::{Absorbed, Attribute, Node};
 pub use onnx::read;
-use onnx::reject_lfs_pointer;
 pub use source::Source;
 pub use tensor_data::{dims_from_onnx, dtype_from_onnx};
+pub use write::write;
 
 use crate::tensor::DType;
 

@@ -9,6 +9,7 @@ use super::{Attribute, Constant, Dim, ExternalFiles, Graph, Node, Port, Source, 
 use super::{dtype_from_onnx, proto};
 use crate::error::{Result, Status, error};
 use crate::tensor::MAX_RANK;
+use crate::weights::file::reject_lfs_pointer;
 
 /// The graph's constants still point into `source` and the weight files.
 pub fn read(source: Source, external: ExternalFiles) -> Result<Graph> {
@@ -23,13 +24,6 @@ pub fn read(source: Source, external: ExternalFiles) -> Result<Graph> {
     reader.read_graph(file_graph)?;
     sort_nodes(&mut reader.graph)?;
     Ok(reader.graph)
-}
-
-pub fn reject_lfs_pointer(bytes: &[u8]) -> Result<()> {
-    if bytes.starts_with(b"version https://git-lfs") {
-        return Err(error!(InvalidModel, "this is a Git LFS pointer, not the data; run `git lfs pull` to get it"));
-    }
-    Ok(())
 }
 
 fn decode(source: &Source) -> Result<proto::Model> {
@@ -149,8 +143,8 @@ impl Reader {
     fn attribute(&mut self, file: proto::Attribute) -> Result<Attribute> {
         use proto::Attribute as Kind;
         Ok(match (file.kind, file.t, file.sparse_tensor) {
-            (Kind::INT, ..) => Attribute::Int(file.i),
-            (Kind::FLOAT, ..) => Attribute::Float(file.f),
+            (Kind::INT, ..) => Attribute::Int(file.i.unwrap_or(0)),
+            (Kind::FLOAT, ..) => Attribute::Float(file.f.unwrap_or(0.0)),
             (Kind::STRING, ..) => Attribute::Text(String::from_utf8_lossy(&file.s).into_owned()),
             (Kind::INTS, ..) => Attribute::Ints(file.ints),
             (Kind::FLOATS, ..) => Attribute::Floats(file.floats),

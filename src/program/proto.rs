@@ -1,10 +1,12 @@
-//! The fields of ONNX's protobuf schema that Tachy reads. Tensor data is borrowed from the file, not copied.
+//! The fields of ONNX's protobuf schema that Tachy reads and writes. Tensor data is borrowed from the file, not copied.
 
 use bytes::Bytes;
 use prost::Message;
 
 #[derive(Message)]
 pub struct Model {
+    #[prost(int64, tag = "1")]
+    pub ir_version: i64,
     #[prost(string, tag = "2")]
     pub producer_name: String,
     #[prost(message, tag = "7")]
@@ -25,6 +27,8 @@ pub struct Opset {
 pub struct Graph {
     #[prost(message, repeated, tag = "1")]
     pub node: Vec<Node>,
+    #[prost(string, tag = "2")]
+    pub name: String,
     #[prost(message, repeated, tag = "5")]
     pub initializer: Vec<Tensor>,
     #[prost(message, repeated, tag = "11")]
@@ -55,10 +59,11 @@ pub struct Node {
 pub struct Attribute {
     #[prost(string, tag = "1")]
     pub name: String,
-    #[prost(float, tag = "2")]
-    pub f: f32,
-    #[prost(int64, tag = "3")]
-    pub i: i64,
+    #[prost(float, optional, tag = "2")]
+    pub f: Option<f32>,
+    /// ONNX's shape inference takes a zero that is left out for the attribute's default.
+    #[prost(int64, optional, tag = "3")]
+    pub i: Option<i64>,
     #[prost(bytes = "vec", tag = "4")]
     pub s: Vec<u8>,
     #[prost(message, boxed, tag = "5")]

@@ -1,16 +1,16 @@
 //! The bytes that a model is read from: mapped files, or the caller's buffer.
 #![expect(unsafe_code, reason = "raw memory")]
 
-use std::fs::File;
 use std::path::Path;
 use std::sync::Arc;
 
 use bytes::Bytes;
 use memmap2::Mmap;
 
-use crate::error::{Result, error};
+use crate::error::Result;
+use crate::weights::file;
 
-/// Bytes that are only valid while the model loads.
+/// Bytes that a program may read while it is loaded or built, and not afterwards.
 #[derive(Clone)]
 pub struct Source {
     pub bytes: Bytes,
@@ -39,15 +39,14 @@ impl AsRef<[u8]> for Loan {
 impl Source {
     /// Errors do not name the file; the caller knows what to call it.
     pub fn map(path: &Path) -> Result<Self> {
-        let unreadable = |cause| error!(IoError, "cannot read the file: {cause}");
-        // Opening a pipe would block.
-        if !path.metadata().map_err(unreadable)?.is_file() {
-            return Err(error!(IoError, "not a regular file"));
-        }
-        let file = File::open(path).map_err(unreadable)?;
+        let opened = file::open(path)?;
         // SAFETY: callers are told not to change the file during the load, and the mapping ends with the load.
-        let mapping = Arc::new(unsafe { Mmap::map(&file) }.map_err(unreadable)?);
+        let mapping = Arc::new(unsafe { Mmap::map(&opened) }.map_err(file::unreadable)?);
         Ok(Self { bytes: Bytes::from_owner(SharedMapping(mapping.clone())), mapping: Some(mapping) })
+    }
+
+    pub fn shared(bytes: Bytes) -> Self {
+        Self { bytes, mapping: None }
     }
 
     /// Runs `load` on a source that reads `bytes` in place. Its result must hold no part of that source.
@@ -55,7 +54,7 @@ impl Source {
         let witness = Arc::new(());
         // SAFETY: every slice of the loan keeps `witness` alive, and none that outlives this call is handed out.
         let bytes = unsafe { std::slice::from_raw_parts(bytes.as_ptr(), bytes.len()) };
-        let loaded = load(Self { bytes: Bytes::from_owner(Loan { bytes, _witness: witness.clone() }), mapping: None });
+        let loaded = load(Self::shared(Bytes::from_owner(Loan { bytes, _witness: witness.clone() })));
         assert_eq!(Arc::strong_count(&witness), 1, "a loaded model still points into the caller's buffer");
         loaded
     }

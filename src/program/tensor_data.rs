@@ -6,26 +6,31 @@ use super::{Constant, ExternalFiles, Source, Storage, proto};
 use crate::error::{Result, error};
 use crate::tensor::{DType, Dims, HostMemory, Tensor, element_count};
 
-/// The type that a `TensorProto.DataType` value stands for.
+/// A type's `TensorProto.DataType` value.
+pub fn dtype_to_onnx(dtype: DType) -> i32 {
+    match dtype {
+        DType::F32 => 1,
+        DType::U8 => 2,
+        DType::I8 => 3,
+        DType::U16 => 4,
+        DType::I16 => 5,
+        DType::I32 => 6,
+        DType::I64 => 7,
+        DType::Bool => 9,
+        DType::F16 => 10,
+        DType::F64 => 11,
+        DType::U32 => 12,
+        DType::U64 => 13,
+        DType::BF16 => 16,
+    }
+}
+
 pub fn dtype_from_onnx(code: i64) -> Result<DType> {
-    Ok(match code {
-        1 => DType::F32,
-        2 => DType::U8,
-        3 => DType::I8,
-        4 => DType::U16,
-        5 => DType::I16,
-        6 => DType::I32,
-        7 => DType::I64,
-        9 => DType::Bool,
-        10 => DType::F16,
-        11 => DType::F64,
-        12 => DType::U32,
-        13 => DType::U64,
-        16 => DType::BF16,
-        ..=0 => return Err(error!(InvalidModel, "{code} is not an element type")),
-        8 => return Err(error!(NotImplemented, "string tensors are not supported")),
-        14 | 15 => return Err(error!(NotImplemented, "complex tensors are not supported")),
-        _ => return Err(error!(NotImplemented, "elements under 16 bits of ONNX type {code} are not supported")),
+    DType::ALL.into_iter().find(|&dtype| i64::from(dtype_to_onnx(dtype)) == code).ok_or_else(|| match code {
+        ..=0 => error!(InvalidModel, "{code} is not an element type"),
+        8 => error!(NotImplemented, "string tensors are not supported"),
+        14 | 15 => error!(NotImplemented, "complex tensors are not supported"),
+        _ => error!(NotImplemented, "elements under 16 bits of ONNX type {code} are not supported"),
     })
 }
 

@@ -19,7 +19,7 @@ pub struct Model(pub proto::Model);
 impl Model {
     pub fn new(opset: i64) -> Self {
         let opset_import = vec![proto::Opset { domain: String::new(), version: opset }];
-        Self(proto::Model { producer_name: "tests".into(), graph: None, opset_import })
+        Self(proto::Model { ir_version: 8, producer_name: "tests".into(), graph: None, opset_import })
     }
 
     pub fn graph(&mut self) -> &mut proto::Graph {
@@ -70,8 +70,7 @@ impl Model {
     }
 
     pub fn bytes(&self) -> Vec<u8> {
-        // Field 1, the IR version, which the library does not read.
-        [&[0x08, 8][..], &self.0.encode_to_vec()].concat()
+        self.0.encode_to_vec()
     }
 
     pub fn executor(&self, handle: &Handle, options: &ExecutorOptions) -> Result<Executor> {
@@ -128,9 +127,9 @@ fn attribute(name: &str, text: &str) -> proto::Attribute {
     let value = tensor(text);
     match (value.values::<i64>(), value.values::<f32>(), value.dims()) {
         _ if typed(text).is_some() => (attribute.kind, attribute.t) = (Kind::TENSOR, Some(stored("", &value).into())),
-        (Ok(ints), _, []) => (attribute.kind, attribute.i) = (Kind::INT, ints[0]),
+        (Ok(ints), _, []) => (attribute.kind, attribute.i) = (Kind::INT, Some(ints[0])),
         (Ok(ints), ..) => (attribute.kind, attribute.ints) = (Kind::INTS, ints.into()),
-        (_, floats, []) => (attribute.kind, attribute.f) = (Kind::FLOAT, floats.unwrap()[0]),
+        (_, floats, []) => (attribute.kind, attribute.f) = (Kind::FLOAT, Some(floats.unwrap()[0])),
         (_, floats, _) => (attribute.kind, attribute.floats) = (Kind::FLOATS, floats.unwrap().into()),
     }
     attribute
