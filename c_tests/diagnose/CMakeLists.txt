@@ -1,0 +1,1 @@
+add_program(check check.c tachy::tachy cpu vulkan)

@@ -1,8 +1,12 @@
 //! Tools that show whether a device computes the right thing, and how fast.
 
 pub(crate) mod kernels;
+mod model;
+mod profile;
 
 pub use self::kernels::{FailedCase, KernelReport, KernelTiming, SkippedCase};
+pub use self::model::{CheckOptions, ModelCheck, Repro, StepCheck, Verdict, check_model};
+pub use self::profile::{StepTime, profile_model};
 use crate::error::Result;
 use crate::handle::Handle;
 

@@ -2,9 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use super::prepared::Prepared;
+use super::MemoryNeeds;
+use super::prepared::{Prepared, node_names};
 use crate::kernel::{Body, Kernel, View};
-use crate::plan::{ARENA, Fate};
+use crate::plan::Fate;
 use crate::program::Graph;
 use crate::tensor::DType;
 
@@ -56,7 +57,7 @@ impl PlanReport {
         let step = |index: usize| StepReport {
             kernel: plan.kernels[index].to_string(),
             strategy: prepared.schedule.strategy(index),
-            nodes: plan.nodes[index].iter().flat_map(|&node| graph.nodes[node].source_names()).cloned().collect(),
+            nodes: node_names(plan, graph, index).map(Into::into).collect(),
             flops: plan.kernels[index].flops(),
             bytes: bytes_moved(&plan.kernels[index]),
         };
@@ -67,13 +68,11 @@ impl PlanReport {
             Fate::Folded => TensorFate::Folded,
         };
         let named = graph.values.iter().zip(&plan.fates).filter(|(value, _)| !value.name.is_empty());
-        let ports = ARENA + 1..ARENA + 1 + graph.inputs.len() + graph.outputs.len();
+        let needs = MemoryNeeds::of(prepared);
         Self {
             steps: (0..plan.kernels.len()).map(step).collect(),
             outputs: plan.outputs.iter().map(|(dtype, dims)| (*dtype, dims.to_vec())).collect(),
-            working_bytes: plan.arena_bytes
-                + prepared.schedule.scratch_bytes()
-                + prepared.schedule.staging_bytes(ports),
+            working_bytes: needs.scratch_bytes + needs.staging_bytes,
             tensors: named.map(|(value, known)| (value.name.clone(), fate(known))).collect(),
         }
     }

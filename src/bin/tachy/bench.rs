@@ -2,15 +2,17 @@
 
 use std::fmt;
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use serde::Serialize;
-use tachy::{Executor, ExecutorOptions, Input, Program, StepReport};
+use serde_json::{Value, json};
+use tachy::{Executor, ExecutorOptions, Program, StepTime};
 
 use crate::BenchArgs;
 use crate::device::{DeviceArgs, Setup};
+use crate::files;
 use crate::info::Step;
 use crate::inputs::InputArgs;
 use crate::report::{Outcome, Report, Shaped, complain, print, table};
@@ -21,7 +23,7 @@ use crate::timing::{AtLeast, Times, giga_rate, milliseconds};
 #[command(after_help = "Examples:
   tachy bench resnet18.onnx --device cpu --threads 1
   tachy bench minilm.onnx --shape input_ids=8x128 --json
-  tachy bench model.onnx -i inputs.npz --profile
+  tachy bench model.onnx -i inputs.npz --profile --timeline steps.json
 
 Inputs that -i does not give are generated.
 
@@ -36,8 +38,11 @@ pub struct Args {
     /// Also time each step, in runs of their own
     #[arg(long)]
     profile: bool,
+    /// Write the steps' times as a Chrome trace, which Perfetto opens
+    #[arg(long, value_name = "FILE.json")]
+    timeline: Option<PathBuf>,
     /// Time only the loading
-    #[arg(long, conflicts_with_all = ["runs", "profile"])]
+    #[arg(long, conflicts_with_all = ["runs", "profile", "timeline"])]
     pub load_only: bool,
     #[command(flatten)]
     inputs: InputArgs,
@@ -68,6 +73,7 @@ struct TimedStep {
     median_ms: f64,
     share: f64,
     gflops: f64,
+    gbytes_per_s: f64,
 }
 
 #[derive(Serialize)]
@@ -93,6 +99,13 @@ impl Args {
     }
 
     pub fn execute(&self) -> Result<Bench> {
+        if let Some(path) = &self.timeline {
+            // No input ends in it, so none can be replaced.
+            let is_json = |path: &Path| files::extension(path) == "json";
+            let real = path.canonicalize().unwrap_or_else(|_| path.clone());
+            ensure!(is_json(path) && is_json(&real), "{path:?}: a timeline is JSON, so the name must end in .json");
+            ensure!(self.model.canonicalize().ok() != Some(real), "{path:?}: the timeline would replace the model");
+        }
         let (Load { setup, load_ms }, mut executor) = self.load()?;
         let inputs = self.inputs.read(executor.program().inputs())?.generate_missing()?;
         let list = inputs.list();
@@ -103,8 +116,15 @@ impl Args {
             None => AtLeast { runs: 3, time: Duration::from_secs(2) },
         };
         let Times { runs, min_ms, median_ms } = enough.predict(&mut executor, &list, &mut first.outputs)?;
-        let steps = executor.plan(&list)?.steps;
-        let flops = steps.iter().map(|step| step.flops).sum();
+        let flops = executor.plan(&list)?.steps.iter().map(|step| step.flops).sum();
+        let mut steps = Vec::new();
+        if self.profile || self.timeline.is_some() {
+            let times = tachy::profile_model(&mut executor, &list, enough.runs, enough.time)?;
+            steps.extend(times.into_iter().map(TimedStep::from));
+        }
+        if let Some(path) = &self.timeline {
+            files::replace(path, |file| Ok(serde_json::to_writer(file, &timeline(&steps, &setup))?))?;
+        }
         Ok(Bench {
             setup,
             inputs: inputs.shapes(),
@@ -115,28 +135,32 @@ impl Args {
             runs,
             flops,
             gflops: giga_rate(flops, median_ms),
-            steps: self.profile.then(|| profile(&mut executor, &list, steps, enough)).transpose()?,
+            steps: self.profile.then_some(steps),
         })
     }
 }
 
-fn profile(
-    executor: &mut Executor,
-    inputs: &[Input],
-    steps: Vec<StepReport>,
-    enough: AtLeast,
-) -> Result<Vec<TimedStep>> {
-    let runs = enough.repeat(|| Ok(executor.profile(inputs)?.1))?;
-    let median = |index: usize| Times::of(runs.iter().map(|times| times[index]).collect()).median_ms;
-    let medians: Vec<_> = (0..steps.len()).map(median).collect();
-    let total = medians.iter().sum::<f64>().max(f64::MIN_POSITIVE);
-    let timed = |(step, median_ms): (StepReport, f64)| TimedStep {
-        median_ms,
-        share: median_ms / total,
-        gflops: giga_rate(step.flops, median_ms),
-        step: step.into(),
-    };
-    Ok(steps.into_iter().zip(medians).map(timed).collect())
+impl From<StepTime> for TimedStep {
+    fn from(StepTime { step, median_ms, share, gflops, gbytes_per_s }: StepTime) -> Self {
+        Self { step: step.into(), median_ms, share, gflops, gbytes_per_s }
+    }
+}
+
+/// Chrome's trace events, in microseconds: one prediction in which each step takes its median time.
+fn timeline(steps: &[TimedStep], setup: &Setup) -> Value {
+    let mut events = vec![json!({"ph": "M", "pid": 1, "name": "process_name", "args": {"name": setup.to_string()}})];
+    // Whole nanoseconds, so that no rounding makes a step overlap the next.
+    let mut start = 0.0;
+    for timed in steps {
+        let (Step { kernel, nodes, .. }, length) = (&timed.step, (timed.median_ms * 1e6).round());
+        let (name, family) = (nodes.first().unwrap_or(kernel), kernel.split(' ').next());
+        let (ts, dur) = (start / 1e3, length / 1e3);
+        events.push(
+            json!({"ph": "X", "pid": 1, "tid": 1, "name": name, "cat": family, "ts": ts, "dur": dur, "args": timed}),
+        );
+        start += length;
+    }
+    json!({"traceEvents": events, "displayTimeUnit": "ns"})
 }
 
 impl Report for Load {}
@@ -153,12 +177,13 @@ impl fmt::Display for Bench {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let Self { setup, load_ms, first_ms, median_ms, min_ms, runs, gflops, .. } = self;
         if let Some(steps) = &self.steps {
-            let row = |(index, TimedStep { step, median_ms, share, gflops }): (usize, &TimedStep)| {
-                let (time, share, rate) =
-                    (format!("{median_ms:.3}"), format!("{:.1}%", 100.0 * share), format!("{gflops:.1}"));
-                [index.to_string(), time, share, rate, step.kernel.clone(), step.strategy.clone(), step.nodes.join(" ")]
+            let row = |(index, TimedStep { step, median_ms, share, gflops, gbytes_per_s }): (usize, &TimedStep)| {
+                let (time, share) = (format!("{median_ms:.3}"), format!("{:.1}%", 100.0 * share));
+                let [work, traffic] = [gflops, gbytes_per_s].map(|rate| format!("{rate:.1}"));
+                let Step { kernel, strategy, nodes, .. } = step;
+                [index.to_string(), time, share, work, traffic, kernel.clone(), strategy.clone(), nodes.join(" ")]
             };
-            let headings = [">step", ">ms", ">share", ">GFLOP/s", "kernel", "strategy", "nodes"];
+            let headings = [">step", ">ms", ">share", ">GFLOP/s", ">GB/s", "kernel", "strategy", "nodes"];
             table(f, headings, steps.iter().enumerate().map(row))?;
             writeln!(f)?;
         }

@@ -1,6 +1,7 @@
 //! The `tachy` command, a thin layer over the library. Each subcommand is a module that makes a report.
 
 mod bench;
+mod check;
 mod demo;
 mod device;
 mod devices;
@@ -48,6 +49,7 @@ enum Command<B: BenchArgs> {
     Info(info::Args),
     Run(run::Args),
     Bench(B),
+    Check(check::Args),
     Kernels(kernels::Args),
 }
 
@@ -63,6 +65,7 @@ fn execute<B: BenchArgs>(Cli { command, json }: Cli<B>) -> Result<Outcome> {
         Command::Info(args) => print(&args.execute()?, json),
         Command::Run(args) => print(&args.execute()?, json),
         Command::Bench(args) => args.report(json),
+        Command::Check(args) => print(&args.execute()?, json),
         Command::Kernels(args) if args.time => print(&args.time()?, json),
         Command::Kernels(args) => print(&args.check()?, json),
     }

@@ -1,0 +1,207 @@
+//! Cuts one step out of a model, as a model of its own that plans the same kernel.
+
+use std::collections::{BTreeSet, HashMap};
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::Path;
+
+use super::restore::Restorer;
+use super::witness;
+use crate::error::{Result, error};
+use crate::executor::inspect::Inspection;
+use crate::executor::{AttributeValue, Executor, Input, StepReport};
+use crate::kernel::{Backend, DeviceKind, View, inverse_permutation};
+use crate::plan::{ARENA, Fate, Plan};
+use crate::program::{Dim, Graph, ValueId, gather};
+use crate::tensor::{Dims, Tensor};
+
+/// The folder of ONNX's test cases that holds one set of tensors.
+const DATA: &str = "test_data_set_0";
+
+/// One step of a plan as a small ONNX model, with what goes in and what should come out.
+///
+/// A tensor that the step reads or writes in another order than row-major, such as channels-last, enters or leaves
+/// through a Transpose, which costs no step and keeps the kernel's strides.
+pub struct Repro {
+    /// The ONNX file.
+    pub model: Vec<u8>,
+    /// What the CPU computes for the step to read, by name.
+    pub inputs: Vec<(String, Tensor)>,
+    /// What the CPU makes of them; or the reference, if the executor is on the CPU.
+    pub outputs: Vec<(String, Tensor)>,
+    /// The library, the device and the step, in a few lines.
+    pub description: String,
+}
+
+impl Repro {
+    /// For step `step` of `executor`'s plan for `inputs`. Nothing runs on the device.
+    pub fn new(executor: &Executor, inputs: &[Input], step: usize) -> Result<Self> {
+        let inspection = executor.inspect(inputs)?;
+        let (graph, plan, handle) = (inspection.graph(), inspection.plan(), inspection.handle);
+        if step >= plan.kernels.len() {
+            return Err(error!(InvalidValue, "there is no step {step}; the plan has {}", plan.kernels.len()));
+        }
+        let layouts = inspection.layouts()?;
+        let (cut, cpu) = (Cut::new(graph, plan, &layouts, step), witness(handle));
+        let sources = inspection.program.evaluate(&inspection.inputs, &cut.sources, Some(&*cpu))?;
+
+        let (mut restorer, mut inputs) = (Restorer::new(graph)?, Vec::new());
+        for (&value, tensor) in cut.sources.iter().zip(sources) {
+            let name = &graph.values[value].name;
+            if layouts[value].is_none() {
+                restorer.builder.constant(name, &tensor)?;
+                continue;
+            }
+            let order = layouts[value].as_ref().and_then(stored_order);
+            let port = if order.is_some() { restorer.fresh(format!("{name}.stored")) } else { name.clone() };
+            let dense = View::dense(0, tensor.dtype(), tensor.dims());
+            let stored = gather(&order.as_ref().map_or(dense.clone(), |order| dense.permute(order)), tensor.bytes())?;
+            restorer.builder.input(
+                &port,
+                stored.dtype(),
+                &Vec::from_iter(stored.dims().iter().copied().map(Dim::Fixed)),
+            )?;
+            order.iter().try_for_each(|order| transpose(&mut restorer, &port, name, &inverse_permutation(order)))?;
+            inputs.push((port, stored));
+        }
+        cut.nodes.iter().try_for_each(|&node| restorer.add(&graph.nodes[node]))?;
+        for &value in &cut.results {
+            let mut name = graph.values[value].name.clone();
+            if let Some(order) = layouts[value].as_ref().and_then(stored_order).filter(|_| cut.output != Some(value)) {
+                let stored = restorer.fresh(format!("{name}.stored"));
+                transpose(&mut restorer, &name, &stored, &order)?;
+                name = stored;
+            }
+            restorer.builder.output(&name)?;
+        }
+
+        let (program, (names, tensors)) =
+            (restorer.builder.build(handle)?, inputs.into_iter().unzip::<_, _, Vec<_>, Vec<_>>());
+        let (wanted, ports) =
+            program.outputs().iter().map(|port| (port.value, port.name.clone())).unzip::<_, _, Vec<_>, Vec<_>>();
+        let oracle = (handle.device().kind != DeviceKind::Cpu).then_some::<&dyn Backend>(&*cpu);
+        Ok(Self {
+            outputs: ports.into_iter().zip(program.evaluate(&tensors, &wanted, oracle)?).collect(),
+            inputs: names.into_iter().zip(tensors).collect(),
+            model: restorer.builder.to_onnx()?,
+            description: describe(&inspection, step),
+        })
+    }
+
+    /// Fails if `save` would refuse `folder` for what is there already.
+    pub fn check_folder(folder: &Path) -> Result<()> {
+        if folder.as_os_str().is_empty() {
+            return Err(error!(IoError, "the name of the repro's folder is empty"));
+        }
+        match fs::read_dir(folder).map(|mut entries| entries.next().is_none()) {
+            Ok(false) => Err(error!(IoError, "{folder:?} is not empty; a repro goes into a new or empty folder")),
+            Err(cause) if cause.kind() != io::ErrorKind::NotFound => Err(error!(IoError, "{folder:?}: {cause}")),
+            _ => Ok(()),
+        }
+    }
+
+    /// Writes it into a new or empty folder, laid out as ONNX's own test cases are. A failure leaves no file behind.
+    pub fn save(&self, folder: &Path) -> Result<()> {
+        Self::check_folder(folder)?;
+        let mut files =
+            vec![("model.onnx".into(), self.model.clone()), ("README.txt".into(), self.description.clone().into())];
+        for (role, tensors) in [("input", &self.inputs), ("output", &self.outputs)] {
+            for (index, (name, tensor)) in tensors.iter().enumerate() {
+                files.push((format!("{DATA}/{role}_{index}.pb"), tensor.to_onnx_bytes(name)?));
+            }
+        }
+        let (is_new, mut created) = (!folder.exists(), Vec::new());
+        let write = |(name, bytes): &(String, Vec<u8>)| {
+            let mut file = File::create_new(folder.join(name))?;
+            created.push(folder.join(name));
+            file.write_all(bytes)
+        };
+        let written = fs::create_dir_all(folder.join(DATA)).and_then(|()| files.iter().try_for_each(write));
+        written.map_err(|cause| {
+            created.iter().for_each(|path| _ = fs::remove_file(path));
+            [folder.join(DATA)]
+                .into_iter()
+                .chain(is_new.then(|| folder.into()))
+                .for_each(|path| _ = fs::remove_dir(path));
+            error!(IoError, "cannot write {folder:?}: {cause}")
+        })
+    }
+}
+
+fn describe(inspection: &Inspection, step: usize) -> String {
+    let (StepReport { kernel, strategy, nodes, .. }, device) =
+        (inspection.steps().swap_remove(step), inspection.handle.device());
+    format!(
+        "One step of a model, cut out by Tachy {}.\n\ndevice    {} ({}, {})\nstep      {step}\nkernel    {kernel}\n\
+         strategy  {strategy}\nnodes     {nodes:?}\n\nTo check it:\n  tachy check model.onnx -i {DATA}/input_*.pb --device {}\n",
+        env!("CARGO_PKG_VERSION"),
+        device.id,
+        device.name,
+        device.driver,
+        device.id,
+    )
+}
+
+fn transpose(restorer: &mut Restorer, from: &str, to: &str, order: &[usize]) -> Result<()> {
+    let perm = Vec::from_iter(order.iter().map(|&axis| axis as i64));
+    restorer.builder.node("Transpose", &[from], &[to], &[("perm", AttributeValue::Ints(&perm))])
+}
+
+/// Whether it has no gaps and no repeats, in some order of its axes.
+fn is_compact(view: &View) -> bool {
+    view.permute(&view.memory_order()).is_dense()
+}
+
+/// The order in memory of a compact tensor's axes, unless that is row-major.
+fn stored_order(view: &View) -> Option<Dims> {
+    (!view.is_dense() && is_compact(view)).then(|| view.memory_order())
+}
+
+/// The part of a graph that a step computes.
+struct Cut {
+    /// The step's own, and those that only make the views that it reads.
+    nodes: BTreeSet<usize>,
+    /// What they read from the rest of the graph, weights aside.
+    sources: Vec<ValueId>,
+    /// What the rest of the graph reads from them.
+    results: Vec<ValueId>,
+    /// The graph's output that the step writes.
+    output: Option<ValueId>,
+}
+
+impl Cut {
+    fn new(graph: &Graph, plan: &Plan, layouts: &[Option<View>], step: usize) -> Self {
+        let port = plan.kernels[step].out.buffer.checked_sub(ARENA + 1 + graph.inputs.len());
+        let output = port.map(|port| graph.outputs[port].value);
+        let (own, producers) = (&plan.nodes[step], graph.producers());
+        let reads = |node: usize| graph.nodes[node].inputs.iter().flatten().copied();
+        let mut nodes = BTreeSet::from_iter(own.iter().copied());
+        let mut waiting = Vec::from_iter(own.iter().flat_map(|&node| reads(node)).chain(output));
+        while let Some(value) = waiting.pop() {
+            let fate = &plan.fates[value];
+            let is_inside =
+                matches!(fate, Fate::Fused { step: home } | Fate::Stored { step: home, .. } if *home == step);
+            if let Some(node) =
+                producers[value].filter(|_| is_inside || !layouts[value].as_ref().is_none_or(is_compact))
+                && nodes.insert(node)
+            {
+                waiting.extend(reads(node));
+            }
+        }
+
+        let mut inner_uses = HashMap::<_, usize>::new();
+        nodes.iter().flat_map(|&node| reads(node)).for_each(|value| *inner_uses.entry(value).or_default() += 1);
+        let is_weight = |value: ValueId| graph.constant(value).is_some() && output != Some(value);
+        let is_source =
+            |&value: &ValueId| !is_weight(value) && producers[value].is_none_or(|node| !nodes.contains(&node));
+        let sources = BTreeSet::from_iter(inner_uses.keys().copied().chain(output).filter(is_source));
+        let uses = graph.use_counts();
+        let is_result = |&value: &ValueId| match inner_uses.get(&value) {
+            Some(&inner) => uses[value] > inner && matches!(plan.fates[value], Fate::Stored { .. }),
+            None => uses[value] > 0,
+        };
+        let made = own.iter().flat_map(|&node| graph.nodes[node].outputs.iter().flatten().copied());
+        let results = BTreeSet::from_iter(made.filter(is_result).chain(output));
+        Self { nodes, sources: sources.into_iter().collect(), results: results.into_iter().collect(), output }
+    }
+}
