@@ -58,7 +58,7 @@ pub struct tachy_port_info {
 }
 
 impl PortNames {
-    fn new(port: &Port) -> Self {
+    pub fn new(port: &Port) -> Self {
         let dim_name = |dim: &Dim| match dim {
             Dim::Free(name) if !name.is_empty() => Some(c_string(name)),
             _ => None,
@@ -67,26 +67,29 @@ impl PortNames {
     }
 }
 
-fn port_info(
-    struct_size: usize,
+fn nth_port_info(
+    size: usize,
     role: &str,
     ports: &[Port],
     names: &[PortNames],
     index: usize,
 ) -> Result<tachy_port_info> {
     let missing = || error!(InvalidValue, "there is no {role} {index}; the count is {}", ports.len());
-    let (port, names) = ports.iter().zip(names).nth(index).ok_or_else(missing)?;
+    ports.iter().zip(names).nth(index).map(|(port, names)| port_info(size, port, names)).ok_or_else(missing)
+}
+
+pub(super) fn port_info(struct_size: usize, port: &Port, names: &PortNames) -> tachy_port_info {
     let size = |dim: &Dim| if let Dim::Fixed(size) = dim { *size as i64 } else { -1 };
     let dims = port.dims.as_deref().unwrap_or_default();
     let dim_name = |axis: usize| names.dims.get(axis)?.as_ref().map(|name| name.as_ptr());
-    Ok(tachy_port_info {
+    tachy_port_info {
         struct_size,
         name: names.name.as_ptr(),
         datatype: port.dtype.map_or(tachy_datatype::invalid, Into::into),
         rank: port.dims.as_ref().map_or(-1, |dims| dims.len() as i32),
         dims: std::array::from_fn(|axis| dims.get(axis).map_or(0, size)),
         dim_names: std::array::from_fn(|axis| dim_name(axis).unwrap_or(std::ptr::null())),
-    })
+    }
 }
 
 /// # Safety
@@ -166,7 +169,7 @@ pub unsafe extern "C" fn tachy_program_input(
 ) -> Status {
     guard(|| {
         let object = PROGRAMS.get(program)?;
-        unsafe { write_info(info, |size| port_info(size, "input", object.program.inputs(), &object.inputs, index)) }
+        unsafe { write_info(info, |size| nth_port_info(size, "input", object.program.inputs(), &object.inputs, index)) }
     })
 }
 
@@ -179,6 +182,8 @@ pub unsafe extern "C" fn tachy_program_output(
 ) -> Status {
     guard(|| {
         let object = PROGRAMS.get(program)?;
-        unsafe { write_info(info, |size| port_info(size, "output", object.program.outputs(), &object.outputs, index)) }
+        unsafe {
+            write_info(info, |size| nth_port_info(size, "output", object.program.outputs(), &object.outputs, index))
+        }
     })
 }
