@@ -74,6 +74,75 @@ typedef struct tachy_memory_needs {
     size_t output_bytes;
 } tachy_memory_needs;
 
+/**
+ * One job of a `tachy_parallel_for`.
+ */
+typedef void (*tachy_job)(void *context, size_t index);
+
+/**
+ * Calls `job(context, index)` once for each index below `count`, in any order and on any threads, and returns when all
+ * have returned. `count` is at least 2, and at most the handle's number of threads.
+ *
+ * Jobs never wait for each other, so a plain loop will do: a job takes over the work of those that have not started.
+ * It is called on whichever threads compute, several at once, and must return on the thread that called it.
+ */
+typedef void (*tachy_parallel_for)(void *user, size_t count, tachy_job job, void *context);
+
+/**
+ * A source of memory for tensors. Set both functions or neither.
+ *
+ * Any thread may call them, several at once. They must not use an executor, or allocate through the same handle.
+ */
+typedef struct tachy_allocator {
+    /**
+     * Gives `bytes`, which is never 0, at a multiple of `alignment`; or null, which makes the call a `memory_error`.
+     */
+    void *(*allocate)(void *user, size_t bytes, size_t alignment);
+    /**
+     * Takes back a block, with the size that was asked for.
+     */
+    void (*release)(void *user, void *pointer, size_t bytes);
+    /**
+     * Passed to both.
+     */
+    void *user;
+} tachy_allocator;
+
+/**
+ * What a handle takes from the engine, through `tachy_handle_options`. Zero every field that you do not set.
+ *
+ * The struct is copied. Its functions must work until the handle, and all that was made through it, are destroyed.
+ */
+typedef struct tachy_resources {
+    /**
+     * `sizeof(tachy_resources)`.
+     */
+    size_t struct_size;
+    /**
+     * Runs all parallel work on the CPU, in place of Tachy's threads.
+     */
+    tachy_parallel_for parallel_for;
+    /**
+     * Passed to `parallel_for`.
+     */
+    void *parallel_for_user;
+    /**
+     * Host memory for weights, results and copies of inputs; on the CPU also for scratch and `tachy_malloc`.
+     */
+    struct tachy_allocator host_allocator;
+    /**
+     * A GPU's memory for weights, scratch and `tachy_malloc`. Each block is a pointer as `tachy_vulkan.h` gives for a
+     * buffer range, or as `tachy_malloc` gives on another handle of the device, with no offset added. BLAS calls may
+     * still be using a block that is released, until it is unregistered or freed.
+     */
+    struct tachy_allocator device_allocator;
+    /**
+     * The most memory that tensors may hold, on the host and the device together. A call that would pass it gives
+     * `memory_error`. If 0, there is no cap.
+     */
+    size_t memory_cap_bytes;
+} tachy_resources;
+
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus

@@ -1,26 +1,22 @@
 //! One prediction, from its checked inputs to its delivered outputs.
 #![expect(unsafe_code, reason = "runs kernels on the caller's memory")]
 
-use std::ops::Range;
 use std::time::{Duration, Instant};
 
 use super::binding::Binding;
+use super::parts::{Parts, Progress};
 use super::prepared::{Prepared, name_nodes};
 use super::{Executor, Input, Output, Prediction, capture, logging};
 use crate::error::{Result, error};
 use crate::handle::location_of;
-use crate::kernel::{DeviceKind, Location, Schedule};
 use crate::log::{Entry, tree};
 use crate::tensor::{DType, HeapScope, Tensor};
-
-/// Fails if the run should stop.
-pub type Interrupt<'a> = &'a dyn Fn() -> Result<()>;
 
 /// A prediction whose inputs are checked and whose plan is chosen. It lets go of the caller's memory when dropped.
 pub(crate) struct Call<'a> {
     pub(super) executor: &'a mut Executor,
-    /// The CPU asks it before each step.
-    pub(super) interrupt: Option<Interrupt<'a>>,
+    /// On a GPU it may be set only if every input and output is the device's own memory.
+    pub progress: Option<Progress<'a>>,
     started: Instant,
     _heap: HeapScope,
     _entry: Option<Entry>,
@@ -34,7 +30,7 @@ impl Executor {
         to_run: bool,
     ) -> Result<Call<'a>> {
         let (started, _heap) = (Instant::now(), self.handle.heap.enter());
-        let mut call = Call { executor: self, interrupt: None, started, _heap, _entry: None };
+        let mut call = Call { executor: self, progress: None, started, _heap, _entry: None };
         if call.executor.handle.log.is_on() && to_run {
             let inputs: Vec<_> = inputs.collect();
             let readable =
@@ -109,47 +105,31 @@ impl Call<'_> {
     }
 
     fn run_kernels(&mut self, step_times: Option<&mut [Duration]>) -> Result<()> {
-        let interrupt = self.interrupt.filter(|_| self.executor.handle.device().kind == DeviceKind::Cpu);
         if self.executor.handle.tracer.is_open() {
             // SAFETY: as below.
-            unsafe { capture::run(self.executor, interrupt)? };
+            unsafe { capture::run(self.executor, self.progress)? };
             // Times need a run of their own, and that finds the inputs as they were.
             if step_times.is_none() {
                 return Ok(());
             }
         }
-        let Executor { plans, working, inputs, outputs, .. } = &mut *self.executor;
+        let Executor { handle, plans, working, inputs, outputs, .. } = &mut *self.executor;
         let ports = inputs.iter().chain(&*outputs).map(|binding| location_of(&binding.place()));
         let scratch = plans[0].bind(location_of(working.place()), ports);
         let Prepared { plan, schedule, locations, .. } = &mut plans[0];
         // SAFETY: the bindings hold the shapes that the plan was made for, the working memory is large enough, and an
-        // output that overlaps anything was refused or given a stand-in. All of the CPU's buffers are its own.
+        // output that overlaps anything was refused or given a stand-in.
         unsafe {
-            match interrupt {
-                Some(_) => run_steps(&mut **schedule, 0..plan.kernels.len(), locations, scratch, interrupt),
+            match self.progress {
+                Some(_) => Parts::new(handle, &plan.kernels, self.progress).run_until(
+                    plan.kernels.len(),
+                    &mut **schedule,
+                    locations,
+                    scratch,
+                ),
                 None => schedule.run(locations, scratch, step_times),
             }
         }
-    }
-}
-
-/// Asks `interrupt` before each step.
-///
-/// # Safety
-/// As for [`Schedule::run_steps`].
-pub unsafe fn run_steps(
-    schedule: &mut dyn Schedule,
-    mut steps: Range<usize>,
-    buffers: &[Location],
-    scratch: Location,
-    interrupt: Option<Interrupt>,
-) -> Result<()> {
-    // SAFETY: passed on.
-    let mut run = |steps| unsafe { schedule.run_steps(steps, buffers, scratch) };
-    match interrupt {
-        Some(interrupt) => steps.try_for_each(|step| interrupt().and_then(|()| run(step..step + 1))),
-        None if steps.is_empty() => Ok(()),
-        None => run(steps),
     }
 }
 

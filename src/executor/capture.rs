@@ -1,8 +1,10 @@
 //! A run that stops to record each tensor while it exists. It runs the same kernels as any other, on the same arena.
 #![expect(unsafe_code, reason = "runs kernels on the caller's memory")]
 
+use std::collections::BTreeSet;
+
 use super::Executor;
-use super::call::{Interrupt, run_steps};
+use super::parts::{Parts, Progress};
 use super::prepared::node_names;
 use crate::error::Result;
 use crate::handle::pointers::{self, Place};
@@ -41,13 +43,13 @@ fn stops<'a>(handle: &Handle, graph: &'a Graph, plan: &'a Plan) -> Vec<Stop<'a>>
 }
 
 /// The outputs that no node makes, since they were computed when the model was loaded.
-fn constant_outputs(graph: &Graph) -> impl Iterator<Item = usize> {
-    graph.outputs.iter().map(|port| port.value).filter(|&value| graph.constant(value).is_some())
+fn constant_outputs(graph: &Graph) -> BTreeSet<usize> {
+    graph.outputs.iter().map(|port| port.value).filter(|&value| graph.constant(value).is_some()).collect()
 }
 
 /// # Safety
 /// The first plan's inputs and outputs are bound and located, and its working memory is reserved.
-pub unsafe fn run(executor: &mut Executor, interrupt: Option<Interrupt>) -> Result<()> {
+pub unsafe fn run(executor: &mut Executor, progress: Option<Progress>) -> Result<()> {
     // What looking takes is not the prediction's, and must not make that pass its memory cap.
     let _heap = Heap::leave();
     let Executor { handle, program, plans, working, inputs, outputs, .. } = executor;
@@ -73,20 +75,19 @@ pub unsafe fn run(executor: &mut Executor, interrupt: Option<Interrupt>) -> Resu
 
     let scratch = prepared.bind(location_of(&buffers[ARENA]), buffers[ARENA + 1..].iter().map(location_of));
     let (plan, schedule, locations) = (&prepared.plan, &mut *prepared.schedule, &prepared.locations);
-    let mut done = 0;
+    let mut parts = Parts::new(handle, &plan.kernels, progress);
     // SAFETY: promised by the caller, and every buffer is now the device's own. A fate's view holds its tensor from
     // the end of its step until a later one.
     unsafe {
         for Stop { steps_before, name, view } in stops(handle, graph, plan) {
-            run_steps(schedule, done..steps_before, locations, scratch, interrupt)?;
-            done = steps_before;
-            let (kernel, nodes) = match done.checked_sub(1) {
+            parts.run_until(steps_before, schedule, locations, scratch)?;
+            let (kernel, nodes) = match steps_before.checked_sub(1) {
                 Some(step) => (schedule.strategy(step), node_names(plan, graph, step).collect()),
                 None => ("input".into(), Vec::new()),
             };
             handle.capture(Label { name, kernel: &kernel, nodes: &nodes }, view, &buffers[view.buffer]);
         }
-        run_steps(schedule, done..plan.kernels.len(), locations, scratch, interrupt)?;
+        parts.run_until(plan.kernels.len(), schedule, locations, scratch)?;
         for (output, written) in outputs.iter().zip(&buffers[ARENA + 1 + inputs.len()..]) {
             if location_of(written) != location_of(&output.place()) {
                 pointers::copy(&output.place(), written, output.bytes())?;

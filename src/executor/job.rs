@@ -3,9 +3,10 @@
 
 use super::arguments::Delivered;
 use super::binding::{Binding, Kept, bind_inputs};
-use super::call::Interrupt;
+use super::parts::Progress;
 use super::{Executor, Input, Output, Prediction, Program};
 use crate::error::{Error, Result, error};
+use crate::kernel::DeviceKind;
 use crate::program::Port;
 use crate::tensor::DType;
 
@@ -64,7 +65,7 @@ impl Job {
 
     /// # Safety
     /// The outputs, and the inputs that were left in place, are still as they were promised to be.
-    pub unsafe fn run(&self, executor: &mut Executor, interrupt: Interrupt) -> Result<Prediction> {
+    pub unsafe fn run(&self, executor: &mut Executor, progress: Progress) -> Result<Prediction> {
         let program = executor.program.clone();
         let inputs = self.inputs.iter().zip(program.inputs()).map(|(input, port)| {
             input.given.iter().try_for_each(Kept::check).map_err(naming("input", port))?;
@@ -73,7 +74,8 @@ impl Job {
             Ok(unsafe { Input::from_raw(input.dtype, &input.dims, data, input.bytes()) })
         });
         let mut call = executor.call(inputs, true)?;
-        call.interrupt = Some(interrupt);
+        // A GPU would be slowed by stopping to ask.
+        call.progress = Some(progress).filter(|_| call.executor.handle.device().kind == DeviceKind::Cpu);
         if self.targets.is_empty() {
             return call.run_into_new(None);
         }

@@ -9,6 +9,7 @@ mod job;
 mod logging;
 mod memory;
 mod overlaps;
+mod parts;
 mod pending;
 mod prepared;
 mod program;

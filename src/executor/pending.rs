@@ -5,14 +5,11 @@ use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Condvar, Mutex, OnceLock, PoisonError};
 use std::thread::{self, ThreadId};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::Prediction;
 use crate::error::{Result, error};
 use crate::sync::lock;
-
-/// About what it costs to sleep and be woken, so a shorter wait is better spent awake.
-const PATIENCE: Duration = Duration::from_micros(100);
 
 thread_local! {
     pub(super) static IS_QUEUE_THREAD: Cell<bool> = const { Cell::new(false) };
@@ -21,17 +18,6 @@ thread_local! {
 /// Whether this thread is in a callback of ours. Predictions may be waiting for it, so it must not wait for them.
 pub(super) fn in_callback() -> bool {
     IS_QUEUE_THREAD.get()
-}
-
-/// Asks for a moment, and lets any other thread have the processor meanwhile.
-pub(super) fn poll_briefly<T>(mut ask: impl FnMut() -> Option<T>) -> Option<T> {
-    let started = Instant::now();
-    loop {
-        match ask() {
-            None if started.elapsed() < PATIENCE => thread::yield_now(),
-            answer => return answer,
-        }
-    }
 }
 
 /// An asynchronous prediction. Clones share it, and it goes on if all are dropped.
@@ -113,12 +99,8 @@ impl Pending {
 
     fn wait_until(&self, timeout: Duration, is_far_enough: impl Fn(Stage) -> bool) -> bool {
         let State { stage, advanced, .. } = &*self.0;
-        let look = || is_far_enough(*lock(stage)).then_some(());
-        let reached = if timeout < PATIENCE { look() } else { poll_briefly(look) };
-        reached.is_some() || {
-            let waited = advanced.wait_timeout_while(lock(stage), timeout, |stage| !is_far_enough(*stage));
-            is_far_enough(*waited.unwrap_or_else(PoisonError::into_inner).0)
-        }
+        let waited = advanced.wait_timeout_while(lock(stage), timeout, |stage| !is_far_enough(*stage));
+        is_far_enough(*waited.unwrap_or_else(PoisonError::into_inner).0)
     }
 
     pub(super) fn is_cancelled(&self) -> bool {

@@ -144,7 +144,7 @@ pub unsafe extern "C" fn tachy_malloc(handle: tachy_handle, pointer: *mut *mut c
     guard(|| {
         let (handle, out) = (HANDLES.get(handle), unsafe { Out::cleared(pointer, "pointer") });
         let (handle, out) = (handle?, out?);
-        if bytes == 0 { Ok(()) } else { out.set(pointers::allocate(&handle.backend, bytes)?.cast()) }
+        if bytes == 0 { Ok(()) } else { out.set(handle.allocate_pointer(bytes)?.cast()) }
     })
 }
 

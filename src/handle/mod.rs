@@ -16,10 +16,10 @@ pub(crate) use resources::location_of;
 pub use resources::{ParallelFor, Resources};
 pub use tracing::Traced;
 
-use self::pointers::Place;
+use self::pointers::{Allocation, Place};
 use crate::cpu::{Cpu, InstructionSet, MAX_THREADS, Pool};
 use crate::error::{Result, error};
-use crate::kernel::{Backend, DeviceInfo};
+use crate::kernel::{Backend, DeviceInfo, DeviceKind, Location, Memory};
 use crate::log::Log;
 use crate::settings;
 use crate::tensor::Heap;
@@ -106,7 +106,16 @@ impl Handle {
 
     /// Memory on the device, with unspecified contents.
     pub fn allocate(&self, bytes: usize) -> Result<DeviceBuffer> {
-        Ok(DeviceBuffer { start: pointers::allocate(&self.backend, bytes)?.expose_provenance(), bytes })
+        Ok(DeviceBuffer { start: self.allocate_pointer(bytes)?.expose_provenance(), bytes })
+    }
+
+    pub(crate) fn allocate_pointer(&self, bytes: usize) -> Result<*mut u8> {
+        // A spare byte makes the address just past the end ours, so that using it is an error.
+        let memory = self.reserve(bytes.saturating_add((self.device().kind == DeviceKind::Cpu).into()))?;
+        // The engine's host allocator may hand out a pointer that is ours already.
+        let meets =
+            |a: &dyn Memory, b: &dyn Memory| matches!(a.location(), Location::Host(_)) && a.location() == b.location();
+        pointers::register(Allocation { memory, backend: self.backend.clone() }, bytes, meets)
     }
 
     /// Waits until the device has finished all work given to it.

@@ -46,7 +46,8 @@ pub struct tachy_resources {
     /// Host memory for weights, results and copies of inputs; on the CPU also for scratch and `tachy_malloc`.
     pub host_allocator: tachy_allocator,
     /// A GPU's memory for weights, scratch and `tachy_malloc`. Each block is a pointer as `tachy_vulkan.h` gives for a
-    /// buffer range, or as `tachy_malloc` gives on another handle of the device, with no offset added.
+    /// buffer range, or as `tachy_malloc` gives on another handle of the device, with no offset added. BLAS calls may
+    /// still be using a block that is released, until it is unregistered or freed.
     pub device_allocator: tachy_allocator,
     /// The most memory that tensors may hold, on the host and the device together. A call that would pass it gives
     /// `memory_error`. If 0, there is no cap.

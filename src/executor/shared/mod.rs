@@ -1,6 +1,9 @@
 //! An executor that threads share, and the thread that runs its asynchronous predictions in order.
 #![expect(unsafe_code, reason = "keeps the caller's pointers")]
 
+#[cfg(test)]
+mod tests;
+
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
@@ -10,7 +13,7 @@ use std::thread::{self, JoinHandle};
 
 use super::binding::Binding;
 use super::job::{InPlace, Job};
-use super::pending::{IS_QUEUE_THREAD, in_callback, poll_briefly};
+use super::pending::{IS_QUEUE_THREAD, in_callback};
 use super::{Executor, Input, Output, Pending, Prediction, Program};
 use crate::cpu::Pool;
 use crate::error::{Error, Result, error};
@@ -158,7 +161,7 @@ fn take_turn(executor: &Mutex<Executor>) -> Result<MutexGuard<'_, Executor>> {
 impl Common {
     fn serve(&self, executor: &Weak<Mutex<Executor>>, jobs: &Receiver<(Job, Pending, Callback)>) {
         IS_QUEUE_THREAD.set(true);
-        while let Some((job, pending, done)) = poll_briefly(|| jobs.try_recv().ok()).or_else(|| jobs.recv().ok()) {
+        for (job, pending, done) in jobs {
             // As in `with`; and the log callback, like the other, may abandon the prediction.
             let held = log::hold_callbacks();
             pending.settle(|| {
@@ -184,7 +187,7 @@ impl Common {
         let mut executor = take_turn(&executor)?;
         interrupt()?;
         // SAFETY: promised to `accept`. Whoever abandons it or closes the executor from now on waits for this run.
-        let outcome = unsafe { job.run(&mut executor, &interrupt) };
+        let outcome = unsafe { job.run(&mut executor, &|_| interrupt()) };
         job.inputs.iter_mut().for_each(Binding::release);
         *lock(&self.spare) = Some(job.inputs);
         outcome
