@@ -6,10 +6,10 @@ use std::path::Path;
 
 use super::pointers::{self, Place};
 use super::{DeviceBuffer, Handle};
-use crate::error::{Result, error};
+use crate::error::Result;
 use crate::kernel::{Runs, View};
-use crate::tensor::{DType, Element, HostMemory, Tensor, element_count};
-use crate::trace::{Label, Options, Tracer};
+use crate::tensor::{DType, Element, HostMemory, Tensor};
+use crate::trace::{Label, Options, Tracer, checked_view};
 
 /// A tensor to record, in host or device memory. It is dense and row-major unless it is given strides.
 #[derive(Clone, Copy)]
@@ -46,33 +46,10 @@ impl<'a> Traced<'a> {
         Self { strides: Some((first, strides)), ..self }
     }
 
-    /// How many elements lie below the first, and how many from it to the highest, both included.
-    pub(crate) fn reach(dims: &[usize], strides: &[isize]) -> (usize, usize) {
-        let axes = dims.iter().zip(strides).filter(|_| !dims.contains(&0));
-        axes.fold((0usize, usize::from(!dims.contains(&0))), |(below, above), (&size, &stride)| {
-            let reach = (size - 1).saturating_mul(stride.unsigned_abs());
-            if stride < 0 { (below.saturating_add(reach), above) } else { (below, above.saturating_add(reach)) }
-        })
-    }
-
     fn locate(&self) -> Result<(View, Place)> {
-        let Self { dtype, dims, bytes, .. } = *self;
-        element_count(dims)?;
-        let mut view = View::dense(0, dtype, dims);
-        if let Some((first, strides)) = self.strides {
-            if strides.len() != dims.len() {
-                return Err(error!(InvalidSize, "it has {} axes, but {} strides", dims.len(), strides.len()));
-            }
-            // The stride of an axis of size 1 means nothing, and may be too large to compute with.
-            let steps = strides.iter().zip(dims).map(|(&stride, &size)| if size > 1 { stride } else { 0 });
-            (view.offset, view.strides) = (first, steps.collect());
-        }
-        let (below, above) = Self::reach(dims, &view.strides);
-        let needed = view.offset.saturating_add(above).saturating_mul(dtype.size());
-        if below > view.offset || needed > bytes {
-            return Err(error!(InvalidSize, "{dtype}{dims:?} reaches outside the {bytes} bytes that it was given"));
-        }
-        Ok((view, pointers::resolve(self.start, needed)?))
+        let view = checked_view(self.dtype, self.dims, self.strides, self.bytes)?;
+        let place = pointers::resolve(self.start, view.byte_range().end)?;
+        Ok((view, place))
     }
 }
 

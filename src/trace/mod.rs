@@ -10,6 +10,8 @@ mod statistics;
 mod tracer;
 
 pub use compare::{Difference, Tolerance, Worst, shapes_match};
+pub use gather::from_strided;
+pub(crate) use gather::{checked_view, reach};
 pub use options::{Options, Patterns};
 pub use reader::{Ending, Reader, Record, Source, is_trace};
 pub use statistics::Statistics;

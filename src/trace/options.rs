@@ -24,8 +24,8 @@ impl Options {
         Ok(Self {
             filter: settings::variable("TACHY_TRACE_FILTER").map(Patterns::from),
             pin: settings::variable("TACHY_TRACE_PIN").map(Patterns::from),
-            statistics_only: settings::twin_number::<u64>("TRACE_STATISTICS")?.is_some_and(|on| on != 0),
-            max_bytes: settings::twin_number("TRACE_MAX_BYTES")?.filter(|&bytes| bytes > 0),
+            statistics_only: settings::number::<u64>("TACHY_TRACE_STATISTICS")?.is_some_and(|on| on != 0),
+            max_bytes: settings::number("TACHY_TRACE_MAX_BYTES")?.filter(|&bytes| bytes > 0),
         })
     }
 
