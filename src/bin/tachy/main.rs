@@ -13,6 +13,7 @@ mod replay;
 mod report;
 mod run;
 mod timing;
+mod trace;
 
 use std::process::ExitCode;
 
@@ -31,6 +32,7 @@ use crate::report::{Outcome, print};
   tachy run model.onnx -i input.npy -o outputs.npz
   tachy bench model.onnx --device vulkan
   tachy bench -f gemm -r f32_r -m 512 -n 512 -k 512
+  tachy trace compare gpu.trace cpu.trace --html report.html
 
 Exit status: 0 fine, 1 a difference was found, 2 an error."
 )]
@@ -50,6 +52,7 @@ enum Command<B: BenchArgs> {
     Run(run::Args),
     Bench(B),
     Check(check::Args),
+    Trace(trace::Args),
     Kernels(kernels::Args),
 }
 
@@ -66,6 +69,7 @@ fn execute<B: BenchArgs>(Cli { command, json }: Cli<B>) -> Result<Outcome> {
         Command::Run(args) => print(&args.execute()?, json),
         Command::Bench(args) => args.report(json),
         Command::Check(args) => print(&args.execute()?, json),
+        Command::Trace(args) => args.report(json),
         Command::Kernels(args) if args.time => print(&args.time()?, json),
         Command::Kernels(args) => print(&args.check()?, json),
     }

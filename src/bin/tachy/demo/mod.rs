@@ -1,6 +1,7 @@
 //! `tachy demo`.
 
 mod scene;
+mod traces;
 
 use std::fmt;
 use std::path::Path;
@@ -13,6 +14,7 @@ use serde::Serialize;
 use tachy::{DeviceKind, Executor, ExecutorOptions, Handle, Input, Program};
 
 use self::scene::{HEIGHT, WIDTH};
+use self::traces::{Compared, Traces};
 use crate::device::{DeviceArgs, Setup};
 use crate::files;
 use crate::report::{Outcome, Report, table};
@@ -24,7 +26,7 @@ const PICTURE: &str = "tachy-demo.png";
 /// How far a device's pixels, which go from 0 to 1, may be from the CPU's.
 const TOLERANCE: f32 = 1e-4;
 
-/// Clean a noisy picture with a built-in network on every device, and write tachy-demo.png
+/// Clean a noisy picture with a built-in network on every device, write tachy-demo.png, and compare their traces
 #[derive(clap::Args)]
 #[command(
     mut_arg("device", |arg| arg.help("Compare only this device with the CPU [default: every Vulkan device]")),
@@ -41,6 +43,8 @@ pub struct Demo {
     noisy_psnr_db: f64,
     /// The CPU's comes first.
     results: Vec<Denoised>,
+    /// One for each result but the CPU's.
+    traces: Vec<Compared>,
     /// Why a Vulkan device gave no result.
     errors: Vec<String>,
     no_vulkan: Option<String>,
@@ -63,6 +67,8 @@ struct Trial {
     program: Program,
     clean: Vec<f32>,
     noisy: Vec<f32>,
+    /// `None` if there is no device to compare the CPU with.
+    traces: Option<Traces>,
 }
 
 impl Args {
@@ -73,7 +79,9 @@ impl Args {
             None => tachy::vulkan_devices().map_or_else(|why| (Vec::new(), Some(why.to_string())), |all| (all, None)),
         };
         let clean = scene::render();
-        let trial = Trial { program: Program::from_bytes(&cpu, MODEL, None)?, noisy: scene::add_noise(&clean), clean };
+        let traces = others.iter().any(|device| device.kind != DeviceKind::Cpu).then(Traces::new).transpose()?;
+        let trial =
+            Trial { program: Program::from_bytes(&cpu, MODEL, None)?, noisy: scene::add_noise(&clean), clean, traces };
 
         let (mut results, mut errors) = (vec![trial.run(&cpu, None)?], Vec::new());
         for device in others.iter().filter(|device| device.kind != DeviceKind::Cpu) {
@@ -85,7 +93,9 @@ impl Args {
             }
         }
         save_side_by_side([&trial.noisy, &results[0].pixels])?;
-        Ok(Demo { picture: PICTURE, noisy_psnr_db: trial.psnr_db(&trial.noisy), results, errors, no_vulkan })
+        let devices: Vec<_> = results[1..].iter().map(|result| result.setup.device.id.as_str()).collect();
+        let traces = trial.traces.as_ref().map_or(Ok(Vec::new()), |traces| traces.compare_with_cpu(&devices))?;
+        Ok(Demo { picture: PICTURE, noisy_psnr_db: trial.psnr_db(&trial.noisy), results, traces, errors, no_vulkan })
     }
 }
 
@@ -96,6 +106,7 @@ impl Trial {
         let mut first = executor.predict(&inputs)?;
         let enough = AtLeast { runs: 1, time: Duration::from_millis(300) };
         let median_ms = enough.predict(&mut executor, &inputs, &mut first.outputs)?.median_ms;
+        self.traces.iter().try_for_each(|traces| traces.record(handle, &mut executor, &inputs))?;
         let pixels: &[f32] = first.outputs[0].values()?;
         let differences = pixels.iter().zip(on_cpu.unwrap_or(pixels)).map(|(a, b)| (a - b).abs());
         // In this order NaN is the largest.
@@ -133,7 +144,8 @@ fn save_side_by_side(halves: [&[f32]; 2]) -> Result<()> {
 
 impl Report for Demo {
     fn outcome(&self) -> Outcome {
-        match (self.errors.is_empty(), self.results.iter().all(|result| result.agrees)) {
+        let agree = self.results.iter().all(|result| result.agrees) && self.traces.iter().all(|trace| trace.agrees);
+        match (self.errors.is_empty(), agree) {
             (false, _) => Outcome::Error,
             (true, false) => Outcome::Difference,
             (true, true) => Outcome::Fine,
@@ -157,7 +169,8 @@ impl fmt::Display for Demo {
         writeln!(f)?;
         self.errors.iter().try_for_each(|error| writeln!(f, "FAILED on {error}"))?;
         self.no_vulkan.iter().try_for_each(|why| writeln!(f, "Ran on the CPU only. No Vulkan device: {why}"))?;
-        writeln!(f, "Wrote {}: before on the left, after on the right.", self.picture)
+        writeln!(f, "Wrote {}: before on the left, after on the right.", self.picture)?;
+        self.traces.iter().try_for_each(|trace| trace.fmt(f))
     }
 }
 
@@ -169,14 +182,25 @@ mod tests {
     fn one_wrong_pixel_is_a_difference() {
         let cpu = Handle::new(&tachy::HandleOptions { device: Some("cpu".into()), threads: Some(2) }).unwrap();
         let grey = vec![0.5; 3 * WIDTH * HEIGHT];
-        let trial =
-            Trial { program: Program::from_bytes(&cpu, MODEL, None).unwrap(), noisy: grey.clone(), clean: grey };
+        let trial = Trial {
+            program: Program::from_bytes(&cpu, MODEL, None).unwrap(),
+            noisy: grey.clone(),
+            clean: grey,
+            traces: None,
+        };
         let right = trial.run(&cpu, None).unwrap().pixels;
         for fault in [2.0 * TOLERANCE, f32::NAN] {
             let mut wrong = right.clone();
             wrong[1000] += fault;
             let results = vec![trial.run(&cpu, Some(&wrong)).unwrap()];
-            let demo = Demo { picture: PICTURE, noisy_psnr_db: 0.0, results, errors: Vec::new(), no_vulkan: None };
+            let demo = Demo {
+                picture: PICTURE,
+                noisy_psnr_db: 0.0,
+                results,
+                traces: Vec::new(),
+                errors: Vec::new(),
+                no_vulkan: None,
+            };
             assert!(matches!(demo.outcome(), Outcome::Difference) && demo.to_string().contains("DIFFERS"));
         }
     }

@@ -2,16 +2,16 @@
 
 pub mod numpy;
 mod picture;
+pub mod safetensors;
+pub mod whisper;
 
 use std::fs::{self, File};
-use std::io::BufWriter;
+use std::io::{BufWriter, Cursor, Read, Seek, SeekFrom};
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 use image::DynamicImage;
-use safetensors::tensor::TensorView;
-use safetensors::{Dtype, SafeTensors};
-use tachy::{DType, Tensor};
+use tachy::Tensor;
 
 pub enum Contents {
     /// With the name that the file gives it, if any.
@@ -22,6 +22,28 @@ pub enum Contents {
 
 /// Tensors by name. One that cannot be read matters only if it is wanted.
 pub type Archive = Vec<(String, Result<Tensor>)>;
+
+/// A file's named tensors, which are read one at a time by their position.
+pub struct Stored<'a> {
+    pub names: Vec<String>,
+    pub read: Box<dyn FnMut(usize) -> Result<Tensor> + 'a>,
+}
+
+impl Stored<'_> {
+    fn read_all(self) -> Archive {
+        self.names.into_iter().zip((0..).map(self.read)).collect()
+    }
+}
+
+/// Takes no more memory than the file has bytes, whatever `count` is.
+fn read_at(file: &mut (impl Read + Seek), position: u64, count: u64) -> Result<Vec<u8>> {
+    let length = file.seek(SeekFrom::End(0))?;
+    ensure!(position.saturating_add(count) <= length, "the file is truncated: it ends at byte {length}");
+    let mut bytes = vec![0; count.try_into()?];
+    file.seek(SeekFrom::Start(position))?;
+    file.read_exact(&mut bytes)?;
+    Ok(bytes)
+}
 
 /// In lower case, and empty if there is none.
 pub fn extension(path: &Path) -> String {
@@ -37,41 +59,23 @@ pub fn read(path: &Path) -> Result<Contents> {
         "npy" => Contents::Tensor(None, numpy::read_array(&bytes[..])?),
         "pb" => Tensor::from_onnx_bytes(&bytes).map(|(name, tensor)| Contents::Tensor(Some(name), tensor))?,
         "png" | "jpg" | "jpeg" => Contents::Picture(picture::read(&bytes).context("cannot decode the picture")?),
-        "npz" => Contents::Archive(numpy::read_archive(&bytes).context("truncated or not an .npz file")?),
-        "safetensors" => Contents::Archive(read_safetensors(&bytes).context("truncated or not a .safetensors file")?),
+        "npz" => Contents::Archive(numpy::open_archive(Cursor::new(&bytes))?.read_all()),
+        "safetensors" => Contents::Archive(safetensors::open(Cursor::new(&bytes))?.read_all()),
         _ => bail!("an input's name must end in .npy, .npz, .safetensors, .pb, .png, .jpg or .jpeg"),
     })
-}
-
-fn read_safetensors(bytes: &[u8]) -> Result<Archive> {
-    let tensor = |view: TensorView| {
-        let dtype = match view.dtype() {
-            Dtype::BOOL => DType::Bool,
-            Dtype::U8 => DType::U8,
-            Dtype::I8 => DType::I8,
-            Dtype::U16 => DType::U16,
-            Dtype::I16 => DType::I16,
-            Dtype::U32 => DType::U32,
-            Dtype::I32 => DType::I32,
-            Dtype::U64 => DType::U64,
-            Dtype::I64 => DType::I64,
-            Dtype::F16 => DType::F16,
-            Dtype::BF16 => DType::BF16,
-            Dtype::F32 => DType::F32,
-            Dtype::F64 => DType::F64,
-            other => bail!("element type {other} is not supported"),
-        };
-        Ok(Tensor::from_bytes(dtype, view.shape(), view.data())?)
-    };
-    let mut views = SafeTensors::deserialize(bytes)?.tensors();
-    views.sort_by(|(a, _), (b, _)| a.cmp(b));
-    Ok(views.into_iter().map(|(name, view)| (name, tensor(view))).collect())
 }
 
 /// A label on each line.
 pub fn read_labels(path: &Path) -> Result<Vec<String>> {
     let text = fs::read_to_string(path).with_context(|| format!("{path:?}: cannot read the labels"))?;
     Ok(text.trim_start_matches('\u{feff}').trim_end().lines().map(|line| line.trim().to_owned()).collect())
+}
+
+/// Refuses an output that is one of the inputs, however its path is spelled.
+pub fn ensure_not_input(output: &Path, inputs: &[&Path]) -> Result<()> {
+    let is_input = |output| inputs.iter().any(|input| input.canonicalize().is_ok_and(|input| input == output));
+    ensure!(!output.canonicalize().is_ok_and(is_input), "{output:?} is an input, so it cannot be the output");
+    Ok(())
 }
 
 /// Writes a file beside `path` and renames it, so that a failure leaves `path` as it was.

@@ -1,7 +1,8 @@
 //! NumPy's .npy arrays, and .npz archives of them.
 
+use std::borrow::Borrow;
 use std::collections::HashSet;
-use std::io::{Cursor, Read, Seek, Write};
+use std::io::{Read, Seek, Write};
 
 use anyhow::{Context, Result, ensure};
 use npyz::{Endianness, NpyHeader, Order, WriteOptions, WriterBuilder};
@@ -9,7 +10,7 @@ use tachy::{DType, Tensor};
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipArchive, ZipWriter};
 
-use super::Archive;
+use super::Stored;
 
 /// NumPy's name for a type, without the byte order. It has none for bf16.
 fn type_code(dtype: DType) -> Option<String> {
@@ -37,27 +38,26 @@ pub fn read_array(mut reader: impl Read) -> Result<Tensor> {
     if stored.endianness() == Endianness::Big {
         bytes.chunks_exact_mut(dtype.size()).for_each(<[u8]>::reverse);
     }
-    let mut tensor = Tensor::from_bytes(dtype, &dims, &bytes)?;
     if header.order() == Order::Fortran {
-        for (index, element) in tensor.bytes_mut().chunks_exact_mut(dtype.size()).enumerate() {
-            let step = |(rest, at), (size, &stride): (&usize, &u64)| (rest / size, at + rest % size * stride as usize);
-            let (_, position) = dims.iter().zip(header.strides()).rfold((index, 0), step);
-            element.copy_from_slice(&bytes[position * dtype.size()..][..dtype.size()]);
-        }
+        let strides: Vec<_> = header.strides().iter().map(|&stride| stride as isize).collect();
+        return Ok(tachy::trace::from_strided(dtype, &dims, &strides, &bytes)?);
     }
-    Ok(tensor)
+    Ok(Tensor::from_bytes(dtype, &dims, &bytes)?)
 }
 
-pub fn read_archive(bytes: &[u8]) -> Result<Archive> {
-    let mut zip = ZipArchive::new(Cursor::new(bytes))?;
-    let mut arrays = Vec::new();
+/// What must not stand in a zip file's names, where it could lead out of a folder or end the name, and what does.
+const ESCAPES: [(&str, &str); 3] = [("../", "%2E%2E/"), ("..\\", "%2E%2E\\"), ("\0", "%00")];
+
+pub fn open_archive<'a>(file: impl Read + Seek + 'a) -> Result<Stored<'a>> {
+    let mut zip = ZipArchive::new(file).context("truncated or not an .npz file")?;
+    let (mut names, mut entries) = (Vec::new(), Vec::new());
     for index in 0..zip.len() {
-        let entry = zip.by_index(index)?;
-        if let Some(name) = entry.name()?.strip_suffix(".npy").map(str::to_owned) {
-            arrays.push((name, read_array(entry)));
+        if let Some(name) = zip.by_index_raw(index)?.name()?.strip_suffix(".npy") {
+            names.push(ESCAPES.iter().fold(name.to_owned(), |name, (plain, escaped)| name.replace(escaped, plain)));
+            entries.push(index);
         }
     }
-    Ok(arrays)
+    Ok(Stored { names, read: Box::new(move |index| read_array(zip.by_index(entries[index])?)) })
 }
 
 fn write_array(mut writer: impl Write, tensor: &Tensor) -> Result<()> {
@@ -71,11 +71,25 @@ fn write_array(mut writer: impl Write, tensor: &Tensor) -> Result<()> {
 
 /// A name that repeats is written once: a model may list one tensor as several outputs.
 pub fn write_archive(writer: impl Write + Seek, tensors: &[(&str, &Tensor)]) -> Result<()> {
+    write_each(writer, tensors.iter().map(|&(name, tensor)| Ok((name, tensor))))
+}
+
+/// As `write_archive`, with one tensor in memory at a time.
+pub fn write_each<'a>(
+    writer: impl Write + Seek,
+    tensors: impl Iterator<Item = Result<(&'a str, impl Borrow<Tensor>)>>,
+) -> Result<()> {
     let (mut zip, mut written) = (ZipWriter::new(writer), HashSet::new());
     let options = SimpleFileOptions::default().compression_method(CompressionMethod::Stored).large_file(true);
-    for (name, tensor) in tensors.iter().filter(|(name, _)| written.insert(*name)) {
-        zip.start_file(format!("{name}.npy"), options)?;
-        write_array(&mut zip, tensor)?;
+    for named in tensors {
+        let (name, tensor) = named?;
+        if written.insert(name) {
+            let entry =
+                ESCAPES.iter().fold(format!("{name}.npy"), |name, (plain, escaped)| name.replace(plain, escaped));
+            ensure!(entry.len() <= u16::MAX.into(), "a name of {} bytes is too long for an .npz file", name.len());
+            zip.start_file(entry, options)?;
+            write_array(&mut zip, tensor.borrow())?;
+        }
     }
     zip.finish()?;
     Ok(())
