@@ -12,6 +12,7 @@ use super::lower::{Lowered, Scalars, lower};
 use super::operand::gpu;
 use super::refusal::Refusal;
 use super::schema::Kind;
+use super::tracing;
 use super::workspace::{Growing, Workspace, note_need};
 use crate::cpu::InstructionSet;
 use crate::error::{Result, Status, error};
@@ -73,7 +74,7 @@ impl Context {
     /// The instruction set for the quick path, if nothing about this handle needs the full one.
     pub fn quick_path(&self) -> Option<InstructionSet> {
         let plain = gpu(&self.handle.backend).is_none() && self.check_numerics() == 0 && !self.is_querying();
-        (plain && !self.log.is_on()).then(|| self.handle.cpu.instruction_set())
+        (plain && !self.log.is_on() && !self.tracer.is_open()).then(|| self.handle.cpu.instruction_set())
     }
 
     pub fn check_numerics(&self) -> u32 {
@@ -147,8 +148,9 @@ impl Context {
             return unsafe { capture.add(self, call) };
         }
         if matches!(call.function.routine.kind, Kind::Rotg | Kind::Rotmg) {
+            let trace = |index, operand: &_| tracing::record(self, call, index, operand, "reference");
             // SAFETY: passed on.
-            return unsafe { givens::run(call, self.check_numerics()) };
+            return unsafe { givens::run(call, self.check_numerics(), trace) };
         }
         let lowered = |leave_on| -> Result<Option<Lowered>> {
             let mut scalars = AnyScalars { call, leave_on, failure: None };
@@ -163,7 +165,10 @@ impl Context {
             Err(_) if gpu.is_some() => resolve(None),
             resolved => resolved,
         };
-        resolved?.map_or(Ok(()), |resolved| resolved.run(self))
+        let Some(resolved) = resolved? else { return Ok(()) };
+        // Scalars left on the GPU also hide that there is nothing to do, and traces of two devices must pair up.
+        let is_traced = self.tracer.is_open() && (gpu.is_none() || !matches!(lowered(None), Ok(None)));
+        resolved.run(self, is_traced)
     }
 
     /// # Safety

@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
-use super::Context;
 use super::call::Call;
 use super::extent::repeats;
 use super::lower::{Lowered, Scalars};
@@ -12,6 +11,7 @@ use super::numerics;
 use super::operand::{Operand, address_of, gpu};
 use super::refusal::Refusal;
 use super::schema::Layout;
+use super::{Context, tracing};
 use crate::error::{Error, Result, error};
 use crate::handle::pointers::{self, Place};
 use crate::kernel::complex::{host_address, host_pointer};
@@ -101,7 +101,7 @@ impl<'a> Resolved<'a> {
         self.sequential || scalars.any(is_written)
     }
 
-    pub fn run(mut self, context: &Context) -> Result<()> {
+    pub fn run(mut self, context: &Context, is_traced: bool) -> Result<()> {
         let mode = context.check_numerics();
         self.check_numerics(mode, true)?;
         let gpu = gpu(&context.handle.backend).filter(|_| !self.sequential);
@@ -116,7 +116,18 @@ impl<'a> Resolved<'a> {
             }
         }
         if staged_bytes == 0 { self.launch(context, 0) } else { self.run_staged(context, gpu, staged_bytes) }?;
+        if is_traced {
+            self.trace(context);
+        }
         self.check_numerics(mode, false)
+    }
+
+    fn trace(&self, context: &Context) {
+        let plan = context.backend.plan_linear(&self.linear(0)).ok().filter(|_| !self.sequential);
+        let kernel = plan.map_or("reference", |plan| plan.strategy);
+        for Touched { index, operand, .. } in self.touched.iter().filter(|touched| touched.writes) {
+            tracing::record(context, self.call, *index, operand, kernel);
+        }
     }
 
     /// The kernel, if `gpu` can run it with no help from the host. The places of its arrays are added to `places`.

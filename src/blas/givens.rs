@@ -13,7 +13,7 @@ use crate::tensor::HostMemory;
 
 /// # Safety
 /// Pointers that Tachy did not allocate hold what the call says.
-pub unsafe fn run(call: &Call, check_numerics: u32) -> Result<()> {
+pub unsafe fn run(call: &Call, check_numerics: u32, on_written: impl Fn(usize, &Operand)) -> Result<()> {
     let Ok(batch @ 1..) = usize::try_from(call.batch_count) else { return Ok(()) };
     let count = call.function.routine.data.len();
     if let Some(index) = (0..count).find(|&index| call.data[index].address == 0) {
@@ -44,8 +44,12 @@ pub unsafe fn run(call: &Call, check_numerics: u32) -> Result<()> {
         }
         visit_cells(&mut arguments, member, |cell, operand, bytes| operand.array.format.encode(values[cell], bytes));
     }
-    let mut written = arguments.iter().zip(call.function.routine.data).filter(|(_, data)| data.access != Access::Read);
-    written.try_for_each(|((operand, packed), _)| operand.scatter(packed))?;
+    for (index, (operand, packed)) in arguments.iter().enumerate() {
+        if call.describe(index).access != Access::Read {
+            operand.scatter(packed)?;
+            on_written(index, operand);
+        }
+    }
     scan(&arguments, Access::Read, false)
 }
 

@@ -18,6 +18,7 @@ mod refusal;
 mod replay;
 pub(crate) mod schema;
 pub(crate) mod table;
+mod tracing;
 mod workspace;
 
 pub(crate) use context::Context;

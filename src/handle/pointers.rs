@@ -8,7 +8,7 @@ use super::reservation::Reservation;
 use super::snapshot;
 pub use super::snapshot::{any_allocations, is_host_range};
 use crate::error::{Result, error};
-use crate::kernel::{Backend, DeviceKind, Location, Memory, Runs};
+use crate::kernel::{Backend, Location, Memory, Runs};
 use crate::tensor::HostMemory;
 
 /// How many freed GPU allocations keep their addresses, so that using one is an error and not a fault.
@@ -54,7 +54,7 @@ pub struct Allocation {
     pub backend: Arc<dyn Backend>,
 }
 
-/// A checked range of memory. It keeps what `allocate` made alive, even if another thread frees it.
+/// A checked range of memory. It keeps a registered allocation alive, even if another thread frees it.
 #[derive(Clone)]
 pub enum Place {
     Host(*mut u8, Option<Allocation>),
@@ -95,12 +95,6 @@ impl Held {
         let registry = REGISTRY.read().unwrap_or_else(PoisonError::into_inner);
         registry.live().filter(|live| self.0.contains_key(&Self::key(live))).count() == self.0.len()
     }
-}
-
-pub fn allocate(backend: &Arc<dyn Backend>, bytes: usize) -> Result<*mut u8> {
-    // A spare byte makes the address just past the end ours, so that using it is an error.
-    let memory = backend.allocate(bytes.saturating_add((backend.info().kind == DeviceKind::Cpu).into()))?;
-    register(Allocation { memory, backend: backend.clone() }, bytes, |_, _| false)
 }
 
 /// Gives the first `bytes` of an allocation a pointer. Two pointers to the same bytes would hide an overlap from every

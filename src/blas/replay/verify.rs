@@ -64,7 +64,7 @@ impl Problem {
                 (Some(samples), _) => samples.iter().for_each(|(single, _)| reference::linear::run(single)),
                 (_, Some(linear)) => reference::linear::run(linear),
                 _ if self.has_kernel() => {}
-                _ => givens::run(&on_host, 0)?,
+                _ => givens::run(&on_host, 0, |_, _| {})?,
             }
         }
         let outputs = linear.map_or(1.0, |linear| linear.batch as f64 * linear.m as f64 * linear.n as f64);

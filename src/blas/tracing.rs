@@ -1,0 +1,49 @@
+//! Records what a call wrote in the handle's trace.
+
+use super::call::Call;
+use super::operand::Operand;
+use super::schema::{Form, Layout};
+use crate::handle::Handle;
+use crate::handle::pointers::Place;
+use crate::kernel::View;
+use crate::tensor::{Heap, HostMemory};
+use crate::trace::Label;
+
+/// Records argument `index` as `FUNCTION.ARGUMENT`. A failure is kept for when the trace is closed.
+pub fn record(handle: &Handle, call: &Call, index: usize, operand: &Operand, kernel: &str) {
+    if !handle.tracer.is_open() {
+        return;
+    }
+    let name = format!("{}.{}", call.function.name(), call.describe(index).name);
+    if !handle.tracer.wants(&name) {
+        return;
+    }
+    // What looking takes must not make the call pass its memory cap.
+    let _heap = Heap::leave();
+    let packed = HostMemory::zeroed(operand.packed_bytes());
+    match packed.and_then(|mut packed| operand.gather(&mut packed).map(|()| packed)) {
+        Ok(packed) => {
+            let (label, place) = (Label { name: &name, kernel, nodes: &[] }, Place::Host(packed.start(), None));
+            // SAFETY: the view is that of the packed copy.
+            unsafe { handle.capture(label, &packed_view(call, index, operand), &place) }
+        }
+        Err(error) => handle.tracer.fail(&error),
+    }
+}
+
+/// The axes are the batch, the rows, the columns and the two parts of a complex number, of those that it has.
+fn packed_view(call: &Call, index: usize, Operand { array, extent, members, .. }: &Operand) -> View {
+    let (dtype, layout) = (array.format.dtype, call.describe(index).layout);
+    let parts = array.format.size() / dtype.size();
+    let member_stride = if *members == 1 { 0 } else { extent.packed_bytes() / dtype.size() };
+    let batch = (call.function.form != Form::Plain).then_some((call.batch_count as usize, member_stride as isize));
+    let rank = match layout {
+        Layout::Scalar | Layout::Result | Layout::Cells(1) => 0,
+        Layout::Cells(_) | Layout::Vector => 1,
+        Layout::Matrix => 2,
+    };
+    let own = call.size_of(index).into_iter().zip(extent.packed_strides).take(rank);
+    let own = own.map(|(size, stride)| (size as usize, stride * parts as isize));
+    let (dims, strides) = batch.into_iter().chain(own).chain((parts == 2).then_some((2, 1))).unzip();
+    View { buffer: 0, dtype, offset: extent.packed_lead_bytes / dtype.size(), dims, strides }
+}
