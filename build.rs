@@ -124,14 +124,16 @@ fn default_value(constant: &str) -> u32 {
     if ["TILE_M", "TILE_N", "THREAD_M", "THREAD_N"].contains(&constant) { 4 } else { 1 }
 }
 
+/// The files in `shaders/`, and one more.
 struct Includes {
-    interface: String,
+    name: &'static str,
+    text: String,
 }
 
 impl IncludeHandler for Includes {
     fn include(&mut self, _: IncludeType, name: &str, _: &str, _: usize) -> Option<IncludeResult> {
-        let generated = (name == "interface.glsl").then(|| self.interface.clone());
-        let data = generated.or_else(|| fs::read_to_string(format!("shaders/{name}")).ok())?;
+        let given = (name == self.name).then(|| self.text.clone());
+        let data = given.or_else(|| fs::read_to_string(format!("shaders/{name}")).ok())?;
         Some(IncludeResult { name: name.to_owned(), data })
     }
 }
@@ -150,7 +152,7 @@ fn compile(source: &str, defines: &[(&str, Option<&str>)], includes: &mut Includ
 /// A variant exists only for a SPIR-V capability, since a module may not even mention one that the device lacks.
 fn build_shaders() -> Result<(), Box<dyn Error>> {
     let out_dir = PathBuf::from(env::var("OUT_DIR")?);
-    let mut includes = Includes { interface: interface_glsl()? };
+    let mut includes = Includes { name: "interface.glsl", text: interface_glsl()? };
     let mut table = String::from("&[\n");
     for shader in interface::ENUMERATIONS.iter().filter(|(name, _)| *name == "Shader").flat_map(|(_, all)| *all) {
         let name = upper_snake_case(shader).to_lowercase();
@@ -171,9 +173,22 @@ fn build_shaders() -> Result<(), Box<dyn Error>> {
     Ok(fs::write(out_dir.join("modules.rs"), table + "]")?)
 }
 
+/// Writes `NAME.spv` for each of the tests' custom stages, so that testing needs no other compiler.
+fn build_test_shaders() -> Result<(), Box<dyn Error>> {
+    let mut includes = Includes { name: "tachy_stage.glsl", text: fs::read_to_string("include/tachy_stage.glsl")? };
+    for entry in fs::read_dir("shaders/tests")? {
+        let path = entry?.path();
+        let code = compile(&fs::read_to_string(&path)?, &[], &mut includes);
+        let target = PathBuf::from(env::var("OUT_DIR")?).join(path.with_extension("spv").file_name().ok_or("no name")?);
+        fs::write(target, code.unwrap_or_else(|error| panic!("{path:?}: {error}")))?;
+    }
+    Ok(())
+}
+
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo:rerun-if-changed=build.rs");
     println!("cargo:rerun-if-changed=shaders");
+    println!("cargo:rerun-if-changed=include/tachy_stage.glsl");
     let major = env!("CARGO_PKG_VERSION_MAJOR");
     match env::var("CARGO_CFG_TARGET_OS").as_deref() {
         Ok("linux" | "freebsd") => println!("cargo:rustc-cdylib-link-arg=-Wl,-soname,libtachy.so.{major}"),
@@ -181,5 +196,6 @@ fn main() -> Result<(), Box<dyn Error>> {
         _ => {}
     }
     fs::write(PathBuf::from(env::var("OUT_DIR")?).join("blas_exports.rs"), exports::generate())?;
-    build_shaders()
+    build_shaders()?;
+    build_test_shaders()
 }

@@ -2,6 +2,7 @@
 #![expect(unsafe_code, reason = "kernels work on raw memory, within bounds that were proved when the views were built")]
 
 mod copy;
+mod custom;
 mod elementwise;
 mod float_mode;
 mod gather;
@@ -14,6 +15,7 @@ mod patches;
 mod pool;
 mod product;
 mod reduce;
+mod resample;
 mod row;
 mod schedule;
 mod simd;
@@ -75,11 +77,15 @@ impl Backend for Cpu {
     }
 
     fn prepare(&self, kernels: &[Kernel]) -> Result<Box<dyn Schedule>> {
-        let prepare = |kernel: &Kernel| {
+        let prepare = |(index, kernel): (usize, &Kernel)| -> Result<Box<dyn Step>> {
+            if let Body::Custom { code, x, parameters } = &kernel.body {
+                let callback = custom::Callback::new(code, [x, parameters, &kernel.out]);
+                return Ok(Box::new(callback.map_err(|error| error.at_step(index))?));
+            }
             let tuned = with_isa!(self.set, isa => tuned_step(isa, kernel, self.threads()));
-            tuned.unwrap_or_else(|| Box::new(ReferenceStep(kernel.clone())))
+            Ok(tuned.unwrap_or_else(|| Box::new(ReferenceStep(kernel.clone()))))
         };
-        Ok(Box::new(Steps::new(kernels.iter().map(prepare).collect(), self.pool.clone())))
+        Ok(Box::new(Steps::new(kernels.iter().enumerate().map(prepare).collect::<Result<_>>()?, self.pool.clone())))
     }
 
     fn synchronize(&self) -> Result<()> {
@@ -104,6 +110,7 @@ fn tuned_step<S: Isa>(isa: S, kernel: &Kernel, threads: usize) -> Option<Box<dyn
             None => Box::new(map::Map::new(isa, kernel.clone())),
         },
         Body::Gather { data, indices } => Box::new(gather::Gather::new(isa, kernel.clone(), data, indices)),
+        Body::Resample { x, tables } => Box::new(resample::Resample::new(isa, kernel, x, tables)),
         body if body.views()[0].dtype != DType::F32 => return None,
         Body::Gemm { a, b } => Box::new(product::Product::gemm(isa, kernel, a, b, threads)),
         Body::Conv { x, weights, geometry } => {
@@ -114,7 +121,7 @@ fn tuned_step<S: Isa>(isa: S, kernel: &Kernel, threads: usize) -> Option<Box<dyn
             Box::new(window::Window::new(isa, kernel, op, x, *geometry)?)
         }
         Body::Reduce { op, x } if !x.is_empty() => Box::new(reduce::Reduce::new(isa, kernel.clone(), *op, x)),
-        Body::Window { .. } | Body::Reduce { .. } => return None,
+        Body::Window { .. } | Body::Reduce { .. } | Body::Custom { .. } => return None,
     })
 }
 
@@ -134,5 +141,5 @@ mod tests {
             }
         )+};
     }
-    families!(map, reduce, gemm, conv, depthwise, pool, normalize, gather, chain, linear);
+    families!(map, reduce, gemm, conv, depthwise, pool, normalize, gather, resample, chain, linear);
 }

@@ -6,24 +6,29 @@
 
 mod backend;
 pub mod complex;
+mod custom;
 mod expr;
 mod geometry;
 pub mod linear;
 mod op;
 pub mod reference;
+mod spirv;
 mod view;
 
 use std::fmt;
+use std::sync::Arc;
 
 pub use backend::{
     Backend, DEVICE_ALIGNMENT, DeviceInfo, DeviceKind, LinearPlan, Location, Memory, Runs, Schedule, SharedStaging,
 };
+pub use custom::{Custom, StageCall, StageCallback, StageTensor};
 pub use expr::{Expr, Instruction, Reg};
 pub use geometry::{Geometry, Slide};
 pub use op::{MAX_INSTRUCTIONS, MAX_OPERANDS, Op};
 use smallvec::{SmallVec, smallvec};
 pub use view::{View, coalesce, inverse_permutation, merge_axes};
 
+pub use self::spirv::{PUSH_BYTES, Spirv};
 use crate::tensor::DType;
 
 /// Columns in a panel of packed weights.
@@ -60,6 +65,13 @@ pub enum Body {
     /// `data` has the output's axes followed by the one that `indices`, i32 or i64 with the output's dims, choose
     /// along. Negative indices count from the end.
     Gather { data: View, indices: View },
+    /// Blends the rows and the columns of `x`, which is `[batch, height, width, channels]` of u8, u16, f16 or f32, and
+    /// gives f32. The height's table and the width's are dense f32 `[outputs, 1 + taps]`: a row has the first input of
+    /// one output, then the weights. Taps are at least 1, and at most the inputs and 32,768.
+    Resample { x: View, tables: Box<[View; 2]> },
+    /// The caller's code writes the output, so the expression is the identity. All three views are dense, of any type,
+    /// and start on a multiple of [`DEVICE_ALIGNMENT`] bytes.
+    Custom { code: Arc<Custom>, x: View, parameters: View },
 }
 
 /// The right-hand side of a product.
@@ -120,32 +132,36 @@ pub enum NormalizeOp {
 }
 
 macro_rules! body_views {
-    ($body:expr) => {
+    ($body:expr, $iterate:ident) => {
         match $body {
             Body::Map => smallvec![],
             Body::Gemm { a: first, b: Matrix::Strided(second) | Matrix::Packed(second) }
             | Body::Conv { x: first, weights: second, .. }
             | Body::Window { x: first, op: WindowOp::Depthwise(second), .. }
-            | Body::Gather { data: first, indices: second } => smallvec![first, second],
+            | Body::Gather { data: first, indices: second }
+            | Body::Custom { x: first, parameters: second, .. } => smallvec![first, second],
+            Body::Resample { x, tables } => [x].into_iter().chain(tables.$iterate()).collect(),
             Body::Reduce { x, .. } | Body::Window { x, .. } | Body::Normalize { x, .. } => smallvec![x],
         }
     };
 }
 
 impl Body {
-    pub fn views(&self) -> SmallVec<[&View; 2]> {
-        body_views!(self)
+    pub fn views(&self) -> SmallVec<[&View; 3]> {
+        body_views!(self, iter)
     }
 
-    pub fn views_mut(&mut self) -> SmallVec<[&mut View; 2]> {
-        body_views!(self)
+    pub fn views_mut(&mut self) -> SmallVec<[&mut View; 3]> {
+        body_views!(self, iter_mut)
     }
 
-    /// The type of its value; a Map has none.
+    /// The type of its value; a Map has none, and a Custom's is the output's.
     pub fn dtype(&self) -> Option<DType> {
         match self {
             Self::Reduce { op: ReduceOp::ArgMax { .. } | ReduceOp::ArgMin { .. }, .. }
             | Self::Window { op: WindowOp::ArgMax { .. }, .. } => Some(DType::I64),
+            Self::Resample { .. } => Some(DType::F32),
+            Self::Custom { .. } => None,
             _ => self.views().first().map(|view| view.dtype),
         }
     }
@@ -160,6 +176,8 @@ impl Body {
             Self::Window { .. } => "pool",
             Self::Normalize { .. } => "normalize",
             Self::Gather { .. } => "gather",
+            Self::Resample { .. } => "resample",
+            Self::Custom { .. } => "custom",
         }
     }
 }
@@ -186,7 +204,8 @@ impl Kernel {
     /// How many input elements, or pairs of them, go into one output element.
     pub fn depth(&self) -> usize {
         match &self.body {
-            Body::Map | Body::Normalize { .. } | Body::Gather { .. } => 1,
+            Body::Map | Body::Normalize { .. } | Body::Gather { .. } | Body::Custom { .. } => 1,
+            Body::Resample { tables, .. } => tables.iter().map(|table| table.dims[1] - 1).product(),
             Body::Reduce { x, .. } => x.dims[self.out.rank()..].iter().product(),
             Body::Gemm { a, .. } => a.dims[a.rank() - 1],
             Body::Conv { weights, .. } => weights.dims[2],
@@ -197,7 +216,11 @@ impl Kernel {
     /// Arithmetic operations of the direct method, a multiply-add counting as two.
     pub fn flops(&self) -> u64 {
         let body = match &self.body {
-            Body::Map | Body::Gather { .. } => 0,
+            Body::Map | Body::Gather { .. } | Body::Custom { .. } => 0,
+            Body::Resample { x, tables } => {
+                let [down, across] = tables.each_ref().map(|table| table.dims[1] - 1);
+                2 * (down * x.dims[2] / self.out.dims[2] + across)
+            }
             Body::Gemm { .. } | Body::Conv { .. } | Body::Window { op: WindowOp::Depthwise(_), .. } => 2 * self.depth(),
             Body::Reduce { .. } | Body::Window { .. } => self.depth(),
             Body::Normalize { .. } => 5,

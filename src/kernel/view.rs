@@ -36,6 +36,12 @@ impl View {
         Self::dense(buffer, dtype, &stored).permute(&inverse_permutation(order))
     }
 
+    /// Sets the bytes from one index of the first axis to the next, if they are given. The caller proves the bounds.
+    pub fn with_row_stride(mut self, bytes: Option<usize>) -> Self {
+        bytes.inspect(|bytes| self.strides[0] = (bytes / self.dtype.size()) as isize);
+        self
+    }
+
     pub fn rank(&self) -> usize {
         self.dims.len()
     }

@@ -170,17 +170,22 @@ fn pad_with_value(b: &mut Builder, c: Call, x: &View, before: &[usize], dims: &[
         Some(value) => value,
         None => b.literal(x.dtype, &[], [c.node.float_or("value", 0.0)?])?,
     };
+    surround(b, x, &value, before, dims)
+}
+
+/// A tensor of `dims` that holds `x` from index `before` on, and elsewhere `value`, which broadcasts to it.
+pub fn surround(b: &mut Builder, x: &View, value: &View, before: &[usize], dims: &[usize]) -> Result<View> {
     if x.dims[..] == *dims {
         return Ok(x.clone());
     }
     let out = b.temporary(x.dtype, dims, &layout_of(x))?;
-    let (mut inside, mut kernels) = (out.clone(), Vec::new());
+    let (mut value, mut inside, mut kernels) = (broadcast(value, dims)?, out.clone(), Vec::new());
     for axis in 0..x.rank() {
         let end = before[axis] + x.dims[axis];
-        for border in [inside.narrow(axis, 0, before[axis]), inside.narrow(axis, end, dims[axis] - end)] {
-            kernels.push(b.copy_kernel(broadcast(&value, &border.dims)?, border));
+        for (start, len) in [(0, before[axis]), (end, dims[axis] - end)] {
+            kernels.push(b.copy_kernel(value.narrow(axis, start, len), inside.narrow(axis, start, len)));
         }
-        inside = inside.narrow(axis, before[axis], x.dims[axis]);
+        [value, inside] = [value, inside].map(|view| view.narrow(axis, before[axis], x.dims[axis]));
     }
     kernels.push(b.copy_kernel(x.clone(), inside));
     b.emit(&out, kernels)?;

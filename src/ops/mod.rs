@@ -13,8 +13,10 @@ mod normalize;
 mod pack;
 mod pool;
 mod reduce;
+mod resample;
 mod reshape;
 mod resize;
+pub mod stages;
 mod window;
 
 use std::ops::RangeInclusive;
@@ -23,6 +25,7 @@ pub use builder::{Buffer, Builder, SMALL_WORK, Step};
 pub use call::{Call, Outputs};
 pub use normalize::{STANDARDIZE, fold_batch_norm};
 pub use pack::pack;
+pub use resample::Filter;
 
 use self::call::Types::{Any, Bool, Float, Numeric};
 use crate::error::{Result, error};
@@ -183,9 +186,12 @@ pub static OPERATORS: &[Operator] = &[
     op("Upsample", 2, resize::resize).decided_by(&[1]),
     op("Where", 3, arithmetic::select),
     op("Xor", 2, |b, c| arithmetic::binary(b, c, Op::Xor, Bool)),
+    op(stages::CUSTOM, 2, stages::custom),
+    op(stages::FROM_PIXELS, 1, stages::from_pixels),
     op(mosaic::MOSAIC, MANY, mosaic::mosaic),
     op(STANDARDIZE, 1, normalize::standardize),
     op(mosaic::STRIDED, 1, mosaic::strided),
+    op(stages::TO_PIXELS, 2, stages::to_pixels).not_reading(1),
 ];
 
 #[cfg(test)]

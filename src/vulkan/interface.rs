@@ -22,7 +22,7 @@ numbers! {
 
 enumerations! {
     /// The compute shaders. Each is `shaders/NAME.comp`, in snake case.
-    Shader { Map, Gather, Reduce, Normalize, Window, Gemm, Gemv, LinearMap, LinearFold, LinearTiles }
+    Shader { Map, Gather, Resample, Reduce, Normalize, Window, Gemm, Gemv, LinearMap, LinearFold, LinearTiles }
     /// The tensors of a pass: its output, its body's inputs, the partial results that it takes and leaves, and the
     /// first of its expression's operands.
     Slot { Out, A, B, Earlier, Later, Operands }
@@ -129,7 +129,7 @@ structures! {
         first_depth: u32,
         /// How many invocations or teams have work; a product's m.
         items: u32,
-        /// The elements in a whole reduction; a product's n.
+        /// The elements in a whole reduction; a product's n; the last input that a Resample's window may start at.
         count: u32,
         epsilon: f32,
     }

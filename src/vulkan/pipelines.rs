@@ -9,6 +9,7 @@ use once_cell::sync::OnceCell;
 
 use super::instance::failed;
 use super::interface::{Constants, Push, Shader};
+use super::lower::Pass;
 use super::pipeline_cache::PipelineCache;
 use crate::error::Result;
 use crate::sync::lock;
@@ -43,6 +44,7 @@ pub struct Pipelines {
     pub cache: PipelineCache,
     modules: Cache<Module, vk::ShaderModule>,
     pipelines: Cache<(Module, Constants), vk::Pipeline>,
+    custom: Cache<Arc<[u32]>, vk::Pipeline>,
     device: ash::Device,
 }
 
@@ -55,7 +57,8 @@ impl Pipelines {
         // SAFETY: the range is within the 128 bytes that every device has.
         let layout =
             unsafe { device.create_pipeline_layout(&create, None) }.map_err(failed("vkCreatePipelineLayout"))?;
-        Ok(Self { layout, cache, modules: Cache::default(), pipelines: Cache::default(), device: device.clone() })
+        let (modules, pipelines, custom) = Default::default();
+        Ok(Self { layout, cache, modules, pipelines, custom, device: device.clone() })
     }
 
     /// The pipeline lives as long as `self`. The device has the features that `module` names.
@@ -67,35 +70,55 @@ impl Pipelines {
                 size: 4,
             });
             let values = vk::SpecializationInfo::default().map_entries(&entries).data(bytemuck::bytes_of(constants));
-            let stage = vk::PipelineShaderStageCreateInfo::default()
-                .stage(vk::ShaderStageFlags::COMPUTE)
-                .module(cached(&self.modules, module, || self.create_module(module))?)
-                .name(c"main")
-                .specialization_info(&values);
-            let create = vk::ComputePipelineCreateInfo::default().stage(stage).layout(self.layout);
-            // SAFETY: the module and the layout are alive, and belong together.
-            let created =
-                self.cache.using(|cache| unsafe { self.device.create_compute_pipelines(cache, &[create], None) });
-            Ok(created.map_err(|(_, result)| failed("vkCreateComputePipelines")(result))?[0])
+            self.create_pipeline(cached(&self.modules, module, || self.create_module(&embedded(module)))?, &values)
         })
     }
 
-    fn create_module(&self, module: Module) -> Result<vk::ShaderModule> {
-        let (_, packed) = MODULES.iter().find(|(built, _)| *built == module).expect("build.rs compiles every variant");
-        let bytes = miniz_oxide::inflate::decompress_to_vec(packed).expect("build.rs compressed it");
-        let words: Vec<u32> = bytes.as_chunks().0.iter().copied().map(u32::from_le_bytes).collect();
-        // SAFETY: it is the SPIR-V that glslang made for Vulkan 1.2.
+    /// As `get`. A caller's shader is compiled once, however many programs hold it.
+    pub fn for_pass(&self, pass: &Pass) -> Result<vk::Pipeline> {
+        let Some(words) = &pass.custom else { return self.get(pass.module, &pass.constants) };
+        cached(&self.custom, words.clone(), || {
+            let module = self.create_module(words)?;
+            let pipeline = self.create_pipeline(module, &vk::SpecializationInfo::default());
+            // SAFETY: a pipeline does not need its module.
+            unsafe { self.device.destroy_shader_module(module, None) };
+            pipeline
+        })
+    }
+
+    fn create_pipeline(&self, module: vk::ShaderModule, values: &vk::SpecializationInfo) -> Result<vk::Pipeline> {
+        let stage = vk::PipelineShaderStageCreateInfo::default()
+            .stage(vk::ShaderStageFlags::COMPUTE)
+            .module(module)
+            .name(c"main")
+            .specialization_info(values);
+        let create = vk::ComputePipelineCreateInfo::default().stage(stage).layout(self.layout);
+        // SAFETY: the module and the layout are alive, and belong together.
+        let created = self.cache.using(|cache| unsafe { self.device.create_compute_pipelines(cache, &[create], None) });
+        Ok(created.map_err(|(_, result)| failed("vkCreateComputePipelines")(result))?[0])
+    }
+
+    fn create_module(&self, words: &[u32]) -> Result<vk::ShaderModule> {
+        // SAFETY: glslang made it for Vulkan 1.2, or it is a caller's, who vouches for what `Spirv` cannot check.
         let created =
-            unsafe { self.device.create_shader_module(&vk::ShaderModuleCreateInfo::default().code(&words), None) };
+            unsafe { self.device.create_shader_module(&vk::ShaderModuleCreateInfo::default().code(words), None) };
         created.map_err(failed("vkCreateShaderModule"))
     }
+}
+
+fn embedded(module: Module) -> Vec<u32> {
+    let (_, packed) = MODULES.iter().find(|(built, _)| *built == module).expect("build.rs compiles every variant");
+    let bytes = miniz_oxide::inflate::decompress_to_vec(packed).expect("build.rs compressed it");
+    bytes.as_chunks().0.iter().copied().map(u32::from_le_bytes).collect()
 }
 
 impl Drop for Pipelines {
     fn drop(&mut self) {
         // SAFETY: schedules and the stream keep the device, and so `self`, alive; none is left.
         unsafe {
-            for pipeline in lock(&self.pipelines).values().filter_map(|cell| cell.get()) {
+            for pipeline in
+                lock(&self.pipelines).values().chain(lock(&self.custom).values()).filter_map(|cell| cell.get())
+            {
                 self.device.destroy_pipeline(*pipeline, None);
             }
             for module in lock(&self.modules).values().filter_map(|cell| cell.get()) {

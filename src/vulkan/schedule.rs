@@ -70,8 +70,7 @@ impl RecordedSchedule {
         let capabilities = &device.adapter.capabilities;
         let passes = lower::passes(kernels, capabilities)?;
         let compile = |(index, pass): (usize, &Pass)| {
-            let pipeline =
-                device.pipelines.get(pass.module, &pass.constants).map_err(|error| error.at_step(pass.step))?;
+            let pipeline = device.pipelines.for_pass(pass).map_err(|error| error.at_step(pass.step))?;
             Ok(Compiled { step: pass.step, pipeline, params: (index * STRIDE) as u64, group_work: pass.group_work })
         };
         let script = Script {

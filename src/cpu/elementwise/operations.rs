@@ -30,6 +30,16 @@ macro_rules! each {
     }};
 }
 
+/// The low 16 bits of `x as i64`, in a form that compilers turn into vectors.
+#[inline(always)]
+fn low_bits(x: f32) -> i32 {
+    // From 2⁴⁰ up these bits are zero, until the cast saturates.
+    let whole = if x.abs() < (1u64 << 40) as f32 { x.trunc() } else { 0.0 };
+    // SAFETY: the remainder is a whole number below 65,536 in size.
+    let low = unsafe { (whole - (whole / 65536.0).trunc() * 65536.0).to_int_unchecked() };
+    if x >= i64::MAX as f32 { -1 } else { low }
+}
+
 impl Operation {
     /// # Safety
     /// The pointers are as the struct says.
@@ -43,6 +53,10 @@ impl Operation {
             match op {
                 Op::Cast if dtype == DType::F32 && Lane::of(from) == Lane::I64 && from != DType::U64 => {
                     self.each_lane(|x: i64, _| x as f32);
+                }
+                Op::Cast if matches!(dtype, DType::U8 | DType::U16) && Lane::of(from) == Lane::F32 => {
+                    let mask = (1 << (8 * dtype.size())) - 1;
+                    return self.each_lane(|x: f32, _| i64::from(low_bits(x) & mask));
                 }
                 _ if Lane::of(dtype) != Lane::F32 || Lane::of(from) != Lane::F32 => return self.run_wide(),
                 Op::Cast if dtype == DType::Bool => each!(isa, self, |a| a.if_equal(no, no, yes)),

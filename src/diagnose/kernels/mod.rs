@@ -66,8 +66,8 @@ impl fmt::Display for KernelReport {
 
 /// Runs the cases whose names contain `filter`. A case's data depend only on its name and `seed`.
 ///
-/// Names start with a family: map, reduce, gemm, conv, depthwise, pool, normalize, gather, chain or linear. Only the
-/// loss of the device is an error; any other fault fails its case.
+/// Names start with a family: map, reduce, gemm, conv, depthwise, pool, normalize, gather, resample, chain or linear.
+/// Only the loss of the device is an error; any other fault fails its case.
 pub(crate) fn check(backend: &dyn Backend, filter: &str, seed: u64) -> Result<KernelReport> {
     let mut report = KernelReport::default();
     for recipe in cases::all().into_iter().filter(|recipe| recipe.name.contains(filter)) {

@@ -229,7 +229,8 @@ fn a_refusal_is_a_counted_skip() {
 
 #[test]
 fn a_family_selects_its_own_cases_alone() {
-    let families = ["map", "reduce", "gemm", "conv", "depthwise", "pool", "normalize", "gather", "chain", "linear"];
+    let families =
+        ["map", "reduce", "gemm", "conv", "depthwise", "pool", "normalize", "gather", "resample", "chain", "linear"];
     let mut seen = HashSet::new();
     for name in cases::all().into_iter().map(|recipe| recipe.name) {
         let matching: Vec<_> = families.into_iter().filter(|family| name.contains(family)).collect();

@@ -51,6 +51,8 @@ pub unsafe fn run_elements(kernel: &Kernel, buffers: &[Location], elements: Rang
                 let (chosen, len) = (memory.get(indices, index).to_i64(), data.dims[data.rank() - 1]);
                 memory.get(data, index * len + resolve_index(chosen, len).ok_or_else(|| bad_index(chosen, len))?)
             }
+            Body::Resample { x, tables } => memory.resample(x, tables, &kernel.out, index),
+            Body::Custom { .. } => return Err(error!(NotImplemented, "the caller's code has no reference")),
         };
         memory.set(&kernel.out, index, memory.evaluate(&kernel.expr, value, index));
     }
@@ -62,6 +64,12 @@ pub unsafe fn run_elements(kernel: &Kernel, buffers: &[Location], elements: Rang
 pub fn resolve_index(index: i64, len: usize) -> Option<usize> {
     let resolved = if index < 0 { index + len as i64 } else { index };
     usize::try_from(resolved).ok().filter(|&resolved| resolved < len)
+}
+
+/// The first input of a Resample's window. It stays inside the input whatever the table holds.
+#[inline(always)]
+pub fn first_tap(entry: f32, taps: usize, inputs: usize) -> usize {
+    (entry as u32 as usize).min(inputs - taps)
 }
 
 /// The error that every back end gives for an index out of range.
@@ -135,6 +143,20 @@ impl Buffers<'_> {
         sum(x.dtype, products)
     }
 
+    fn resample(self, x: &View, tables: &[View; 2], out: &View, index: usize) -> Number {
+        let [batch, row, column, channel] = output_coordinates(out, index);
+        let window = |axis: usize, output: usize| {
+            let (table, len) = (&tables[axis], tables[axis].dims[1]);
+            let first = first_tap(self.get(table, output * len).to_f64() as f32, len - 1, x.dims[1 + axis]);
+            (first..).zip((1..len).map(move |tap| self.get(table, output * len + tap).to_f64()))
+        };
+        let blend_row = |(y, weight): (usize, f64)| {
+            let value = |at: usize| self.get(x, ((batch * x.dims[1] + y) * x.dims[2] + at) * x.dims[3] + channel);
+            weight * window(1, column).map(|(at, weight)| weight * value(at).to_f64()).sum::<f64>()
+        };
+        Number::Float(window(0, row).map(blend_row).sum())
+    }
+
     fn window(self, op: &WindowOp, x: &View, geometry: &Geometry, out: &View, index: usize) -> Number {
         let channel = index % x.dims[4];
         let taps = || taps(x, geometry, out, index);
@@ -168,7 +190,7 @@ struct Tap {
     pixel: usize,
 }
 
-/// The batch, depth, height and width of output element `index`.
+/// The first four coordinates of output element `index`.
 fn output_coordinates(out: &View, index: usize) -> [usize; 4] {
     std::array::from_fn(|axis| index / out.dims[axis + 1..].iter().product::<usize>() % out.dims[axis])
 }

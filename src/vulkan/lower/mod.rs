@@ -3,11 +3,13 @@
 //! Nothing here calls Vulkan or knows an address. Sizes reach a pipeline's constants only through the choice of tile,
 //! the number of axes, and whether vectors are aligned.
 
+mod custom;
 mod elementwise;
 mod expression;
 mod pass;
 mod product;
 mod reduction;
+mod resample;
 mod window;
 
 pub use expression::type_code;
@@ -45,6 +47,8 @@ impl Lowering<'_> {
             Body::Map => self.map(kernel),
             Body::Gather { data, indices } => self.gather(kernel, data, indices),
             Body::Reduce { op, x } => self.reduce(kernel, *op, x),
+            Body::Resample { x, tables } => self.resample(kernel, x, tables),
+            Body::Custom { code, x, parameters } => self.custom(kernel, code, x, parameters),
             body if input_type != DType::F32 => {
                 Err(error!(NotImplemented, "Vulkan computes {} in f32, not in {input_type}", body.name()))
             }

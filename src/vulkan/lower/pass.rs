@@ -1,6 +1,7 @@
 //! One shader over one grid, and how views become its parameters.
 
 use std::fmt;
+use std::sync::Arc;
 
 use smallvec::SmallVec;
 
@@ -73,6 +74,8 @@ pub enum Order {
 pub struct Pass {
     pub step: usize,
     pub module: Module,
+    /// The caller's SPIR-V, which runs in place of the module.
+    pub custom: Option<Arc<[u32]>>,
     pub constants: Constants,
     /// All but the addresses.
     pub params: Params,
@@ -91,9 +94,19 @@ impl Pass {
     pub fn new(shader: Shader, kernel: &Kernel, aligned: &[&View], order: Order) -> Result<Self> {
         let (constants, params) = Default::default();
         let module = Module { shader, float64: false, subgroups: false };
-        let bindings = SmallVec::new();
-        let mut pass =
-            Self { step: 0, module, constants, params, bindings, groups: 0, group_work: 0, rows: 0, columns: 0 };
+        let (custom, bindings) = (None, SmallVec::new());
+        let mut pass = Self {
+            step: 0,
+            module,
+            custom,
+            constants,
+            params,
+            bindings,
+            groups: 0,
+            group_work: 0,
+            rows: 0,
+            columns: 0,
+        };
         (pass.constants.threads, pass.constants.lanes, pass.constants.inner_rank) = (THREADS as u32, 1, 1);
         (pass.constants.team, pass.params.parts) = (1, divisor(1)?);
         expression::encode(&kernel.expr, &mut pass);
@@ -229,7 +242,8 @@ impl Pass {
 
     pub fn strategy(&self) -> Strategy {
         let Constants { lanes, team, tile_m, tile_n, .. } = self.constants;
-        Strategy { module: self.module, lanes, team, tile: [tile_m, tile_n], parts: self.params.parts.value }
+        let module = self.custom.is_none().then_some(self.module);
+        Strategy { module, lanes, team, tile: [tile_m, tile_n], parts: self.params.parts.value }
     }
 }
 
@@ -256,7 +270,8 @@ pub fn set_strides(strides: &mut [u32; MAX_AXES], axes: impl DoubleEndedIterator
 
 /// How a pass computes, such as `gemm_64x64_split4` or `normalize_vec4_team32_subgroups`.
 pub struct Strategy {
-    module: Module,
+    /// `None` for the caller's shader.
+    module: Option<Module>,
     lanes: u32,
     team: u32,
     tile: [u32; 2],
@@ -265,7 +280,9 @@ pub struct Strategy {
 
 impl fmt::Display for Strategy {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { module, lanes, team, tile: [m, n], parts } = *self;
+        let Self { module: Some(module), lanes, team, tile: [m, n], parts } = *self else {
+            return f.write_str("custom_shader");
+        };
         let details = [
             (m > 0).then(|| format!("_{m}x{n}")),
             (m == 0 && lanes > 1).then(|| format!("_vec{lanes}")),

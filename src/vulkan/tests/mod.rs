@@ -76,5 +76,6 @@ conformance! {
     pool: "pool";
     normalize: "normalize";
     gather: "gather";
+    resample: "resample pixels u8";
     chain: "chain";
 }

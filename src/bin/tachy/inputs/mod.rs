@@ -8,9 +8,9 @@ mod shapes;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use tachy::{Input, Port, Tensor};
+use tachy::{Input, Port, Program, Tensor};
 
-use self::picture::PictureArgs;
+use self::picture::{Picture, PictureArgs};
 use self::shapes::ShapeArg;
 use crate::files::{self, Archive, Contents};
 use crate::report::{Shaped, complain};
@@ -33,7 +33,12 @@ pub struct InputArgs {
 pub struct Given {
     /// With the sizes that `--shape` fixes.
     ports: Vec<Port>,
-    tensors: Vec<Option<Tensor>>,
+    sources: Vec<Option<Source>>,
+}
+
+enum Source {
+    Tensor(Tensor),
+    Picture(Picture),
 }
 
 /// A tensor for each input, in the model's order.
@@ -45,8 +50,8 @@ pub struct Inputs {
 
 impl InputArgs {
     pub fn read(&self, ports: &[Port]) -> Result<Given> {
-        let tensors = ports.iter().map(|_| None).collect();
-        let mut given = Given { ports: shapes::narrow(ports, &self.shapes)?, tensors };
+        let mut given =
+            Given { ports: shapes::narrow(ports, &self.shapes)?, sources: ports.iter().map(|_| None).collect() };
         let (mut sources, mut any_picture) = (Vec::new(), false);
         for argument in &self.inputs {
             let (index, path) = split_name(argument, ports)?;
@@ -58,7 +63,7 @@ impl InputArgs {
             };
             sources.push((index.or(own_index), path, contents));
         }
-        ensure!(any_picture || !self.picture.is_used(), "--mean, --std and --size apply only to PNG and JPEG inputs");
+        ensure!(any_picture || !self.picture.is_used(), "the options for pictures apply only to PNG and JPEG inputs");
         // Names go first, so that files without one fill the inputs that are left.
         sources.sort_by_key(|(index, _, contents)| index.is_none() && !matches!(contents, Contents::Archive(_)));
         for (index, path, contents) in sources {
@@ -68,11 +73,13 @@ impl InputArgs {
     }
 
     fn place(&self, given: &mut Given, index: Option<usize>, path: &Path, contents: Contents) -> Result<()> {
-        let next = index.or(given.tensors.iter().position(Option::is_none));
+        let next = index.or(given.sources.iter().position(Option::is_none));
         let next = next.with_context(|| format!("too many inputs; {}", known(&given.ports)));
         match contents {
-            Contents::Tensor(_, tensor) => given.set(next?, |_| Ok(tensor)),
-            Contents::Picture(picture) => given.set(next?, |port| self.picture.tensor(&picture, port, path)),
+            Contents::Tensor(_, tensor) => given.set_tensor(next?, Ok(tensor)),
+            Contents::Picture(picture) => {
+                given.set(next?, |port| self.picture.prepare(&picture, port, path).map(Source::Picture))
+            }
             Contents::Archive(archive) => given.set_by_name(archive, index, path),
         }
     }
@@ -102,12 +109,18 @@ fn split_name<'a>(argument: &'a Path, ports: &[Port]) -> Result<(Option<usize>, 
 }
 
 impl Given {
-    fn set(&mut self, index: usize, make: impl FnOnce(&Port) -> Result<Tensor>) -> Result<()> {
+    fn set(&mut self, index: usize, make: impl FnOnce(&Port) -> Result<Source>) -> Result<()> {
         let port = &self.ports[index];
-        ensure!(self.tensors[index].is_none(), "input {:?} is given twice", port.name);
-        let tensor = make(port).and_then(|tensor| convert::fit(tensor, port));
-        self.tensors[index] = Some(tensor.with_context(|| format!("input {:?}", port.name))?);
+        ensure!(self.sources[index].is_none(), "input {:?} is given twice", port.name);
+        self.sources[index] = Some(make(port)?);
         Ok(())
+    }
+
+    fn set_tensor(&mut self, index: usize, tensor: Result<Tensor>) -> Result<()> {
+        self.set(index, |port| {
+            let fitted = tensor.and_then(|tensor| convert::fit(tensor, port));
+            fitted.map(Source::Tensor).with_context(|| format!("input {:?}", port.name))
+        })
     }
 
     /// If the archive is `only` for one input, that takes the tensor of its name, or else the archive's only one.
@@ -116,7 +129,7 @@ impl Given {
         for (name, tensor) in archive {
             let matched = position(&self.ports, &name).filter(|&index| only.is_none_or(|only| only == index));
             match matched.or(only.filter(|_| count == 1)) {
-                Some(index) => self.set(index, |_| tensor)?,
+                Some(index) => self.set_tensor(index, tensor)?,
                 None => unused.push(name),
             }
         }
@@ -128,20 +141,34 @@ impl Given {
         Ok(())
     }
 
-    pub fn require_all(self) -> Result<Inputs> {
-        let missing = self.ports.iter().zip(&self.tensors).filter(|(_, tensor)| tensor.is_none());
+    /// Also gives `program` with a stage for each picture, which then stays as pixels.
+    pub fn require_all(mut self, mut program: Program) -> Result<(Program, Inputs)> {
+        let missing = self.ports.iter().zip(&self.sources).filter(|(_, source)| source.is_none());
         let missing: Vec<_> =
             missing.map(|(port, _)| format!("input {:?} is missing; it is {port}", port.name)).collect();
         ensure!(missing.is_empty(), "{}\ngive each input with -i NAME=FILE", missing.join("\n"));
-        self.generate_missing()
+        for (port, source) in self.ports.iter().zip(&mut self.sources) {
+            if let Some(Source::Picture(picture)) = source.take_if(|source| matches!(source, Source::Picture(_))) {
+                program = program.with_pixel_input(port, &picture.options)?;
+                *source = Some(Source::Tensor(picture.pixels));
+            }
+        }
+        Ok((program, self.generate_missing()?))
     }
 
+    /// Pictures become tensors here, so that what follows concerns the network alone.
     pub fn generate_missing(mut self) -> Result<Inputs> {
-        let supplied = self.ports.iter().zip(&self.tensors).filter_map(|(port, given)| Some((port, given.as_ref()?)));
+        let tensor = |source| match source {
+            Source::Tensor(tensor) => Ok(tensor),
+            Source::Picture(picture) => picture.tensor(),
+        };
+        let tensors = self.sources.into_iter().map(|source| source.map(tensor).transpose());
+        let tensors = tensors.collect::<Result<Vec<_>>>()?;
+        let supplied = self.ports.iter().zip(&tensors).filter_map(|(port, given)| Some((port, given.as_ref()?)));
         let axes = supplied.flat_map(|(port, tensor)| shapes::named_axes(port, tensor.dims())).collect();
         shapes::fix_axes(&mut self.ports, &axes);
         let mut inputs = Inputs { tensors: Vec::new(), assumed: Vec::new() };
-        for (seed, (port, tensor)) in self.ports.into_iter().zip(self.tensors).enumerate() {
+        for (seed, (port, tensor)) in self.ports.into_iter().zip(tensors).enumerate() {
             let tensor = match tensor {
                 Some(tensor) => tensor,
                 None => {

@@ -2,6 +2,7 @@
 
 mod ranking;
 mod summary;
+mod tracing;
 
 use std::fmt;
 use std::num::NonZeroUsize;
@@ -13,6 +14,7 @@ use tachy::{Executor, ExecutorOptions, Program};
 
 use self::ranking::Ranking;
 use self::summary::Summary;
+use self::tracing::TraceArgs;
 use crate::device::{DeviceArgs, Setup};
 use crate::files::{self, numpy};
 use crate::inputs::InputArgs;
@@ -24,7 +26,7 @@ use crate::timing::milliseconds;
 #[command(after_help = "Examples:
   tachy run model.onnx -i input.npy -o outputs.npz
   tachy run minilm.onnx -i input_ids=ids.npy attention_mask=mask.npy
-  tachy run minilm.onnx -i inputs.safetensors --device vulkan
+  tachy run minilm.onnx -i inputs.safetensors --device vulkan --trace vulkan.trace
   tachy run resnet18.onnx -i cat.jpg --mean 0.485,0.456,0.406 --std 0.229,0.224,0.225 --top 5 --labels classes.txt")]
 pub struct Args {
     /// An ONNX file
@@ -40,6 +42,8 @@ pub struct Args {
     labels: Option<PathBuf>,
     #[command(flatten)]
     inputs: InputArgs,
+    #[command(flatten)]
+    tracing: TraceArgs,
     #[command(flatten)]
     device: DeviceArgs,
 }
@@ -58,12 +62,19 @@ impl Args {
     pub fn execute(&self) -> Result<Run> {
         if let Some(path) = &self.output {
             ensure!(files::extension(path) == "npz", "{path:?}: outputs are saved as .npz, so the name must end in it");
+            let absolute = |path| std::path::absolute(path).ok();
+            ensure!(self.tracing.trace.as_ref().and_then(absolute) != absolute(path), "-o and --trace name one file");
         }
         let labels = self.labels.as_deref().map(files::read_labels).transpose()?;
         let handle = self.device.open()?;
         let program = Program::load(&handle, &self.model)?;
-        let inputs = self.inputs.read(program.inputs())?.require_all()?;
-        let prediction = Executor::new(&handle, &program, &ExecutorOptions::default())?.predict(&inputs.list())?;
+        let (program, inputs) = self.inputs.read(program.inputs())?.require_all(program)?;
+        let mut executor = Executor::new(&handle, &program, &ExecutorOptions::default())?;
+        // Inputs that cannot run must not cost an earlier trace.
+        if self.tracing.trace.is_some() {
+            executor.plan(&inputs.list())?;
+        }
+        let prediction = self.tracing.around(&handle, || executor.predict(&inputs.list()))?;
 
         let outputs: Vec<_> =
             program.outputs().iter().map(|port| port.name.as_str()).zip(&prediction.outputs).collect();

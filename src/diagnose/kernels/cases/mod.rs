@@ -11,6 +11,7 @@ mod linear;
 mod map;
 mod normalize;
 mod reduce;
+mod resample;
 mod window;
 
 use super::case::Recipe;
@@ -20,8 +21,17 @@ use super::case::Recipe;
 const MANY: usize = 70_000;
 
 pub fn all() -> Vec<Recipe> {
-    let families =
-        [map::add, reduce::add, gemm::add, window::add, normalize::add, gather::add, chain::add, linear::add];
+    let families = [
+        map::add,
+        reduce::add,
+        gemm::add,
+        window::add,
+        normalize::add,
+        gather::add,
+        resample::add,
+        chain::add,
+        linear::add,
+    ];
     let mut recipes = Vec::new();
     families.iter().for_each(|add| add(&mut recipes));
     recipes

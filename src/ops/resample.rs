@@ -1,0 +1,96 @@
+//! Resizing: the filters, and the tables of weights that they give a Resample kernel.
+
+use std::ops::Range;
+
+use super::Builder;
+use crate::error::Result;
+use crate::kernel::{Body, Kernel, View};
+use crate::tensor::DType;
+
+/// How the pixels of a resized picture are made.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Filter {
+    /// Linear, and wider when shrinking: torchvision's default, and Pillow's `BILINEAR`.
+    #[default]
+    Bilinear,
+    /// Cubic with a = -0.5, and wider when shrinking: Pillow's default.
+    Bicubic,
+    /// The pixel under the centre, as Pillow's `NEAREST`.
+    Nearest,
+    /// Linear over two pixels each way, which aliases when shrinking: OpenCV's `INTER_LINEAR`.
+    PlainBilinear,
+}
+
+/// One axis of a resize. A pixel is one unit long, and positions count from the start of `inputs`.
+#[derive(Clone)]
+pub struct Sampling {
+    /// The inputs that may be read.
+    pub inputs: Range<usize>,
+    pub outputs: usize,
+    /// Where the first output starts.
+    pub start: f64,
+    /// The length of an output.
+    pub scale: f64,
+}
+
+impl Sampling {
+    pub fn copies(&self) -> bool {
+        (self.start, self.scale, self.outputs) == (0.0, 1.0, self.inputs.len())
+    }
+
+    /// The first input that `output` blends, and the weights from there on. They sum to 1, at the edges too.
+    fn window(&self, filter: Filter, output: usize) -> (usize, Vec<f64>) {
+        let len = self.inputs.len();
+        let centre = (self.start + (output as f64 + 0.5) * self.scale).clamp(0.0, len as f64);
+        let (radius, stretch) = match filter {
+            Filter::Nearest => return ((centre as usize).min(len - 1), vec![1.0]),
+            Filter::PlainBilinear => (1.0, 1.0),
+            Filter::Bilinear => (1.0, self.scale.max(1.0)),
+            Filter::Bicubic => (2.0, self.scale.max(1.0)),
+        };
+        let weight = |input: usize| match (filter, (input as f64 + 0.5 - centre).abs() / stretch) {
+            (Filter::Bicubic, x @ ..1.0) => (1.5 * x - 2.5) * x * x + 1.0,
+            (Filter::Bicubic, x) => ((2.5 - 0.5 * x) * x - 4.0) * x + 2.0,
+            (_, x) => 1.0 - x,
+        };
+        let end = |side: f64| ((centre + side * radius * stretch + 0.5) as usize).min(len);
+        let mut counted = (end(-1.0)..end(1.0)).filter(|&input| weight(input).abs() > 1e-9);
+        let first = counted.next().expect("an input lies within half a pixel of the centre");
+        let inputs = first..=counted.next_back().unwrap_or(first);
+        let total: f64 = inputs.clone().map(weight).sum();
+        (first, inputs.map(|input| weight(input) / total).collect())
+    }
+
+    /// The inputs that are used, and the table for them.
+    fn table(&self, b: &mut Builder, filter: Filter) -> Result<(Range<usize>, View)> {
+        let windows: Vec<_> = (0..self.outputs).map(|output| self.window(filter, output)).collect();
+        let (mut low, mut high, mut taps) = (usize::MAX, 0, 0);
+        for (first, weights) in &windows {
+            (low, high, taps) = (low.min(*first), high.max(first + weights.len()), taps.max(weights.len()));
+        }
+        let mut table = vec![0.0; self.outputs * (1 + taps)];
+        for (row, (first, weights)) in table.chunks_exact_mut(1 + taps).zip(windows) {
+            let start = first.min(high - taps);
+            row[0] = (start - low) as f64;
+            row[1 + first - start..][..weights.len()].copy_from_slice(&weights);
+        }
+        let used = self.inputs.start + low..self.inputs.start + high;
+        Ok((used, b.literal(DType::F32, &[self.outputs, 1 + taps], table)?))
+    }
+}
+
+/// Resizes the width and the height of `[batch, height, width, channels]`, giving f32 with its axes stored in `order`.
+pub fn resample(
+    b: &mut Builder,
+    x: &View,
+    [width, height]: &[Sampling; 2],
+    filter: Filter,
+    order: &[usize],
+) -> Result<View> {
+    let x = if matches!(x.dtype, DType::U8 | DType::U16 | DType::F16) { x.clone() } else { b.cast(x, DType::F32)? };
+    let ((rows, down), (columns, across)) = (height.table(b, filter)?, width.table(b, filter)?);
+    let x = x.narrow(1, rows.start, rows.len()).narrow(2, columns.start, columns.len());
+    let out = b.temporary(DType::F32, &[x.dims[0], height.outputs, width.outputs, x.dims[3]], order)?;
+    b.emit(&out, [Kernel::plain(Body::Resample { x, tables: Box::new([down, across]) }, out.clone())])?;
+    Ok(out)
+}
