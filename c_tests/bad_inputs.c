@@ -56,7 +56,7 @@ static void too_little_memory(void) {
 static void a_shape_that_a_node_cannot_take_names_the_node(void) {
     static float picture[3][6][6], clean[PICTURE_VALUES];
     tachy_executor executor = new_denoiser(handle, NULL);
-    tachy_tensor input = {"noisy", tachy_datatype_f32_r, 4, {1, 3, 6, 6}, picture, sizeof picture};
+    tachy_tensor input = {"noisy", tachy_datatype_f32_r, 4, {1, 3, 6, 6}, picture, sizeof picture, 0};
     tachy_result result;
     REFUSED(tachy_predict(executor, &input, 1, &result), invalid_size, "(Concat)");
     denoise(executor, clean);
@@ -68,8 +68,8 @@ static void an_index_out_of_range_names_the_node(void) {
     tachy_executor executor = new_executor(handle, one_node_model("Gather", 2));
     float table[] = {10, 20, 30}, picked[2];
     int64_t index[] = {2, 0};
-    tachy_tensor inputs[] = {{"x", tachy_datatype_f32_r, 1, {3}, table, sizeof table},
-                             {"index", tachy_datatype_i64_r, 1, {2}, index, sizeof index}};
+    tachy_tensor inputs[] = {{"x", tachy_datatype_f32_r, 1, {3}, table, sizeof table, 0},
+                             {"index", tachy_datatype_i64_r, 1, {2}, index, sizeof index, 0}};
     tachy_tensor output = float_output("y", picked, sizeof picked);
     for (size_t i = 0; i < COUNT(bad); i++) {
         index[1] = bad[i];

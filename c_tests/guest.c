@@ -95,7 +95,7 @@ static void compute(answers *into) {
     add_output(&graph, "y", ONNX_FLOAT, "2");
     tachy_executor doubler = new_executor(owner, finish_model(graph));
     uint32_t subnormal_and_largest[] = {3, 0x7f7fffff};
-    tachy_tensor input = {"x", tachy_datatype_f32_r, 1, {2}, subnormal_and_largest, sizeof subnormal_and_largest};
+    tachy_tensor input = {"x", tachy_datatype_f32_r, 1, {2}, subnormal_and_largest, sizeof subnormal_and_largest, 0};
     tachy_tensor output = float_output("y", into->doubled, sizeof into->doubled);
     OK(tachy_predict_into(doubler, &input, 1, &output, 1, NULL));
     REFUSED(tachy_predict_into(doubler, &input, 0, &output, 1, NULL), invalid_value, "missing");

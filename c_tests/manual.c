@@ -10,7 +10,7 @@ static void the_five_calls(void) {
     save_model("model.onnx", one_node_model("Relu", 1));
 
     float values[2][3] = {{1, -2, 3}, {-4, 5, -6}};
-    tachy_tensor input = {"x", tachy_datatype_f32_r, 2, {2, 3}, values, sizeof values}, output;
+    tachy_tensor input = {"x", tachy_datatype_f32_r, 2, {2, 3}, values, sizeof values, 0}, output;
     tachy_handle handle;
     tachy_program program;
     tachy_executor executor;
@@ -32,7 +32,7 @@ static void the_five_calls(void) {
 static void an_output_that_stays_on_the_device(void) {
     tachy_executor executor = new_executor(handle, one_node_model("Neg", 1));
     float values[2][3] = {{1, 2, 3}, {4, 5, 6}}, second_row[3];
-    tachy_tensor input = {"x", tachy_datatype_f32_r, 2, {2, 3}, values, sizeof values};
+    tachy_tensor input = {"x", tachy_datatype_f32_r, 2, {2, 3}, values, sizeof values, 0};
 
     tachy_tensor output;
     check(tachy_plan(executor, &input, 1, &output, 1)); /* sets the name, type, shape and bytes */

@@ -94,7 +94,7 @@ static void an_output_may_overlap_an_input(void) {
     for (int place = 0; place < PLACES; place++) {
         for (size_t offset = 0; offset <= 128; offset += 64) {
             char *memory = guarded(place);
-            tachy_tensor input = {"x", tachy_datatype_f32_r, 2, {ROWS, COLUMNS}, memory + 64, sizeof matrix};
+            tachy_tensor input = {"x", tachy_datatype_f32_r, 2, {ROWS, COLUMNS}, memory + 64, sizeof matrix, 0};
             tachy_tensor output = float_output("y", memory + offset, sizeof transposed);
             OK(tachy_memcpy(handle, input.data, matrix, sizeof matrix));
             OK(tachy_predict_into(executor, &input, 1, &output, 1, NULL));

@@ -53,7 +53,7 @@ static void every_element_type_passes_through(void) {
     tachy_executor executor = new_executor(handle, one_node_model("Identity", 1));
     for (size_t i = 0; i < COUNT(types); i++) {
         for (size_t rank = 0; rank <= TACHY_MAX_RANK; rank += TACHY_MAX_RANK) {
-            tachy_tensor input = {"x", types[i].type, rank, {1, 1, 1, 3, 1, 1, 1, 1}, values, sizeof values}, output;
+            tachy_tensor input = {"x", types[i].type, rank, {1, 1, 1, 3, 1, 1, 1, 1}, values, sizeof values, 0}, output;
             tachy_result result;
             OK(tachy_predict(executor, &input, 1, &result));
             OK(tachy_result_output(result, 0, &output));
@@ -118,8 +118,8 @@ static void the_denoiser_agrees_with_the_unoptimised_cpu(void) {
 
 static void a_plan_describes_the_outputs_without_data(void) {
     tachy_executor executor = new_executor(handle, dense_model(NULL));
-    tachy_tensor inputs[] = {{"x", tachy_datatype_f32_r, 2, {5, 3}, NULL, 0},
-                             {"shift", tachy_datatype_f32_r, 1, {2}, NULL, 0}};
+    tachy_tensor inputs[] = {{"x", tachy_datatype_f32_r, 2, {5, 3}, NULL, 0, 0},
+                             {"shift", tachy_datatype_f32_r, 1, {2}, NULL, 0, 0}};
     tachy_tensor outputs[3];
     memset(outputs, 0xff, sizeof outputs);
     OK(tachy_plan(executor, inputs, 2, NULL, 0));
@@ -139,8 +139,8 @@ static void a_shape_may_depend_on_an_inputs_values(void) {
     tachy_executor executor = new_executor(handle, one_node_model("Reshape", 2));
     float values[] = {1, 2, 3, 4, 5, 6}, reshaped[6];
     int64_t shape[] = {0, -1};
-    tachy_tensor inputs[] = {{"x", tachy_datatype_f32_r, 1, {6}, values, sizeof values},
-                             {"index", tachy_datatype_i64_r, 1, {2}, NULL, sizeof shape}};
+    tachy_tensor inputs[] = {{"x", tachy_datatype_f32_r, 1, {6}, values, sizeof values, 0},
+                             {"index", tachy_datatype_i64_r, 1, {2}, NULL, sizeof shape, 0}};
     tachy_tensor planned, output = float_output("y", reshaped, sizeof reshaped);
     REFUSED(tachy_plan(executor, inputs, 2, &planned, 1), invalid_pointer, "input \"index\"");
     for (shape[0] = 1; shape[0] <= 3; shape[0]++) {

@@ -28,7 +28,7 @@ int main(int argc, char **argv) {
     read_picture(argv[2]);
 
     tachy_handle_options options = {.struct_size = sizeof options, .device = argv[3]}; /* null: TACHY_DEVICE */
-    tachy_tensor input = {NULL, tachy_datatype_f32_r, 4, {1, 3, SIDE, SIDE}, pixels, sizeof pixels};
+    tachy_tensor input = {NULL, tachy_datatype_f32_r, 4, {1, 3, SIDE, SIDE}, pixels, sizeof pixels, 0};
     tachy_tensor output = {.datatype = tachy_datatype_f32_r, .data = scores, .bytes = sizeof scores};
     tachy_handle handle;
     tachy_program program;

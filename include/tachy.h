@@ -369,7 +369,7 @@ typedef struct tachy_executor_options {
 typedef struct tachy_executor_s *tachy_executor;
 
 /**
- * A dense, row-major tensor in host or device memory. It describes the memory and does not own it.
+ * A row-major tensor in host or device memory. It describes the memory and does not own it.
  */
 typedef struct tachy_tensor {
     /**
@@ -396,6 +396,11 @@ typedef struct tachy_tensor {
      * The bytes available at `data`. It may be more than the tensor takes.
      */
     size_t bytes;
+    /**
+     * The bytes from one index of the first axis, such as a picture's row, to the next; 0 if it is dense. The last
+     * row needs no padding, and an output's bytes between rows are not touched.
+     */
+    size_t row_stride_bytes;
 } tachy_tensor;
 
 /**
@@ -565,8 +570,9 @@ enum tachy_status tachy_predict(tachy_executor executor,
  * Runs the network into the caller's memory and waits for it.
  * Shapes that it has run, with each tensor in the same kind of memory, allocate nothing.
  *
- * For each output that you want, set `name`, `data` and `bytes`, and set `datatype` to the type that you expect or
- * to 0. The call sets `datatype`, `rank` and `dims`. An output may overlap an input, but not another output. If the
+ * For each output that you want, set `name`, `data`, `bytes` and `row_stride_bytes`, and set `datatype` to the type
+ * that you expect or to 0.
+ * The call sets `datatype`, `rank` and `dims`. An output may overlap an input, but not another output. If the
  * call is refused, no output's memory is written. `elapsed_ms` may be null.
  */
 enum tachy_status tachy_predict_into(tachy_executor executor,

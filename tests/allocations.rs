@@ -121,12 +121,13 @@ struct CTensor {
     dims: [i64; MAX_RANK],
     data: *mut u8,
     bytes: usize,
+    row_stride_bytes: usize,
 }
 
 impl CTensor {
     fn f32(dims: &[usize], data: *mut u8, bytes: usize) -> Self {
         let padded = std::array::from_fn(|axis| dims.get(axis).map_or(0, |&size| size as i64));
-        Self { name: null(), datatype: 151, rank: dims.len(), dims: padded, data, bytes }
+        Self { name: null(), datatype: 151, rank: dims.len(), dims: padded, data, bytes, row_stride_bytes: 0 }
     }
 }
 

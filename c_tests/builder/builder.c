@@ -23,7 +23,7 @@ static void expect(tachy_program program, tachy_tensor input, const float *expec
 
 static void one_convolution(void) {
     float laplacian[3][3] = {{0, 1, 0}, {1, -4, 1}, {0, 1, 0}};
-    tachy_tensor filter = {"filter", tachy_datatype_f32_r, 4, {1, 1, 3, 3}, laplacian, sizeof laplacian};
+    tachy_tensor filter = {"filter", tachy_datatype_f32_r, 4, {1, 1, 3, 3}, laplacian, sizeof laplacian, 0};
     int64_t dims[] = {1, 1, -1, -1}, ones[] = {1, 1, 1, 1};
     const char *dim_names[] = {NULL, NULL, "height", "width"};
     const char *inputs[] = {"picture", "filter"}, *output = "edges";
@@ -43,14 +43,14 @@ static void one_convolution(void) {
     OK(tachy_program_output(program, 0, &port));
     CHECK(port.rank == 4 && port.dims[1] == 1 && port.dims[3] == -1 && strcmp(port.dim_names[3], "width") == 0);
     float picture[] = {1, 2, 3, 4, 5, 6}, edges[] = {2, 1, -4, -10, -8, -16};
-    expect(program, (tachy_tensor){NULL, tachy_datatype_f32_r, 4, {1, 1, 2, 3}, picture, sizeof picture}, edges,
+    expect(program, (tachy_tensor){NULL, tachy_datatype_f32_r, 4, {1, 1, 2, 3}, picture, sizeof picture, 0}, edges,
            sizeof edges);
 }
 
 static void a_product_with_packed_weights_and_an_activation(void) {
     float matrix[2][3] = {{1, 2, 3}, {-1, -2, -3}}, offsets[2] = {0.5f, 0.5f};
-    tachy_tensor w = {"w", tachy_datatype_f32_r, 2, {2, 3}, matrix, sizeof matrix};
-    tachy_tensor bias = {"bias", tachy_datatype_f32_r, 1, {2}, offsets, sizeof offsets};
+    tachy_tensor w = {"w", tachy_datatype_f32_r, 2, {2, 3}, matrix, sizeof matrix, 0};
+    tachy_tensor bias = {"bias", tachy_datatype_f32_r, 1, {2}, offsets, sizeof offsets, 0};
     int64_t dims[] = {-1, 3}, yes = 1;
     const char *inputs[] = {"x", "w", "bias"}, *product = "product", *y = "y";
     tachy_attribute transposed = {"transB", tachy_attribute_type_int, &yes, 1};
@@ -67,7 +67,7 @@ static void a_product_with_packed_weights_and_an_activation(void) {
     check(tachy_destroy_builder(builder));
 
     float x[] = {1, 1, 1, 0, 0, -1}, expected[] = {6.5f, 0, 0, 3.5f};
-    tachy_tensor input = {"x", tachy_datatype_f32_r, 2, {2, 3}, x, sizeof x};
+    tachy_tensor input = {"x", tachy_datatype_f32_r, 2, {2, 3}, x, sizeof x, 0};
     tachy_executor executor;
     tachy_report report;
     tachy_report_info summary = {.struct_size = sizeof summary};
@@ -83,7 +83,7 @@ static void a_product_with_packed_weights_and_an_activation(void) {
 static void every_kind_of_attribute_survives_a_trip_through_onnx(void) {
     float half = 0.5f, steps[] = {10, 20, 30}, hundred = 100, limit = 2;
     int64_t three = 3, amounts[] = {0, 1};
-    tachy_tensor fill = {NULL, tachy_datatype_f32_r, 1, {1}, &hundred, sizeof hundred};
+    tachy_tensor fill = {NULL, tachy_datatype_f32_r, 1, {1}, &hundred, sizeof hundred, 0};
     tachy_tensor most = {"most", tachy_datatype_f32_r, 0, {0}, upload(handle, &limit, sizeof limit), sizeof limit};
     tachy_attribute alpha = {"alpha", tachy_attribute_type_float, &half, 0};
     tachy_attribute mode = {"mode", tachy_attribute_type_string, "edge", 0};
@@ -117,14 +117,14 @@ static void every_kind_of_attribute_survives_a_trip_through_onnx(void) {
     OK(tachy_destroy_builder(b));
     free(model);
     float x[] = {-4, 5}, expected[] = {108, 122, 132};
-    tachy_tensor input = {"x", tachy_datatype_f32_r, 1, {2}, x, sizeof x};
+    tachy_tensor input = {"x", tachy_datatype_f32_r, 1, {2}, x, sizeof x, 0};
     expect(built, input, expected, sizeof expected);
     expect(loaded, input, expected, sizeof expected);
 }
 
 static void mistakes_are_refused_as_they_are_made(void) {
     int64_t dims[] = {-1, 3}, week[] = {-1, 7};
-    tachy_tensor shape = {"shape", tachy_datatype_i64_r, 1, {2}, week, sizeof week - 1};
+    tachy_tensor shape = {"shape", tachy_datatype_i64_r, 1, {2}, week, sizeof week - 1, 0};
     tachy_attribute attribute = {"axis", (tachy_attribute_type)0, dims, 1};
     tachy_port_info port = {.struct_size = sizeof port};
     tachy_builder b;

@@ -37,7 +37,7 @@ static tachy_builder new_builder(void) {
 /* Multiplies by the constant "w", and destroys the builder before the prediction. */
 static void finish(tachy_builder builder) {
     float x[] = {1, 10}, y;
-    tachy_tensor input = {"x", tachy_datatype_f32_r, 1, {2}, x, sizeof x}, output = {.data = &y, .bytes = sizeof y};
+    tachy_tensor input = {"x", tachy_datatype_f32_r, 1, {2}, x, sizeof x, 0}, output = {.data = &y, .bytes = sizeof y};
     tachy_program program;
     tachy_executor executor;
     OK(tachy_builder_node(builder, "MatMul", (const char *[]){"x", "w"}, 2, (const char *[]){"y"}, 1, NULL, 0));

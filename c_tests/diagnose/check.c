@@ -41,7 +41,7 @@ static void a_sound_device_passes(void) {
 static void a_profile_has_each_steps_figures(void) {
     static float pixels[PICTURE_VALUES];
     tachy_executor executor = new_denoiser(handle, NULL);
-    tachy_tensor input = {NULL, tachy_datatype_f32_r, 4, {1, 3, PICTURE_SIDE, PICTURE_SIDE}, pixels, sizeof pixels};
+    tachy_tensor input = {NULL, tachy_datatype_f32_r, 4, {1, 3, PICTURE_SIDE, PICTURE_SIDE}, pixels, sizeof pixels, 0};
     double shares = 0;
 
     tachy_report report;
@@ -89,8 +89,8 @@ static void a_repro_loads_and_replaces_nothing(void) {
 static void bad_arguments_are_refused(void) {
     float table[2] = {1, 2};
     int64_t index[2] = {0, 2};
-    tachy_tensor inputs[] = {{"x", tachy_datatype_f32_r, 1, {2}, table, sizeof table},
-                             {"index", tachy_datatype_i64_r, 1, {2}, index, sizeof index}};
+    tachy_tensor inputs[] = {{"x", tachy_datatype_f32_r, 1, {2}, table, sizeof table, 0},
+                             {"index", tachy_datatype_i64_r, 1, {2}, index, sizeof index, 0}};
     tachy_executor executor = new_executor(handle, one_node_model("Gather", 2));
     tachy_check_options options = {.struct_size = sizeof options, .samples = SIZE_MAX};
     tachy_step_info step = {.struct_size = sizeof step};

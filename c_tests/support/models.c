@@ -38,8 +38,8 @@ void make_dense_case(dense_case *made, int batch, int seed) {
         made->sum[i] = sum;
         made->positive[i] = sum > 0 ? sum : 0;
     }
-    made->inputs[0] = (tachy_tensor){"x", tachy_datatype_f32_r, 2, {batch, 3}, made->x, batch * 3 * sizeof(float)};
-    made->inputs[1] = (tachy_tensor){"shift", tachy_datatype_f32_r, 1, {2}, made->shift, sizeof made->shift};
+    made->inputs[0] = (tachy_tensor){"x", tachy_datatype_f32_r, 2, {batch, 3}, made->x, batch * 3 * sizeof(float), 0};
+    made->inputs[1] = (tachy_tensor){"shift", tachy_datatype_f32_r, 1, {2}, made->shift, sizeof made->shift, 0};
     made->output_bytes = batch * 2 * sizeof(float);
 }
 
@@ -101,7 +101,7 @@ void denoise(tachy_executor executor, float *clean) {
         truth[i] = (float)(64 + i / (PICTURE_SIDE * PICTURE_SIDE) * 32 + i % PICTURE_SIDE) / 256;
         noisy[i] = truth[i] + ((float)(random >> 26) - 32) / 256;
     }
-    tachy_tensor input = {"noisy", tachy_datatype_f32_r, 4, {1, 3, PICTURE_SIDE, PICTURE_SIDE}, noisy, sizeof noisy};
+    tachy_tensor input = {"noisy", tachy_datatype_f32_r, 4, {1, 3, PICTURE_SIDE, PICTURE_SIDE}, noisy, sizeof noisy, 0};
     tachy_tensor output = float_output("clean", clean, sizeof noisy);
     OK(tachy_predict_into(executor, &input, 1, &output, 1, NULL));
     for (int i = 0; i < PICTURE_VALUES; i++) {

@@ -7,7 +7,7 @@ use std::time::Duration;
 use crate::handle::DeviceBuffer;
 use crate::tensor::{DType, Dims, Element, Tensor};
 
-/// A dense, row-major tensor for a prediction to read. Without a name it is matched to an input by its position.
+/// A row-major tensor for a prediction to read. Without a name it is matched to an input by its position.
 #[derive(Clone, Debug)]
 pub struct Input<'a> {
     pub(super) name: Option<&'a str>,
@@ -15,6 +15,8 @@ pub struct Input<'a> {
     pub(super) dims: Dims,
     pub(super) data: *const u8,
     pub(super) bytes: usize,
+    /// Zero if it is dense.
+    pub(super) row_stride_bytes: usize,
 }
 
 impl<'a> Input<'a> {
@@ -33,7 +35,12 @@ impl<'a> Input<'a> {
     /// # Safety
     /// `data` is null, or points to `bytes` of host or device memory that nothing changes for `'a`.
     pub(crate) unsafe fn from_raw(dtype: DType, dims: &[usize], data: *const u8, bytes: usize) -> Self {
-        Self { name: None, dtype, dims: Dims::from_slice(dims), data, bytes }
+        Self { name: None, dtype, dims: Dims::from_slice(dims), data, bytes, row_stride_bytes: 0 }
+    }
+
+    /// Pads its rows: these bytes lie from one index of the first axis to the next. The last row needs no padding.
+    pub fn with_row_stride(self, row_stride_bytes: usize) -> Self {
+        Self { row_stride_bytes, ..self }
     }
 
     /// Says which input this is.
@@ -56,6 +63,7 @@ pub struct Output<'a> {
     pub(super) dtype: Option<DType>,
     pub(super) data: *mut u8,
     pub(super) bytes: usize,
+    pub(super) row_stride_bytes: usize,
     pub(super) dims: Dims,
     memory: PhantomData<&'a mut [u8]>,
 }
@@ -81,7 +89,12 @@ impl<'a> Output<'a> {
     /// # Safety
     /// `data` is null, or points to `bytes` of host or device memory that for `'a` only this prediction uses.
     pub(crate) unsafe fn from_raw(dtype: Option<DType>, data: *mut u8, bytes: usize) -> Self {
-        Self { name: None, dtype, data, bytes, dims: Dims::new(), memory: PhantomData }
+        Self { name: None, dtype, data, bytes, row_stride_bytes: 0, dims: Dims::new(), memory: PhantomData }
+    }
+
+    /// As [`Input::with_row_stride`]. The bytes between rows are not touched.
+    pub fn with_row_stride(self, row_stride_bytes: usize) -> Self {
+        Self { row_stride_bytes, ..self }
     }
 
     /// Says which output this is.
@@ -112,12 +125,13 @@ pub struct Delivered {
     pub dtype: DType,
     pub dims: Dims,
     pub address: usize,
+    pub row_stride_bytes: usize,
 }
 
 impl Prediction {
     /// A few lines for a log: the time, and a line for each output. `names` are those of the program's outputs.
     pub fn describe(&self, names: impl IntoIterator<Item = impl AsRef<str>>) -> String {
-        let delivered = self.delivered.iter().map(|Delivered { dtype, dims, address }| {
+        let delivered = self.delivered.iter().map(|Delivered { dtype, dims, address, .. }| {
             format!("{dtype}{dims:?} {}", if *address == 0 { "left out" } else { "in the caller's memory" })
         });
         let outputs = self.outputs.iter().map(Tensor::to_string).chain(delivered);

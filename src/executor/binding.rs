@@ -10,10 +10,10 @@ use super::{Input, Output, Program};
 use crate::error::{Result, error};
 use crate::handle::Handle;
 use crate::handle::pointers::{self, Place};
-use crate::kernel::DEVICE_ALIGNMENT;
+use crate::kernel::{DEVICE_ALIGNMENT, DeviceKind, Runs, View};
 use crate::plan::PlannedInput;
 use crate::program::{Constant, Dim, Port, Storage};
-use crate::tensor::{DType, Dims, HostMemory, element_count};
+use crate::tensor::{DType, Dims, HostMemory, Tensor, element_count};
 
 /// A range of the caller's, and where it leads. If Tachy allocated it, this keeps it alive.
 pub struct Kept {
@@ -47,6 +47,8 @@ impl Kept {
 pub struct Binding {
     pub dtype: DType,
     pub dims: Dims,
+    /// In bytes, if rows are padded. The stand-in's are too.
+    pub row_stride: Option<usize>,
     /// An output that the caller does not want has none.
     pub given: Option<Kept>,
     /// Stands in for memory that the device cannot use directly. It is kept from call to call.
@@ -61,6 +63,7 @@ impl Default for Binding {
         Self {
             dtype: DType::U8,
             dims: Dims::new(),
+            row_stride: None,
             given: None,
             stand_in: None,
             staged: false,
@@ -102,8 +105,9 @@ pub fn fetch_deciding(program: &Program, inputs: &mut [Binding]) -> Result<()> {
 /// What a plan may assume about inputs, after [`fetch_deciding`].
 pub fn planned(program: &Program, inputs: &[Binding]) -> Result<Vec<PlannedInput>> {
     let planned = |(input, &decides): (&Binding, &bool)| {
-        let copy = || Constant::dense(input.dtype, &input.dims, Storage::owned(HostMemory::copy_of(input.fetched())?));
-        Ok(PlannedInput { dtype: input.dtype, dims: input.dims.clone(), value: decides.then(copy).transpose()? })
+        let copy = decides.then(|| HostMemory::copy_of(input.fetched())).transpose()?;
+        let value = copy.map(|copy| Constant { storage: Storage::owned(copy), view: input.view() });
+        Ok(PlannedInput { dtype: input.dtype, dims: input.dims.clone(), row_stride: input.row_stride, value })
     };
     inputs.iter().zip(&program.0.deciding_inputs).map(planned).collect()
 }
@@ -113,8 +117,44 @@ impl Binding {
         ports.iter().map(|_| Self::default()).collect()
     }
 
+    /// From the first byte to the last.
     pub fn bytes(&self) -> usize {
-        self.dims.iter().product::<usize>() * self.dtype.size()
+        self.rows().map_or_else(|| self.dims.iter().product::<usize>() * self.dtype.size(), Runs::span_bytes)
+    }
+
+    pub fn view(&self) -> View {
+        View::dense(0, self.dtype, &self.dims).with_row_stride(self.row_stride)
+    }
+
+    fn row_bytes(&self) -> usize {
+        self.dims.iter().skip(1).product::<usize>() * self.dtype.size()
+    }
+
+    /// `None` unless they are padded.
+    fn rows(&self) -> Option<Runs> {
+        self.row_stride.map(|pitch_bytes| Runs { count: self.dims[0], run_bytes: self.row_bytes(), pitch_bytes })
+    }
+
+    fn set_row_stride(&mut self, stride: usize) -> Result<()> {
+        self.row_stride = None;
+        if stride == 0 {
+            return Ok(());
+        }
+        let (row, size, count) = (self.row_bytes(), self.dtype.size(), self.dims.first().copied().unwrap_or(1));
+        if stride < row || !stride.is_multiple_of(size) {
+            let (dtype, dims) = (self.dtype, &self.dims);
+            let cause = format!("for {dtype}{dims:?} it must be at least {row}, and a multiple of {size}");
+            return Err(error!(InvalidSize, "its row stride is {stride} bytes, but {cause}"));
+        }
+        element_count(&[count, stride / size]).map_err(|error| error.context("its row stride"))?;
+        self.row_stride = (stride > row && row > 0 && count > 1).then_some(stride);
+        Ok(())
+    }
+
+    /// Whether a run writes this output's rows and nothing between them. A GPU stages host memory as one range.
+    pub fn keeps_padding(&self, handle: &Handle) -> bool {
+        let on_host = matches!(self.given, Some(Kept { place: Place::Host(..), .. }));
+        self.row_stride.is_none() || !on_host || handle.device().kind == DeviceKind::Cpu
     }
 
     pub fn is_given(&self) -> bool {
@@ -137,6 +177,7 @@ impl Binding {
         }
         element_count(&input.dims)?;
         (self.dtype, self.dims) = (input.dtype, input.dims.clone());
+        self.set_row_stride(input.row_stride_bytes)?;
         if needed {
             return self.set_memory(input.data, input.bytes);
         }
@@ -149,6 +190,7 @@ impl Binding {
         if let Some(expected) = output.dtype.filter(|&dtype| dtype != self.dtype) {
             return Err(error!(InvalidValue, "it has type {}, but the buffer is for {expected}", self.dtype));
         }
+        self.set_row_stride(output.row_stride_bytes)?;
         self.set_memory(output.data, output.bytes)
     }
 
@@ -211,6 +253,21 @@ impl Binding {
         Ok(self.fetched())
     }
 
+    /// A dense copy of an input.
+    pub fn to_tensor(&self) -> Result<Tensor> {
+        let (mut tensor, given) = (Tensor::zeros(self.dtype, &self.dims)?, self.given.as_ref().expect("it is given"));
+        // SAFETY: `set_memory` checked the caller's range, and the tensor holds all of its rows.
+        unsafe {
+            match self.rows() {
+                Some(rows) => pointers::read_runs(&given.place, rows, tensor.bytes_mut())?,
+                None => {
+                    pointers::copy(&Place::Host(tensor.bytes_mut().as_mut_ptr(), None), &given.place, self.bytes())?
+                }
+            }
+        }
+        Ok(tensor)
+    }
+
     pub fn fetched(&self) -> &[u8] {
         self.stand_in.as_ref().map_or(&[], |memory| &memory[..self.bytes()])
     }
@@ -221,12 +278,19 @@ impl Binding {
 
     /// Copies an output from its stand-in to the caller, if it went there.
     pub fn deliver(&self) -> Result<()> {
-        match (&self.given, &self.stand_in) {
-            (Some(Kept { place, .. }), Some(memory)) if self.staged => {
-                // SAFETY: as in `fetch`.
-                unsafe { pointers::copy(place, &Place::Host(memory.start(), None), self.bytes()) }
+        let (Some(Kept { place, .. }), Some(memory), true) = (&self.given, &self.stand_in, self.staged) else {
+            return Ok(());
+        };
+        let stand_in = Place::Host(memory.start(), None);
+        // SAFETY: as in `fetch`.
+        unsafe {
+            match (self.rows(), place) {
+                (None, _) => pointers::copy(place, &stand_in, self.bytes()),
+                (Some(rows), Place::Device(..)) => pointers::copy_runs((place.clone(), rows), (stand_in, rows)),
+                (Some(Runs { count, run_bytes, pitch_bytes }), Place::Host(..)) => (0..count)
+                    .map(|row| row * pitch_bytes)
+                    .try_for_each(|start| pointers::copy(&place.add(start), &stand_in.add(start), run_bytes)),
             }
-            _ => Ok(()),
         }
     }
 }

@@ -77,6 +77,7 @@ impl Call<'_> {
 
     /// The memory of the inputs and of the bound outputs must still be alive.
     pub fn run(mut self, step_times: Option<&mut [Duration]>) -> Result<Duration> {
+        self.executor.follow_output_strides()?;
         self.place_tensors()?;
         let ran = self.run_kernels(step_times);
         let Executor { program, plans, outputs, .. } = &*self.executor;
@@ -101,7 +102,10 @@ impl Call<'_> {
                 input.fetch()?;
             }
         }
-        outputs.iter_mut().zip(&overlaps.meets_input).try_for_each(|(output, meets)| output.locate(handle, !meets))
+        outputs
+            .iter_mut()
+            .zip(&overlaps.meets_input)
+            .try_for_each(|(output, meets)| output.locate(handle, !meets && output.keeps_padding(handle)))
     }
 
     fn run_kernels(&mut self, step_times: Option<&mut [Duration]>) -> Result<()> {

@@ -70,7 +70,7 @@ pub unsafe fn run(executor: &mut Executor, progress: Option<Progress>) -> Result
     for (input, port) in inputs.iter().zip(&graph.inputs) {
         let label = Label { name: &port.name, kernel: "input", nodes: &[] };
         // SAFETY: the binding has checked it.
-        unsafe { handle.capture(label, &View::dense(0, input.dtype, &input.dims), &input.place()) };
+        unsafe { handle.capture(label, &input.view(), &input.place()) };
     }
 
     let scratch = prepared.bind(location_of(&buffers[ARENA]), buffers[ARENA + 1..].iter().map(location_of));

@@ -25,6 +25,7 @@ struct Target {
     /// Only its start is checked before the output's size is known.
     start: Kept,
     bytes: usize,
+    row_stride_bytes: usize,
 }
 
 pub struct Job {
@@ -45,11 +46,11 @@ impl Job {
     ) -> Result<Self> {
         bind_inputs(program, &mut bindings, inputs, true)?;
         let (ports, mut targets) = (program.outputs(), Vec::new());
-        for (position, &Output { name, dtype, data, bytes, .. }) in outputs.iter().enumerate() {
+        for (position, &Output { name, dtype, data, bytes, row_stride_bytes, .. }) in outputs.iter().enumerate() {
             targets.resize_with(ports.len(), || None);
             let index = program.0.output_index.find(ports, name, position)?;
             let start = Kept::new(data, bytes.min(1)).map_err(naming("output", &ports[index]))?;
-            if targets[index].replace(Target { dtype, start, bytes }).is_some() {
+            if targets[index].replace(Target { dtype, start, bytes, row_stride_bytes }).is_some() {
                 return Err(error!(InvalidValue, "output {:?} is given twice", ports[index].name));
             }
         }
@@ -71,7 +72,8 @@ impl Job {
             input.given.iter().try_for_each(Kept::check).map_err(naming("input", port))?;
             let data = input.given.as_ref().map_or_else(|| input.fetched().as_ptr(), |given| given.start);
             // SAFETY: it is our copy, or the caller's promise.
-            Ok(unsafe { Input::from_raw(input.dtype, &input.dims, data, input.bytes()) })
+            let values = unsafe { Input::from_raw(input.dtype, &input.dims, data, input.bytes()) };
+            Ok(values.with_row_stride(input.row_stride.unwrap_or(0)))
         });
         let mut call = executor.call(inputs, true)?;
         // A GPU would be slowed by stopping to ask.
@@ -81,14 +83,16 @@ impl Job {
         }
         let mut delivered = Vec::new();
         for (index, (target, port)) in self.targets.iter().zip(program.outputs()).enumerate() {
-            if let Some(Target { dtype, start, bytes }) = target {
+            let row_stride_bytes = target.as_ref().map_or(0, |target| target.row_stride_bytes);
+            if let Some(Target { dtype, start, bytes, .. }) = target {
                 start.check().map_err(naming("output", port))?;
                 // SAFETY: promised by the caller.
-                call.bind_output(index, &mut unsafe { Output::from_raw(*dtype, start.start, *bytes) })?;
+                let output = unsafe { Output::from_raw(*dtype, start.start, *bytes) };
+                call.bind_output(index, &mut output.with_row_stride(row_stride_bytes))?;
             }
             let (dtype, dims) = call.output_shape(index);
             let address = target.as_ref().map_or(0, |target| target.start.start.expose_provenance());
-            delivered.push(Delivered { dtype, dims: dims.into(), address });
+            delivered.push(Delivered { dtype, dims: dims.into(), address, row_stride_bytes });
         }
         Ok(Prediction { elapsed: call.run(None)?, outputs: Vec::new(), delivered })
     }

@@ -84,7 +84,13 @@ impl Executor {
 
     pub(crate) fn measure<'a>(&self, inputs: impl Iterator<Item = Result<Input<'a>>>) -> Result<MemoryNeeds> {
         let inputs = self.planned_inputs(inputs)?;
-        Ok(MemoryNeeds::of(&Prepared::without_weights(&self.program.0.graph, &self.handle, inputs, &self.options)?))
+        Ok(MemoryNeeds::of(&Prepared::without_weights(
+            &self.program.0.graph,
+            &self.handle,
+            inputs,
+            &[],
+            &self.options,
+        )?))
     }
 
     /// Makes predictions work in the caller's memory, or with a null `start` in the executor's own again.

@@ -101,6 +101,7 @@ impl Executor {
     /// As [`Executor::predict`], and also gives the time of each of the steps that [`Executor::plan`] lists.
     pub fn profile(&mut self, inputs: &[Input]) -> Result<(Prediction, Vec<Duration>)> {
         let call = self.call(inputs.iter().cloned().map(Ok), true)?;
+        call.executor.follow_output_strides()?;
         let mut times = vec![Duration::ZERO; call.executor.plans[0].plan.kernels.len()];
         Ok((call.run_into_new(Some(&mut times))?, times))
     }
@@ -127,7 +128,7 @@ impl Executor {
     /// A plan for inputs as [`Executor::plan`] takes them, which no cache holds and which has no working memory.
     pub(crate) fn prepare_apart<'a>(&self, inputs: impl Iterator<Item = Result<Input<'a>>>) -> Result<Prepared> {
         let _heap = self.handle.heap.enter();
-        Prepared::new(&self.program.0.graph, &self.handle, self.planned_inputs(inputs)?, &self.options)
+        Prepared::new(&self.program.0.graph, &self.handle, self.planned_inputs(inputs)?, &[], &self.options)
     }
 
     fn planned_inputs<'a>(&self, inputs: impl Iterator<Item = Result<Input<'a>>>) -> Result<Vec<PlannedInput>> {
@@ -140,25 +141,34 @@ impl Executor {
     fn prepare<'a>(&mut self, inputs: impl Iterator<Item = Result<Input<'a>>>, to_run: bool) -> Result<()> {
         bind_inputs(&self.program, &mut self.inputs, inputs, to_run)?;
         fetch_deciding(&self.program, &mut self.inputs)?;
-        self.select_plan()?;
-        let needed = self.plans[0].working_bytes();
-        self.working.reserve(&self.handle, needed).map_err(|error| error.context("working memory"))
+        self.outputs.iter_mut().for_each(|output| output.row_stride = None);
+        self.select_plan(false)
     }
 
-    fn select_plan(&mut self) -> Result<()> {
+    /// Outputs are bound only once a plan has given their shapes, so their row strides may call for another.
+    fn follow_output_strides(&mut self) -> Result<()> {
+        if self.plans[0].writes(&self.outputs) { Ok(()) } else { self.select_plan(true) }
+    }
+
+    fn select_plan(&mut self, outputs_are_bound: bool) -> Result<()> {
         let pins = self.handle.tracer.pins();
-        if let Some(index) = self.plans.iter().position(|plan| plan.pins == pins && plan.serves(&self.inputs)) {
+        let suits = |plan: &Prepared| {
+            plan.pins == pins && plan.serves(&self.inputs) && (!outputs_are_bound || plan.writes(&self.outputs))
+        };
+        if let Some(index) = self.plans.iter().position(suits) {
             self.plans[..=index].rotate_right(1);
         } else {
             let inputs = planned(&self.program, &self.inputs)?;
+            let strides: Vec<_> = self.outputs.iter().map(|output| output.row_stride).collect();
             // The new plan takes hold of the uploaded weights before an old one lets go of them.
-            self.plans.insert(0, Prepared::new(&self.program.0.graph, &self.handle, inputs, &self.options)?);
+            self.plans.insert(0, Prepared::new(&self.program.0.graph, &self.handle, inputs, &strides, &self.options)?);
             self.plans[0].schedule.share_staging(&mut self.staging);
             self.plans.truncate(self.options.max_plans);
         }
         for (binding, (dtype, dims)) in self.outputs.iter_mut().zip(&self.plans[0].plan.outputs) {
             (binding.dtype, binding.dims) = (*dtype, dims.clone());
         }
-        Ok(())
+        let needed = self.plans[0].working_bytes();
+        self.working.reserve(&self.handle, needed).map_err(|error| error.context("working memory"))
     }
 }

@@ -13,6 +13,8 @@ use crate::trace::Patterns;
 
 pub struct Prepared {
     pub inputs: Vec<PlannedInput>,
+    /// The row stride of each output, or of the first ones. The others are dense.
+    pub output_strides: Vec<Option<usize>>,
     /// The tensors that a trace asked to have stored.
     pub pins: Option<Patterns>,
     pub plan: Plan,
@@ -25,8 +27,14 @@ pub struct Prepared {
 
 impl Prepared {
     /// Plans, compiles and uploads.
-    pub fn new(graph: &Graph, handle: &Handle, inputs: Vec<PlannedInput>, options: &ExecutorOptions) -> Result<Self> {
-        let mut prepared = Self::without_weights(graph, handle, inputs, options)?;
+    pub fn new(
+        graph: &Graph,
+        handle: &Handle,
+        inputs: Vec<PlannedInput>,
+        output_strides: &[Option<usize>],
+        options: &ExecutorOptions,
+    ) -> Result<Self> {
+        let mut prepared = Self::without_weights(graph, handle, inputs, output_strides, options)?;
         let Self { plan: Plan { constants, .. }, locations, uploads, .. } = &mut prepared;
         if handle.device().kind == DeviceKind::Cpu {
             locations.extend(constants.iter().map(|storage| storage.host_location()));
@@ -43,22 +51,27 @@ impl Prepared {
         graph: &Graph,
         handle: &Handle,
         inputs: Vec<PlannedInput>,
+        output_strides: &[Option<usize>],
         options: &ExecutorOptions,
     ) -> Result<Self> {
         let pins = handle.tracer.pins();
         let pinned = |name: &str| pins.as_ref().is_some_and(|pins| !name.is_empty() && pins.matches(name));
-        let plan = Plan::new(graph, &inputs, options.optimize, &pinned)?;
+        let plan = Plan::new(graph, &inputs, output_strides, options.optimize, &pinned)?;
         let mut schedule = handle.backend.prepare(&plan.kernels).map_err(|error| name_nodes(error, &plan, graph))?;
         schedule.label_steps(&|step| step_label(&plan, graph, step))?;
         let locations = vec![Location::Host(std::ptr::null_mut()); 1 + inputs.len() + plan.outputs.len()];
-        Ok(Self { inputs, pins, plan, schedule, locations, uploads: Vec::new() })
+        Ok(Self { inputs, output_strides: output_strides.into(), pins, plan, schedule, locations, uploads: Vec::new() })
     }
 
     pub(super) fn serves(&self, inputs: &[Binding]) -> bool {
         self.inputs.iter().zip(inputs).all(|(planned, input)| {
-            (planned.dtype, &planned.dims) == (input.dtype, &input.dims)
+            (planned.dtype, &planned.dims, planned.row_stride) == (input.dtype, &input.dims, input.row_stride)
                 && planned.value.as_ref().is_none_or(|value| value.storage.bytes() == input.fetched())
         })
+    }
+
+    pub(super) fn writes(&self, outputs: &[Binding]) -> bool {
+        self.output_strides.iter().zip(outputs).all(|(stride, output)| *stride == output.row_stride)
     }
 
     /// The arena followed by the kernels' scratch space.

@@ -120,8 +120,9 @@ pub unsafe extern "C" fn tachy_predict(
 /// Runs the network into the caller's memory and waits for it.
 /// Shapes that it has run, with each tensor in the same kind of memory, allocate nothing.
 ///
-/// For each output that you want, set `name`, `data` and `bytes`, and set `datatype` to the type that you expect or
-/// to 0. The call sets `datatype`, `rank` and `dims`. An output may overlap an input, but not another output. If the
+/// For each output that you want, set `name`, `data`, `bytes` and `row_stride_bytes`, and set `datatype` to the type
+/// that you expect or to 0.
+/// The call sets `datatype`, `rank` and `dims`. An output may overlap an input, but not another output. If the
 /// call is refused, no output's memory is written. `elapsed_ms` may be null.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tachy_predict_into(
@@ -141,7 +142,7 @@ pub unsafe extern "C" fn tachy_predict_into(
             let mut output = unsafe { tensor.as_output(position) }?;
             let dtype = call.bind_output(position, &mut output)?;
             let written = tachy_tensor::new(c"", dtype, output.dims(), tensor.data.cast());
-            *tensor = tachy_tensor { name: tensor.name, bytes: tensor.bytes, ..written };
+            *tensor = tachy_tensor { datatype: written.datatype, rank: written.rank, dims: written.dims, ..*tensor };
         }
         call.run(None)
     };
@@ -195,8 +196,13 @@ pub unsafe extern "C" fn tachy_result_output(result: tachy_result, index: usize,
         out.set(match (prediction.outputs.get(index), prediction.delivered.get(index)) {
             (Some(own), _) => tachy_tensor::new(name, own.dtype(), own.dims(), own.bytes().as_ptr()),
             (_, delivered) => {
-                let Delivered { dtype, dims, address } = delivered.ok_or_else(missing)?;
-                tachy_tensor::new(name, *dtype, dims, std::ptr::with_exposed_provenance(*address))
+                let &Delivered { dtype, ref dims, address, row_stride_bytes } = delivered.ok_or_else(missing)?;
+                let dense = tachy_tensor::new(name, dtype, dims, std::ptr::with_exposed_provenance(address));
+                let bytes = match dims.first().filter(|_| row_stride_bytes != 0 && dense.bytes != 0) {
+                    Some(rows) => (rows - 1) * row_stride_bytes + dense.bytes / rows,
+                    None => dense.bytes,
+                };
+                tachy_tensor { bytes, row_stride_bytes, ..dense }
             }
         })
     })

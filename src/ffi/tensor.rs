@@ -73,7 +73,7 @@ impl From<DType> for tachy_datatype {
     }
 }
 
-/// A dense, row-major tensor in host or device memory. It describes the memory and does not own it.
+/// A row-major tensor in host or device memory. It describes the memory and does not own it.
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct tachy_tensor {
@@ -89,6 +89,9 @@ pub struct tachy_tensor {
     pub data: *mut c_void,
     /// The bytes available at `data`. It may be more than the tensor takes.
     pub bytes: usize,
+    /// The bytes from one index of the first axis, such as a picture's row, to the next; 0 if it is dense. The last
+    /// row needs no padding, and an output's bytes between rows are not touched.
+    pub row_stride_bytes: usize,
 }
 
 impl tachy_tensor {
@@ -96,7 +99,7 @@ impl tachy_tensor {
         let bytes = dims.iter().product::<usize>() * dtype.size();
         let (name, datatype, data) = (name.as_ptr(), MaybeUninit::new(dtype.into()), data.cast_mut().cast());
         let sizes = std::array::from_fn(|axis| dims.get(axis).map_or(0, |&size| size as i64));
-        Self { name, datatype, rank: dims.len(), dims: sizes, data, bytes }
+        Self { name, datatype, rank: dims.len(), dims: sizes, data, bytes, row_stride_bytes: 0 }
     }
 
     pub(super) fn dtype(&self) -> Result<DType> {
@@ -117,7 +120,10 @@ impl tachy_tensor {
         // SAFETY: promised by the caller.
         unsafe {
             let input = Input::from_raw(self.dtype()?, &dims, self.data.cast(), self.bytes);
-            Ok(optional_text(self.name, "name")?.into_iter().fold(input, Input::named))
+            Ok(optional_text(self.name, "name")?
+                .into_iter()
+                .fold(input, Input::named)
+                .with_row_stride(self.row_stride_bytes))
         }
     }
 
@@ -128,7 +134,10 @@ impl tachy_tensor {
         // SAFETY: promised by the caller.
         let describe = || unsafe {
             let output = Output::from_raw(stated.then(|| self.dtype()).transpose()?, self.data.cast(), self.bytes);
-            Ok(optional_text(self.name, "name")?.into_iter().fold(output, Output::named))
+            Ok(optional_text(self.name, "name")?
+                .into_iter()
+                .fold(output, Output::named)
+                .with_row_stride(self.row_stride_bytes))
         };
         describe().map_err(|error: Error| error.context(format_args!("outputs[{position}]")))
     }

@@ -63,7 +63,10 @@ fn fills(view: &View, buffer: &Buffer) -> bool {
 
 /// One kernel that does the work of both, if `consumer` is a Map that reads each element of `producer` exactly once.
 fn merge(producer: &Kernel, consumer: &Kernel) -> Option<Kernel> {
-    let Body::Map = consumer.body else { return None };
+    // The caller's code cannot run an expression.
+    if !matches!(consumer.body, Body::Map) || matches!(producer.body, Body::Custom { .. }) {
+        return None;
+    }
     let mut links = consumer.expr.operands.iter().filter(|view| view.buffer == producer.out.buffer);
     let link = links.next().filter(|link| link.len() == producer.out.len() && links.next().is_none())?;
     let (mut first, mut second, mut out) = (producer.expr.clone(), consumer.expr.clone(), consumer.out.clone());

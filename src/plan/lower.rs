@@ -12,6 +12,8 @@ use crate::tensor::{DType, Dims};
 pub struct PlannedInput {
     pub dtype: DType,
     pub dims: Dims,
+    /// In bytes, if its rows are padded.
+    pub row_stride: Option<usize>,
     /// The contents, where they decide a shape.
     pub value: Option<Constant>,
 }
@@ -23,13 +25,14 @@ pub struct Lowered {
     pub values: Vec<Option<View>>,
 }
 
-pub fn lower(graph: &Graph, inputs: &[PlannedInput]) -> Result<Lowered> {
+pub fn lower(graph: &Graph, inputs: &[PlannedInput], output_strides: &[Option<usize>]) -> Result<Lowered> {
     let mut b = Builder::default();
     let mut values: Vec<_> = graph.values.iter().map(|value| value.constant.as_ref().map(|c| b.import(c))).collect();
     for (index, (port, input)) in graph.inputs.iter().zip(inputs).enumerate() {
         values[port.value] = Some(match &input.value {
             Some(constant) => b.import(constant),
-            None => View::dense(b.add_buffer(Buffer::Input(index)), input.dtype, &input.dims),
+            None => View::dense(b.add_buffer(Buffer::Input(index)), input.dtype, &input.dims)
+                .with_row_stride(input.row_stride),
         });
     }
     for (index, node) in graph.nodes.iter().enumerate() {
@@ -42,18 +45,20 @@ pub fn lower(graph: &Graph, inputs: &[PlannedInput]) -> Result<Lowered> {
         }
     }
     for (index, port) in graph.outputs.iter().enumerate() {
-        place_output(&mut b, index, values[port.value].as_ref().expect("every value has a source"));
+        let view = values[port.value].as_ref().expect("every value has a source");
+        place_output(&mut b, index, view, output_strides.get(index).copied().flatten());
     }
     Ok(Lowered { buffers: b.buffers, steps: b.steps, values })
 }
 
 /// A temporary that already is the dense result becomes the output's buffer. Anything else is copied there.
-fn place_output(b: &mut Builder, index: usize, view: &View) {
-    if matches!(b.buffers[view.buffer], Buffer::Temporary { bytes } if view.is_dense() && view.byte_range() == (0..bytes))
+fn place_output(b: &mut Builder, index: usize, view: &View, row_stride: Option<usize>) {
+    if row_stride.is_none()
+        && matches!(b.buffers[view.buffer], Buffer::Temporary { bytes } if view.is_dense() && view.byte_range() == (0..bytes))
     {
         b.buffers[view.buffer] = Buffer::Output(index);
     } else if !view.is_empty() {
-        let out = View::dense(b.add_buffer(Buffer::Output(index)), view.dtype, &view.dims);
+        let out = View::dense(b.add_buffer(Buffer::Output(index)), view.dtype, &view.dims).with_row_stride(row_stride);
         let kernel = b.copy_kernel(view.clone(), out);
         b.steps.push(Step { kernel, nodes: SmallVec::new() });
     }

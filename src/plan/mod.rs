@@ -49,8 +49,16 @@ pub enum Fate {
 
 impl Plan {
     /// With `optimize` off, nothing is fused and no memory is reused. Tensors whose names are `pinned` stay stored.
-    pub fn new(graph: &Graph, inputs: &[PlannedInput], optimize: bool, pinned: &dyn Fn(&str) -> bool) -> Result<Self> {
-        let lower::Lowered { buffers, mut steps, values } = lower::lower(graph, inputs)?;
+    ///
+    /// `output_strides` has the row strides of the first outputs. The others are dense.
+    pub fn new(
+        graph: &Graph,
+        inputs: &[PlannedInput],
+        output_strides: &[Option<usize>],
+        optimize: bool,
+        pinned: &dyn Fn(&str) -> bool,
+    ) -> Result<Self> {
+        let lower::Lowered { buffers, mut steps, values } = lower::lower(graph, inputs, output_strides)?;
         let mut removable: Vec<_> = buffers.iter().map(|buffer| matches!(buffer, Buffer::Temporary { .. })).collect();
         for (_, view) in graph.values.iter().zip(&values).filter(|(value, _)| pinned(&value.name)) {
             view.iter().for_each(|view| removable[view.buffer] = false);
@@ -81,7 +89,11 @@ impl Plan {
                 && let fate @ (Fate::Fused { .. } | Fate::Folded) = &mut fates[graph.outputs[index].value]
             {
                 let (dtype, dims) = &outputs[index];
-                *fate = Fate::Stored { step, view: View::dense(1 + inputs.len() + index, *dtype, dims).into() };
+                let view = View::dense(1 + inputs.len() + index, *dtype, dims);
+                *fate = Fate::Stored {
+                    step,
+                    view: view.with_row_stride(output_strides.get(index).copied().flatten()).into(),
+                };
             }
         }
 

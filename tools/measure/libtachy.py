@@ -46,6 +46,7 @@ class Tensor(ctypes.Structure):
         ("dims", c_int64 * 8),
         ("data", c_void_p),
         ("bytes", c_size_t),
+        ("row_stride_bytes", c_size_t),
     )
 
 

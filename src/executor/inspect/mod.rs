@@ -28,12 +28,9 @@ impl Executor {
     pub(crate) fn inspect(&self, inputs: &[Input]) -> Result<Inspection<'_>> {
         let mut bindings = Binding::for_each(self.program.inputs());
         bind_inputs(&self.program, &mut bindings, inputs.iter().cloned().map(Ok), true)?;
-        Ok(Inspection {
-            handle: &self.handle,
-            program: &self.program,
-            inputs: bindings.iter_mut().map(copy).collect::<Result<_>>()?,
-            prepared: self.prepare_apart(inputs.iter().cloned().map(Ok))?,
-        })
+        let inputs = bindings.iter().map(Binding::to_tensor).collect::<Result<Vec<_>>>()?;
+        let prepared = self.prepare_apart(inputs.iter().map(|input| Ok(input.into())))?;
+        Ok(Inspection { handle: &self.handle, program: &self.program, inputs, prepared })
     }
 }
 
@@ -42,13 +39,8 @@ impl Input<'_> {
     pub(crate) fn to_tensor(&self) -> Result<Tensor> {
         let mut binding = Binding::default();
         binding.set_input(&undeclared(0), self, true)?;
-        copy(&mut binding)
+        binding.to_tensor()
     }
-}
-
-fn copy(input: &mut Binding) -> Result<Tensor> {
-    input.fetch()?;
-    Tensor::from_bytes(input.dtype, &input.dims, input.fetched())
 }
 
 fn undeclared(value: ValueId) -> Port {
@@ -67,7 +59,11 @@ impl<'a> Inspection<'a> {
     /// The view of each value as its operator lays it out, before fusion does away with any. Constants have none.
     pub fn layouts(&self) -> Result<Vec<Option<View>>> {
         let view = |fate| if let Fate::Input(view) | Fate::Stored { view, .. } = fate { Some(*view) } else { None };
-        Ok(Plan::new(self.graph(), &self.prepared.inputs, false, &|_| false)?.fates.into_iter().map(view).collect())
+        Ok(Plan::new(self.graph(), &self.prepared.inputs, &[], false, &|_| false)?
+            .fates
+            .into_iter()
+            .map(view)
+            .collect())
     }
 
     pub fn steps(&self) -> Vec<StepReport> {
@@ -95,10 +91,10 @@ impl Program {
         let graph = Graph { outputs: values.iter().copied().map(undeclared).collect(), ..self.0.graph.clone() };
         let planned = |(input, &decides): (&Tensor, &bool)| {
             let value = decides.then(|| Constant::copy_of(input.dtype(), input.dims(), input.bytes())).transpose()?;
-            Ok(PlannedInput { dtype: input.dtype(), dims: input.dims().into(), value })
+            Ok(PlannedInput { dtype: input.dtype(), dims: input.dims().into(), row_stride: None, value })
         };
         let planned = inputs.iter().zip(&self.0.deciding_inputs).map(planned).collect::<Result<Vec<_>>>()?;
-        let plan = Plan::new(&graph, &planned, true, &|_| false)?;
+        let plan = Plan::new(&graph, &planned, &[], true, &|_| false)?;
         let mut run = HostRun::new(&graph, &plan, inputs)?;
         (0..plan.kernels.len()).try_for_each(|step| run.step(step, cpu))?;
         run.outputs()
