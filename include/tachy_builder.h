@@ -57,7 +57,7 @@ typedef struct tachy_weights_s tachy_weights_s;
 typedef struct tachy_builder_s *tachy_builder;
 
 /**
- * The tensors of a safetensors archive, by name. It never changes.
+ * The tensors of a safetensors or TZA archive, by name. It never changes.
  */
 typedef struct tachy_weights_s *tachy_weights;
 
@@ -173,14 +173,14 @@ tachy_status tachy_build_program(tachy_handle handle, tachy_builder builder, tac
 tachy_status tachy_builder_to_onnx(tachy_builder builder, void *data, size_t capacity, size_t *bytes);
 
 /**
- * Reads a safetensors file into memory. End the map with `tachy_destroy_weights`.
+ * Reads a safetensors or TZA file into memory. End the map with `tachy_destroy_weights`.
  *
  * `path` is UTF-8. Afterwards the file is never read again.
  */
 tachy_status tachy_load_weights(const char *path, tachy_weights *weights);
 
 /**
- * Parses a safetensors archive in host memory, in place. End the map with `tachy_destroy_weights`.
+ * Parses a safetensors or TZA archive in host memory, in place. End the map with `tachy_destroy_weights`.
  *
  * If `release` is null, the map borrows `data`, which must stay as it is until the map is destroyed; builders copy
  * the tensors that they take. Otherwise the map shares `data` with those builders, and nothing is copied. Then

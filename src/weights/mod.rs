@@ -4,6 +4,7 @@
 
 pub(crate) mod file;
 mod safetensors;
+mod tza;
 
 use std::collections::BTreeMap;
 use std::io::Read;
@@ -16,7 +17,7 @@ pub use self::safetensors::{from_safetensors, to_safetensors};
 use crate::error::{Result, error};
 use crate::tensor::{DType, Dims, Tensor};
 
-/// The tensors of a safetensors archive, by name.
+/// The tensors of a safetensors or TZA archive, by name.
 pub struct Weights<'a> {
     buffer: Buffer<'a>,
     entries: Entries,
@@ -82,7 +83,8 @@ impl<'a> Weights<'a> {
 
     fn parse(buffer: Buffer<'a>) -> Result<Self> {
         file::reject_lfs_pointer(buffer.bytes())?;
-        Ok(Self { entries: safetensors::parse(buffer.bytes())?, buffer })
+        let parse = if tza::is_archive(buffer.bytes()) { tza::parse } else { safetensors::parse };
+        Ok(Self { entries: parse(buffer.bytes())?, buffer })
     }
 
     /// The tensors' names, sorted.

@@ -22,7 +22,7 @@ pub fn from_safetensors(dtype: Dtype) -> Result<DType> {
 /// The format has no layouts, so a tensor's is the metadata entry `NAME.layout`, if that has a letter for each axis.
 pub(super) fn parse(archive: &[u8]) -> Result<Entries> {
     let (header_bytes, header) = SafeTensors::read_metadata(archive)
-        .map_err(|cause| error!(InvalidModel, "truncated or not a safetensors file ({cause})"))?;
+        .map_err(|cause| error!(InvalidModel, "truncated or not a safetensors file or a TZA archive ({cause})"))?;
     let start = size_of::<u64>() + header_bytes;
     let entry = |name: &str, TensorInfo { dtype, shape, data_offsets: (from, to) }: &TensorInfo| {
         element_count(shape)?;

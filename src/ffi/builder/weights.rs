@@ -11,7 +11,7 @@ use crate::weights::Weights;
 
 /// What a `tachy_weights` stands for.
 pub struct tachy_weights_s;
-/// The tensors of a safetensors archive, by name. It never changes.
+/// The tensors of a safetensors or TZA archive, by name. It never changes.
 pub type tachy_weights = *mut tachy_weights_s;
 
 /// Tells the owner of a shared buffer that Tachy has let go of it.
@@ -59,7 +59,7 @@ unsafe fn load(weights: *mut tachy_weights, how: impl FnOnce() -> Result<Weights
     guard(|| unsafe { Out::cleared(weights, "weights") }?.set(WEIGHTS.insert(WeightsObject::new(how()?))))
 }
 
-/// Reads a safetensors file into memory. End the map with `tachy_destroy_weights`.
+/// Reads a safetensors or TZA file into memory. End the map with `tachy_destroy_weights`.
 ///
 /// `path` is UTF-8. Afterwards the file is never read again.
 #[unsafe(no_mangle)]
@@ -67,7 +67,7 @@ pub unsafe extern "C" fn tachy_load_weights(path: *const c_char, weights: *mut t
     unsafe { load(weights, || Weights::read(required_text(path, "path")?)) }
 }
 
-/// Parses a safetensors archive in host memory, in place. End the map with `tachy_destroy_weights`.
+/// Parses a safetensors or TZA archive in host memory, in place. End the map with `tachy_destroy_weights`.
 ///
 /// If `release` is null, the map borrows `data`, which must stay as it is until the map is destroyed; builders copy
 /// the tensors that they take. Otherwise the map shares `data` with those builders, and nothing is copied. Then
