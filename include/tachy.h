@@ -660,6 +660,7 @@ enum tachy_status tachy_flush_profile(void);
 
 #include "tachy_blas.h"
 #include "tachy_builder.h"
+#include "tachy_denoise.h"
 #include "tachy_diagnose.h"
 #include "tachy_engine.h"
 #include "tachy_stages.h"

@@ -14,6 +14,7 @@
 
 pub mod blas;
 mod cpu;
+pub mod denoise;
 mod diagnose;
 mod error;
 mod executor;

@@ -24,7 +24,7 @@ fn root() -> &'static Path {
 }
 
 /// Each has its header, `tachy_NAME.h`, and its module, `src/ffi/NAME`.
-const PARTS: [&str; 6] = ["builder", "diagnose", "engine", "stages", "trace", "vulkan"];
+const PARTS: [&str; 7] = ["builder", "denoise", "diagnose", "engine", "stages", "trace", "vulkan"];
 
 fn generate(name: &str, sources: &[&str]) -> (String, String) {
     let mut config = cbindgen::Config::from_file(root().join(format!("build/headers/{name}.toml"))).unwrap();

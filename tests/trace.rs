@@ -26,7 +26,8 @@ fn read(path: &Path) -> (Vec<(String, Vec<u8>)>, bool) {
 
 /// Dimensions, the first element, strides, and how many elements the memory needs.
 fn random_layout(rng: &mut fastrand::Rng) -> (Vec<usize>, usize, Vec<isize>, usize) {
-    let dims: Vec<usize> = (0..rng.usize(0..5)).map(|axis| [0, 1, 2, 2, 3, 3, 5, 35][rng.usize(..8 - axis % 2)]).collect();
+    let dims: Vec<usize> =
+        (0..rng.usize(0..5)).map(|axis| [0, 1, 2, 2, 3, 3, 5, 35][rng.usize(..8 - axis % 2)]).collect();
     let mut order: Vec<_> = (0..dims.len()).collect();
     rng.shuffle(&mut order);
     let (mut strides, mut first, mut span) = (vec![0; dims.len()], rng.usize(..3), 1);

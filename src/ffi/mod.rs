@@ -9,6 +9,7 @@
 mod blas;
 mod boundary;
 mod builder;
+mod denoise;
 mod diagnose;
 mod engine;
 mod executor;

@@ -25,8 +25,8 @@ use crate::report::{Report, Shaped, printable, quantity, table};
 Free axes have size 1 unless --shape or -i says otherwise."
 )]
 pub struct Args {
-    /// An ONNX file
-    model: PathBuf,
+    /// An ONNX file, or a .tza or .safetensors archive of weights
+    pub model: PathBuf,
     /// List the plan's kernels, with their strategies and ONNX nodes
     #[arg(long)]
     steps: bool,

@@ -3,12 +3,14 @@
 mod bench;
 mod check;
 mod demo;
+mod denoise;
 mod device;
 mod devices;
 mod files;
 mod info;
 mod inputs;
 mod kernels;
+mod listing;
 mod replay;
 mod report;
 mod run;
@@ -20,6 +22,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::{Parser, Subcommand};
 
+use crate::listing::Listing;
 use crate::report::{Outcome, print};
 
 /// Runs ONNX networks on any Vulkan GPU or on the CPU.
@@ -53,6 +56,7 @@ enum Command<B: BenchArgs> {
     Bench(B),
     Check(check::Args),
     Trace(trace::Args),
+    Denoise(Box<denoise::Args>),
     Kernels(kernels::Args),
 }
 
@@ -65,11 +69,13 @@ fn execute<B: BenchArgs>(Cli { command, json }: Cli<B>) -> Result<Outcome> {
     match command {
         Command::Demo(args) => print(&args.execute()?, json),
         Command::Devices(args) => print(&args.execute()?, json),
+        Command::Info(args) if Listing::is_archive(&args.model) => print(&Listing::read(&args.model)?, json),
         Command::Info(args) => print(&args.execute()?, json),
         Command::Run(args) => print(&args.execute()?, json),
         Command::Bench(args) => args.report(json),
         Command::Check(args) => print(&args.execute()?, json),
         Command::Trace(args) => args.report(json),
+        Command::Denoise(args) => print(&args.execute()?, json),
         Command::Kernels(args) if args.time => print(&args.time()?, json),
         Command::Kernels(args) => print(&args.check()?, json),
     }

@@ -1,0 +1,1 @@
+add_program(denoise manual.c tachy::tachy cpu vulkan)

@@ -1,0 +1,103 @@
+//! OpenEXR files. A layer is a part of the file, or the channels whose names agree up to their last dot.
+
+use std::collections::BTreeMap;
+use std::io::{Seek, Write};
+use std::path::Path;
+
+use anyhow::{Context, Result, bail};
+use exr::prelude::{
+    AnyChannel, AnyChannels, Encoding, FlatImage, FlatSamples, Image, ImageAttributes, Layer, LayerAttributes,
+    ReadChannels, ReadLayers, Vec2, WritableImage, f16,
+};
+
+use super::picture::{Picture, Stored};
+
+/// What an output takes over from its input.
+#[derive(Clone)]
+pub struct Header {
+    is_half: bool,
+    image: ImageAttributes,
+    position: Vec2<i32>,
+}
+
+type Part = Layer<AnyChannels<FlatSamples>>;
+/// By the last part of their names, in upper case.
+type Channels<'a> = BTreeMap<String, &'a FlatSamples>;
+
+pub fn open(path: &Path) -> Result<FlatImage> {
+    // Unless it is pedantic, the decoder leaves the missing part of a file black and reports nothing.
+    let reader = exr::prelude::read().no_deep_data().largest_resolution_level().all_channels().all_layers();
+    reader.all_attributes().pedantic().from_file(path).context("cannot decode the EXR file")
+}
+
+fn layers(file: &FlatImage) -> BTreeMap<String, (&Part, Channels<'_>)> {
+    let mut layers = BTreeMap::new();
+    for (part, channel) in file.layer_data.iter().flat_map(|part| part.channel_data.list.iter().map(move |c| (part, c)))
+    {
+        let [name, part_name] = [Some(&channel.name), part.attributes.layer_name.as_ref()]
+            .map(|text| String::from_utf8_lossy(text.map_or(&[], |text| text.as_slice())));
+        let (layer, last) = name.rsplit_once('.').unwrap_or((&part_name, &name));
+        let (_, channels) = layers.entry(layer.to_owned()).or_insert((part, Channels::new()));
+        channels.insert(last.to_uppercase(), &channel.sample_data);
+    }
+    layers
+}
+
+/// Takes the layer that is `asked` for, or else the first of the `usual` ones that there is, or else the only one.
+///
+/// A name may leave out what comes before a dot, such as Blender's view layer.
+pub fn read(file: &FlatImage, asked: Option<&str>, usual: &[&str]) -> Result<Picture> {
+    let layers = layers(file);
+    let all = Vec::from_iter(layers.keys().map(String::as_str));
+    let matching = |wanted: &str| {
+        let ending = format!(".{}", wanted.to_lowercase());
+        let fits = |name: &&str| format!(".{}", name.to_lowercase()).ends_with(&ending);
+        let exact = all.iter().find(|name| **name == wanted).map(|name| vec![*name]);
+        exact.unwrap_or_else(|| all.iter().copied().filter(fits).collect())
+    };
+    let guessed = || usual.iter().map(|name| matching(name)).find(|found| !found.is_empty()).unwrap_or(all.clone());
+    let [name] = asked.map_or_else(guessed, matching)[..] else {
+        bail!("choose one of its layers, as FILE:LAYER; they are {all:?}");
+    };
+    let (part, channels) = &layers[name];
+    let take = |names: &[&str]| names.iter().map(|name| channels.get(*name).copied()).collect::<Option<Vec<_>>>();
+    let others = Vec::from_iter(channels.keys().map(String::as_str).filter(|name| *name != "A"));
+    let planes = take(&["R", "G", "B"]).or(take(&["X", "Y", "Z"])).or(take(&others).filter(|only| only.len() == 1));
+    let planes = planes.with_context(|| format!("layer {name:?} has channels {others:?}, not RGB, XYZ or just one"))?;
+    let pixel = |index| planes.iter().map(move |plane| plane.value_by_flat_index(index).to_f32());
+    let is_half = planes.iter().all(|plane| matches!(plane, FlatSamples::F16(_)));
+    Ok(Picture {
+        width: part.size.width(),
+        height: part.size.height(),
+        channels: planes.len(),
+        values: (0..part.size.area()).flat_map(pixel).collect(),
+        alpha: channels.get("A").map(|alpha| alpha.values_as_f32().collect()),
+        stored: Stored::Exr(Header {
+            is_half,
+            image: file.attributes.clone(),
+            position: part.attributes.layer_position,
+        }),
+    })
+}
+
+/// Without `half`, the type is that of the picture's own file.
+pub fn write(file: impl Write + Seek, picture: &Picture, half: Option<bool>) -> Result<()> {
+    let header = if let Stored::Exr(header) = &picture.stored { Some(header) } else { None };
+    let channel = |name: &str, values: Vec<f32>| match half.unwrap_or(header.is_some_and(|header| header.is_half)) {
+        true => {
+            let narrow = |value: f32| f16::from_f32(value.clamp(f16::MIN.into(), f16::MAX.into()));
+            AnyChannel::new(name, FlatSamples::F16(values.into_iter().map(narrow).collect()))
+        }
+        false => AnyChannel::new(name, FlatSamples::F32(values)),
+    };
+    let names: &[&str] = if picture.channels == 3 { &["R", "G", "B"] } else { &["Y"] };
+    let plane = |index: usize| picture.values[index..].iter().step_by(picture.channels).copied().collect();
+    let planes = names.iter().enumerate().map(|(index, name)| channel(name, plane(index)));
+    let channels = AnyChannels::sort(planes.chain(picture.alpha.clone().map(|alpha| channel("A", alpha))).collect());
+    let size = (picture.width, picture.height);
+    let mut image = Image::from_layer(Layer::new(size, LayerAttributes::default(), Encoding::SMALL_LOSSLESS, channels));
+    if let Some(header) = header {
+        (image.attributes, image.layer_data.attributes.layer_position) = (header.image.clone(), header.position);
+    }
+    Ok(image.write().to_buffered(file)?)
+}

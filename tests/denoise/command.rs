@@ -1,0 +1,152 @@
+//! `tachy denoise` on files made here.
+
+use std::process::Command;
+
+use exr::prelude::{AnyChannel, AnyChannels, FlatSamples, WritableImage, f16};
+use serde_json::Value;
+use tachy::denoise::Mode;
+
+use crate::archive::Network;
+use crate::reference::{Image, denoise};
+use crate::{noisy, render};
+
+/// It holds a render as `color.pfm`, `albedo.pfm` and `normal.pfm`, and some archives in `w`.
+struct Folder(tempfile::TempDir);
+
+impl Folder {
+    fn new() -> Self {
+        let folder = Self(tempfile::tempdir().unwrap());
+        std::fs::create_dir(folder.path("w")).unwrap();
+        for (name, images) in [("rt_hdr_alb_nrm", 3), ("rt_hdr", 1), ("rt_ldr", 1)] {
+            folder.write(&format!("w/{name}.tza"), &Network::new(images, false).archive(2));
+        }
+        for (name, image) in ["color.pfm", "albedo.pfm", "normal.pfm"].into_iter().zip(render(5, 19)) {
+            folder.write(name, &pfm(&image));
+        }
+        folder
+    }
+
+    fn path(&self, name: &str) -> std::path::PathBuf {
+        self.0.path().join(name)
+    }
+
+    fn write(&self, name: &str, bytes: &[u8]) {
+        std::fs::write(self.path(name), bytes).unwrap();
+    }
+
+    /// Standard output and then standard error.
+    #[track_caller]
+    fn exits(&self, status: i32, arguments: &str) -> String {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_tachy"));
+        let output =
+            command.args(arguments.split(' ')).current_dir(&self.0).env("TACHY_DEVICE", "cpu").output().unwrap();
+        let text = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
+        assert_eq!(output.status.code(), Some(status), "{text}");
+        text
+    }
+}
+
+/// Big-endian, unlike those that the command writes.
+fn pfm(image: &Image) -> Vec<u8> {
+    let header = format!("{}\n{} {}\n1.0\n", if image.channels == 3 { "PF" } else { "Pf" }, image.width, image.height);
+    let values = image.values.rchunks(image.width * image.channels).flatten();
+    header.bytes().chain(values.flat_map(|&value| (value as f32).to_be_bytes())).collect()
+}
+
+#[test]
+fn pfm_files_are_denoised_and_compared() {
+    let folder = Folder::new();
+    folder.write("expected.pfm", &pfm(&denoise(&Network::new(3, false), &render(5, 19), Mode::Hdr, None)));
+    let guided = "denoise --hdr color.pfm --alb albedo.pfm --nrm normal.pfm -w w";
+    let text =
+        folder.exits(0, &format!("{guided} -o out.pfm --ref expected.pfm --maxerror 1e-3 --export m.onnx --json"));
+    let report: Value = serde_json::from_str(&text).unwrap();
+    let psnr = |name: &str| report["reference"][name].as_f64().unwrap();
+    assert!(psnr("psnr_db") > 80.0 && psnr("input_psnr_db") < 30.0, "{report}");
+    assert!(report["archive"].as_str().unwrap().ends_with("rt_hdr_alb_nrm.tza"));
+    assert!(folder.exits(0, &format!("{guided} --ref out.pfm --maxerror 0")).contains("PSNR inf dB"));
+    assert!(folder.exits(1, &format!("{guided} --ref color.pfm --maxerror 0.01")).contains("above --maxerror"));
+    assert!(folder.exits(0, "info m.onnx").contains("f32[5, 19, 3]"));
+}
+
+#[test]
+fn layers_of_one_exr_file_are_found_and_alpha_is_kept() {
+    let (folder, [color, albedo, normal], alpha) = (Folder::new(), render(5, 19), noisy([5, 19, 1], 0.1, 0.9, 9));
+    let layers = [("Combined", "RGB", &color), ("Combined", "A", &alpha), ("Glow", "RGB", &albedo)];
+    let layers = layers.into_iter().chain([("Denoising Albedo", "RGB", &albedo), ("Denoising Normal", "XYZ", &normal)]);
+    let channels = layers.flat_map(|(layer, letters, image)| {
+        letters.chars().enumerate().map(move |(index, letter)| {
+            let values = image.values[index..].iter().step_by(image.channels).map(|&value| f16::from_f64(value));
+            AnyChannel::new(&*format!("ViewLayer.{layer}.{letter}"), FlatSamples::F16(values.collect()))
+        })
+    });
+    let file = exr::image::Image::from_channels((19, 5), AnyChannels::sort(channels.collect()));
+    file.write().to_file(folder.path("f.exr")).unwrap();
+
+    folder.exits(0, "denoise --hdr f.exr --alb f.exr --nrm f.exr -w w -o half.exr");
+    folder.exits(0, "denoise --hdr f.exr:combined --alb f.exr:ViewLayer.Glow --nrm f.exr -w w -o full.exr -t float");
+    let guided = "denoise --hdr color.pfm --alb albedo.pfm --nrm normal.pfm -w w";
+    folder.exits(0, &format!("{guided} --ref full.exr --maxerror 0"));
+    folder.exits(0, &format!("{guided} --ref half.exr --maxerror 1e-3"));
+    let half = exr::prelude::read_first_flat_layer_from_file(folder.path("half.exr")).unwrap().layer_data.channel_data;
+    assert_eq!(Vec::from_iter(half.list.iter().map(|channel| channel.name.to_string())), ["A", "B", "G", "R"]);
+    assert_eq!(half.list[0].sample_data, FlatSamples::F16(alpha.values.into_iter().map(f16::from_f64).collect()));
+
+    assert!(folder.exits(2, "denoise --hdr f.exr:Mist -w w -o o.exr").contains("\"ViewLayer.Glow\""));
+    assert!(folder.exits(0, "denoise --hdr f.exr -w w -o o.pfm").contains("warning: a PFM file has no alpha"));
+    let whole = std::fs::read(folder.path("f.exr")).unwrap();
+    folder.write("cut.exr", &whole[..whole.len() - 100]);
+    assert!(folder.exits(2, "denoise --hdr cut.exr -w w -o o.exr").contains("\"cut.exr\": cannot decode"));
+}
+
+#[test]
+fn a_png_file_is_srgb_and_keeps_its_depth_and_alpha() {
+    let folder = Folder::new();
+    let input =
+        image::ImageBuffer::from_fn(19, 5, |x, y| image::Rgba([3000 * x, 9000 * y, 40000, 1000 * x].map(|v| v as u16)));
+    input.save(folder.path("in.png")).unwrap();
+    folder.exits(0, "denoise --ldr in.png -w w/rt_ldr.tza -o out.png");
+    let shown = Image::new([5, 19, 4], |y, x, channel| f64::from(input[(x as u32, y as u32)][channel]) / 65535.0);
+    let expected = denoise(&Network::new(1, false), &[shown], Mode::Srgb, None);
+    let output = image::open(folder.path("out.png")).unwrap();
+    let pairs = output.as_rgba16().unwrap().iter().zip(expected.values).enumerate();
+    for (at, (&value, expected)) in pairs {
+        assert!((f64::from(value) - expected * 65535.0).abs() < if at % 4 == 3 { 0.01 } else { 8.0 });
+    }
+}
+
+#[test]
+fn a_refusal_names_its_cause_and_changes_no_file() {
+    let folder = Folder::new();
+    folder.write("small.pfm", &pfm(&noisy([4, 19, 1], 0.0, 1.0, 1)));
+    folder.write("cut.pfm", b"PF\n4000000000 4000000000\n-1\nabcd");
+    folder.write("cut.tza", &Network::new(1, false).archive(2)[..500]);
+    let contents =
+        || Vec::from_iter(std::fs::read_dir(&folder.0).unwrap().map(|file| std::fs::read(file.unwrap().path()).ok()));
+    let before = contents();
+    for (arguments, cause) in [
+        ("--hdr color.pfm --alb small.pfm -w w -o o.pfm", "\"small.pfm\" is 19x4, but \"color.pfm\" is 19x5"),
+        ("--hdr color.pfm --alb albedo.pfm -w w/rt_hdr.tza -o o.pfm", "the images (color, albedo) need 6"),
+        ("--hdr color.pfm --alb albedo.pfm -w w -o o.pfm", "no rt_hdr_alb.tza"),
+        ("--hdr color.pfm --nrm normal.pfm -w w -o o.pfm", "together with an albedo"),
+        ("--hdr color.pfm --srgb -w w -o o.pfm", "cannot be used with"),
+        ("--ldr color.pfm -f RTLightmap -w w -o o.pfm", "takes --hdr or --dir"),
+        ("--hdr color.pfm -w cut.tza -o small.pfm", "\"cut.tza\": a damaged"),
+        ("--hdr cut.pfm -w w -o o.pfm", "\"cut.pfm\": it is truncated"),
+        ("--hdr color.pfm -w w -o ./color.pfm", "is an input"),
+        ("--hdr color.pfm -w w -o o.tiff", "must end in .pfm or .exr or .png"),
+        ("--hdr color.pfm -w w -o o.pfm --maxmem 0", "the cap is 0"),
+    ] {
+        let text = folder.exits(2, &format!("denoise {arguments}"));
+        assert!(text.contains(cause), "{text}");
+    }
+    assert!(before == contents());
+}
+
+#[test]
+fn info_lists_an_archive() {
+    let text = Folder::new().exits(0, "info w/rt_hdr.tza");
+    let words = |line: &str| Vec::from_iter(line.split_whitespace()).join(" ");
+    assert!(text.lines().map(words).any(|line| line == "enc_conv0.weight f16[4, 3, 3, 3] oihw 216 B"), "{text}");
+    assert!(text.contains("32 tensors"), "{text}");
+}
