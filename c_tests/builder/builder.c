@@ -84,7 +84,8 @@ static void every_kind_of_attribute_survives_a_trip_through_onnx(void) {
     float half = 0.5f, steps[] = {10, 20, 30}, hundred = 100, limit = 2;
     int64_t three = 3, amounts[] = {0, 1};
     tachy_tensor fill = {NULL, tachy_datatype_f32_r, 1, {1}, &hundred, sizeof hundred, 0};
-    tachy_tensor most = {"most", tachy_datatype_f32_r, 0, {0}, upload(handle, &limit, sizeof limit), sizeof limit};
+    void *resident = upload(handle, &limit, sizeof limit);
+    tachy_tensor most = {"most", tachy_datatype_f32_r, 0, {0}, resident, sizeof limit, 0};
     tachy_attribute alpha = {"alpha", tachy_attribute_type_float, &half, 0};
     tachy_attribute mode = {"mode", tachy_attribute_type_string, "edge", 0};
     tachy_attribute pads = {"value_ints", tachy_attribute_type_ints, amounts, 2};

@@ -4,7 +4,7 @@
 static const float VALUES[] = {0, 1, 2, 3, 4, 5, 6, 7};
 
 static tachy_tensor matrix(const char *name, const float *data, int64_t rows, int64_t columns, size_t bytes) {
-    return (tachy_tensor){name, tachy_datatype_f32_r, 2, {rows, columns}, (void *)data, bytes};
+    return (tachy_tensor){name, tachy_datatype_f32_r, 2, {rows, columns}, (void *)data, bytes, 0};
 }
 
 static void without_a_trace_calls_succeed(void) {
@@ -29,7 +29,7 @@ static void host_and_device_memory_are_recorded(void) {
         OK(tachy_trace_tensor(handle, &padded, (int64_t[]){5, 1}));
         tachy_tensor flipped = matrix("flipped", data + 4, 2, 2, 8);
         OK(tachy_trace_tensor(handle, &flipped, (int64_t[]){-4, 1}));
-        tachy_tensor pairs = {"complex", tachy_datatype_f32_c, 1, {2}, (void *)data, sizeof VALUES};
+        tachy_tensor pairs = {"complex", tachy_datatype_f32_c, 1, {2}, (void *)data, sizeof VALUES, 0};
         OK(tachy_trace_tensor(handle, &pairs, (int64_t[]){3}));
         OK(tachy_trace_vector(handle, "empty", NULL, 0));
         OK(tachy_trace_close(handle));

@@ -9,7 +9,7 @@ static void an_engine_traces_its_own_tensors(void) {
     for (int layer = 0; layer < LAYERS; layer++)
         tachy_trace_vector(handle, tachy_trace_name("layer.{}.out", layer), hidden[layer], WIDTH);
 
-    tachy_tensor depth = {"depth", tachy_datatype_f32_r, 2, {ROWS, WIDTH}, pixels, sizeof pixels};
+    tachy_tensor depth = {"depth", tachy_datatype_f32_r, 2, {ROWS, WIDTH}, pixels, sizeof pixels, 0};
     const int64_t strides[] = {PITCH, 1};
     tachy_trace_delay_tensor(handle, &depth, strides);
     /* Run and wait for the work that fills it. */
