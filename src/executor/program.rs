@@ -36,7 +36,7 @@ impl Program {
     ///
     /// The files are mapped, so they must not be rewritten in place during the call.
     pub fn load(handle: &Handle, path: impl AsRef<Path>) -> Result<Self> {
-        let origin = Origin::file(path.as_ref());
+        let (origin, _heap) = (Origin::file(path.as_ref()), handle.heap.enter());
         let _entry = handle.log.is_on().then(|| origin.log_load(handle));
         with_file(path.as_ref(), |graph| Self::new(handle, graph, origin)).inspect_err(tree::note_failure)
     }
@@ -44,13 +44,13 @@ impl Program {
     /// Loads the contents of an ONNX file. Weight files that it names are looked for in `weights_folder`.
     pub fn from_bytes(handle: &Handle, bytes: &[u8], weights_folder: Option<&Path>) -> Result<Self> {
         let _entry = handle.log.is_on().then(|| Origin::Memory.log_load(handle));
+        let _heap = handle.heap.enter();
         let load = |graph| Self::new(handle, graph, Origin::Memory);
         Source::lend(bytes, |source| load(program::read(source, ExternalFiles::inside(weights_folder))?))
             .inspect_err(tree::note_failure)
     }
 
     fn new(handle: &Handle, mut graph: Graph, origin: Origin) -> Result<Self> {
-        let _heap = handle.heap.enter();
         let causes = plan::unsupported(&graph);
         if !causes.is_empty() {
             return Err(error!(NotImplemented, "the model cannot run:\n  {}", causes.join("\n  ")));

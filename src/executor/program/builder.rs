@@ -2,13 +2,15 @@
 
 use std::collections::HashMap;
 
+use bytes::Bytes;
+
 use super::trials::Trials;
 use super::{Origin, Program};
 use crate::error::{Result, error};
 use crate::handle::Handle;
 use crate::ops::{OPSETS, Operator};
 use crate::program::{self, Attribute, Constant, Dim, Graph, Node, Port, Source, Storage, Value, ValueId};
-use crate::tensor::{DType, Tensor};
+use crate::tensor::{DType, HostMemory, Tensor};
 use crate::weights::{Buffer, Weight};
 
 /// Each ONNX operator that has attributes, then those that it has in any of the supported opsets.
@@ -77,18 +79,12 @@ impl ProgramBuilder {
 
     /// Adds a copy of `values`.
     pub fn constant(&mut self, name: &str, values: &Tensor) -> Result<()> {
-        self.add_constant(name, Constant::copy_of(values.dtype(), values.dims(), values.bytes())?)
+        self.add_constant(name, lent(values.dtype(), values.dims(), Buffer::Borrowed(values.bytes()))?)
     }
 
     /// Adds a tensor of an archive as a constant. It is copied only if the archive borrows its buffer.
     pub fn weight(&mut self, name: &str, weight: Weight) -> Result<()> {
-        let constant = match weight.data {
-            Buffer::Borrowed(bytes) => Constant::copy_of(weight.dtype, weight.dims, bytes),
-            Buffer::Shared(bytes) => {
-                Constant::dense(weight.dtype, weight.dims, Storage::borrowed(Source::shared(bytes)))
-            }
-        };
-        self.add_constant(name, constant?)
+        self.add_constant(name, lent(weight.dtype, weight.dims, weight.data)?)
     }
 
     pub(crate) fn add_constant(&mut self, name: &str, constant: Constant) -> Result<()> {
@@ -168,6 +164,7 @@ impl ProgramBuilder {
 
     /// Folds constants and packs weights on `handle`'s threads. The program needs neither the builder nor any archive.
     pub fn build(&self, handle: &Handle) -> Result<Program> {
+        let _heap = handle.heap.enter();
         Program::new(handle, self.finished()?.clone(), Origin::Memory)
     }
 
@@ -203,6 +200,21 @@ impl ProgramBuilder {
     }
 }
 
+/// A program packs or copies such a constant, as it does a file's, into memory that its handle accounts for.
+fn lent(dtype: DType, dims: &[usize], data: Buffer) -> Result<Constant> {
+    struct Copied(HostMemory);
+    impl AsRef<[u8]> for Copied {
+        fn as_ref(&self) -> &[u8] {
+            &self.0
+        }
+    }
+    let bytes = match data {
+        Buffer::Borrowed(bytes) => Bytes::from_owner(Copied(HostMemory::copy_of(bytes)?)),
+        Buffer::Shared(bytes) => bytes,
+    };
+    Constant::dense(dtype, dims, Storage::borrowed(Source::shared(bytes)))
+}
+
 /// Operators pass over attributes that they do not know, so a misspelt one would silently take its default.
 fn check_attribute(node: &Node, name: &str) -> Result<()> {
     let mut rows = ATTRIBUTES.lines().filter_map(|line| line.split_once(' '));
@@ -228,7 +240,7 @@ fn attribute(value: AttributeValue) -> Result<Attribute> {
         AttributeValue::Ints(values) => Attribute::Ints(values.into()),
         AttributeValue::Floats(values) => Attribute::Floats(values.into()),
         AttributeValue::Tensor(values) => {
-            Attribute::Tensor(Constant::copy_of(values.dtype(), values.dims(), values.bytes())?.into())
+            Attribute::Tensor(lent(values.dtype(), values.dims(), Buffer::Borrowed(values.bytes()))?.into())
         }
     })
 }
