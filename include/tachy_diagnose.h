@@ -22,7 +22,7 @@ typedef enum tachy_verdict {
      */
     tachy_verdict_passed = 1,
     /**
-     * The CPU cannot run it.
+     * It is your own shader or callback, which has no reference.
      */
     tachy_verdict_skipped = 2,
     /**
@@ -122,7 +122,7 @@ typedef struct tachy_step_info {
      */
     enum tachy_verdict verdict;
     /**
-     * What is wrong with it, or why it was skipped; else empty.
+     * What is wrong with it, if it is faulty; else empty.
      */
     const char *message;
     /**

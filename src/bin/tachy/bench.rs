@@ -2,7 +2,7 @@
 
 use std::fmt;
 use std::num::NonZeroUsize;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
@@ -100,11 +100,10 @@ impl Args {
 
     pub fn execute(&self) -> Result<Bench> {
         if let Some(path) = &self.timeline {
-            // No input ends in it, so none can be replaced.
-            let is_json = |path: &Path| files::extension(path) == "json";
+            // No file of inputs ends in it, so none can be replaced.
             let real = path.canonicalize().unwrap_or_else(|_| path.clone());
-            ensure!(is_json(path) && is_json(&real), "{path:?}: a timeline is JSON, so the name must end in .json");
-            ensure!(self.model.canonicalize().ok() != Some(real), "{path:?}: the timeline would replace the model");
+            ensure!(files::extension(&real) == "json", "{real:?}: a timeline is JSON, so the name must end in .json");
+            files::ensure_not_input(path, &[&self.model])?;
         }
         let (Load { setup, load_ms }, mut executor) = self.load()?;
         let inputs = self.inputs.read(executor.program().inputs())?.generate_missing()?;

@@ -12,7 +12,7 @@ use tachy::{CheckOptions, Executor, ExecutorOptions, Program, Repro, StepCheck, 
 use crate::device::{DeviceArgs, Setup};
 use crate::info::Step;
 use crate::inputs::InputArgs;
-use crate::report::{Outcome, Report, Shaped, complain, printable, table};
+use crate::report::{Outcome, Report, Shaped, Value, complain, printable, table};
 
 /// Find the first step of a model that a device computes wrongly
 #[derive(clap::Args)]
@@ -79,8 +79,15 @@ struct Drift {
 
 #[derive(Serialize)]
 struct Errors {
+    #[serde(serialize_with = "float")]
     max_absolute: f64,
+    #[serde(serialize_with = "float")]
     max_relative: f64,
+}
+
+/// JSON has no number for infinity.
+fn float<S: serde::Serializer>(value: &f64, serializer: S) -> Result<S::Ok, S::Error> {
+    Value::Float(*value).serialize(serializer)
 }
 
 impl From<&Difference> for Errors {
@@ -93,7 +100,7 @@ impl From<StepCheck> for CheckedStep {
     fn from(StepCheck { step, verdict, difference }: StepCheck) -> Self {
         let (verdict, message) = match verdict {
             Verdict::Passed => ("passed", None),
-            Verdict::Skipped(reason) => ("skipped", Some(reason)),
+            Verdict::Skipped => ("skipped", None),
             Verdict::Faulty(fault) => ("faulty", Some(fault)),
         };
         Self { step: step.into(), verdict, message, errors: difference.as_ref().map(Errors::from) }
@@ -166,7 +173,7 @@ impl fmt::Display for Check {
         writeln!(f, "device  {}", self.setup)?;
         self.inputs.iter().try_for_each(|input| writeln!(f, "input   {input}"))?;
         for Drift { name, within_tolerance, errors } in &self.drift {
-            let remark = if *within_tolerance || !self.passed { "" } else { ", a lot: the model magnifies rounding" };
+            let remark = if *within_tolerance || !self.passed { "" } else { ", as rounding adds up from step to step" };
             writeln!(f, "output  {} is up to {:.1e} from the CPU's{remark}", printable(name), errors.max_absolute)?;
         }
         let count = |verdict: &str| self.steps.iter().filter(|step| step.verdict == verdict).count();
@@ -182,5 +189,41 @@ impl fmt::Display for Check {
         let CheckedStep { step: Step { kernel, strategy, nodes, .. }, message, .. } = &self.steps[index];
         writeln!(f, "\nFAULT in step {index}: {}", printable(message.as_deref().unwrap_or_default()))?;
         writeln!(f, "  nodes     {}\n  kernel    {kernel}\n  strategy  {strategy}", printable(&nodes.join(" ")))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use tachy::{Handle, HandleOptions, StepReport};
+
+    use super::*;
+
+    /// The command cannot be given a faulty device; the library's tests plant the faults.
+    #[test]
+    fn a_fault_is_a_difference_and_is_shown_as_text() {
+        let nodes = vec!["conv\n".into(), "relu".into()];
+        let step = StepReport { kernel: "conv".into(), strategy: "tiled".into(), nodes, flops: 0, bytes: 0 };
+        let difference = Some(Difference { max_absolute: f64::INFINITY, ..Difference::default() });
+        let checked = |verdict| StepCheck { step: step.clone(), verdict, difference: difference.clone() }.into();
+        let check = Check {
+            setup: (&Handle::new(&HandleOptions { device: Some("cpu".into()), threads: Some(1) }).unwrap()).into(),
+            inputs: Vec::new(),
+            passed: false,
+            first_fault: Some(1),
+            interference: false,
+            repro: None,
+            drift: Vec::new(),
+            steps: [Verdict::Passed, Verdict::Faulty("it is NaN".into()), Verdict::Skipped].map(checked).into(),
+            list_all: false,
+        };
+        let (text, json) = (check.to_string(), serde_json::to_value(&check).unwrap());
+        assert!(matches!(check.outcome(), Outcome::Difference));
+        assert_eq!(text.lines().nth(1), Some(r"   1  faulty        inf  conv    tiled     conv\u000a relu"));
+        assert!(
+            text.contains(
+                "1 passed, 1 faulty, 1 skipped\n\nFAULT in step 1: it is NaN\n  nodes     conv\\u000a relu\n"
+            )
+        );
+        assert_eq!([&json["steps"][1]["verdict"], &json["steps"][1]["max_absolute"]], ["faulty", "inf"]);
     }
 }

@@ -143,25 +143,31 @@ fn body_bounds(host: &HostRun, step: usize, elements: &[usize]) -> Result<Vec<Bo
         .collect())
 }
 
-/// Names an element by its coordinates in an ONNX tensor, if the step completes one.
+/// Names an element by its coordinates in an ONNX tensor, if it ends up in one as the step writes it.
 fn locate(host: &HostRun, step: usize, index: usize) -> String {
-    let (graph, out) = (host.graph, &host.plan.kernels[step].out);
-    let coordinates = |view: &View, index: usize| {
-        Vec::from_iter(
-            (0..view.rank()).map(|axis| index / view.dims[axis + 1..].iter().product::<usize>() % view.dims[axis]),
-        )
+    let (graph, plan, out) = (host.graph, host.plan, &host.plan.kernels[step].out);
+    let (position, byte) = (out.position(index), out.position(index) * out.dtype.size());
+    let find = |view: &View| {
+        let may_hold = view.buffer == out.buffer && view.dtype == out.dtype && view.byte_range().contains(&byte);
+        may_hold.then(|| (0..view.len()).find(|&index| view.position(index) == position))?
     };
-    let stored = graph.values.iter().zip(&host.plan.fates).filter_map(|(value, fate)| match fate {
-        Fate::Stored { step: writer, view } if *writer == step => Some((&value.name, View::clone(view))),
+    let coordinates = |view: &View, index: usize| {
+        let along = |axis: usize| index / view.dims[axis + 1..].iter().product::<usize>() % view.dims[axis];
+        Vec::from_iter((0..view.rank()).map(along))
+    };
+    // A Concat is complete only some steps later. After that the memory serves another tensor.
+    let reuses = |later: &Kernel| {
+        later.out.buffer == out.buffer
+            && later.out.byte_range().contains(&byte)
+            && (later.out.dtype != out.dtype || find(&later.out).is_some())
+    };
+    let lifetime =
+        step..(step + 1..plan.kernels.len()).find(|&later| reuses(&plan.kernels[later])).unwrap_or(usize::MAX);
+    let named = graph.values.iter().zip(&plan.fates).find_map(|(value, fate)| match fate {
+        Fate::Stored { step, view } if lifetime.contains(step) => {
+            Some(format!("element {:?} of {:?}", coordinates(view, find(view)?), value.name))
+        }
         _ => None,
-    });
-    let outputs = (host.first_output()..).zip(graph.outputs.iter().zip(&host.plan.outputs));
-    let outputs = outputs.map(|(buffer, (port, (dtype, dims)))| (&port.name, View::dense(buffer, *dtype, dims)));
-    let position = out.position(index);
-    let mut tensors = stored.chain(outputs).filter(|(_, view)| view.buffer == out.buffer);
-    let named = tensors.find_map(|(name, view)| {
-        let index = (0..view.len()).find(|&index| view.position(index) == position)?;
-        Some(format!("element {:?} of {name:?}", coordinates(&view, index)))
     });
     named.unwrap_or_else(|| format!("element {:?} of the kernel's output", coordinates(out, index)))
 }

@@ -17,7 +17,7 @@ use crate::error::{Result, Status};
 use crate::executor::inspect::{DeviceRun, HostRun, Inspection};
 use crate::executor::{Executor, Input, StepReport};
 use crate::handle::Handle;
-use crate::kernel::{DeviceKind, View};
+use crate::kernel::{Body, DeviceKind, View};
 use crate::program::{byte_runs, gather};
 use crate::tensor::Tensor;
 use crate::trace::{Difference, Tolerance};
@@ -60,8 +60,8 @@ pub struct StepCheck {
 pub enum Verdict {
     /// Rounding explains its errors.
     Passed,
-    /// The CPU cannot run it, for this reason. Later steps read what the device made.
-    Skipped(String),
+    /// It is the caller's own shader or callback, which has no reference. Later steps read what the device made.
+    Skipped,
     /// It gave a wrong value, wrote where it must not, or ended in an error.
     Faulty(String),
 }
@@ -130,10 +130,10 @@ fn check_step(
     options: &CheckOptions,
 ) -> Result<(Verdict, Option<Difference>)> {
     let kernel = &host.plan.kernels[step];
-    let refusal = match host.step(step, Some(cpu)) {
-        Err(error) if error.status() == Status::NotImplemented => Some(error),
-        ran => ran.map(|()| None)?,
-    };
+    let is_custom = matches!(kernel.body, Body::Custom { .. });
+    if !is_custom {
+        host.step(step, Some(cpu))?;
+    }
     for view in kernel.reads().filter(|view| !host.is_constant(view.buffer)) {
         device.write(view.buffer, view.byte_range().start, &host.bytes(view.buffer)[view.byte_range()])?;
     }
@@ -145,16 +145,16 @@ fn check_step(
     byte_runs(&out).for_each(|run| before[run].iter_mut().for_each(|byte| *byte = !*byte));
     device.write(buffer, window.start, &before)?;
     match device.step(step) {
-        Err(error) if refusal.is_some() || matches!(error.status(), Status::DeviceLost | Status::MemoryError) => {
+        Err(error) if is_custom || matches!(error.status(), Status::DeviceLost | Status::MemoryError) => {
             return Err(host.blame(step, error).context(format_args!("step {step}")));
         }
         Err(error) => return Ok((Verdict::Faulty(format!("it failed: {error}")), None)),
         Ok(()) => {}
     }
     let after = device.read(buffer, window.clone())?;
-    if let Some(refusal) = refusal {
+    if is_custom {
         copy_runs(&out, &after, &mut host.bytes_mut(buffer)[window]);
-        return Ok((Verdict::Skipped(refusal.to_string()), None));
+        return Ok((Verdict::Skipped, None));
     }
     let (found, expected) = (gather(&out, &after)?, gather(&kernel.out, host.bytes(buffer))?);
     copy_runs(&out, &after, &mut before);

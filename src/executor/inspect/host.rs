@@ -25,7 +25,11 @@ impl<'a> HostRun<'a> {
     }
 
     pub fn bytes(&self, buffer: usize) -> &[u8] {
-        self.owned.get(buffer).map_or_else(|| self.plan.constants[buffer - self.owned.len()].bytes(), |memory| memory)
+        if self.is_constant(buffer) {
+            self.plan.constants[buffer - self.owned.len()].bytes()
+        } else {
+            &self.owned[buffer]
+        }
     }
 
     /// Any buffer but a constant.

@@ -59,11 +59,9 @@ impl<'a> Inspection<'a> {
     /// The view of each value as its operator lays it out, before fusion does away with any. Constants have none.
     pub fn layouts(&self) -> Result<Vec<Option<View>>> {
         let view = |fate| if let Fate::Input(view) | Fate::Stored { view, .. } = fate { Some(*view) } else { None };
-        Ok(Plan::new(self.graph(), &self.prepared.inputs, &[], false, &|_| false)?
-            .fates
-            .into_iter()
-            .map(view)
-            .collect())
+        let graph = Graph { outputs: Vec::new(), ..self.graph().clone() };
+        let unfused = Plan::new(&graph, &self.prepared.inputs, &[], false, &|_| false)?;
+        Ok(unfused.fates.into_iter().map(view).collect())
     }
 
     pub fn steps(&self) -> Vec<StepReport> {

@@ -66,7 +66,7 @@ pub enum tachy_verdict {
     Unchecked = 0,
     /// Rounding explains its errors.
     Passed = 1,
-    /// The CPU cannot run it.
+    /// It is your own shader or callback, which has no reference.
     Skipped = 2,
     /// It gave a wrong value, wrote where it must not, or ended in an error.
     Faulty = 3,
@@ -108,7 +108,7 @@ pub struct tachy_step_info {
     pub bytes: u64,
     /// In a check, whether it is right.
     pub verdict: tachy_verdict,
-    /// What is wrong with it, or why it was skipped; else empty.
+    /// What is wrong with it, if it is faulty; else empty.
     pub message: *const c_char,
     /// In a check, the largest absolute difference between its output and the CPU's.
     pub max_absolute: f64,
@@ -155,8 +155,8 @@ pub unsafe extern "C" fn tachy_check(
             with_executor(executor, inputs, input_count, |executor, inputs| check_model(executor, inputs, &options))
         }?;
         let texts = check.steps.iter().map(|checked| match &checked.verdict {
-            Verdict::Passed => StepTexts::new(&checked.step, ""),
-            Verdict::Skipped(message) | Verdict::Faulty(message) => StepTexts::new(&checked.step, message),
+            Verdict::Passed | Verdict::Skipped => StepTexts::new(&checked.step, ""),
+            Verdict::Faulty(message) => StepTexts::new(&checked.step, message),
         });
         out.set(REPORTS.insert(ReportObject { texts: texts.collect(), check: Some(check), times: Vec::new() }))
     })
@@ -244,7 +244,7 @@ pub unsafe extern "C" fn tachy_report_step(report: tachy_report, index: usize, i
             verdict: match checked.map(|checked| &checked.verdict) {
                 None => tachy_verdict::Unchecked,
                 Some(Verdict::Passed) => tachy_verdict::Passed,
-                Some(Verdict::Skipped(_)) => tachy_verdict::Skipped,
+                Some(Verdict::Skipped) => tachy_verdict::Skipped,
                 Some(Verdict::Faulty(_)) => tachy_verdict::Faulty,
             },
             message: texts.message.as_ptr(),

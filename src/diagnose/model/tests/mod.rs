@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use super::*;
 use crate::error::Error;
+use crate::executor::stages::{CustomStage, PixelOptions, StageCall};
 use crate::executor::{ExecutorOptions, Program};
 use crate::handle::HandleOptions;
 use crate::kernel::linear::Linear;
@@ -313,4 +314,30 @@ fn names_the_wrong_element_in_onnx_axis_order() {
     assert!(message.starts_with("element [0, 19, 0, 11] of \"stem.relu\" should be "), "{message}");
     assert!(message.contains(" but is 5000.0; 1 of "), "{message}");
     assert_eq!(check.steps[1].step.nodes, ["stem", "stem.norm", "stem.relu"]);
+}
+
+#[test]
+fn built_in_stages_are_judged_and_the_callers_own_are_skipped() {
+    let stage = CustomStage {
+        spirv: Some(include_bytes!(concat!(env!("OUT_DIR"), "/tone_map.spv"))),
+        callback: Some(Arc::new(|call: StageCall| {
+            call.output.bytes.copy_from_slice(call.input.bytes);
+            Ok(())
+        })),
+        parameter_bytes: 4,
+        ..CustomStage::default()
+    };
+    for handle in handles() {
+        let network = networks::convolutional(&handle).program;
+        let toned = network.with_stage_before(&network.inputs()[0], &stage).unwrap();
+        let program = toned.with_pixel_input(&toned.inputs()[0], &PixelOptions::default()).unwrap();
+        let (dims, mut rng) = ([31, 17, 4], fastrand::Rng::with_seed(1));
+        let pixels = Tensor::from_slice(&dims, &Vec::from_iter((0..31 * 17 * 4).map(|_| rng.u8(..)))).unwrap();
+        let inputs = vec![pixels, Tensor::from_slice(&[4], &2f32.to_le_bytes()).unwrap()];
+        let check = Subject { program, inputs }.check(&handle).unwrap();
+        let verdict =
+            |family: &str| &check.steps.iter().find(|step| step.step.kernel.starts_with(family)).unwrap().verdict;
+        assert_eq!([verdict("resample"), verdict("custom")], [&Verdict::Passed, &Verdict::Skipped]);
+        assert!(check.passes() && check.drift.iter().all(Difference::passes), "{check:#?}");
+    }
 }
