@@ -49,10 +49,10 @@ fn transform(mode: &str) -> Result<Transform> {
         "half_pixel_symmetric" => {
             |axis, at| axis.from as f64 / 2.0 * (1.0 - axis.to as f64 / axis.scaled()) + axis.unscale(at + 0.5) - 0.5
         }
-        "align_corners" => |axis, at| if axis.to > 1 { at * axis.last() / (axis.scaled() - 1.0) } else { 0.0 },
+        "align_corners" => |axis, at| if axis.to > 1 { at * axis.last() / (axis.to - 1) as f64 } else { 0.0 },
         "tf_crop_and_resize" => |axis, at| {
             let (start, end) = axis.roi;
-            (start + (end - start) * if axis.to > 1 { at / (axis.scaled() - 1.0) } else { 0.5 }) * axis.last()
+            (start + (end - start) * if axis.to > 1 { at / (axis.to - 1) as f64 } else { 0.5 }) * axis.last()
         },
         other => return Err(error!(InvalidModel, "coordinate_transformation_mode {other:?} is unknown")),
     })
