@@ -236,6 +236,27 @@ const STATISTICS: &str = "
     15 c = Conv f32[1,1,2]{1,5} f32[1,1,1]{1} ; y0 = BatchNormalization c [1.0] [0.0] [0.0] [1.0] training_mode=1
             -> f32[1,1,2]{-1,1}";
 
+const RESIZING: &str = "
+    13 Resize f32[1,2,1,2] _ [1.0,1,2,2] -> f32[1,2,2,4]{0,0,1,1,0,0,1,1,2,2,3,3,2,2,3,3}
+    13 Resize i32[20] _ _ [6] nearest_mode=round_prefer_ceil -> i32[6]{1,5,8,11,15,18}
+    13 Resize i32[20] _ _ [6] -> i32[6]{1,4,8,11,14,18}
+    13 Resize f32[10] _ [0.33333334] coordinate_transformation_mode=asymmetric nearest_mode=floor -> [0.0,3,6]
+    18 Resize f32[2,4] _ _ [1,3] axes=[0,1] keep_aspect_ratio_policy=not_larger -> f32[1,2]{0,2}
+    13 Resize [0.0,4] _ [2.0] mode=linear -> [0.0,1,3,4]
+    13 Resize [1.0,2,3,4] _ [0.6] mode=linear coordinate_transformation_mode=align_corners -> [1.0,4]
+    18 Resize [0.0,8,16,24] _ _ [2] mode=linear antialias=1 -> [5.0,19]
+    13 Resize [0.0,0,16,0] _ _ [2] mode=cubic cubic_coeff_a=-0.5 -> [-1.0,9]
+    13 Resize [0.0,4] [0.5,1.5] _ [3] mode=linear coordinate_transformation_mode=tf_crop_and_resize
+            extrapolation_value=9.0 -> [2.0,4,9]
+    10 Resize f32[3] [1.5] -> [0.0,0,1,2]
+    9 Upsample f32[2] [2.0] mode=linear -> [0.0,0.5,1,1]
+    7 Upsample f32[2] scales=[2.0] -> [0.0,0,1,1]
+    13 Resize f32[2] _ _ [0] -> f32[0]
+    13 Resize f32[2] _ [2.0] [4] -> ! either scales
+    13 Resize f32[2] _ [-2.0] -> ! do not fit shape
+    13 Resize i32[2] _ [2.0] mode=linear -> ! only mode
+";
+
 const MALFORMED: &str = "
     13 Add [1.0] -> ! input 1 is missing
     13 Add [1.0] [1.0] [1.0] -> ! at most 2
@@ -301,7 +322,7 @@ macro_rules! tables {
     };
 }
 tables!(elementwise: ELEMENTWISE, activations: ACTIVATIONS, shapes: SHAPES, indexing: INDEXING, products: PRODUCTS,
-    windows: WINDOWS, statistics: STATISTICS);
+    windows: WINDOWS, statistics: STATISTICS, resizing: RESIZING);
 
 #[test]
 fn malformed_nodes_are_named() {
