@@ -129,6 +129,8 @@ fn a_refusal_names_its_cause_and_changes_no_file() {
         ("--hdr color.pfm --alb albedo.pfm -w w/rt_hdr.tza -o o.pfm", "the images (color, albedo) need 6"),
         ("--hdr color.pfm --alb albedo.pfm -w w -o o.pfm", "no rt_hdr_alb.tza"),
         ("--hdr color.pfm --nrm normal.pfm -w w -o o.pfm", "together with an albedo"),
+        ("--hdr color.pfm --alb color.pfm -w w -o o.pfm", "cannot be its own guide"),
+        ("--hdr color.pfm -w w -o absent/o.pfm", "its folder does not exist"),
         ("--hdr color.pfm --srgb -w w -o o.pfm", "cannot be used with"),
         ("--ldr color.pfm -f RTLightmap -w w -o o.pfm", "takes --hdr or --dir"),
         ("--hdr color.pfm -w cut.tza -o small.pfm", "\"cut.tza\": a damaged"),

@@ -12,8 +12,9 @@ use archive::Network;
 use common::{assert_close, handles};
 use reference::Image;
 use tachy::denoise::{self, Denoiser, Format, Mode, Options, Source, Target};
+use tachy::trace;
 use tachy::weights::Weights;
-use tachy::{DType, Executor, ExecutorOptions, Handle, Input, Program, Status, Tensor};
+use tachy::{CheckOptions, DType, Executor, ExecutorOptions, Handle, Input, Program, Status, Tensor, check_model};
 
 const RGB: Option<Format> = Some(Format::packed(DType::F32, 3));
 const TOLERANCE: f64 = 1e-3;
@@ -194,4 +195,24 @@ fn the_program_and_its_onnx_file_are_the_whole_filter() {
             assert_close(&prediction.unwrap().outputs[0], &expected, 0.0, &handle.device().id);
         }
     }
+}
+
+#[test]
+fn a_tiled_filter_can_be_checked_and_traced() {
+    let (images, network) = ([Image::new([2, 421, 3], |_, _, _| 9.0)], Network::new(1, false));
+    let (handle, input) = (common::open("cpu", 1).unwrap(), tensor(&images[0], DType::F32));
+    let cap = denoiser(&handle, &network, &options(&images)).working_bytes() * 9 / 10;
+    let mut tiled = denoiser(&handle, &network, &Options { max_memory_bytes: Some(cap), ..options(&images) });
+    let mut executor = Executor::new(&handle, tiled.program().unwrap(), &ExecutorOptions::default()).unwrap();
+    assert!(check_model(&mut executor, &[Input::from(&input)], &CheckOptions::default()).unwrap().passes());
+
+    let path = std::path::Path::new(env!("CARGO_TARGET_TMPDIR")).join("denoise.trace");
+    handle.create_trace(&path, &trace::Options::default()).unwrap();
+    let output = run(&mut tiled, &images);
+    handle.close_trace().unwrap();
+    let reader = trace::Reader::open(&path).unwrap();
+    let traced = |name| reader.read(reader.records.iter().find(|record| record.name == name).expect(name)).unwrap();
+    assert_close(&traced("exposure/scale"), &common::tensor("0.02"), 1e-6, "the scale");
+    assert_close(&traced("output"), &output, 0.0, "the output");
+    assert_eq!(traced("tile1/enc_conv5b").dims()[..3], [1, 4, 1]);
 }

@@ -69,7 +69,7 @@ pub struct Args {
     /// Save the result as .pfm, .exr or .png
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
-    /// The --hdr image is a baked lightmap with RTLightmap
+    /// RTLightmap if the --hdr image is a baked lightmap
     #[arg(short, long, value_enum, ignore_case = true, default_value = "RT")]
     filter: Filter,
     /// A PFM or EXR image from 0 to 1 is sRGB-encoded, as a PNG file always is
@@ -87,7 +87,7 @@ pub struct Args {
     /// The type of an EXR output [default: the input's]
     #[arg(short = 't', long = "type", value_enum)]
     precision: Option<Precision>,
-    /// The most working memory, beyond which the image is done in tiles [default: 1074]
+    /// The most working memory, beyond which the image is done in tiles [default: 1 GiB]
     #[arg(long, value_name = "MB")]
     maxmem: Option<usize>,
     /// Compare the result with this image
@@ -191,6 +191,8 @@ impl Args {
                 "{path:?}: the name must end in .{}",
                 kinds.join(" or .")
             );
+            let has_folder = std::path::absolute(path)?.parent().is_some_and(Path::is_dir);
+            ensure!(has_folder, "{path:?}: its folder does not exist");
             files::ensure_not_input(path, inputs)?;
         }
         Ok(())
@@ -220,6 +222,13 @@ impl Args {
             ensure!(size == *main_size, "{path:?} is {size}, but {main_path:?} is {main_size}");
         }
         let [color, albedo, normal, reference] = pictures;
+        for (guide, picture) in [(&self.alb, &albedo), (&self.nrm, &normal)] {
+            let (Some(guide), Some(picture), Some(main), Some((path, _))) = (guide, picture, &color, &first) else {
+                continue;
+            };
+            let is_main = guide.path == **path && guide.layer.is_none() && picture.values == main.values;
+            ensure!(!is_main, "{path:?} has only one image, which cannot be its own guide");
+        }
         Ok(([color, albedo, normal], reference, meaning))
     }
 

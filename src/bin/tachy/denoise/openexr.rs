@@ -1,8 +1,7 @@
 //! OpenEXR files. A layer is a part of the file, or the channels whose names agree up to their last dot.
 
 use std::collections::BTreeMap;
-use std::io::{Seek, Write};
-use std::path::Path;
+use std::io::{Cursor, Seek, Write};
 
 use anyhow::{Context, Result, bail};
 use exr::prelude::{
@@ -24,10 +23,10 @@ type Part = Layer<AnyChannels<FlatSamples>>;
 /// By the last part of their names, in upper case.
 type Channels<'a> = BTreeMap<String, &'a FlatSamples>;
 
-pub fn open(path: &Path) -> Result<FlatImage> {
+pub fn decode(bytes: &[u8]) -> Result<FlatImage> {
     // Unless it is pedantic, the decoder leaves the missing part of a file black and reports nothing.
     let reader = exr::prelude::read().no_deep_data().largest_resolution_level().all_channels().all_layers();
-    reader.all_attributes().pedantic().from_file(path).context("cannot decode the EXR file")
+    reader.all_attributes().pedantic().from_buffered(Cursor::new(bytes)).context("cannot decode the EXR file")
 }
 
 fn layers(file: &FlatImage) -> BTreeMap<String, (&Part, Channels<'_>)> {

@@ -70,7 +70,7 @@ impl Meaning {
 #[derive(Clone)]
 pub struct Location {
     pub path: PathBuf,
-    layer: Option<String>,
+    pub layer: Option<String>,
 }
 
 impl From<&OsStr> for Location {
@@ -91,12 +91,13 @@ impl Reader {
     /// `usual_layers` are tried in turn where an EXR file has several, and the location names none.
     pub fn read(&mut self, location: &Location, meaning: Meaning, usual_layers: &[&str]) -> Result<Picture> {
         let Location { path, layer } = location;
+        let bytes = || std::fs::read(path).context("cannot read the file");
         let mut read = || match files::extension(path).as_str() {
-            "pfm" => pfm::read(&std::fs::read(path).context("cannot read the file")?),
+            "pfm" => pfm::read(&bytes()?),
             "exr" => {
                 let file = match self.0.entry(path.clone()) {
                     Entry::Occupied(known) => known.into_mut(),
-                    Entry::Vacant(place) => place.insert(openexr::open(path)?),
+                    Entry::Vacant(place) => place.insert(openexr::decode(&bytes()?)?),
                 };
                 openexr::read(file, layer.as_deref(), usual_layers)
             }
