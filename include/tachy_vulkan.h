@@ -137,6 +137,7 @@ typedef struct tachy_vulkan_tensor {
     const char *name;
     /**
      * A pointer from `tachy_malloc` or `tachy_vulkan_register_buffer` on this device, plus a multiple of 16 bytes.
+     * An input has the row stride that it was prepared with, and an output is dense.
      */
     void *data;
     /**
@@ -145,7 +146,7 @@ typedef struct tachy_vulkan_tensor {
      */
     VkImage image;
     /**
-     * The image's format. Its channels are 8-bit UNORM, SRGB or UINT, 16-bit UNORM or UINT, or SFLOAT of 16 or 32 bits.
+     * The image's format. Its channels are UNORM, SRGB or UINT of 8 or 16 bits, or SFLOAT of 16 or 32.
      */
     VkFormat format;
     /**
@@ -184,7 +185,7 @@ typedef struct tachy_vulkan_job {
      */
     size_t first_step;
     /**
-     * How many steps. If 0, all that are left. Images are read before the first step of all, and written after the last.
+     * How many steps. If 0, all that are left. Images are read before step 0, and written after the last of all.
      */
     size_t step_count;
     /**
@@ -337,7 +338,7 @@ tachy_status tachy_vulkan_get_step(tachy_vulkan_prepared prepared, size_t index,
 tachy_status tachy_vulkan_get_output(tachy_vulkan_prepared prepared, size_t index, tachy_tensor *tensor);
 
 /**
- * Writes a job into your command buffer. It never submits, waits, allocates or compiles, and if refused writes nothing.
+ * Writes a job into your command buffer. It never submits, waits, allocates or compiles. A refusal writes nothing.
  *
  * The command buffer is recording, outside a render pass, for any queue of the device that can compute. The commands
  * are dispatches and transfers: your barriers before and after them name `VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT` for
@@ -351,11 +352,10 @@ tachy_status tachy_vulkan_record(tachy_vulkan_prepared prepared,
 /**
  * Starts a job on the handle's queue, in Tachy's own command buffers. It waits only for the slot's last submission.
  *
- * Order it with your own work through `tachy_vulkan_wait_semaphore` and `tachy_vulkan_signal_semaphore`. Keep the images
- * and registered buffers until it has finished. A null `job` is one of all zeros.
+ * Order it with your own work through `tachy_vulkan_wait_semaphore` and `tachy_vulkan_signal_semaphore`. Keep the
+ * images and registered buffers until it has finished. A null `job` is one of all zeros.
  */
-tachy_status tachy_vulkan_submit(tachy_vulkan_prepared prepared,
-                                 const struct tachy_vulkan_job *job);
+tachy_status tachy_vulkan_submit(tachy_vulkan_prepared prepared, const struct tachy_vulkan_job *job);
 
 /**
  * Tells how a slot's last prediction went: an index out of range is an error that names the node.

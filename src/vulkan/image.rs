@@ -4,7 +4,7 @@ use ash::vk::{self, BufferUsageFlags as Usage};
 
 use super::memory::DeviceMemory;
 use crate::error::{Result, error};
-use crate::kernel::Memory;
+use crate::kernel::{Memory, View};
 use crate::tensor::DType;
 
 /// A rectangle in one level and layer of a colour image.
@@ -53,10 +53,13 @@ pub struct ImageCopy {
 }
 
 impl ImageCopy {
-    /// `memory` was allocated on the image's device, for a dense tensor of this type and shape.
-    pub fn new(image: &Image, memory: &dyn Memory, dtype: DType, dims: &[usize], writes_image: bool) -> Result<Self> {
+    /// `memory` was allocated on the image's device, and `view` starts where it does.
+    pub fn new(image: &Image, memory: &dyn Memory, view: &View, writes_image: bool) -> Result<Self> {
         let Image { raw, format, layout, area: vk::Rect2D { offset, extent }, mip_level, array_layer } = *image;
-        let (channel, order) = image.texel()?;
+        let ((channel, order), &View { dtype, ref dims, .. }) = (image.texel()?, view);
+        if !view.is_dense() {
+            return Err(error!(InvalidValue, "it was prepared with a row stride, which an image does not have"));
+        }
         // Axes of one element do not change how a tensor lies, so one channel may also come first.
         let own = [extent.height as usize, extent.width as usize, order.len()];
         let is_long = |size: &&usize| **size != 1;

@@ -6,15 +6,16 @@ use std::sync::{Arc, Mutex};
 
 use crate::error::{Error, Result, error};
 use crate::executor::prepared::{Prepared, name_nodes, step_label};
+use crate::executor::stages::PixelFormat;
 use crate::executor::{Executor, ExecutorOptions, Input, Program};
 use crate::handle::Handle;
 use crate::handle::pointers::{self, Held, Place};
-use crate::kernel::{DEVICE_ALIGNMENT, Location, Memory};
+use crate::kernel::{DEVICE_ALIGNMENT, Location, Memory, View};
 use crate::ops::Operator;
 use crate::plan::ARENA;
 use crate::program::{Graph, Port};
 use crate::sync::lock;
-use crate::tensor::{DType, Dims};
+use crate::tensor::DType;
 use crate::vulkan::{self, Image, ImageCopy, Part, RecordedSchedule, Slot};
 
 /// The buffer of the first input.
@@ -32,9 +33,11 @@ pub struct Argument<'a> {
 }
 
 struct Shape {
-    dtype: DType,
-    dims: Dims,
+    view: View,
+    /// From its first element to its last.
     bytes: usize,
+    /// What a built-in stage takes it for.
+    pixels: Option<PixelFormat>,
 }
 
 /// A slot's memory and its current arguments. The lists have their full room from the start.
@@ -99,10 +102,15 @@ impl Network {
     ) -> Result<Self> {
         refuse_read_back(&program.0.graph)?;
         let prepared = Executor::new(handle, program, &ExecutorOptions::default())?.prepare_apart(inputs)?;
-        let inputs = prepared.inputs.iter().map(|input| (input.dtype, input.dims.clone()));
-        let shape =
-            |(dtype, dims): (DType, Dims)| Shape { bytes: dims.iter().product::<usize>() * dtype.size(), dtype, dims };
-        let shapes = inputs.chain(prepared.plan.outputs.iter().cloned()).map(shape).collect();
+        let inputs = prepared.inputs.iter();
+        let inputs = inputs.map(|input| View::dense(0, input.dtype, &input.dims).with_row_stride(input.row_stride));
+        let outputs = prepared.plan.outputs.iter().map(|(dtype, dims)| View::dense(0, *dtype, dims));
+        let shape = |(view, port): (View, &Port)| Shape {
+            bytes: view.byte_range().end,
+            view,
+            pixels: program.pixel_format(port),
+        };
+        let shapes = inputs.chain(outputs).zip(program.inputs().iter().chain(program.outputs())).map(shape).collect();
         Ok(Self { program: program.clone(), shapes, prepared: Mutex::new(prepared) })
     }
 
@@ -130,7 +138,7 @@ impl Network {
     }
 
     pub fn outputs(&self) -> impl Iterator<Item = (DType, &[usize])> {
-        self.shapes[self.program.inputs().len()..].iter().map(|shape| (shape.dtype, &shape.dims[..]))
+        self.shapes[self.program.inputs().len()..].iter().map(|shape| (shape.view.dtype, &shape.view.dims[..]))
     }
 
     pub fn label(&self, step: usize) -> CString {
@@ -217,8 +225,13 @@ impl Network {
     }
 
     fn attach(&self, bound: &mut Bound, port: usize, image: &Image) -> Result<Location> {
-        let (memory, Shape { dtype, dims, .. }) = (bound.own(port, "is an image")?, &self.shapes[port]);
-        let (location, copy) = (memory.location(), ImageCopy::new(image, memory, *dtype, dims, self.is_output(port))?);
+        let (memory, Shape { view, pixels, .. }) = (bound.own(port, "is an image")?, &self.shapes[port]);
+        let (location, copy) = (memory.location(), ImageCopy::new(image, memory, view, self.is_output(port))?);
+        let is_bgra = image.texel()?.1 == "BGRA";
+        if let Some(pixels) = pixels.filter(|&pixels| (pixels == PixelFormat::Bgra8) != is_bgra) {
+            let format = image.format;
+            return Err(error!(InvalidValue, "its stage is for {pixels:?}, but the image has format {format:?}"));
+        }
         bound.images.push(copy);
         Ok(location)
     }

@@ -46,11 +46,12 @@ pub struct tachy_vulkan_tensor {
     /// The input or output that this is, in UTF-8. If null, the position in the array decides.
     pub name: *const c_char,
     /// A pointer from `tachy_malloc` or `tachy_vulkan_register_buffer` on this device, plus a multiple of 16 bytes.
+    /// An input has the row stride that it was prepared with, and an output is dense.
     pub data: *mut c_void,
     /// A 2D colour image with one sample, for a tensor of `[height, width, channels]`. Its texels are copied unchanged,
     /// so an input needs `VK_IMAGE_USAGE_TRANSFER_SRC_BIT`, and an output `VK_IMAGE_USAGE_TRANSFER_DST_BIT`.
     pub image: vk::Image,
-    /// The image's format. Its channels are 8-bit UNORM, SRGB or UINT, 16-bit UNORM or UINT, or SFLOAT of 16 or 32 bits.
+    /// The image's format. Its channels are UNORM, SRGB or UINT of 8 or 16 bits, or SFLOAT of 16 or 32.
     pub format: vk::Format,
     /// Its layout when the commands run: `GENERAL`, `TRANSFER_SRC_OPTIMAL` for an input, or `TRANSFER_DST_OPTIMAL`.
     pub layout: vk::ImageLayout,
@@ -72,7 +73,7 @@ pub struct tachy_vulkan_job {
     /// 0 starts a prediction. Otherwise it is where the slot's last job ended, and every `data` is as it was there.
     /// Captured BLAS calls may start at any step.
     pub first_step: usize,
-    /// How many steps. If 0, all that are left. Images are read before the first step of all, and written after the last.
+    /// How many steps. If 0, all that are left. Images are read before step 0, and written after the last of all.
     pub step_count: usize,
     /// Every input, once. Captured BLAS calls have none.
     pub inputs: *const tachy_vulkan_tensor,
@@ -226,7 +227,7 @@ pub unsafe extern "C" fn tachy_vulkan_get_output(
     })
 }
 
-/// Writes a job into your command buffer. It never submits, waits, allocates or compiles, and if refused writes nothing.
+/// Writes a job into your command buffer. It never submits, waits, allocates or compiles. A refusal writes nothing.
 ///
 /// The command buffer is recording, outside a render pass, for any queue of the device that can compute. The commands
 /// are dispatches and transfers: your barriers before and after them name `VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT` for
@@ -245,8 +246,8 @@ pub unsafe extern "C" fn tachy_vulkan_record(
 
 /// Starts a job on the handle's queue, in Tachy's own command buffers. It waits only for the slot's last submission.
 ///
-/// Order it with your own work through `tachy_vulkan_wait_semaphore` and `tachy_vulkan_signal_semaphore`. Keep the images
-/// and registered buffers until it has finished. A null `job` is one of all zeros.
+/// Order it with your own work through `tachy_vulkan_wait_semaphore` and `tachy_vulkan_signal_semaphore`. Keep the
+/// images and registered buffers until it has finished. A null `job` is one of all zeros.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tachy_vulkan_submit(prepared: tachy_vulkan_prepared, job: *const tachy_vulkan_job) -> Status {
     guard(|| unsafe { PREPARED.get(prepared)?.recordable.submit(read_job(job)?) })
