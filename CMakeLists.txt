@@ -81,6 +81,14 @@ if(PROJECT_IS_TOP_LEVEL)
     add_executable(rocblas_port examples/rocblas_port.cpp)
     target_link_libraries(rocblas_port tachy::rocblas)
 
+    # Only this example and its tests need Vulkan's headers and a shader compiler.
+    find_package(Vulkan 1.2 QUIET)
+    if(TARGET Vulkan::Vulkan AND TARGET Vulkan::glslangValidator)
+        add_subdirectory(examples/engine)
+    else()
+        message(STATUS "Leaving out examples/engine, which needs Vulkan's headers and glslangValidator")
+    endif()
+
     if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
         enable_testing()
         add_subdirectory(c_tests)

@@ -1,0 +1,22 @@
+if(NOT TARGET engine)
+    add_test(NAME vulkan_example.vulkan COMMAND sh -c [[echo "no Vulkan headers or glslang"; [ -z "${CI+set}" ] && exit 77]])
+    set_tests_properties(vulkan_example.vulkan PROPERTIES SKIP_RETURN_CODE 77)
+    return()
+endif()
+
+add_library(spy STATIC spy.cpp)
+target_link_libraries(spy PUBLIC support engine_gpu)
+target_link_options(spy INTERFACE LINKER:--wrap=tachy_vulkan_create_handle,--wrap=tachy_vulkan_record)
+
+add_executable(engine_spied)
+target_link_libraries(engine_spied engine_main spy)
+add_program(vulkan_example example.c tachy::tachy vulkan)
+target_compile_definitions(vulkan_example PRIVATE "ENGINE=\"$<TARGET_FILE:engine_spied>\"")
+add_dependencies(vulkan_example engine_spied)
+
+add_library(vulkan_fixture STATIC fixture.c)
+target_link_libraries(vulkan_fixture PUBLIC spy)
+foreach(name adoption capture images manual recording)
+    add_program(vulkan_${name} ${name}.c vulkan_fixture vulkan)
+endforeach()
+target_compile_definitions(vulkan_recording PRIVATE "TONE_MAP=\"${PROJECT_SOURCE_DIR}/c_tests/stages/tone_map.spv\"")
