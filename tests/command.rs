@@ -177,6 +177,8 @@ fn demo_cleans_the_picture_on_every_device() {
         assert!(number(&result["psnr_db"]) > number(&report["noisy_psnr_db"]) + 10.0, "{report}");
         assert_eq!(result["agrees"], true);
     }
+    let traces = report["traces"].as_array().unwrap();
+    assert!(traces.len() == results.len() - 1 && traces.iter().all(|trace| trace["agrees"] == true), "{report}");
     let picture = image::load_from_memory(&folder.read("tachy-demo.png")).unwrap().into_luma8();
     let roughness = |left: u32| -> u32 {
         (left..left + 399).map(|x| u32::from(picture[(x, 10)][0].abs_diff(picture[(x + 1, 10)][0]))).sum()
@@ -399,8 +401,8 @@ fn pictures_take_the_layout_and_scale_of_the_input() {
 
     let folder = Folder::echoing("u8[1,1,2,2]");
     folder.write("x.png", &file);
-    folder.refuses("run m.onnx -i x.png --mean 0.5", "takes u8");
-    folder.refuses("run m.onnx -i x.png --size 4x4", "--size 4x4 does not fit");
+    folder.refuses("run m.onnx -i x.png --mean 0.5", "type u8, so mean and std do not apply");
+    folder.refuses("run m.onnx -i x.png --size 4x4", "size 4x4 does not fit");
     folder.refuses("run denoiser.onnx -i x.png --mean 123.7,116.3,103.5", "0..1 scale");
     folder.refuses("run denoiser.onnx -i x.png --std 0", "must not be 0");
     folder.refuses("run denoiser.onnx -i x.png --size 0x4", "sides must be 1 to");
@@ -415,6 +417,42 @@ fn resizing_averages_fine_detail_away() {
         assert_eq!(output["shape"], json!([1, 3, 2, 7]));
         assert!(number(&output["min"]) > 0.45 && number(&output["max"]) < 0.55, "{output}");
     }
+}
+
+#[test]
+fn pictures_are_fitted_on_the_device_that_runs_the_model() {
+    let rows = png(RgbImage::from_fn(4, 2, |x, _| Rgb([10 * x as u8, 100, 200])));
+    let folder = Folder::echoing("u8[2,2,3]");
+    for device in device_ids() {
+        let first = |options| folder.run_on("x.png", &rows, &format!("{options} --device {device}"))["first"].take();
+        assert_eq!(first("--crop --bgr"), json!([200, 100, 10, 200, 100, 20, 200, 100]));
+        assert_eq!(first("--crop 8 --resize bilinear"), json!([14, 100, 200, 16, 100, 200, 14, 100]));
+        assert_eq!(first("--letterbox 1,0,0 --resize plain-bilinear"), json!([5, 100, 200, 25, 100, 200, 255, 0]));
+    }
+    let folder = Folder::echoing("f32[n,3,h,w]");
+    assert_eq!(folder.run_on("x.png", &rows, "--shape n=2")["shape"], json!([2, 3, 2, 4]));
+    let timed = folder.json("bench m.onnx -i x.png --size 5x2 --runs 1");
+    assert_eq!(timed["inputs"], json!([{"name": "x", "type": "f32", "shape": [1, 3, 2, 5]}]));
+}
+
+#[test]
+fn run_writes_a_trace() {
+    let folder = Folder::with_model("x:f32[3,1,2]", "a = Neg x; y = Abs a", "y");
+    folder.write("x.png", png(two_pixels([255, 0, 0, 0, 255, 255])));
+    let names = |options: &str| {
+        folder.ends_with(0, &format!("run m.onnx -i x.png --trace t {options}"));
+        let reader = tachy::trace::Reader::open(folder.path.path().join("t")).unwrap();
+        Vec::from_iter(reader.records.iter().map(|record| record.name.clone()))
+    };
+    for device in device_ids() {
+        assert_eq!(names(&format!("--device {device}")), ["x.pixels", "y"]);
+        assert_eq!(names(&format!("--device {device} --trace-pin x,a --trace-filter !*.pixels")), ["x", "a", "y"]);
+    }
+    let written = folder.read("t");
+    folder.refuses("run m.onnx --trace t", "missing");
+    folder.refuses("run m.onnx -i x.png --trace-statistics", "--trace <FILE>");
+    folder.refuses("run m.onnx -i x.png --trace x.png", "x.png");
+    assert!(folder.read("t") == written && folder.read("x.png").starts_with(b"\x89PNG"));
 }
 
 #[test]
@@ -475,8 +513,11 @@ fn a_failure_leaves_the_output_file_alone() {
     folder.refuses("run m.onnx -i x.npy -o out.npz", "read-only");
     folder.refuses("run m.onnx -i x.npy -o absent/out.npz", "folder does not exist");
     folder.refuses("run m.onnx -i x.npy -o x.npy", "saved as .npz");
+    folder.refuses("run m.onnx -i x.npy -o out.npz --trace ./out.npz", "name one file");
+    folder.write("x.npz", npz(&[("x", "f32[2]")], zip::CompressionMethod::Stored));
+    folder.refuses("run m.onnx -i x=x.npz -o ./x.npz", "is an input");
     assert_eq!(folder.read("out.npz"), b"precious");
-    assert_eq!(folder.path.path().read_dir().unwrap().count(), 4, "a temporary file is left");
+    assert_eq!(folder.path.path().read_dir().unwrap().count(), 5, "a temporary file is left");
 }
 
 #[test]

@@ -47,8 +47,9 @@ pub fn custom(b: &mut Builder, c: Call) -> Result<Outputs> {
             return Err(error!(InvalidSize, "it writes {dtype}{dims:?}, but the model takes {port}"));
         }
     }
-    let x = if x.is_dense() && x.offset == 0 { x.clone() } else { b.copy(x)? };
-    let parameters = c.optional(1).cloned().unwrap_or_else(|| View::dense(x.buffer, DType::U8, &[0]));
+    let mut plain = |view: &View| if view.is_dense() && view.offset == 0 { Ok(view.clone()) } else { b.copy(view) };
+    let x = plain(x)?;
+    let parameters = plain(c.optional(1).unwrap_or(&View::dense(x.buffer, DType::U8, &[0])))?;
     let out = b.temporary(dtype, &dims, &row_major(dims.len()))?;
     if !out.is_empty() {
         // Not through `emit`, which would evaluate it on constants: the code may differ from call to call.

@@ -112,8 +112,10 @@ impl PixelOptions {
         match self.short_side {
             _ if !self.std.iter().all(|value| value.is_normal()) => Err(error!(InvalidValue, "std must not be 0")),
             Some(_) if self.fit != Fit::Crop => Err(error!(InvalidValue, "short_side applies only to a crop")),
-            Some(side) => check_sides("the short side's square", [side; 2]),
-            None => Ok(()),
+            Some(side) if !(1..=MAX_SIDE).contains(&side) => {
+                Err(error!(InvalidSize, "short_side is {side}, but must be 1 to {MAX_SIDE}"))
+            }
+            _ => Ok(()),
         }
     }
 

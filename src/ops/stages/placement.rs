@@ -27,8 +27,8 @@ pub struct Placement {
     pub scale: [f64; 2],
 }
 
-/// Along one axis: how the result's pixels are sampled, and which of them those are.
-pub type Mapping = (Sampling, usize);
+/// Along one axis: how some of the result's pixels are sampled, and the first of them.
+type Mapping = (Sampling, usize);
 
 impl Placement {
     pub(super) fn new(fit: Fit, short_side: Option<usize>, picture: [usize; 2], tensor: [usize; 2]) -> Self {

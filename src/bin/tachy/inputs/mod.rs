@@ -34,6 +34,8 @@ pub struct Given {
     /// With the sizes that `--shape` fixes.
     ports: Vec<Port>,
     sources: Vec<Option<Source>>,
+    /// The files that were read.
+    pub paths: Vec<PathBuf>,
 }
 
 enum Source {
@@ -50,12 +52,16 @@ pub struct Inputs {
 
 impl InputArgs {
     pub fn read(&self, ports: &[Port]) -> Result<Given> {
-        let mut given =
-            Given { ports: shapes::narrow(ports, &self.shapes)?, sources: ports.iter().map(|_| None).collect() };
+        let mut given = Given {
+            ports: shapes::narrow(ports, &self.shapes)?,
+            sources: ports.iter().map(|_| None).collect(),
+            paths: Vec::new(),
+        };
         let (mut sources, mut any_picture) = (Vec::new(), false);
         for argument in &self.inputs {
             let (index, path) = split_name(argument, ports)?;
             let contents = files::read(path).with_context(|| format!("{path:?}"))?;
+            given.paths.push(path.into());
             any_picture |= matches!(contents, Contents::Picture(_));
             let own_index = match &contents {
                 Contents::Tensor(Some(name), _) => position(ports, name),

@@ -27,7 +27,7 @@ use crate::timing::milliseconds;
   tachy run model.onnx -i input.npy -o outputs.npz
   tachy run minilm.onnx -i input_ids=ids.npy attention_mask=mask.npy
   tachy run minilm.onnx -i inputs.safetensors --device vulkan --trace vulkan.trace
-  tachy run resnet18.onnx -i cat.jpg --mean 0.485,0.456,0.406 --std 0.229,0.224,0.225 --top 5 --labels classes.txt")]
+  tachy run resnet18.onnx -i cat.jpg --crop 256 --mean 0.485,0.456,0.406 --std 0.229,0.224,0.225 --labels classes.txt")]
 pub struct Args {
     /// An ONNX file
     model: PathBuf,
@@ -68,7 +68,10 @@ impl Args {
         let labels = self.labels.as_deref().map(files::read_labels).transpose()?;
         let handle = self.device.open()?;
         let program = Program::load(&handle, &self.model)?;
-        let (program, inputs) = self.inputs.read(program.inputs())?.require_all(program)?;
+        let given = self.inputs.read(program.inputs())?;
+        let read = Vec::from_iter(given.paths.iter().chain([&self.model]).chain(&self.labels).map(PathBuf::as_path));
+        self.output.iter().try_for_each(|path| files::ensure_not_input(path, &read))?;
+        let (program, inputs) = given.require_all(program)?;
         let mut executor = Executor::new(&handle, &program, &ExecutorOptions::default())?;
         // Inputs that cannot run must not cost an earlier trace.
         if self.tracing.trace.is_some() {

@@ -7,8 +7,7 @@ use anyhow::{Result, ensure};
 use serde::Serialize;
 use tachy::Tensor;
 
-use super::summary::Value;
-use crate::report::table;
+use crate::report::{Value, table};
 
 /// For each row of scores, its classes from the best down.
 #[derive(Serialize)]

@@ -5,52 +5,9 @@ use std::fmt;
 use serde::Serialize;
 use tachy::Tensor;
 
-use crate::report::Shaped;
+use crate::report::{Shaped, Value};
 
 const FIRST_VALUES: usize = 8;
-
-/// An element. Integers stay exact, which those of 64 bits would not as f64.
-#[derive(Clone, Copy, PartialEq, PartialOrd)]
-pub enum Value {
-    Int(i128),
-    Float(f64),
-}
-
-impl Value {
-    pub fn all(tensor: &Tensor) -> Box<dyn Iterator<Item = Self> + '_> {
-        match (tensor.values::<i64>(), tensor.values::<u64>()) {
-            (Ok(values), _) => Box::new(values.iter().map(|&value| Self::Int(value.into()))),
-            (_, Ok(values)) => Box::new(values.iter().map(|&value| Self::Int(value.into()))),
-            _ if tensor.dtype().is_float() => Box::new(tensor.iter_f64().map(Self::Float)),
-            _ => Box::new(tensor.iter_f64().map(|value| Self::Int(value as i128))),
-        }
-    }
-
-    pub fn is_nan(self) -> bool {
-        matches!(self, Self::Float(value) if value.is_nan())
-    }
-}
-
-/// Floats have six significant figures.
-impl fmt::Display for Value {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        match *self {
-            Self::Int(value) => write!(f, "{value}"),
-            Self::Float(value) => write!(f, "{:?}", format!("{value:.5e}").parse().unwrap_or(value)),
-        }
-    }
-}
-
-/// JSON has no number for NaN and the infinities, so they are strings.
-impl Serialize for Value {
-    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        match *self {
-            Self::Int(value) => serializer.serialize_i128(value),
-            Self::Float(value) if value.is_finite() => serializer.serialize_f64(value),
-            Self::Float(_) => serializer.collect_str(self),
-        }
-    }
-}
 
 /// The minimum, maximum and mean leave NaNs out, and are `None` if nothing is left.
 #[derive(Serialize)]
