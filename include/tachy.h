@@ -361,6 +361,11 @@ typedef struct tachy_executor_options {
      * If not 0, steps are not fused and memory is not reused. This helps to find a fault in either.
      */
     size_t disable_optimizer;
+    /**
+     * Where an intermediate tensor is larger, the steps take turns on bands of rows, and such tensors never exist as a
+     * whole. If 0, 16 MiB on the CPU and 256 MiB on a GPU.
+     */
+    size_t band_bytes;
 } tachy_executor_options;
 
 /**

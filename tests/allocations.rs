@@ -248,7 +248,7 @@ fn check_blas(threads: usize) {
 
 /// Planning allocates, so the count shows which shapes kept their plan.
 fn check_plan_cache() {
-    let options = ExecutorOptions { max_plans: 2, optimize: true };
+    let options = ExecutorOptions { max_plans: 2, ..Default::default() };
     let mut executor = model().executor(&open("cpu", 1).unwrap(), &options).unwrap();
     let (inputs, mut result) = ([6, 7, 8].map(|size| random(&[1, 8, 6, size], 1)), [0.0f32; 3]);
     let planned = [0, 1, 0, 2, 0, 1].map(|index| {

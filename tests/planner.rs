@@ -5,7 +5,7 @@ mod common;
 use common::{Model, assert_close, cpu, handles, random, tensor};
 use tachy::{ExecutorOptions, Handle, Input, PlanReport, Status, Tensor, TensorFate};
 
-const PLAIN: ExecutorOptions = ExecutorOptions { max_plans: 1, optimize: false };
+const PLAIN: ExecutorOptions = ExecutorOptions { max_plans: 1, optimize: false, band_bytes: None };
 
 fn model(nodes: &str, outputs: &str) -> Model {
     Model::new(17).inputs("x").nodes(nodes).outputs(outputs)
@@ -180,7 +180,7 @@ fn a_long_chain_plans_and_runs() {
 fn inputs_whose_values_decide_shapes_get_their_own_plans() {
     let model = model("n = Add size [0,0]; y = Reshape x n", "y").inputs("size");
     for (handle, max_plans) in handles().iter().flat_map(|handle| [(handle, 1), (handle, 16)]) {
-        let mut executor = model.executor(handle, &ExecutorOptions { max_plans, optimize: true }).unwrap();
+        let mut executor = model.executor(handle, &ExecutorOptions { max_plans, ..Default::default() }).unwrap();
         let mut predict = |size| executor.predict(&[(&tensor("f32[6]")).into(), (&tensor(size)).into()]);
         for size in ["[2,3]", "[3,2]", "[2,3]"] {
             assert_close(&predict(size).unwrap().outputs[0], &tensor(&format!("f32{size}")), 0.0, size);

@@ -22,6 +22,7 @@ mod simd;
 mod step;
 mod transpose;
 mod window;
+mod winograd;
 
 use std::sync::Arc;
 
@@ -116,6 +117,7 @@ fn tuned_step<S: Isa>(isa: S, kernel: &Kernel, threads: usize) -> Option<Box<dyn
         Body::Conv { x, weights, geometry } => {
             Box::new(product::Product::conv(isa, kernel, x, weights, *geometry, threads))
         }
+        Body::Winograd(body) => Box::new(winograd::Convolution::new(isa, kernel, body, threads)),
         Body::Normalize { op, x } => Box::new(normalize::Normalize::new(isa, kernel, *op, x)),
         Body::Window { op, x, geometry } if geometry.taps() <= window::MAX_TAPS => {
             Box::new(window::Window::new(isa, kernel, op, x, *geometry)?)

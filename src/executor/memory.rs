@@ -26,7 +26,7 @@ impl MemoryNeeds {
     pub(super) fn of(prepared: &Prepared) -> Self {
         let Prepared { inputs, plan, schedule, .. } = prepared;
         Self {
-            weight_bytes: plan.constants.iter().map(|storage| storage.bytes().len()).sum(),
+            weight_bytes: plan.constants.iter().map(|storage| storage.size()).sum(),
             scratch_bytes: prepared.working_bytes(),
             staging_bytes: schedule.staging_bytes(ARENA + 1..ARENA + 1 + inputs.len() + plan.outputs.len()),
             output_bytes: plan.outputs.iter().map(|(dtype, dims)| dims.iter().product::<usize>() * dtype.size()).sum(),

@@ -46,11 +46,13 @@ pub struct ExecutorOptions {
     pub max_plans: usize,
     /// Whether steps are fused and memory is reused. Turning it off helps to find a fault in either.
     pub optimize: bool,
+    /// Where a tensor is larger, the steps take turns on bands of rows. By default 16 MiB on the CPU and 256 on a GPU.
+    pub band_bytes: Option<usize>,
 }
 
 impl Default for ExecutorOptions {
     fn default() -> Self {
-        Self { max_plans: 16, optimize: true }
+        Self { max_plans: 16, optimize: true, band_bytes: None }
     }
 }
 

@@ -7,7 +7,7 @@ use super::binding::Binding;
 use crate::error::{Error, Result};
 use crate::handle::Handle;
 use crate::kernel::{DeviceKind, Location, Memory, Schedule};
-use crate::plan::{ARENA, Plan, PlannedInput};
+use crate::plan::{ARENA, Plan, PlannedInput, Target};
 use crate::program::{Graph, Storage};
 use crate::trace::Patterns;
 
@@ -35,7 +35,8 @@ impl Prepared {
         options: &ExecutorOptions,
     ) -> Result<Self> {
         let mut prepared = Self::without_weights(graph, handle, inputs, output_strides, options)?;
-        let Self { plan: Plan { constants, .. }, locations, uploads, .. } = &mut prepared;
+        let Self { plan: Plan { constants, derived, .. }, locations, uploads, .. } = &mut prepared;
+        derived.iter().try_for_each(|weights| weights.compute(&*handle.cpu))?;
         if handle.device().kind == DeviceKind::Cpu {
             locations.extend(constants.iter().map(|storage| storage.host_location()));
         } else {
@@ -56,7 +57,8 @@ impl Prepared {
     ) -> Result<Self> {
         let pins = handle.tracer.pins();
         let pinned = |name: &str| pins.as_ref().is_some_and(|pins| !name.is_empty() && pins.matches(name));
-        let plan = Plan::new(graph, &inputs, output_strides, options.optimize, &pinned)?;
+        let target = options.optimize.then(|| Target::new(handle.device().kind, handle.threads(), options.band_bytes));
+        let plan = Plan::new(graph, &inputs, output_strides, target, &pinned)?;
         let mut schedule = handle.backend.prepare(&plan.kernels).map_err(|error| name_nodes(error, &plan, graph))?;
         schedule.label_steps(&|step| step_label(&plan, graph, step))?;
         let locations = vec![Location::Host(std::ptr::null_mut()); 1 + inputs.len() + plan.outputs.len()];

@@ -44,6 +44,9 @@ pub struct tachy_executor_options {
     pub max_plans: usize,
     /// If not 0, steps are not fused and memory is not reused. This helps to find a fault in either.
     pub disable_optimizer: usize,
+    /// Where an intermediate tensor is larger, the steps take turns on bands of rows, and such tensors never exist as a
+    /// whole. If 0, 16 MiB on the CPU and 256 MiB on a GPU.
+    pub band_bytes: usize,
 }
 
 impl ExecutorObject {
@@ -79,6 +82,7 @@ pub unsafe extern "C" fn tachy_create_executor(
         let (handle, object, out) = (HANDLES.get(handle)?, PROGRAMS.get(program)?, out?);
         let asked = unsafe { read_options(options) }?;
         let mut options = ExecutorOptions { optimize: asked.disable_optimizer == 0, ..ExecutorOptions::default() };
+        options.band_bytes = Some(asked.band_bytes).filter(|&bytes| bytes > 0);
         if asked.max_plans > 0 {
             options.max_plans = asked.max_plans;
         }

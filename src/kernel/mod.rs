@@ -14,6 +14,7 @@ mod op;
 pub mod reference;
 mod spirv;
 mod view;
+pub mod winograd;
 
 use std::fmt;
 use std::sync::Arc;
@@ -29,6 +30,7 @@ use smallvec::{SmallVec, smallvec};
 pub use view::{View, coalesce, inverse_permutation, merge_axes};
 
 pub use self::spirv::{PUSH_BYTES, Spirv};
+use self::winograd::{Source, Winograd};
 use crate::tensor::DType;
 
 /// Columns in a panel of packed weights.
@@ -58,6 +60,8 @@ pub enum Body {
     /// axes. `weights` is `[groups, panels, k, PANEL]`, a packed matrix for each group, whose rows run over the taps and
     /// within a tap over the group's channels. Padding reads as zero, or is skipped.
     Conv { x: View, weights: View, geometry: Geometry },
+    /// A 3x3 `Conv` with its weights transformed too. Only the CPU is given one.
+    Winograd(Box<Winograd>),
     /// Each channel alone, with `x` and the output as for `Conv`.
     Window { op: WindowOp, x: View, geometry: Geometry },
     /// Along the last axis of `x`, which has the output's dims.
@@ -132,7 +136,7 @@ pub enum NormalizeOp {
 }
 
 macro_rules! body_views {
-    ($body:expr, $iterate:ident) => {
+    ($body:expr, $iterate:ident, $borrow:ident) => {
         match $body {
             Body::Map => smallvec![],
             Body::Gemm { a: first, b: Matrix::Strided(second) | Matrix::Packed(second) }
@@ -140,6 +144,10 @@ macro_rules! body_views {
             | Body::Window { x: first, op: WindowOp::Depthwise(second), .. }
             | Body::Gather { data: first, indices: second }
             | Body::Custom { x: first, parameters: second, .. } => smallvec![first, second],
+            Body::Winograd(body) => {
+                let Winograd { sources, weights, transformed, .. } = body.$borrow();
+                sources.$iterate().map(|Source { x, .. }| x).chain([weights, transformed]).collect()
+            }
             Body::Resample { x, tables } => [x].into_iter().chain(tables.$iterate()).collect(),
             Body::Reduce { x, .. } | Body::Window { x, .. } | Body::Normalize { x, .. } => smallvec![x],
         }
@@ -148,11 +156,11 @@ macro_rules! body_views {
 
 impl Body {
     pub fn views(&self) -> SmallVec<[&View; 3]> {
-        body_views!(self, iter)
+        body_views!(self, iter, as_ref)
     }
 
     pub fn views_mut(&mut self) -> SmallVec<[&mut View; 3]> {
-        body_views!(self, iter_mut)
+        body_views!(self, iter_mut, as_mut)
     }
 
     /// The type of its value; a Map has none, and a Custom's is the output's.
@@ -171,7 +179,7 @@ impl Body {
             Self::Map => "map",
             Self::Reduce { .. } => "reduce",
             Self::Gemm { .. } => "gemm",
-            Self::Conv { .. } => "conv",
+            Self::Conv { .. } | Self::Winograd(_) => "conv",
             Self::Window { op: WindowOp::Depthwise(_), .. } => "depthwise",
             Self::Window { .. } => "pool",
             Self::Normalize { .. } => "normalize",
@@ -209,6 +217,7 @@ impl Kernel {
             Body::Reduce { x, .. } => x.dims[self.out.rank()..].iter().product(),
             Body::Gemm { a, .. } => a.dims[a.rank() - 1],
             Body::Conv { weights, .. } => weights.dims[2],
+            Body::Winograd(body) => body.weights.dims[2] * if body.pools { 4 } else { 1 },
             Body::Window { geometry, .. } => geometry.taps(),
         }
     }
@@ -222,6 +231,7 @@ impl Kernel {
                 2 * (down * x.dims[2] / self.out.dims[2] + across)
             }
             Body::Gemm { .. } | Body::Conv { .. } | Body::Window { op: WindowOp::Depthwise(_), .. } => 2 * self.depth(),
+            Body::Winograd(_) => 2 * self.depth(),
             Body::Reduce { .. } | Body::Window { .. } => self.depth(),
             Body::Normalize { .. } => 5,
         };

@@ -27,6 +27,20 @@ pub struct Step {
     pub kernel: Kernel,
     /// The graph nodes whose work it does.
     pub nodes: SmallVec<[usize; 4]>,
+    /// The temporaries that it computes in passing.
+    pub absorbed: Vec<usize>,
+}
+
+impl Step {
+    pub fn new(kernel: Kernel, node: Option<usize>) -> Self {
+        Self { kernel, nodes: node.into_iter().collect(), absorbed: Vec::new() }
+    }
+
+    /// Notes that this step does the work of `producer` too.
+    pub fn absorb(&mut self, producer: Self) {
+        self.nodes.extend(producer.nodes);
+        self.absorbed.extend(producer.absorbed.into_iter().chain([producer.kernel.out.buffer]));
+    }
 }
 
 #[derive(Default)]
@@ -98,7 +112,7 @@ impl Builder<'_> {
         if known && work <= self.folder.map_or(SMALL_WORK, |(_, limit)| limit) {
             return self.evaluate(out.buffer, &kernels, self.folder.filter(|_| work > SMALL_WORK).map(|(cpu, _)| cpu));
         }
-        self.steps.extend(kernels.into_iter().map(|kernel| Step { kernel, nodes: self.node.into_iter().collect() }));
+        self.steps.extend(kernels.into_iter().map(|kernel| Step::new(kernel, self.node)));
         Ok(())
     }
 

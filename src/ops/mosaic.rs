@@ -63,7 +63,7 @@ pub fn mosaic(b: &mut Builder, c: Call) -> Result<Outputs> {
         let made = later.iter().rposition(|step| step.kernel.out.buffer == tile.buffer);
         let place = picture.narrow(0, row, tile.dims[0]).narrow(1, column, tile.dims[1]);
         runs.push(later.split_off(made.map_or(later.len(), |step| step + 1)));
-        runs.push(vec![Step { kernel: b.copy_kernel(tile.clone(), place), nodes: b.node.into_iter().collect() }]);
+        runs.push(vec![Step::new(b.copy_kernel(tile.clone(), place), b.node)]);
     }
     b.steps = later.into_iter().chain(runs.into_iter().rev().flatten()).collect();
     one(out)

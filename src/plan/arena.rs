@@ -13,13 +13,13 @@ pub fn place(steps: &[Step], buffers: &[Buffer], reuse: bool) -> (Vec<Option<usi
     };
     let mut last_use = vec![None; buffers.len()];
     for (index, step) in steps.iter().enumerate() {
-        step.kernel.reads().for_each(|view| last_use[view.buffer] = Some(index));
+        step.kernel.reads().chain([&step.kernel.out]).for_each(|view| last_use[view.buffer] = Some(index));
     }
     let (mut offsets, mut space) = (vec![None; buffers.len()], FreeSpace::default());
     for (index, step) in steps.iter().enumerate() {
         let out = step.kernel.out.buffer;
         offsets[out] = offsets[out].or_else(|| size(out).map(|size| space.take(size)));
-        for view in step.kernel.reads() {
+        for view in step.kernel.reads().chain([&step.kernel.out]) {
             if last_use[view.buffer].take_if(|last| *last == index && reuse).is_some()
                 && let (Some(offset), Some(size)) = (offsets[view.buffer], size(view.buffer))
             {

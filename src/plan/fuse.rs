@@ -15,12 +15,11 @@ enum Readers {
     Many,
 }
 
-/// Gives, for each buffer that is no longer stored, the index of the remaining step that computes it in passing.
-pub fn fuse(steps: &mut Vec<Step>, buffers: &[Buffer], removable: &[bool]) -> Vec<Option<usize>> {
+/// Only `removable` buffers may cease to be stored.
+pub fn fuse(steps: &mut Vec<Step>, buffers: &[Buffer], removable: &[bool]) {
     let mut writers = vec![0usize; buffers.len()];
     steps.iter().for_each(|step| writers[step.kernel.out.buffer] += 1);
     let mut readers = vec![Readers::None; buffers.len()];
-    let mut fused_into = vec![None; buffers.len()];
     // Last step first.
     let mut kept: Vec<Step> = Vec::new();
     while let Some(step) = steps.pop() {
@@ -43,21 +42,18 @@ pub fn fuse(steps: &mut Vec<Step>, buffers: &[Buffer], removable: &[bool]) -> Ve
         match merged {
             Some((reader, kernel)) => {
                 kept[reader].kernel = kernel;
-                kept[reader].nodes.extend(step.nodes);
-                fused_into[out] = Some(reader);
+                kept[reader].absorb(step);
             }
             None => kept.push(step),
         }
     }
-    fused_into.iter_mut().flatten().for_each(|index| *index = kept.len() - 1 - *index);
     steps.extend(kept.into_iter().rev());
     for step in steps {
         peephole::simplify(&mut step.kernel.expr);
     }
-    fused_into
 }
 
-fn fills(view: &View, buffer: &Buffer) -> bool {
+pub fn fills(view: &View, buffer: &Buffer) -> bool {
     matches!(buffer, Buffer::Temporary { bytes } if view.len() * view.dtype.size() == *bytes)
 }
 

@@ -60,7 +60,7 @@ fn place_output(b: &mut Builder, index: usize, view: &View, row_stride: Option<u
     } else if !view.is_empty() {
         let out = View::dense(b.add_buffer(Buffer::Output(index)), view.dtype, &view.dims).with_row_stride(row_stride);
         let kernel = b.copy_kernel(view.clone(), out);
-        b.steps.push(Step { kernel, nodes: SmallVec::new() });
+        b.steps.push(Step::new(kernel, None));
     }
 }
 

@@ -1,11 +1,13 @@
 //! From a graph and the shapes of its inputs to a list of kernels over a few buffers.
 
 mod arena;
+mod bands;
 mod fuse;
 mod lower;
 mod peephole;
 mod rewrite;
 mod simplify;
+mod winograd;
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -14,8 +16,10 @@ pub use lower::{PlannedInput, deciding_inputs};
 pub use simplify::{simplify, unsupported};
 use smallvec::SmallVec;
 
+pub use self::bands::Banding;
+use self::winograd::Derived;
 use crate::error::Result;
-use crate::kernel::{Kernel, View};
+use crate::kernel::{DeviceKind, Kernel, View};
 use crate::ops::{Buffer, Step};
 use crate::program::{Graph, Storage};
 use crate::tensor::{DType, Dims};
@@ -23,12 +27,35 @@ use crate::tensor::{DType, Dims};
 /// The buffer that holds every temporary. The inputs follow it, then the outputs, then the constants.
 pub const ARENA: usize = 0;
 
+/// What a plan is optimised for.
+#[derive(Clone, Copy)]
+pub struct Target {
+    pub has_winograd: bool,
+    pub banding: Banding,
+}
+
+impl Target {
+    /// Fused, but with no strategy of any device's.
+    pub const GENERAL: Self = Self { has_winograd: false, banding: Banding { large_bytes: usize::MAX, pixels: 1 } };
+
+    /// The CPU's bands are to stay in the cache. A GPU's only save memory, and each must fill the chip.
+    pub fn new(device: DeviceKind, threads: usize, band_bytes: Option<usize>) -> Self {
+        let is_cpu = device == DeviceKind::Cpu;
+        let (usual_bytes, usual_pixels) = if is_cpu { (16 << 20, 1024 * threads) } else { (256 << 20, 128 << 10) };
+        let large_bytes = band_bytes.unwrap_or(usual_bytes);
+        let pixels = (large_bytes.min(usual_bytes) / (usual_bytes / usual_pixels)).max(1);
+        Self { has_winograd: is_cpu, banding: Banding { large_bytes, pixels } }
+    }
+}
+
 pub struct Plan {
     pub kernels: Vec<Kernel>,
     /// For each kernel, the indices of the graph nodes whose work it does, in order.
     pub nodes: Vec<SmallVec<[usize; 4]>>,
     pub outputs: Vec<(DType, Dims)>,
     pub constants: Vec<Arc<Storage>>,
+    /// Those of the constants that must be computed before a run.
+    pub derived: Vec<Derived>,
     pub arena_bytes: usize,
     /// What became of each graph value.
     pub fates: Vec<Fate>,
@@ -48,31 +75,33 @@ pub enum Fate {
 }
 
 impl Plan {
-    /// With `optimize` off, nothing is fused and no memory is reused. Tensors whose names are `pinned` stay stored.
+    /// Without a `target`, nothing is fused and no memory is reused. Tensors whose names are `pinned` stay stored.
     ///
     /// `output_strides` has the row strides of the first outputs. The others are dense.
     pub fn new(
         graph: &Graph,
         inputs: &[PlannedInput],
         output_strides: &[Option<usize>],
-        optimize: bool,
+        target: Option<Target>,
         pinned: &dyn Fn(&str) -> bool,
     ) -> Result<Self> {
-        let lower::Lowered { buffers, mut steps, values } = lower::lower(graph, inputs, output_strides)?;
-        let mut removable: Vec<_> = buffers.iter().map(|buffer| matches!(buffer, Buffer::Temporary { .. })).collect();
+        let lower::Lowered { mut buffers, mut steps, values } = lower::lower(graph, inputs, output_strides)?;
+        let mut is_pinned = vec![false; buffers.len()];
         for (_, view) in graph.values.iter().zip(&values).filter(|(value, _)| pinned(&value.name)) {
-            view.iter().for_each(|view| removable[view.buffer] = false);
+            view.iter().for_each(|view| is_pinned[view.buffer] = true);
         }
-        let fused_into =
-            if optimize { fuse::fuse(&mut steps, &buffers, &removable) } else { vec![None; buffers.len()] };
-        let (offsets, arena_bytes) = arena::place(&steps, &buffers, optimize);
+        let derived = target.map_or(Vec::new(), |target| optimize(&mut steps, &mut buffers, is_pinned, target));
+        let (offsets, arena_bytes) = arena::place(&steps, &buffers, target.is_some());
         let outputs = graph.outputs.iter().filter_map(|port| values[port.value].as_ref());
         let outputs: Vec<_> = outputs.map(|view| (view.dtype, view.dims.clone())).collect();
 
         let mut numbering =
             Numbering { graph, buffers: &buffers, offsets, constants: Vec::new(), known: HashMap::new() };
-        let mut last_writer = vec![None; buffers.len()];
-        steps.iter().enumerate().for_each(|(index, step)| last_writer[step.kernel.out.buffer] = Some(index));
+        let (mut last_writer, mut fused_into) = (vec![None; buffers.len()], vec![None; buffers.len()]);
+        for (index, step) in steps.iter().enumerate() {
+            last_writer[step.kernel.out.buffer] = Some(index);
+            step.absorbed.iter().for_each(|&buffer| fused_into[buffer] = Some(index));
+        }
         let fate = |view: Option<View>| {
             let Some(mut view) = view else { return Fate::Folded };
             match (&buffers[view.buffer], last_writer[view.buffer], fused_into[view.buffer]) {
@@ -98,7 +127,7 @@ impl Plan {
         }
 
         let (mut kernels, mut all_nodes) = (Vec::with_capacity(steps.len()), Vec::with_capacity(steps.len()));
-        for (index, Step { mut kernel, mut nodes }) in steps.into_iter().enumerate() {
+        for (index, Step { mut kernel, mut nodes, .. }) in steps.into_iter().enumerate() {
             for view in kernel.views_mut() {
                 numbering.renumber(view);
             }
@@ -110,8 +139,27 @@ impl Plan {
             kernels.push(kernel);
             all_nodes.push(nodes);
         }
-        Ok(Self { kernels, nodes: all_nodes, outputs, constants: numbering.constants, arena_bytes, fates })
+        Ok(Self { kernels, nodes: all_nodes, outputs, constants: numbering.constants, derived, arena_bytes, fates })
     }
+}
+
+fn optimize(
+    steps: &mut Vec<Step>,
+    buffers: &mut Vec<Buffer>,
+    mut is_pinned: Vec<bool>,
+    target: Target,
+) -> Vec<Derived> {
+    let derived = if target.has_winograd { winograd::substitute(steps, buffers) } else { Vec::new() };
+    is_pinned.resize(buffers.len(), false);
+    let is_temporary = buffers.iter().map(|buffer| matches!(buffer, Buffer::Temporary { .. }));
+    let removable: Vec<_> =
+        is_temporary.zip(is_pinned).map(|(is_temporary, is_pinned)| is_temporary && !is_pinned).collect();
+    fuse::fuse(steps, buffers, &removable);
+    if !derived.is_empty() {
+        winograd::merge_pools(steps, &removable);
+    }
+    bands::split(steps, buffers, &removable, target.banding);
+    derived
 }
 
 /// Turns the builder's many buffers into the few that a run is given.

@@ -3,6 +3,8 @@
 
 use std::sync::{Arc, Mutex, Weak};
 
+use once_cell::sync::OnceCell;
+
 use super::Source;
 use crate::error::Result;
 use crate::kernel::{Backend, Location, Memory, View};
@@ -14,21 +16,47 @@ pub struct Storage {
     held: Held,
     /// Copies on devices, by the address of the back end. Plans own them.
     copies: Mutex<Vec<(usize, Weak<dyn Memory>)>>,
+    /// Another packing of the same weights. Plans own that too.
+    derived: Mutex<Weak<Self>>,
 }
 
 enum Held {
     Owned(HostMemory),
     /// Not aligned, and only during the load.
     Borrowed(Source),
+    /// This many bytes, which are computed when they are first needed.
+    Pending(usize, OnceCell<Arc<Storage>>),
 }
 
 impl Storage {
+    fn new(held: Held) -> Arc<Self> {
+        Arc::new(Self { held, copies: Mutex::default(), derived: Mutex::default() })
+    }
+
     pub fn owned(memory: HostMemory) -> Arc<Self> {
-        Arc::new(Self { held: Held::Owned(memory), copies: Mutex::default() })
+        Self::new(Held::Owned(memory))
     }
 
     pub fn borrowed(source: Source) -> Arc<Self> {
-        Arc::new(Self { held: Held::Borrowed(source), copies: Mutex::default() })
+        Self::new(Held::Borrowed(source))
+    }
+
+    /// The storage of `bytes` that is made from this one, shared with whoever still holds it. It is empty until settled.
+    pub fn derived(&self, bytes: usize) -> Arc<Self> {
+        let mut known = lock(&self.derived);
+        let derived = known.upgrade().unwrap_or_else(|| Self::new(Held::Pending(bytes, OnceCell::new())));
+        *known = Arc::downgrade(&derived);
+        derived
+    }
+
+    /// Gives derived storage its contents, unless it has them.
+    pub fn settle(&self, compute: impl FnOnce() -> Result<Arc<Self>>) -> Result<()> {
+        let Held::Pending(_, contents) = &self.held else { unreachable!("only derived storage is settled") };
+        contents.get_or_try_init(compute).map(drop)
+    }
+
+    pub fn size(&self) -> usize {
+        if let Held::Pending(bytes, _) = self.held { bytes } else { self.bytes().len() }
     }
 
     pub fn is_borrowed(&self) -> bool {
@@ -39,6 +67,7 @@ impl Storage {
         match &self.held {
             Held::Owned(memory) => memory,
             Held::Borrowed(source) => &source.bytes,
+            Held::Pending(_, contents) => contents.get().map_or(&[], |contents| contents.bytes()),
         }
     }
 

@@ -65,6 +65,11 @@ impl Epilogue {
         Self { direct: current == Some(expr.result()) && rest.out.is_plain(group_rows), stages, rest }
     }
 
+    /// Whether tiles go from the registers to the output.
+    pub fn is_direct(&self) -> bool {
+        self.direct
+    }
+
     pub fn scratch_bytes(&self) -> usize {
         if self.direct { 0 } else { self.rest.scratch_bytes() }
     }
@@ -132,22 +137,27 @@ macro_rules! for_tile {
 }
 pub(crate) use for_tile;
 
-impl Position {
+/// Says where the accumulators of a tile belong.
+pub trait Place: Copy {
     /// The address and the lane count of one of the `N` vectors in a row.
-    #[inline(always)]
-    pub fn locate<S: Isa, const N: usize>(self, strip: Strip, row: usize, vector: usize) -> (*mut f32, usize) {
-        let lanes = Vector::<S>::LANES;
-        let start = strip.at::<f32>(self.row + row.min(self.rows - 1), 0).wrapping_add(self.column + vector * lanes);
-        (start, if vector + 1 < N { lanes } else { self.columns - vector * lanes })
-    }
+    fn locate<S: Isa, const N: usize>(self, strip: Strip, row: usize, vector: usize) -> (*mut f32, usize);
 
     /// # Safety
     /// The strip holds this tile.
     #[inline(always)]
-    pub unsafe fn load<S: Isa, const N: usize>(self, isa: S, strip: Strip, row: usize, vector: usize) -> Vector<S> {
+    unsafe fn load<S: Isa, const N: usize>(self, isa: S, strip: Strip, row: usize, vector: usize) -> Vector<S> {
         let (source, count) = self.locate::<S, N>(strip, row, vector);
         // SAFETY: promised by the caller.
         unsafe { Vector::load_first(isa, source, count) }
+    }
+}
+
+impl Place for Position {
+    #[inline(always)]
+    fn locate<S: Isa, const N: usize>(self, strip: Strip, row: usize, vector: usize) -> (*mut f32, usize) {
+        let lanes = Vector::<S>::LANES;
+        let start = strip.at::<f32>(self.row + row.min(self.rows - 1), 0).wrapping_add(self.column + vector * lanes);
+        (start, if vector + 1 < N { lanes } else { self.columns - vector * lanes })
     }
 }
 
@@ -160,7 +170,12 @@ impl Finish {
     /// # Safety
     /// The tile lies in the block that this was placed at.
     #[inline(always)]
-    pub unsafe fn store<S: Isa, const R: usize, const N: usize>(&self, isa: S, mut tile: Tile<S, R, N>, at: Position) {
+    pub unsafe fn store<S: Isa, const R: usize, const N: usize>(
+        &self,
+        isa: S,
+        mut tile: Tile<S, R, N>,
+        at: impl Place,
+    ) {
         // SAFETY: each strip holds the block.
         unsafe {
             for stage in self.stages.iter().take(self.count) {

@@ -7,5 +7,5 @@ mod logarithm;
 mod operations;
 
 pub(crate) use epilogue::for_tile;
-pub use epilogue::{Epilogue, Finish, Position, Tile};
+pub use epilogue::{Epilogue, Finish, Place, Position, Tile};
 pub use interpreter::Interpreter;

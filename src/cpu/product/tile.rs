@@ -2,7 +2,7 @@
 //!
 //! The left operand is read where it lies, one broadcast at a time. The right operand is packed in panels.
 
-use crate::cpu::elementwise::{Finish, Position, Tile, for_tile};
+use crate::cpu::elementwise::{Finish, Place, Position, Tile, for_tile};
 use crate::cpu::grid::Strip;
 use crate::cpu::patches::Segment;
 use crate::cpu::simd::{Isa, Pack, Vector, prefetch};

@@ -11,7 +11,7 @@ use super::{Executor, Input, PlanReport, Program, StepReport};
 use crate::error::Result;
 use crate::handle::Handle;
 use crate::kernel::{Backend, View};
-use crate::plan::{Fate, Plan, PlannedInput};
+use crate::plan::{Fate, Plan, PlannedInput, Target};
 use crate::program::{Constant, Graph, Port, ValueId};
 use crate::tensor::Tensor;
 
@@ -60,7 +60,7 @@ impl<'a> Inspection<'a> {
     pub fn layouts(&self) -> Result<Vec<Option<View>>> {
         let view = |fate| if let Fate::Input(view) | Fate::Stored { view, .. } = fate { Some(*view) } else { None };
         let graph = Graph { outputs: Vec::new(), ..self.graph().clone() };
-        let unfused = Plan::new(&graph, &self.prepared.inputs, &[], false, &|_| false)?;
+        let unfused = Plan::new(&graph, &self.prepared.inputs, &[], None, &|_| false)?;
         Ok(unfused.fates.into_iter().map(view).collect())
     }
 
@@ -92,7 +92,7 @@ impl Program {
             Ok(PlannedInput { dtype: input.dtype(), dims: input.dims().into(), row_stride: None, value })
         };
         let planned = inputs.iter().zip(&self.0.deciding_inputs).map(planned).collect::<Result<Vec<_>>>()?;
-        let plan = Plan::new(&graph, &planned, &[], true, &|_| false)?;
+        let plan = Plan::new(&graph, &planned, &[], Some(Target::GENERAL), &|_| false)?;
         let mut run = HostRun::new(&graph, &plan, inputs)?;
         (0..plan.kernels.len()).try_for_each(|step| run.step(step, cpu))?;
         run.outputs()

@@ -8,6 +8,7 @@ pub mod linear;
 
 use std::ops::Range;
 
+use super::winograd::Winograd;
 use super::{Body, Expr, Geometry, Kernel, Location, MAX_INSTRUCTIONS, Matrix, NormalizeOp, Op, PANEL};
 use super::{ReduceOp, View, WindowOp};
 use crate::error::{Error, Result, error};
@@ -38,6 +39,7 @@ pub unsafe fn run_elements(kernel: &Kernel, buffers: &[Location], elements: Rang
             }
             Body::Gemm { a, b } => memory.gemm(a, b, &kernel.out, index),
             Body::Conv { x, weights, geometry } => memory.conv(x, weights, geometry, &kernel.out, index),
+            Body::Winograd(body) => memory.winograd(body, &kernel.out, index),
             Body::Window { op, x, geometry } => memory.window(op, x, geometry, &kernel.out, index),
             Body::Normalize { op, x } => {
                 let len = x.dims[x.rank() - 1];
@@ -141,6 +143,24 @@ impl Buffers<'_> {
             })
         });
         sum(x.dtype, products)
+    }
+
+    /// By the plain sums, not the method.
+    fn winograd(self, body: &Winograd, out: &View, index: usize) -> Number {
+        let ([image, _, row, column], side) = (output_coordinates(out, index), 1 + usize::from(body.pools));
+        let inputs =
+            || body.sources.iter().flat_map(|source| (0..source.x.dims[4]).map(move |channel| (source, channel)));
+        let value = |at: usize| {
+            let terms = (0..9).flat_map(|tap| inputs().map(move |input| (tap, input))).enumerate();
+            let products = terms.filter_map(|(term, (tap, (source, channel)))| {
+                let reach = [row * side + at / side + tap / 3, column * side + at % side + tap % 3];
+                let ([y, x], dims) = (source.pixel(reach, body.pads)?, &source.x.dims);
+                let input = self.get(&source.x, ((image * dims[2] + y) * dims[3] + x) * dims[4] + channel);
+                Some(binary(Op::Mul, input, self.packed(&body.weights, 0, term, index % out.dims[4])))
+            });
+            sum(DType::F32, products)
+        };
+        reduce(ReduceOp::Max, DType::F32, (0..side * side).map(value))
     }
 
     fn resample(self, x: &View, tables: &[View; 2], out: &View, index: usize) -> Number {

@@ -54,7 +54,7 @@ pub fn custom(b: &mut Builder, c: Call) -> Result<Outputs> {
     if !out.is_empty() {
         // Not through `emit`, which would evaluate it on constants: the code may differ from call to call.
         let kernel = Kernel::plain(Body::Custom { code: code.clone(), x, parameters }, out.clone());
-        b.steps.push(Step { kernel, nodes: b.node.into_iter().collect() });
+        b.steps.push(Step::new(kernel, b.node));
     }
     one(out)
 }

@@ -49,6 +49,7 @@ impl Lowering<'_> {
             Body::Reduce { op, x } => self.reduce(kernel, *op, x),
             Body::Resample { x, tables } => self.resample(kernel, x, tables),
             Body::Custom { code, x, parameters } => self.custom(kernel, code, x, parameters),
+            Body::Winograd(_) => unreachable!("only plans for the CPU have one"),
             body if input_type != DType::F32 => {
                 Err(error!(NotImplemented, "Vulkan computes {} in f32, not in {input_type}", body.name()))
             }

@@ -1,0 +1,341 @@
+//! 3x3 convolution by Winograd's F(4x4, 3x3), after Lavin and Gray: 36 multiplications for 16 outputs, in place of 144.
+//!
+//! A task is a few dozen tiles. It transforms them, multiplies at each pair of points and transforms back, all in
+//! scratch memory that stays in the L2 cache. A source that is upsampled is read at its own size, and needs only 25.
+
+mod input;
+mod multiply;
+mod transform;
+mod upcoming;
+
+use std::ops::Range;
+
+use smallvec::SmallVec;
+
+use self::input::Input;
+use self::multiply::{Channels, most_rows, pitch};
+use self::transform::{CANCELLING_POINT, from_points, is_finite, pool};
+use self::upcoming::Upcoming;
+use super::elementwise::{Epilogue, Finish, Interpreter, Place, Tile};
+use super::grid::{Block, Grid, Origin, Strip};
+use super::simd::{Isa, Pack, Vector};
+use super::step::{Context, Scratch, Split, Step, pieces};
+use crate::kernel::winograd::{POINTS, TILE, Winograd};
+use crate::kernel::{Kernel, PANEL};
+
+/// Enough tiles to make up for fetching the weights, and few enough that their transforms stay in the cache.
+const TASK_TILES: usize = 24;
+
+pub struct Convolution<S> {
+    isa: S,
+    inputs: Vec<Input>,
+    /// Those that count at any pair of points, and those that count at the cancelling one.
+    channels: [Vec<Channels>; 2],
+    depth: usize,
+    weights: Origin,
+    transformed: Origin,
+    output: Output,
+    out: Grid,
+    /// The output's height and width, and those of a tile.
+    size: [usize; 2],
+    side: usize,
+    tiles: Split,
+    columns: Split,
+}
+
+enum Output {
+    FromRegisters(Epilogue),
+    Interpreted(Interpreter),
+}
+
+/// Tiles that follow each other in one row: the first one's image, row and column, and their places in the task.
+struct Run {
+    first: [usize; 3],
+    places: Range<usize>,
+}
+
+impl<S: Isa> Convolution<S> {
+    const WIDTH: usize = S::TILE_VECTORS * S::F32_LANES;
+
+    pub fn new(isa: S, kernel: &Kernel, body: &Winograd, threads: usize) -> Self {
+        let [images, _, height, width, outputs] = kernel.out.dims[..] else { unreachable!("it is channels-last") };
+        let count = images * height.div_ceil(body.side()) * width.div_ceil(body.side());
+        let (tiles, columns) = Self::split(count, outputs, threads);
+        let (mut inputs, mut depth, mut offset) = (Vec::new(), 0, 0);
+        for source in &body.sources {
+            let vectors = pieces(depth..depth + source.x.dims[4], S::F32_LANES).map(|range| {
+                offset += tiles.size * pitch::<S>();
+                Channels { first: range.start, len: range.len(), offset: offset - tiles.size * pitch::<S>() }
+            });
+            inputs.push(Input::new(source, body.pads, vectors.collect()));
+            depth += source.x.dims[4];
+        }
+        let channels = [false, true].map(|cancels| {
+            let counted = inputs.iter().filter(|input| !(cancels && input.source.is_doubled));
+            counted.flat_map(|input| input.channels.iter().copied()).collect()
+        });
+        let output = match Epilogue::new(kernel, height * width) {
+            epilogue if epilogue.is_direct() => Output::FromRegisters(epilogue),
+            _ => Output::Interpreted(Interpreter::new(&kernel.expr, &kernel.out)),
+        };
+        let (weights, transformed) = (Origin::new(&body.weights), Origin::new(&body.transformed));
+        let (size, side) = ([height, width], body.side());
+        Self {
+            isa,
+            inputs,
+            channels,
+            depth,
+            weights,
+            transformed,
+            output,
+            out: Grid::new(&kernel.out),
+            size,
+            side,
+            tiles,
+            columns,
+        }
+    }
+
+    /// Where tiles are too few to share evenly, threads take some output channels each and repeat the transform.
+    fn split(tiles: usize, outputs: usize, threads: usize) -> (Split, Split) {
+        let (rows, fewest) = (most_rows::<S>(Self::strips(outputs).size / S::F32_LANES), tiles.div_ceil(TASK_TILES));
+        let time = |(tiles, columns): &(Split, Split)| {
+            // Fetching the weights costs about as much as three tiles more, and the transform as a panel more.
+            let each = (tiles.size + 3 + usize::from(tiles.size % rows > 0)) * (columns.size + PANEL);
+            (tiles.count() * columns.count()).div_ceil(threads) * each
+        };
+        let by_tiles = [(fewest, rows), (fewest, 2), (fewest.next_multiple_of(threads), 2)]
+            .map(|(count, unit)| Split::new(tiles, tiles.div_ceil(count), unit));
+        let by_columns =
+            (1..=threads.min(outputs.div_ceil(PANEL))).map(|count| Split::new(outputs, outputs.div_ceil(count), PANEL));
+        let splits = by_columns.flat_map(|columns| by_tiles.map(|tiles| (tiles, columns)));
+        splits.min_by_key(time).expect("there is a thread")
+    }
+
+    fn strips(columns: usize) -> Split {
+        Split::new(columns, Self::WIDTH, S::F32_LANES)
+    }
+
+    /// The floats of scratch for the transformed inputs, the sums, and outputs that wait for the interpreter.
+    fn scratch_sizes(&self) -> [usize; 3] {
+        let spilled = if let Output::Interpreted(_) = self.output { TILE * TILE * Self::WIDTH } else { 0 };
+        [self.channels[0].len() * pitch::<S>(), S::TILE_VECTORS * pitch::<S>(), spilled]
+            .map(|each| each * self.tiles.size)
+    }
+
+    fn runs(&self, tiles: Range<usize>) -> impl Iterator<Item = Run> {
+        let ([down, across], mut tile) = (self.size.map(|size| size.div_ceil(self.side)), tiles.start);
+        std::iter::from_fn(move || {
+            let first = [tile / (down * across), tile / across % down, tile % across];
+            let places = tile - tiles.start..tiles.len().min(tile - tiles.start + across - first[2]);
+            tile += places.len();
+            (!places.is_empty()).then_some(Run { first, places })
+        })
+    }
+
+    unsafe fn multiply(
+        &self,
+        context: &Context,
+        tiles: usize,
+        columns: &Range<usize>,
+        [inputs, sums]: [*mut f32; 2],
+        upcoming: &mut Upcoming,
+    ) {
+        let (transformed, next_point) = (self.transformed.at(context, 0).cast::<f32>(), self.depth * PANEL);
+        let start =
+            |column: usize| transformed.wrapping_add(column / PANEL * POINTS * POINTS * next_point + column % PANEL);
+        let mut weights: SmallVec<[_; 4]> =
+            columns.clone().step_by(S::F32_LANES).map(|at| start(at).cast_const()).collect();
+        for point in 0..POINTS * POINTS {
+            let cancels = point / POINTS == CANCELLING_POINT || point % POINTS == CANCELLING_POINT;
+            let [inputs, sums] = [inputs, sums].map(|start| start.wrapping_add(point * S::F32_LANES));
+            let channels = &self.channels[usize::from(cancels)];
+            // SAFETY: passed on.
+            unsafe {
+                multiply::run(
+                    self.isa,
+                    &multiply::Job { channels, inputs, tiles, weights: &weights, next_point, sums },
+                    upcoming,
+                )
+            };
+            weights.iter_mut().for_each(|weights| *weights = weights.wrapping_add(next_point));
+        }
+    }
+
+    /// The numbers of the output pixels in each of a run's rows, and its height and width.
+    fn pixels(&self, run: &Run) -> (impl Fn(usize) -> Range<usize> + use<S>, [usize; 2]) {
+        let ([image, row, column], [height, width]) = (run.first, self.size);
+        let (top, left) = (row * self.side, column * self.side);
+        let size = [self.side.min(height - top), (run.places.len() * self.side).min(width - left)];
+        let first = (image * height + top) * width + left;
+        (move |row| first + row * width..first + row * width + size[1], size)
+    }
+
+    fn upcoming(&self, context: &Context, piece: usize) -> Upcoming {
+        let written = self.runs(self.tiles.piece(piece)).flat_map(|run| {
+            let (pixels, [rows, columns]) = self.pixels(&run);
+            let strips = (0..rows).map(move |row| self.out.strip(context, pixels(row).start, 0));
+            strips.map(move |strip| strip.start.cast_const()..strip.at::<u8>(columns, 0).cast_const())
+        });
+        let read = self
+            .runs(self.tiles.piece((piece + 1) % self.tiles.count()))
+            .flat_map(|run| self.inputs.iter().flat_map(move |input| input.rows(context, run.first, run.places.len())));
+        Upcoming::new(written.chain(read))
+    }
+
+    /// Takes a run's sums back to pixels, and stores them.
+    unsafe fn finish(
+        &self,
+        context: &Context,
+        run: &Run,
+        columns: &Range<usize>,
+        [sums, spilled]: [*mut f32; 2],
+        scratch: Scratch,
+    ) {
+        let (pixels, size) = self.pixels(run);
+        let (width, block) = (self.size[1], |row| Block { rows: pixels(row), columns: columns.clone() });
+        let spill = Strip::dense(spilled, 4, columns.len());
+        // SAFETY: passed on.
+        unsafe {
+            match &self.output {
+                Output::FromRegisters(epilogue) => {
+                    self.store(context, run, columns, sums, &epilogue.place(context, &block(0), spill), size, width)
+                }
+                Output::Interpreted(interpreter) => {
+                    self.store(context, run, columns, sums, &Finish::keeping(spill), size, size[1]);
+                    for row in 0..size[0] {
+                        interpreter.run(self.isa, context, &block(row), Some(spill.from(row * size[1], 0)), scratch);
+                    }
+                }
+            }
+        }
+    }
+
+    /// `finish` is placed at the run's first pixel. The run covers `size` pixels, whose rows are `row_pitch` apart there.
+    #[expect(clippy::too_many_arguments, reason = "it is the inner loop of `finish`")]
+    #[inline(never)]
+    unsafe fn store(
+        &self,
+        context: &Context,
+        run: &Run,
+        columns: &Range<usize>,
+        sums: *const f32,
+        finish: &Finish,
+        size: [usize; 2],
+        row_pitch: usize,
+    ) {
+        let isa = self.isa;
+        isa.enter(
+            #[inline(always)]
+            // SAFETY: passed on; a patch leaves out what lies past the image.
+            || unsafe {
+                let mut sums = sums.add(run.places.start * columns.len().div_ceil(S::F32_LANES) * pitch::<S>());
+                for (index, pixels) in pieces(0..size[1], self.side).enumerate() {
+                    for lanes in pieces(0..columns.len(), S::F32_LANES) {
+                        let mut tile = from_points(isa, sums);
+                        if !is_finite(&tile) {
+                            let [image, row, column] = run.first;
+                            tile = self.directly(context, [image, row, column + index], columns.start + lanes.start);
+                        }
+                        let (first, column, size) = (pixels.start, lanes.start, [size[0], pixels.len()]);
+                        let whole = Patch { first, row_pitch, column, part: None };
+                        let part = Patch { part: Some((size, lanes.len())), ..whole };
+                        match (self.side == TILE, size == [self.side; 2] && lanes.len() == S::F32_LANES) {
+                            (true, true) => finish.store(isa, tile, whole),
+                            (true, false) => finish.store(isa, tile, part),
+                            (false, true) => finish.store(isa, pool(tile), whole),
+                            (false, false) => finish.store(isa, pool(tile), part),
+                        }
+                        sums = sums.add(pitch::<S>());
+                    }
+                }
+            },
+        );
+    }
+
+    /// The plain sums of a tile. The transform would spread a NaN over all of it, and make NaN of an infinity.
+    #[cold]
+    #[inline(never)]
+    unsafe fn directly(&self, context: &Context, [image, top, left]: [usize; 3], column: usize) -> Tile<S, TILE, TILE> {
+        let isa = self.isa;
+        let weights = self.weights.at(context, 0).cast::<f32>();
+        let weights = weights.wrapping_add(column / PANEL * 9 * self.depth * PANEL + column % PANEL);
+        isa.enter(
+            #[inline(always)]
+            // SAFETY: only pixels inside the sources are read, and panels are padded.
+            || unsafe {
+                let mut tile = [[Vector::splat(isa, 0.0); TILE]; TILE];
+                for (output, sum) in tile.as_flattened_mut().iter_mut().enumerate() {
+                    for (tap, input) in (0..9).flat_map(|tap| self.inputs.iter().map(move |input| (tap, input))) {
+                        let reach = [top * TILE + output / TILE + tap / 3, left * TILE + output % TILE + tap % 3];
+                        let Some(pixel) = input.pixel(context, image, reach) else { continue };
+                        let weights = weights.add((tap * self.depth + input.channels[0].first) * PANEL);
+                        for channel in 0..input.source.x.dims[4] {
+                            let value = Vector::splat(isa, pixel.add(channel).read_unaligned());
+                            *sum = value.mul_add(Vector::load(isa, weights.add(channel * PANEL)), *sum);
+                        }
+                    }
+                }
+                tile
+            },
+        )
+    }
+}
+
+/// A tile whose rows and vectors are the rows and columns of pixels, each with the same channels.
+#[derive(Clone, Copy)]
+struct Patch {
+    first: usize,
+    row_pitch: usize,
+    column: usize,
+    /// The pixels and the lanes that exist, unless all do.
+    part: Option<([usize; 2], usize)>,
+}
+
+impl Place for Patch {
+    #[inline(always)]
+    fn locate<S: Isa, const N: usize>(self, strip: Strip, row: usize, vector: usize) -> (*mut f32, usize) {
+        let start = strip.at::<f32>(self.first + row * self.row_pitch + vector, 0).wrapping_add(self.column);
+        match self.part {
+            None => (start, S::F32_LANES),
+            Some(([rows, columns], lanes)) => (start, if row < rows && vector < columns { lanes } else { 0 }),
+        }
+    }
+}
+
+impl<S: Isa> Step for Convolution<S> {
+    fn strategy(&self) -> String {
+        format!("winograd_f32_{TILE}x{TILE}_{}", S::NAME)
+    }
+
+    fn tasks(&self) -> usize {
+        self.tiles.count() * self.columns.count()
+    }
+
+    fn scratch_bytes(&self) -> usize {
+        let own: usize = self.scratch_sizes().map(Scratch::bytes::<f32>).iter().sum();
+        own + if let Output::Interpreted(interpreter) = &self.output { interpreter.scratch_bytes() } else { 0 }
+    }
+
+    unsafe fn run(&self, task: usize, context: &Context, mut scratch: Scratch) {
+        let (tiles, columns) =
+            (self.tiles.piece(task % self.tiles.count()), self.columns.piece(task / self.tiles.count()));
+        let [inputs, sums, spilled] = self.scratch_sizes().map(|floats| scratch.take::<f32>(floats));
+        let mut upcoming = self.upcoming(context, task % self.tiles.count());
+        // An odd tile out is done twice, since stale scratch could hold subnormal numbers, which are slow.
+        let again = self.runs(tiles.end - tiles.len() % 2..tiles.end).map(|run| (run, tiles.len()));
+        // SAFETY: the scratch was sized for the largest task, and each tile belongs to this one.
+        unsafe {
+            for (run, first) in self.runs(tiles.clone()).map(|run| (run, 0)).chain(again) {
+                let points = inputs.add((first + run.places.start) * pitch::<S>());
+                self.inputs
+                    .iter()
+                    .for_each(|input| input.transform(self.isa, context, run.first, run.places.len(), points));
+            }
+            for strip in pieces(columns.clone(), Self::strips(columns.len()).size) {
+                self.multiply(context, tiles.len().next_multiple_of(2), &strip, [inputs, sums], &mut upcoming);
+                self.runs(tiles.clone()).for_each(|run| self.finish(context, &run, &strip, [sums, spilled], scratch));
+            }
+        }
+    }
+}

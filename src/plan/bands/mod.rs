@@ -1,0 +1,75 @@
+//! Runs the steps of a plan with large tensors in turns, a band of rows each, so that those never exist as a whole.
+//!
+//! A step runs its next band only when another is about to read it. Nothing is computed twice, and the bands of a
+//! kernel give the same values as the whole. Order and lifetimes follow from byte ranges alone, so a layout whose rows
+//! are not outermost merely gains nothing.
+
+mod segments;
+mod slice;
+
+use self::slice::Bands;
+use super::arena;
+use crate::ops::{Buffer, Step};
+
+/// What suits a device.
+#[derive(Clone, Copy)]
+pub struct Banding {
+    /// A plan whose tensors are all smaller runs whole.
+    pub large_bytes: usize,
+    /// The fewest pixels, or rows of a matrix, that keep the device busy.
+    pub pixels: usize,
+}
+
+/// Leaves the plan as it is unless bands save a good part of its memory. Only `removable` buffers are cut up.
+pub fn split(steps: &mut Vec<Step>, buffers: &mut Vec<Buffer>, removable: &[bool], banding: Banding) {
+    let is_large = |step: &Step| {
+        let out = step.kernel.out.buffer;
+        removable[out] && matches!(buffers[out], Buffer::Temporary { bytes } if bytes > banding.large_bytes)
+    };
+    if steps.iter().any(is_large) {
+        let bands = segments::cut(interleave(steps, removable, banding.pixels), buffers, removable);
+        let arena_bytes = |steps: &[Step]| arena::place(steps, buffers, true).1;
+        if arena_bytes(&bands) < arena_bytes(steps) / 4 * 3 {
+            *steps = bands;
+        }
+    }
+}
+
+fn interleave(steps: &[Step], removable: &[bool], pixels: usize) -> Vec<Step> {
+    let (mut writers, mut is_read) = (vec![Vec::new(); removable.len()], vec![false; removable.len()]);
+    for (index, step) in steps.iter().enumerate() {
+        writers[step.kernel.out.buffer].push(index);
+        step.kernel.reads().for_each(|view| is_read[view.buffer] = true);
+    }
+    let mut bands: Vec<_> = steps.iter().map(|step| Bands::new(&step.kernel, pixels, removable)).collect();
+    let (mut ordered, mut waiting) = (Vec::new(), Vec::new());
+    for (index, step) in steps.iter().enumerate() {
+        let waits_for_reader = is_read[step.kernel.out.buffer] && !bands[index].is_at_last();
+        while !waits_for_reader && bands[index].next().is_some() {
+            waiting.push(index);
+            while let Some(&reader) = waiting.last() {
+                let band = &bands[reader];
+                // The last band of a reader completes the tensor, even where it reads only a part.
+                let unwritten = band.next().into_iter().flat_map(|kernel| kernel.reads()).find_map(|view| {
+                    let end = if band.is_at_last() { usize::MAX } else { view.byte_range().end };
+                    writers[view.buffer]
+                        .iter()
+                        .find(|&&writer| bands[writer].unwritten_from().is_some_and(|from| from < end))
+                });
+                match unwritten {
+                    Some(&writer) => waiting.push(writer),
+                    None => {
+                        let absorbed = if band.is_at_last() { steps[reader].absorbed.clone() } else { Vec::new() };
+                        ordered.push(Step {
+                            kernel: bands[reader].take(),
+                            nodes: steps[reader].nodes.clone(),
+                            absorbed,
+                        });
+                        waiting.pop();
+                    }
+                }
+            }
+        }
+    }
+    ordered
+}

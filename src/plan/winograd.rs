@@ -1,0 +1,228 @@
+//! Chooses the convolutions that Winograd's method speeds up, and lets them take over the steps around them.
+
+use std::sync::Arc;
+
+use smallvec::SmallVec;
+
+use super::fuse::fills;
+use crate::error::Result;
+use crate::kernel::winograd::{POINTS, Source, TILE, WEIGHT_TRANSFORM, Winograd};
+use crate::kernel::{Backend, Body, Expr, Geometry, Kernel, Matrix, Op, PANEL, Slide, View, WindowOp};
+use crate::ops::{Buffer, Builder, Step};
+use crate::program::{Constant, Storage};
+use crate::tensor::DType;
+
+const MAX_SOURCES: usize = 4;
+
+/// Weights whose transform a plan reads. It is computed only once the plan is to run, and shared by all plans.
+pub struct Derived {
+    weights: Constant,
+    transformed: Arc<Storage>,
+}
+
+impl Derived {
+    pub fn compute(&self, cpu: &dyn Backend) -> Result<()> {
+        self.transformed.settle(|| {
+            let mut b = Builder { folder: Some((cpu, usize::MAX)), ..Builder::default() };
+            let (panels, len) = (self.weights.view.dims[1], self.weights.view.dims[2] / 9 * PANEL);
+            let taps = b.import(&self.weights).reshape(&[panels, 9, len]).expect("packed weights are dense");
+            let factors = (0..POINTS * POINTS * 9).map(|at| {
+                let (point, tap) = (at / 9, at % 9);
+                WEIGHT_TRANSFORM[point / POINTS][tap / 3] * WEIGHT_TRANSFORM[point % POINTS][tap % 3]
+            });
+            let a = b.literal(DType::F32, &[POINTS * POINTS, 9], factors)?.insert_axis(0, panels);
+            let out = b.compute(Body::Gemm { a, b: Matrix::Strided(taps) }, &[panels, POINTS * POINTS, len])?;
+            Ok(b.as_constant(&out).expect("the builder has no limit").storage)
+        })
+    }
+}
+
+/// Before fusion, while upsampling and concatenation are still plain copies. It leaves those for fusion to drop.
+pub fn substitute(steps: &mut Vec<Step>, buffers: &mut Vec<Buffer>) -> Vec<Derived> {
+    let mut rewriter = Rewriter { writers: vec![SmallVec::new(); buffers.len()], buffers, steps: Vec::new() };
+    let mut derived = Vec::new();
+    for mut step in steps.drain(..) {
+        derived.extend(rewriter.substitute(&mut step));
+        rewriter.push(step);
+    }
+    *steps = rewriter.steps;
+    derived
+}
+
+struct Rewriter<'a> {
+    buffers: &'a mut Vec<Buffer>,
+    steps: Vec<Step>,
+    writers: Vec<SmallVec<[usize; 2]>>,
+}
+
+impl Rewriter<'_> {
+    fn push(&mut self, step: Step) {
+        self.writers[step.kernel.out.buffer].push(self.steps.len());
+        self.steps.push(step);
+    }
+
+    fn add_buffer(&mut self, buffer: Buffer) -> usize {
+        self.buffers.push(buffer);
+        self.writers.push(SmallVec::new());
+        self.buffers.len() - 1
+    }
+
+    fn substitute(&mut self, step: &mut Step) -> Option<Derived> {
+        let Body::Conv { x, weights, geometry: Geometry([depth, rows, columns]) } = step.kernel.body.clone() else {
+            return None;
+        };
+        let Buffer::Constant(storage) = &self.buffers[weights.buffer] else { return None };
+        let is_3x3 = [rows, columns].iter().all(|slide| (slide.taps, slide.stride, slide.dilation) == (3, 1, 1));
+        let is_flat = depth == Slide::POINTWISE && x.dims[1] == 1 && !x.is_empty();
+        if !(is_3x3
+            && is_flat
+            && weights.dims[0] == 1
+            && x.dtype == DType::F32
+            && is_faster(&step.kernel.out, x.dims[4]))
+        {
+            return None;
+        }
+        let dims = [weights.dims[1], POINTS * POINTS, x.dims[4], PANEL];
+        let derived = Derived {
+            transformed: storage.derived(4 * dims.iter().product::<usize>()),
+            weights: Constant { storage: storage.clone(), view: weights.clone() },
+        };
+        let transformed =
+            View::dense(self.add_buffer(Buffer::Constant(derived.transformed.clone())), DType::F32, &dims);
+        let pads = [rows.pad_begin, columns.pad_begin];
+        let sources = self.sources(&x, pads == [1, 1], step);
+        step.kernel.body = Body::Winograd(Box::new(Winograd { sources, weights, transformed, pads, pools: false }));
+        Some(derived)
+    }
+
+    /// What `x` was copied from. The steps that copy become part of `reader`.
+    fn sources(&mut self, x: &View, may_double: bool, reader: &mut Step) -> SmallVec<[Source; 2]> {
+        let source = |x: &View| {
+            let halved = self.halved(x).filter(|_| may_double);
+            (x.buffer, Source { is_doubled: halved.is_some(), x: halved.unwrap_or_else(|| x.clone()) })
+        };
+        let parts = self.parts(x).map(|parts| parts.iter().map(source).collect::<Vec<_>>()).filter(|parts| {
+            // Each part is transformed in whole vectors.
+            let vectors: usize = parts.iter().map(|(_, part)| part.x.dims[4].div_ceil(PANEL)).sum();
+            parts.iter().any(|(_, part)| part.is_doubled) || vectors == x.dims[4].div_ceil(PANEL)
+        });
+        let joined = parts.is_some().then_some(x.buffer);
+        let parts = parts.unwrap_or_else(|| vec![source(x)]);
+        for buffer in parts.iter().filter(|(_, part)| part.is_doubled).map(|(buffer, _)| *buffer).chain(joined) {
+            reader.absorbed.push(buffer);
+            reader.nodes.extend(self.writers[buffer].iter().flat_map(|&writer| self.steps[writer].nodes.clone()));
+        }
+        parts.into_iter().map(|(_, part)| Source { x: self.with_adjacent_channels(part.x), ..part }).collect()
+    }
+
+    /// The source and the target of each step that writes `x`, in the target's order, if all of them only copy.
+    fn copies(&self, x: &View) -> Option<Vec<[View; 2]>> {
+        let copy = |&writer: &usize| {
+            let Kernel { body: Body::Map, expr, out } = &self.steps[writer].kernel else { return None };
+            Some([expr.loaded_view(expr.result())?, out].map(|view| view.permute(&out.memory_order())))
+        };
+        (x.is_dense() && fills(x, &self.buffers[x.buffer]))
+            .then(|| self.writers[x.buffer].iter().map(copy).collect())?
+    }
+
+    /// The tensors whose channels were joined to make `x`.
+    fn parts(&self, x: &View) -> Option<Vec<View>> {
+        let copies = self.copies(x).filter(|copies| (2..=MAX_SOURCES).contains(&copies.len()))?;
+        let (pixels, mut first) = (x.len() / x.dims[4], 0);
+        let part = |[from, to]: [View; 2]| {
+            let channels = to.len().is_multiple_of(pixels).then(|| to.len() / pixels)?;
+            let place = x.narrow(4, first, channels);
+            first += channels;
+            are_same(&to.reshape(&place.dims)?, &place).then(|| from.reshape(&place.dims))?
+        };
+        copies.into_iter().map(part).collect()
+    }
+
+    /// The tensor whose pixels were each repeated 2x2 times to make `x`.
+    fn halved(&self, x: &View) -> Option<View> {
+        let ([[from, to]], &[images, _, height, width, channels]) = (&self.copies(x)?[..], &x.dims[..]) else {
+            return None;
+        };
+        let is_even = height % 2 == 0 && width % 2 == 0 && to.is_dense();
+        let from = is_even.then(|| from.reshape(&[images, 1, height / 2, 2, width / 2, 2, channels]))??;
+        (from.strides[3] == 0 && from.strides[5] == 0).then(|| from.permute(&[0, 1, 2, 4, 6]))
+    }
+
+    fn with_adjacent_channels(&mut self, x: View) -> View {
+        if x.has_unit_stride() {
+            return x;
+        }
+        let copy = View::dense(self.add_buffer(Buffer::Temporary { bytes: 4 * x.len() }), x.dtype, &x.dims);
+        self.push(Step::new(Kernel::map(Expr::copy_of(x), copy.clone()), None));
+        copy
+    }
+}
+
+fn are_same(a: &View, b: &View) -> bool {
+    (a.buffer, a.offset, &a.dims) == (b.buffer, b.offset, &b.dims)
+        && a.axes().zip(b.axes()).all(|(a, b)| a.0 == 1 || a == b)
+}
+
+/// Compares rough counts of cycles. They depend on sizes alone, so that every processor takes the same path.
+fn is_faster(out: &View, inputs: usize) -> bool {
+    const TRANSFORM: f64 = 100.0;
+    /// To bring a vector of weights from memory.
+    const FETCH: f64 = 5.0;
+    let [images, height, width] = [0, 2, 3].map(|axis| out.dims[axis]);
+    let [vectors_in, vectors_out] = [inputs, out.dims[4]].map(|channels| channels.div_ceil(PANEL) as f64);
+    let time = |uses: usize, weights: usize, more: f64| {
+        let weights = (weights * inputs) as f64 * vectors_out;
+        let (computing, fetching) = (uses as f64 * (weights / 2.0 + more), weights * FETCH);
+        computing.max(fetching) + computing.min(fetching) / 4.0
+    };
+    let tiles = images * height.div_ceil(TILE) * width.div_ceil(TILE);
+    time(tiles, POINTS * POINTS, TRANSFORM * (vectors_in + vectors_out)) < 0.8 * time(images * height * width, 9, 0.0)
+}
+
+/// After fusion: a 2x2 maximum takes over the convolution that only it reads.
+pub fn merge_pools(steps: &mut Vec<Step>, removable: &[bool]) {
+    let (mut uses, mut writer) = (vec![0; removable.len()], vec![None; removable.len()]);
+    steps.iter().flat_map(|step| step.kernel.reads().chain([&step.kernel.out])).for_each(|view| uses[view.buffer] += 1);
+    let mut kept: Vec<Option<Step>> = Vec::with_capacity(steps.len());
+    for mut step in steps.drain(..) {
+        if let Body::Window { x, .. } = &step.kernel.body
+            && removable[x.buffer]
+            && uses[x.buffer] == 2
+            && let Some(slot) = writer[x.buffer].map(|index: usize| &mut kept[index])
+            && let Some(kernel) = slot.as_ref().and_then(|producer| pooled(&producer.kernel, &step.kernel))
+            && let Some(producer) = slot.take()
+        {
+            step.absorb(producer);
+            step.kernel = kernel;
+        }
+        writer[step.kernel.out.buffer] = Some(kept.len());
+        kept.push(Some(step));
+    }
+    steps.extend(kept.into_iter().flatten());
+}
+
+/// The pooling comes first, so the convolution's expression must rise with its value and be the same at every pixel.
+fn pooled(convolution: &Kernel, pool: &Kernel) -> Option<Kernel> {
+    const HALVING: Slide = Slide { taps: 2, stride: 2, ..Slide::POINTWISE };
+    let (Body::Winograd(body), Body::Window { op: WindowOp::Max, x, geometry }) = (&convolution.body, &pool.body)
+    else {
+        return None;
+    };
+    let rises = |op| matches!(op, Op::Body | Op::Load | Op::Const | Op::Add | Op::Max | Op::Min);
+    let mut first = convolution.expr.clone();
+    if body.pools
+        || geometry.0 != [Slide::POINTWISE, HALVING, HALVING]
+        || !are_same(x, &convolution.out)
+        || [2, 3].iter().any(|&axis| 2 * pool.out.dims[axis] > x.dims[axis])
+        || !first.code.iter().all(|instruction| rises(instruction.op))
+        || first.operands.iter().any(|view| view.strides[2..4] != [0, 0])
+    {
+        return None;
+    }
+    first.operands.iter_mut().for_each(|view| view.dims.clone_from(&pool.out.dims));
+    let mut expr = Expr::default();
+    let value = expr.splice(&first, |_, _, _| None);
+    let result = expr.splice(&pool.expr, |_, reg, _| (pool.expr.instruction(reg).op == Op::Body).then_some(value));
+    let (body, expr) = (Body::Winograd(Box::new(Winograd { pools: true, ..(**body).clone() })), expr.finish(result));
+    expr.is_within_limits().then(|| Kernel { body, expr, out: pool.out.clone() })
+}
