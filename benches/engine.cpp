@@ -1,7 +1,7 @@
 // What an engine pays on the CPU for predicting asynchronously, and for using its own job system in place of the pool.
 // tools/bench-engine builds and runs it. The ways of doing a row's work take turns, and each shows its median.
 
-#include <tachy.h>
+#include <tachy.hpp>
 
 #include <algorithm>
 #include <atomic>
@@ -92,8 +92,7 @@ public:
 };
 
 tachy_handle open_cpu(size_t threads, Jobs *jobs) {
-    tachy_resources resources{};
-    resources.struct_size = sizeof resources;
+    auto resources = tachy::sized<tachy_resources>();
     resources.parallel_for = jobs ? Jobs::parallel_for : nullptr, resources.parallel_for_user = jobs;
     tachy_handle_options options = {sizeof options, "cpu", threads, &resources};
     tachy_handle handle;
@@ -114,8 +113,7 @@ struct Model {
         check(tachy_load_program(handle, path.c_str(), &program));
         check(tachy_program_input_count(program, &count));
         for (size_t index = 0; index < count; index++) {
-            tachy_port_info port{};
-            port.struct_size = sizeof port;
+            auto port = tachy::sized<tachy_port_info>();
             check(tachy_program_input(program, index, &port));
             tachy_tensor input{};
             input.datatype = port.datatype, input.rank = std::max(port.rank, 0), input.bytes = sizeof(int64_t);
@@ -128,7 +126,8 @@ struct Model {
 
     std::string name() const {
         std::string text = std::filesystem::path(path).stem();
-        for (size_t axis = 0; axis < inputs[0].rank; axis++) text += (axis ? "x" : " ") + std::to_string(inputs[0].dims[axis]);
+        for (size_t axis = 0; axis < inputs[0].rank; axis++)
+            text += (axis ? "x" : " ") + std::to_string(inputs[0].dims[axis]);
         return text;
     }
 };
@@ -145,7 +144,8 @@ Way predicting(tachy_executor executor, const Model &model) {
 
 Way starting_and_waiting(tachy_executor executor, const Model &model, bool borrow) {
     return [executor, &model, borrow] {
-        tachy_async_options options = {sizeof options, [](void *, tachy_status, tachy_result) {}, nullptr, nullptr, 0, borrow};
+        auto options = tachy::sized<tachy_async_options>();
+        options.callback = [](void *, tachy_status, tachy_result) {}, options.borrow_inputs = borrow;
         tachy_result result;
         check(tachy_predict_async(executor, model.inputs.data(), model.inputs.size(), &options, &result));
         check(tachy_result_wait(result, -1));
@@ -196,16 +196,17 @@ int main(int argc, char **argv) {
     Jobs spinning(threads, 100us), sleeping(threads, 0us);
     const tachy_handle handles[] = {own, open_cpu(threads, &spinning), open_cpu(threads, &sleeping)};
     printf("%zu threads. The asynchronous columns are what starting and waiting add to `predict`.\n\n", threads);
-    puts("| Model | Calls come | predict, µs | async, µs | async, inputs borrowed, µs | jobs that spin | jobs that sleep |");
+    puts("| Model | Calls come | predict, µs | async, µs | borrowing, µs | jobs that spin | jobs that sleep |");
     puts("|---|---|--:|--:|--:|--:|--:|");
     for (Model &model : models) {
         model.load(own);
         tachy_executor executors[3];
         for (int index = 0; index < 3; index++)
             check(tachy_create_executor(handles[index], model.program, nullptr, &executors[index]));
-        const std::vector<Way> ways = {predicting(executors[0], model), starting_and_waiting(executors[0], model, false),
-                                       starting_and_waiting(executors[0], model, true), predicting(executors[1], model),
-                                       predicting(executors[2], model)};
+        const std::vector<Way> ways = {
+            predicting(executors[0], model), starting_and_waiting(executors[0], model, false),
+            starting_and_waiting(executors[0], model, true), predicting(executors[1], model),
+            predicting(executors[2], model)};
         for (auto pause : {0ms, 2ms}) {
             const auto us = medians(ways, seconds, pause);
             printf("| %s | %s | %.1f | %+.1f | %+.1f | %+.1f%% | %+.1f%% |\n", model.name().c_str(),

@@ -40,7 +40,7 @@ static void check_all_refused(tachy_handle bad_handle, const objects *bad, const
     INVALID("handle", tachy_get_device(bad_handle, &info));
     INVALID("handle", tachy_get_threads(bad_handle, &count));
     INVALID("handle", tachy_malloc(bad_handle, &memory, 4));
-    INVALID("handle", tachy_free(bad_handle, NULL));
+    if (bad_handle) INVALID("handle", tachy_free(bad_handle, NULL));
     INVALID("handle", tachy_memcpy(bad_handle, &count, "a", 1));
     INVALID("handle", tachy_synchronize(bad_handle));
     INVALID("handle", tachy_load_program(bad_handle, DENOISER, &out.program));

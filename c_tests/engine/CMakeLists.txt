@@ -1,4 +1,4 @@
-foreach(name asynchronous resources stress)
-    add_program(engine_${name} ${name}.cpp tachy::tachy cpu vulkan)
+foreach(source asynchronous.cpp manual.c resources.cpp stress.cpp)
+    cmake_path(GET source STEM name)
+    add_program(hosted_${name} ${source} tachy::tachy cpu vulkan)
 endforeach()
-add_program(engine_manual manual.c tachy::tachy cpu vulkan)

@@ -173,7 +173,8 @@ static void a_later_failure_reaches_the_callback_and_every_waiter() {
     tachy_result late = start(held.executor, freed), good = start(held.executor, dense);
     OK(tachy_free(handle, freed.inputs[0].data));
     std::vector<std::thread> waiters;
-    for (int index = 0; index < 3; index++) waiters.emplace_back([&] { callback(tachy_result_wait(result, -1), result); });
+    for (int index = 0; index < 3; index++)
+        waiters.emplace_back([&] { callback(tachy_result_wait(result, -1), result); });
     held.open();
     for (auto &waiter : waiters) waiter.join();
     CHECK(told == 4);
@@ -190,7 +191,8 @@ static void one_that_is_cancelled_in_the_queue_never_runs() {
     tachy_tensor output = float_output("sum", sum, sizeof sum);
     options.outputs = &output, options.output_count = 1;
     tachy_status told = tachy_status_success;
-    tachy_result result = start(held.executor, dense.inputs, 2, [&](tachy_status s, tachy_result) { told = s; }, options);
+    auto callback = [&](tachy_status status, tachy_result) { told = status; };
+    tachy_result result = start(held.executor, dense.inputs, 2, callback, options);
     tachy_result next = start(held.executor, dense);
     OK(tachy_result_cancel(result));
     held.open();

@@ -1,18 +1,14 @@
 // What the tests of asynchronous predictions and of the engine's resources share.
 #pragma once
 
-#include <tachy.h>
+#include <tachy.hpp>
 
 extern "C" {
 #include "harness.h"
 #include "models.h"
 }
 
-template <typename Struct> Struct sized() {
-    Struct made{};
-    made.struct_size = sizeof made;
-    return made;
-}
+using tachy::sized;
 
 inline tachy_status try_with(const tachy_resources &resources, size_t threads, tachy_handle *created) {
     auto options = sized<tachy_handle_options>();
@@ -35,10 +31,5 @@ struct Dense : dense_case {
 // An input for the denoiser, large enough to be shared between threads.
 struct Picture {
     float values[PICTURE_VALUES] = {};
-    tachy_tensor input{};
-
-    Picture() {
-        input = float_output("noisy", values, sizeof values);
-        input.rank = 4, input.dims[0] = 1, input.dims[1] = 3, input.dims[2] = input.dims[3] = PICTURE_SIDE;
-    }
+    tachy_tensor input = tachy::tensor("noisy", values, {1, 3, PICTURE_SIDE, PICTURE_SIDE});
 };

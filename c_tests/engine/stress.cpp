@@ -67,7 +67,8 @@ static void work(int thread) {
         options.callback = on_completion, options.user = reinterpret_cast<void *>(intptr_t(round));
         options.borrow_inputs = !callback_owns && random() % 2;
         tachy_result result, own;
-        if (!accepted(tachy_predict_async(slot, dense->inputs, 2, &options, callback_owns ? nullptr : &result))) continue;
+        if (!accepted(tachy_predict_async(slot, dense->inputs, 2, &options, callback_owns ? nullptr : &result)))
+            continue;
         rounds[round].started = 1;
 
         const unsigned choice = random() % 100;

@@ -148,10 +148,15 @@ pub unsafe extern "C" fn tachy_malloc(handle: tachy_handle, pointer: *mut *mut c
     })
 }
 
-/// Frees what `tachy_malloc` gave, on this or any other handle. A null pointer is ignored.
+/// Frees what `tachy_malloc` gave, on this or any other handle. `handle` may be null. A null pointer is ignored.
 #[unsafe(no_mangle)]
 pub extern "C" fn tachy_free(handle: tachy_handle, pointer: *mut c_void) -> Status {
-    guard(|| HANDLES.get(handle).and_then(|_| if pointer.is_null() { Ok(()) } else { pointers::free(pointer.cast()) }))
+    guard(|| {
+        if !handle.is_null() {
+            HANDLES.get(handle)?;
+        }
+        if pointer.is_null() { Ok(()) } else { pointers::free(pointer.cast()) }
+    })
 }
 
 /// Copies between any two host or device ranges, which may overlap, and returns when the copy is done.
