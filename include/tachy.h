@@ -483,7 +483,7 @@ enum tachy_status tachy_get_threads(tachy_handle handle, size_t *threads);
 enum tachy_status tachy_malloc(tachy_handle handle, void **pointer, size_t bytes);
 
 /**
- * Frees what `tachy_malloc` gave, on this or any other handle. A null pointer is ignored.
+ * Frees what `tachy_malloc` gave, on this or any other handle. `handle` may be null. A null pointer is ignored.
  */
 enum tachy_status tachy_free(tachy_handle handle, void *pointer);
 

@@ -279,6 +279,22 @@ static void the_callback_may_own_the_result() {
     OK(tachy_destroy_executor(executor));
 }
 
+static void the_log_callback_may_not_wait_either() {
+    static tachy_result queued;
+    static int lines;
+    Held held;
+    queued = start(held.executor, held.dense);
+    auto impatient = [](auto...) { REFUSED(tachy_result_wait(queued, -1), not_ready, "may not wait"), lines++; };
+    OK(tachy_set_log_callback(impatient, nullptr));
+    OK(tachy_set_layer_mode(handle, 1));
+    check_dense(held.executor, 1, 0);
+    OK(tachy_set_layer_mode(handle, 0));
+    OK(tachy_set_log_callback(nullptr, nullptr));
+    CHECK(lines == 1);
+    held.open();
+    finish(queued, held.dense);
+}
+
 template <typename Condition> static bool eventually(Condition condition) {
     for (time_t start = time(nullptr); time(nullptr) - start < 10; usleep(1000))
         if (condition()) return true;
@@ -331,6 +347,7 @@ int main(int argc, char **argv) {
         TEST(destroying_waits_for_every_callback),
         TEST(a_callback_may_predict_and_destroy_but_not_wait),
         TEST(the_callback_may_own_the_result),
+        TEST(the_log_callback_may_not_wait_either),
         TEST(the_thread_starts_when_asked_idles_for_free_and_ends_with_its_executor),
     };
     return run_tests(argc, argv, tests, COUNT(tests));

@@ -9,6 +9,7 @@ use std::time::Duration;
 
 use super::Prediction;
 use crate::error::{Result, error};
+use crate::log;
 use crate::sync::lock;
 
 thread_local! {
@@ -17,7 +18,7 @@ thread_local! {
 
 /// Whether this thread is in a callback of ours. Predictions may be waiting for it, so it must not wait for them.
 pub(super) fn in_callback() -> bool {
-    IS_QUEUE_THREAD.get()
+    IS_QUEUE_THREAD.get() || log::in_callback()
 }
 
 /// An asynchronous prediction. Clones share it, and it goes on if all are dropped.

@@ -24,10 +24,8 @@ pub enum tachy_datatype {
     /// `double`.
     f64_r = 152,
     /// `tachy_float_complex`, for BLAS only.
-    #[expect(dead_code, reason = "Rust reads it as an integer")]
     f32_c = 154,
     /// `tachy_double_complex`, for BLAS only.
-    #[expect(dead_code, reason = "Rust reads it as an integer")]
     f64_c = 155,
     /// `int8_t`.
     i8_r = 160,

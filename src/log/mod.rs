@@ -12,7 +12,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
-pub use callback::{hold_callbacks, set_callback};
+pub use callback::{hold_callbacks, is_running as in_callback, set_callback};
 pub use profile::flush_profile;
 
 use self::sink::Sink;
