@@ -80,8 +80,8 @@ tachy_status tachy_trace_buffer(tachy_handle handle, const char *name, const voi
 /**
  * Records a tensor in host or device memory, under `tensor->name`. A complex one gains a last axis of 2.
  *
- * `strides` is null for a dense, row-major tensor. Otherwise it has the step along each axis in elements, which may be
- * zero or negative; `data` is still the first element, and `bytes` must reach to the end of the highest.
+ * `strides` may be null. Otherwise it replaces `row_stride_bytes` with the step along each axis in elements, which may
+ * be zero or negative; `data` is still the first element, and `bytes` must reach to the end of the highest.
  */
 tachy_status tachy_trace_tensor(tachy_handle handle, const tachy_tensor *tensor, const int64_t *strides);
 
@@ -94,8 +94,8 @@ tachy_status tachy_trace_tensor(tachy_handle handle, const tachy_tensor *tensor,
 tachy_status tachy_trace_delay_tensor(tachy_handle handle, const tachy_tensor *tensor, const int64_t *strides);
 
 /**
- * Records the queued tensors in order, and empties the queue. It waits for work that Tachy has submitted; wait for
- * your own first.
+ * Records the queued tensors in order, and empties the queue. It waits for earlier BLAS calls; first wait yourself
+ * for any asynchronous predict, and for your own work.
  */
 tachy_status tachy_trace_write_delayed(tachy_handle handle);
 

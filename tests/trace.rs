@@ -5,7 +5,7 @@ mod common;
 use std::path::{Path, PathBuf};
 
 use common::{cpu, handles, open, random, tensor};
-use tachy::trace::{Difference, Ending, Options, Reader, Statistics, Tolerance};
+use tachy::trace::{Difference, Ending, Options, Patterns, Reader, Statistics, Tolerance};
 use tachy::{DType, Handle, Status, Tensor, Traced};
 use tempfile::TempDir;
 
@@ -220,5 +220,21 @@ fn default_tolerances_pass_rounding_and_nothing_else() {
     ];
     for (actual, expected, passes) in cases {
         assert_eq!(difference(actual, expected).passes(), passes, "{actual} against {expected}");
+    }
+}
+
+#[test]
+fn patterns_include_and_exclude_whole_names() {
+    let cases = [
+        ("conv", "conv", "conv1"),
+        ("a*a", "aa", "a"),
+        ("*b*b*", "abcb", "abc"),
+        ("x, layer[*].in", "layer[3].in", "layer3.in"),
+        ("conv*,!*bias", "conv.weight", "conv.bias"),
+        ("!*bias", "é", "bias"),
+    ];
+    for (text, inside, outside) in cases {
+        let patterns = Patterns::from(text);
+        assert!(patterns.matches(inside) && !patterns.matches(outside), "{text}");
     }
 }

@@ -127,6 +127,15 @@ fn one_changed_weight_names_its_layer() {
 }
 
 #[test]
+fn a_fault_that_passes_at_first_is_pointed_out() {
+    let folder = Folder::new();
+    folder.trace("a", &[("drift", "1.000002"), ("fault", "1.0005"), ("grown", "1.002")]);
+    folder.trace("b", &[("drift", "1.0"), ("fault", "1.0"), ("grown", "1.0")]);
+    let text = folder.ends_with(1, "compare a b");
+    assert!(text.contains("tolerance: grown\n") && text.contains("already jumps to 5.0e-4 at fault"), "{text}");
+}
+
+#[test]
 fn every_export_compares_equal_to_its_trace() {
     let folder = Folder::new();
     let tensors = [

@@ -26,7 +26,8 @@ static void host_and_device_memory_are_recorded(void) {
         OK(tachy_trace_vector(handle, "100%s%n", data + 1, 3));
         OK(tachy_trace_buffer(handle, "bytes", (const char *)data + 6, 5));
         tachy_tensor padded = matrix("padded", data, 2, 2, sizeof VALUES);
-        OK(tachy_trace_tensor(handle, &padded, (int64_t[]){5, 1}));
+        padded.row_stride_bytes = 20;
+        OK(tachy_trace_tensor(handle, &padded, NULL));
         tachy_tensor flipped = matrix("flipped", data + 4, 2, 2, 8);
         OK(tachy_trace_tensor(handle, &flipped, (int64_t[]){-4, 1}));
         tachy_tensor pairs = {"complex", tachy_datatype_f32_c, 1, {2}, (void *)data, sizeof VALUES, 0};
@@ -103,6 +104,9 @@ static void bad_arguments_leave_the_trace_open(void) {
     tachy_tensor tensor = matrix("m", VALUES, 2, 4, sizeof VALUES);
     REFUSED(tachy_trace_tensor(handle, &tensor, ((int64_t[]){5, 1})), invalid_size, "outside");
     REFUSED(tachy_trace_tensor(handle, &tensor, ((int64_t[]){INT64_MIN, INT64_MAX})), invalid_size, "outside");
+    tensor.row_stride_bytes = 12;
+    REFUSED(tachy_trace_tensor(handle, &tensor, NULL), invalid_size, "row stride");
+    tensor.row_stride_bytes = 0;
     float *on_device = upload(handle, VALUES, sizeof VALUES);
     REFUSED(tachy_trace_vector(handle, "v", on_device, 9), invalid_size, "allocation");
     OK(tachy_free(handle, on_device));

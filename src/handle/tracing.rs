@@ -121,7 +121,7 @@ impl Handle {
         Ok(())
     }
 
-    /// Records the queued tensors in order, as they are once the work given to their devices has run.
+    /// Records the queued tensors in order, as they are once the BLAS calls made so far have run.
     pub fn write_delayed_traces(&self) -> Result<()> {
         self.tracer.write_delayed()
     }

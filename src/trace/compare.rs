@@ -27,7 +27,7 @@ impl Tolerance {
         let limits = |dtype| match dtype {
             DType::F16 => (half::f16::MIN_POSITIVE.into(), 3e-2),
             DType::BF16 => (f32::MIN_POSITIVE.into(), 2e-1),
-            DType::F32 => (f32::MIN_POSITIVE.into(), 2e-4),
+            DType::F32 => (f32::MIN_POSITIVE.into(), 1e-3),
             DType::F64 => (f64::MIN_POSITIVE, 1e-10),
             _ => (0.0, 0.0),
         };

@@ -81,24 +81,3 @@ impl fmt::Display for Patterns {
         f.write_str(&self.0)
     }
 }
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn patterns_include_and_exclude_whole_names() {
-        let cases = [
-            ("conv", "conv", "conv1"),
-            ("a*a", "aa", "a"),
-            ("*b*b*", "abcb", "abc"),
-            ("x, layer[*].in", "layer[3].in", "layer3.in"),
-            ("conv*,!*bias", "conv.weight", "conv.bias"),
-            ("!*bias", "é", "bias"),
-        ];
-        for (text, inside, outside) in cases {
-            let patterns = Patterns::from(text);
-            assert!(patterns.matches(inside) && !patterns.matches(outside), "{text}");
-        }
-    }
-}

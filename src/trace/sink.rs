@@ -43,7 +43,8 @@ impl Sink {
             return Err(error!(InvalidValue, "a trace's size cap is {max_bytes} bytes; the least is {LEAST_CAP}"));
         }
         let mut open = lock(&OPEN);
-        if let Some(sink) = open.iter().find(|sink| sink.is(path)) {
+        // The latest counts: an earlier one of that name has been deleted.
+        if let Some(sink) = open.iter().rfind(|sink| sink.is(path)) {
             return Ok(sink.clone());
         }
         let file = start(path).map_err(|cause| write_error(path, cause))?;

@@ -10,7 +10,8 @@ use super::handle::{HANDLES, tachy_handle};
 use super::tensor::{tachy_datatype, tachy_tensor};
 use crate::error::{Result, Status, error};
 use crate::handle::{Handle, Traced};
-use crate::tensor::{DType, PerAxis};
+use crate::kernel::View;
+use crate::tensor::{DType, PerAxis, element_count};
 use crate::trace::{Options, Patterns, reach};
 
 /// What a trace records. Zero every field that you do not set.
@@ -91,8 +92,8 @@ pub unsafe extern "C" fn tachy_trace_buffer(
 
 /// Records a tensor in host or device memory, under `tensor->name`. A complex one gains a last axis of 2.
 ///
-/// `strides` is null for a dense, row-major tensor. Otherwise it has the step along each axis in elements, which may be
-/// zero or negative; `data` is still the first element, and `bytes` must reach to the end of the highest.
+/// `strides` may be null. Otherwise it replaces `row_stride_bytes` with the step along each axis in elements, which may
+/// be zero or negative; `data` is still the first element, and `bytes` must reach to the end of the highest.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tachy_trace_tensor(
     handle: tachy_handle,
@@ -115,8 +116,8 @@ pub unsafe extern "C" fn tachy_trace_delay_tensor(
     while_open(handle, |handle| unsafe { describe(tensor, strides, |name, tensor| handle.delay_trace(name, tensor)) })
 }
 
-/// Records the queued tensors in order, and empties the queue. It waits for work that Tachy has submitted; wait for
-/// your own first.
+/// Records the queued tensors in order, and empties the queue. It waits for earlier BLAS calls; first wait yourself
+/// for any asynchronous predict, and for your own work.
 #[unsafe(no_mangle)]
 pub extern "C" fn tachy_trace_write_delayed(handle: tachy_handle) -> Status {
     while_open(handle, Handle::write_delayed_traces)
@@ -166,6 +167,18 @@ unsafe fn trace_flat(handle: tachy_handle, name: *const c_char, dtype: DType, da
     })
 }
 
+fn row_strides(dtype: DType, dims: &[usize], row_stride_bytes: usize) -> Result<PerAxis<isize>> {
+    element_count(dims)?;
+    let mut strides = View::dense(0, dtype, dims).strides;
+    if let Some(row) = strides.first_mut().filter(|_| row_stride_bytes != 0) {
+        let wrong = || error!(InvalidSize, "{dtype}{dims:?} cannot have a row stride of {row_stride_bytes} bytes");
+        let padded = isize::try_from(row_stride_bytes / dtype.size()).ok();
+        *row =
+            padded.filter(|padded| padded >= row && row_stride_bytes.is_multiple_of(dtype.size())).ok_or_else(wrong)?;
+    }
+    Ok(strides)
+}
+
 unsafe fn describe(
     tensor: *const tachy_tensor,
     strides: *const i64,
@@ -181,7 +194,8 @@ unsafe fn describe(
     dims.extend(part.map(|_| 2));
     let first: *const u8 = tensor.data.cast();
     if strides.is_null() {
-        return record(name, unsafe { Traced::from_raw(dtype, &dims, first, tensor.bytes) });
+        let rows = row_strides(dtype, &dims, tensor.row_stride_bytes).map_err(in_context)?;
+        return record(name, unsafe { Traced::from_raw(dtype, &dims, first, tensor.bytes) }.strided(0, &rows));
     }
     let too_far = || in_context(error!(InvalidSize, "its strides reach outside memory"));
     let step = |&stride: &i64| isize::try_from(stride).ok()?.checked_mul(if part.is_some() { 2 } else { 1 });

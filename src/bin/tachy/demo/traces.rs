@@ -8,9 +8,10 @@ use serde::Serialize;
 use tachy::{Executor, Handle, Input};
 use tempfile::TempDir;
 
-use crate::trace::compare::{Comparison, ToleranceArgs};
+use crate::trace::compare::Comparison;
 use crate::trace::dump::FilterArgs;
 use crate::trace::page;
+use crate::trace::pair::ToleranceArgs;
 
 const PAGE: &str = "tachy-demo.html";
 

@@ -5,6 +5,7 @@ pub mod dump;
 mod export;
 mod heat;
 pub mod page;
+pub mod pair;
 mod show;
 
 use anyhow::Result;

@@ -8,9 +8,10 @@ use anyhow::Result;
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 
-use super::compare::{Comparison, Pair};
+use super::compare::Comparison;
 use super::dump::Dump;
 use super::heat::{self, COLOURS, EQUAL};
+use super::pair::Pair;
 use crate::files;
 use crate::report::printable;
 

@@ -85,12 +85,19 @@ impl Listed {
     fn new(entry: &Entry, content: &Content) -> Self {
         let statistics = content.statistics();
         let figure = |value: f64| (!value.is_nan()).then_some(Value::Float(value));
+        // Statistics are f64, which holds integers exactly only up to 2^53.
+        let whole = |value| match value {
+            Value::Float(value) if !content.dtype().is_float() && value.abs() < 2f64.powi(53) => {
+                Value::Int(value as i128)
+            }
+            other => other,
+        };
         Self {
             entry: entry.clone(),
             dtype: content.dtype().name(),
             shape: content.dims().into(),
-            min: figure(statistics.min),
-            max: figure(statistics.max),
+            min: figure(statistics.min).map(whole),
+            max: figure(statistics.max).map(whole),
             mean: figure(statistics.mean),
             nan_count: statistics.nans,
             inf_count: statistics.infinities,
