@@ -118,6 +118,11 @@ class Model:
             self._call("memcpy", self._handle, pointer, c_void_p(tensor.data), tensor.bytes)
             tensor.data = pointer
 
+    def trace(self, path: Path, run: Callable[[], object]) -> None:
+        self._call("trace_create", self._handle, str(path).encode())
+        run()
+        self._call("trace_close", self._handle)
+
     def predict(self, inputs: Arrays) -> list[Array]:
         predict, outputs = self.bind(inputs)
         predict()
