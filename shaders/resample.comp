@@ -19,7 +19,8 @@ void main() {
     float total = 0;
     for (uint tap = 0, taps = P.depth; tap < taps; tap++) {
         uvec2 value = load(TYPE, source, at + tap * stride);
-        total += (IS_INTEGER(TYPE) ? float(value.x) : to_float(TYPE, value)) * uintBitsToFloat(table.at[entry + 1 + tap]);
+        float weight = uintBitsToFloat(table.at[entry + 1 + tap]);
+        total += (IS_INTEGER(TYPE) ? float(value.x) : to_float(TYPE, value)) * weight;
     }
     emit(row, column, 1, 0, float_lanes(vec4(total)));
 }

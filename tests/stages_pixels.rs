@@ -106,7 +106,8 @@ fn filters_agree_with_pillow() {
         (Filter::Nearest, "[1,2,4]{1,0.4,0.9,0.3,0.5,0.3,0.1,1}"),
         (
             Filter::Bicubic,
-            "[1,1,13]{0.386433,0.526445,0.592972,0.421573,0.580863,0.625342,0.462049,0.48468,0.49446,0.482604,0.508065,0.551287,0.58422}",
+            "[1,1,13]{0.386433,0.526445,0.592972,0.421573,0.580863,0.625342,\
+             0.462049,0.48468,0.49446,0.482604,0.508065,0.551287,0.58422}",
         ),
         (Filter::PlainBilinear, "[1,1,2]{0.05,0.25}"),
     ];
@@ -162,7 +163,8 @@ fn a_crop_is_the_middle_of_the_resized_picture_and_a_letterbox_surrounds_it() {
     let cropped = PixelOptions { fit: Fit::Crop, short_side: Some(8), ..normal.clone() };
     gives(reading("f32[3,6,6]", &cropped), &pixels, &edited("y = Slice x [1,7] [7,13] [1,2]"));
     let boxed = PixelOptions { fit: Fit::Letterbox, ..normal };
-    let bars = "a = Expand f32[3,1,1]{1,0.25,0.25} [3,2,20]; b = Expand f32[3,1,1]{1,0.25,0.25} [3,3,20]; c = Concat a x b axis=1";
+    let bars = "a = Expand f32[3,1,1]{1,0.25,0.25} [3,2,20]; b = Expand f32[3,1,1]{1,0.25,0.25} [3,3,20];
+                c = Concat a x b axis=1";
     gives(reading("f32[3,13,20]", &boxed), &pixels, &edited(&format!("{bars}; y = Identity c")));
     gives(reading("f32[13,20,3]", &boxed), &pixels, &edited(&format!("{bars}; y = Transpose c perm=[1,2,0]")));
 }

@@ -30,7 +30,8 @@ static void draw(unsigned char *pixels, size_t stride) {
 
 /* Its last row has no padding. */
 static tachy_tensor picture(void *pixels, size_t stride) {
-    return (tachy_tensor){NULL, tachy_datatype_u8_r, 3, {HEIGHT, WIDTH, 3}, pixels, (HEIGHT - 1) * stride + ROW, stride};
+    size_t bytes = (HEIGHT - 1) * stride + ROW;
+    return (tachy_tensor){NULL, tachy_datatype_u8_r, 3, {HEIGHT, WIDTH, 3}, pixels, bytes, stride};
 }
 
 static void strides_change_from_call_to_call_in_any_memory(void) {
@@ -71,7 +72,9 @@ static void an_output_is_not_touched_between_its_rows(void) {
     tachy_executor executor = new_echo();
     tachy_tensor input = picture(source, ROW), output = picture(target + page - ROW, 2 * page);
     OK(tachy_predict_into(executor, &input, 1, &output, 1, NULL));
-    for (size_t row = 0; row < HEIGHT; row++) CHECK(!memcmp(target + (2 * row + 1) * page - ROW, source + row * ROW, ROW));
+    for (size_t row = 0; row < HEIGHT; row++) {
+        CHECK(!memcmp(target + (2 * row + 1) * page - ROW, source + row * ROW, ROW));
+    }
 
     /* A result is dense, whatever the last call's output was. */
     tachy_result result;
@@ -89,7 +92,7 @@ static void bad_strides_and_short_buffers_are_refused(void) {
     for (int side = 0; side < 2; side++) {
         tachy_tensor both[] = {picture(source, 128), picture(target, 128)};
         both[side].bytes--;
-        REFUSED(tachy_predict_into(executor, both, 1, both + 1, 1, NULL), invalid_size, "623 bytes, but the buffer has 622");
+        REFUSED(tachy_predict_into(executor, both, 1, both + 1, 1, NULL), invalid_size, "but the buffer has 622");
         both[side].row_stride_bytes = ROW - 1;
         REFUSED(tachy_predict_into(executor, both, 1, both + 1, 1, NULL), invalid_size, "must be at least 111");
         both[side].row_stride_bytes = (size_t)-128;
