@@ -1,1 +1,6 @@
-add_program(denoise manual.c tachy::tachy cpu vulkan)
+add_library(denoise_archive STATIC archive.c)
+target_link_libraries(denoise_archive PUBLIC support tachy::tachy)
+add_program(denoise manual.c denoise_archive cpu vulkan)
+if(TARGET engine)
+    add_program(denoise_recording recording.c "denoise_archive;engine_fixture" vulkan)
+endif()

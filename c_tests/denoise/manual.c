@@ -1,50 +1,11 @@
-/* The denoiser from C, with the code of docs/denoise.md. Its network passes the colour through unchanged. */
+/* The denoiser from C, with the code of docs/denoise.md. */
 #include <math.h>
-#include <stdio.h>
 #include <string.h>
 
+#include "archive.h"
 #include "harness.h"
 
 enum { WIDTH = 21, HEIGHT = 6, PIXELS = WIDTH * HEIGHT };
-
-static unsigned char archive[16384];
-static size_t archive_bytes;
-
-static void append(const void *data, size_t bytes) {
-    memcpy(archive + archive_bytes, data, bytes);
-    archive_bytes += bytes;
-}
-
-/* All zeros, except that output channel c copies input channel first + c, unless first is negative. */
-static void append_tensor(const char *layer, unsigned char rank, int32_t inputs, int first) {
-    char name[32];
-    int32_t dims[] = {3, inputs, 3, 3};
-    float values[3 * 12 * 9] = {0};
-    unsigned char length = (unsigned char)sprintf(name, "%s.%s", layer, rank == 4 ? "weight" : "bias");
-    for (int c = 0; c < 3 && first >= 0; c++) values[(c * inputs + first + c) * 9 + 4] = 1;
-    append(&length, 1);
-    append(name, length);
-    append(&rank, 1);
-    append(dims, rank * sizeof *dims);
-    append(rank == 4 ? "oihwf" : "xf", rank + 1u);
-    append(values, (size_t)(rank == 4 ? 3 * inputs * 9 : 3) * sizeof *values);
-}
-
-/* An archive of version 1, for colour, albedo and normal. */
-static void make_archive(void) {
-    static const struct {
-        const char *name;
-        int inputs, first;
-    } layers[] = {{"enc_conv0", 9, -1},  {"enc_conv1", 3, -1},  {"enc_conv2", 3, -1},  {"enc_conv3", 3, -1},
-                  {"enc_conv4", 3, -1},  {"enc_conv5a", 3, -1}, {"enc_conv5b", 3, -1}, {"dec_conv4a", 6, -1},
-                  {"dec_conv4b", 3, -1}, {"dec_conv3a", 6, -1}, {"dec_conv3b", 3, -1}, {"dec_conv2a", 6, -1},
-                  {"dec_conv2b", 3, -1}, {"dec_conv1a", 12, 3}, {"dec_conv1b", 3, 0},  {"dec_conv0", 3, 0}};
-    append("\xd7\x41\1\0\x20\0\0\0", 8);
-    for (size_t i = 0; i < COUNT(layers); i++) {
-        append_tensor(layers[i].name, 4, layers[i].inputs, layers[i].first);
-        append_tensor(layers[i].name, 1, 0, -1);
-    }
-}
 
 static float color[PIXELS * 4], albedo[PIXELS * 3], normal[PIXELS * 3], output[PIXELS * 4];
 
@@ -98,8 +59,9 @@ static void interleaved_images_are_denoised_in_place_on_the_device(void) {
     float *on_device = upload(handle, frame, sizeof frame);
     OK(tachy_denoise(denoiser, on_device, on_device + 3, on_device + 6, on_device, NULL, NULL));
     OK(tachy_memcpy(handle, after, on_device, sizeof after));
-    for (size_t i = 0; i < PIXELS * 9; i++) CHECK(fabsf(after[i / 9][i % 9] - frame[i / 9][i % 9]) <= (i % 9 < 3) * 1e-3f);
-    REFUSED(tachy_denoise(denoiser, on_device, on_device, on_device + 7, on_device, NULL, NULL), invalid_size, "normal");
+    for (size_t i = 0; i < PIXELS; i++)
+        for (size_t c = 0; c < 9; c++) CHECK(fabsf(after[i][c] - frame[i][c]) <= (c < 3 ? 1e-3f : 0));
+    REFUSED(tachy_denoise(denoiser, frame, frame, on_device + 7, on_device, NULL, NULL), invalid_size, "normal");
     OK(tachy_free(handle, on_device));
     OK(tachy_destroy_denoiser(denoiser));
 }
