@@ -215,6 +215,8 @@ static void the_cpu_stops_after_the_current_step() {
     tachy_handle owner = handle_with(resources);
     tachy_executor executor = new_denoiser(owner, nullptr);
     Picture picture;
+    // Planning has loops of its own.
+    OK(tachy_plan(executor, &picture.input, 1, nullptr, 0));
     seen.loops = -1;
     tachy_result result = start(executor, &picture.input, 1);
     seen.started.set_value(result);
