@@ -61,6 +61,10 @@ typedef struct tachy_memory_needs {
      */
     size_t weight_bytes;
     /**
+     * Host memory for weights that planning transforms, which all plans and executors of the program share.
+     */
+    size_t transformed_bytes;
+    /**
      * Intermediate tensors and the kernels' own space, in one block on the device: what `tachy_set_scratch` needs.
      */
     size_t scratch_bytes;

@@ -111,6 +111,10 @@ static tachy_memory_needs needs_of(tachy_executor executor) {
     return needs;
 }
 
+static size_t weights_added(const tachy_memory_needs &needs) {
+    return needs.transformed_bytes + (on_cpu() ? 0 : needs.weight_bytes);
+}
+
 static void tensors_come_from_the_engines_allocators() {
     Ledger ledger;
     tachy_handle owner = ledger.open();
@@ -119,9 +123,9 @@ static void tensors_come_from_the_engines_allocators() {
     tachy_executor executor = new_denoiser(owner, nullptr);
     const auto needs = needs_of(executor);
     const size_t loaded = ledger.bytes();
-    CHECK(loaded >= workspace + needs.weight_bytes);
+    CHECK(loaded + needs.transformed_bytes >= workspace + needs.weight_bytes);
     denoised(executor);
-    CHECK(ledger.bytes() >= loaded + needs.scratch_bytes + (on_cpu() ? 0 : needs.weight_bytes));
+    CHECK(ledger.bytes() >= loaded + needs.scratch_bytes + weights_added(needs));
     const size_t before = ledger.bytes();
     void *memory;
     OK(tachy_malloc(owner, &memory, 1000));
@@ -189,10 +193,10 @@ static void sizes_are_known_before_allocation_and_clear_gives_them_back() {
     tachy_executor executor = new_denoiser(handle, nullptr);
     const size_t loaded = bytes_held(handle);
     const auto needs = needs_of(executor);
-    CHECK(bytes_held(handle) == loaded && needs.weight_bytes > 0 && needs.weight_bytes <= loaded);
+    CHECK(bytes_held(handle) == loaded && needs.weight_bytes > 0);
     CHECK(needs.output_bytes == sizeof(Picture::values) && (needs.staging_bytes == 0) == bool(on_cpu()));
     const auto expected = denoised(executor);
-    const size_t resting = loaded + (on_cpu() ? 0 : needs.weight_bytes);
+    const size_t resting = loaded + weights_added(needs);
     CHECK(bytes_held(handle) == resting + needs.scratch_bytes + needs.staging_bytes);
     Picture picture;
     tachy_result result;

@@ -1,6 +1,9 @@
 //! An executor's working memory: how much it needs, and whose it is.
 #![expect(unsafe_code, reason = "takes the caller's memory")]
 
+use std::collections::HashMap;
+use std::sync::Arc;
+
 use super::binding::{Binding, Kept};
 use super::prepared::Prepared;
 use super::{Executor, Input};
@@ -14,6 +17,8 @@ use crate::plan::ARENA;
 pub struct MemoryNeeds {
     /// The weights that the plan reads. A GPU gets one copy for all executors; the CPU reads the program's own.
     pub weight_bytes: usize,
+    /// Host memory for weights that planning transforms, which all plans and executors of the program share.
+    pub transformed_bytes: usize,
     /// Intermediate tensors and the kernels' own space, in one block on the device.
     pub scratch_bytes: usize,
     /// What a GPU takes, on both sides together, to pass all inputs and outputs from and to host memory.
@@ -25,7 +30,10 @@ pub struct MemoryNeeds {
 impl MemoryNeeds {
     pub(super) fn of(prepared: &Prepared) -> Self {
         let Prepared { inputs, plan, schedule, .. } = prepared;
+        let transformed = plan.derived.iter().map(|weights| &weights.transformed);
+        let sizes: HashMap<_, _> = transformed.map(|storage| (Arc::as_ptr(storage), storage.size())).collect();
         Self {
+            transformed_bytes: sizes.values().sum(),
             weight_bytes: plan.constants.iter().map(|storage| storage.size()).sum(),
             scratch_bytes: prepared.working_bytes(),
             staging_bytes: schedule.staging_bytes(ARENA + 1..ARENA + 1 + inputs.len() + plan.outputs.len()),

@@ -17,7 +17,7 @@ const MAX_SOURCES: usize = 4;
 /// Weights whose transform a plan reads. It is computed only once the plan is to run, and shared by all plans.
 pub struct Derived {
     weights: Constant,
-    transformed: Arc<Storage>,
+    pub transformed: Arc<Storage>,
 }
 
 impl Derived {

@@ -16,6 +16,8 @@ pub struct tachy_memory_needs {
     pub struct_size: usize,
     /// The weights that they read. A GPU gets one copy for all executors; the CPU reads the program's own.
     pub weight_bytes: usize,
+    /// Host memory for weights that planning transforms, which all plans and executors of the program share.
+    pub transformed_bytes: usize,
     /// Intermediate tensors and the kernels' own space, in one block on the device: what `tachy_set_scratch` needs.
     pub scratch_bytes: usize,
     /// What a GPU takes, on both sides together, to pass all inputs and outputs from and to host memory.
@@ -37,9 +39,16 @@ pub unsafe extern "C" fn tachy_get_memory_needs(
     guard(|| {
         let object = EXECUTORS.get(executor)?;
         let describe = |struct_size| {
-            let MemoryNeeds { weight_bytes, scratch_bytes, staging_bytes, output_bytes } =
+            let MemoryNeeds { weight_bytes, transformed_bytes, scratch_bytes, staging_bytes, output_bytes } =
                 object.executor.with(|executor| executor.measure(unsafe { read_inputs(inputs, input_count) }?))?;
-            Ok(tachy_memory_needs { struct_size, weight_bytes, scratch_bytes, staging_bytes, output_bytes })
+            Ok(tachy_memory_needs {
+                struct_size,
+                weight_bytes,
+                transformed_bytes,
+                scratch_bytes,
+                staging_bytes,
+                output_bytes,
+            })
         };
         unsafe { write_info(info, describe) }
     })
