@@ -46,9 +46,10 @@ impl<'a> Parts<'a> {
             // SAFETY: passed on.
             false => unsafe { schedule.run_steps(steps, buffers, scratch) },
         };
-        let mut first = std::mem::replace(&mut self.next_step, end);
+        let steps = std::mem::replace(&mut self.next_step, end)..end;
+        let mut first = steps.start;
         if let Some(progress) = self.progress {
-            for step in first..end {
+            for step in steps {
                 if step > 0 && self.done_flops - self.told_flops >= self.part_flops {
                     run(std::mem::replace(&mut first, step)..step)?;
                     self.told_flops = self.done_flops;
