@@ -14,7 +14,7 @@ use smallvec::SmallVec;
 
 use self::input::Input;
 use self::multiply::{Channels, most_rows, pitch};
-use self::transform::{CANCELLING_POINT, from_points, is_finite, pool};
+use self::transform::{CANCELLING_POINT, from_points, is_sound, pool};
 use self::upcoming::Upcoming;
 use super::elementwise::{Epilogue, Finish, Interpreter, Place, Tile};
 use super::grid::{Block, Grid, Origin, Strip};
@@ -233,7 +233,7 @@ impl<S: Isa> Convolution<S> {
                 for (index, pixels) in pieces(0..size[1], self.side).enumerate() {
                     for lanes in pieces(0..columns.len(), S::F32_LANES) {
                         let mut tile = from_points(isa, sums);
-                        if !is_finite(&tile) {
+                        if !is_sound(&tile) {
                             let [image, row, column] = run.first;
                             tile = self.directly(context, [image, row, column + index], columns.start + lanes.start);
                         }
@@ -253,7 +253,7 @@ impl<S: Isa> Convolution<S> {
         );
     }
 
-    /// The plain sums of a tile. The transform would spread a NaN over all of it, and make NaN of an infinity.
+    /// The plain sums of a tile, for the few that the transform would spoil.
     #[cold]
     #[inline(never)]
     unsafe fn directly(&self, context: &Context, [image, top, left]: [usize; 3], column: usize) -> Tile<S, TILE, TILE> {

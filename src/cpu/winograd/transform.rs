@@ -91,11 +91,19 @@ pub unsafe fn from_points<S: Isa>(isa: S, points: *const f32) -> Tile<S, TILE, T
     unrolled!(row in [0, 1, 2, 3] => backward(unrolled!(column in [0, 1, 2, 3, 4, 5] => columns[column][row])))
 }
 
-/// Whether all that went into a tile was finite. Each point reaches one of its corners.
+/// The transform spreads a NaN over the whole tile, makes NaN of an infinity, and leaves the rounding errors of an
+/// outlier in outputs that never read it. Each pixel reaches one corner, so the corners show all three.
 #[inline(always)]
-pub fn is_finite<S: Isa>([top, .., bottom]: &Tile<S, TILE, TILE>) -> bool {
-    let corners = (top[0] + top[TILE - 1]) + (bottom[0] + bottom[TILE - 1]);
-    corners.abs().first_not_less(corners.filled(f32::INFINITY)) == S::F32_LANES
+pub fn is_sound<S: Isa>([top, .., bottom]: &Tile<S, TILE, TILE>) -> bool {
+    /// Smaller outputs leave errors below 1e-3, as do those within this ratio of each other.
+    const USUAL: f32 = 1024.0;
+    let corners = [top[0].abs(), top[TILE - 1].abs(), bottom[0].abs(), bottom[TILE - 1].abs()];
+    let total = (corners[0] + corners[1]) + (corners[2] + corners[3]);
+    if total.first_not_less(total.filled(USUAL)) == S::F32_LANES {
+        return true;
+    }
+    let least = corners[0].sum().min(corners[1].sum()).min(corners[2].sum().min(corners[3].sum()));
+    total.sum() < USUAL * least
 }
 
 #[inline(always)]

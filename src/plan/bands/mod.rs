@@ -27,7 +27,7 @@ pub fn split(steps: &mut Vec<Step>, buffers: &mut Vec<Buffer>, removable: &[bool
         removable[out] && matches!(buffers[out], Buffer::Temporary { bytes } if bytes > banding.large_bytes)
     };
     if steps.iter().any(is_large) {
-        let bands = segments::cut(interleave(steps, removable, banding.pixels), buffers, removable);
+        let bands = segments::cut(interleave(steps, removable, banding), buffers, removable);
         let arena_bytes = |steps: &[Step]| arena::place(steps, buffers, true).1;
         if arena_bytes(&bands) < arena_bytes(steps) / 4 * 3 {
             *steps = bands;
@@ -35,13 +35,13 @@ pub fn split(steps: &mut Vec<Step>, buffers: &mut Vec<Buffer>, removable: &[bool
     }
 }
 
-fn interleave(steps: &[Step], removable: &[bool], pixels: usize) -> Vec<Step> {
+fn interleave(steps: &[Step], removable: &[bool], banding: Banding) -> Vec<Step> {
     let (mut writers, mut is_read) = (vec![Vec::new(); removable.len()], vec![false; removable.len()]);
     for (index, step) in steps.iter().enumerate() {
         writers[step.kernel.out.buffer].push(index);
         step.kernel.reads().for_each(|view| is_read[view.buffer] = true);
     }
-    let mut bands: Vec<_> = steps.iter().map(|step| Bands::new(&step.kernel, pixels, removable)).collect();
+    let mut bands: Vec<_> = steps.iter().map(|step| Bands::new(&step.kernel, banding, removable)).collect();
     let (mut ordered, mut waiting) = (Vec::new(), Vec::new());
     for (index, step) in steps.iter().enumerate() {
         let waits_for_reader = is_read[step.kernel.out.buffer] && !bands[index].is_at_last();
@@ -52,12 +52,14 @@ fn interleave(steps: &[Step], removable: &[bool], pixels: usize) -> Vec<Step> {
                 // The last band of a reader completes the tensor, even where it reads only a part.
                 let unwritten = band.next().into_iter().flat_map(|kernel| kernel.reads()).find_map(|view| {
                     let end = if band.is_at_last() { usize::MAX } else { view.byte_range().end };
-                    writers[view.buffer]
-                        .iter()
-                        .find(|&&writer| bands[writer].unwritten_from().is_some_and(|from| from < end))
+                    let writer = writers[view.buffer].iter().find(|&&writer| bands[writer].unwritten_before(end) > 0);
+                    writer.map(|&writer| (writer, end))
                 });
                 match unwritten {
-                    Some(&writer) => waiting.push(writer),
+                    Some((writer, end)) => {
+                        bands[writer].stretch_to(end);
+                        waiting.push(writer);
+                    }
                     None => {
                         let absorbed = if band.is_at_last() { steps[reader].absorbed.clone() } else { Vec::new() };
                         ordered.push(Step {

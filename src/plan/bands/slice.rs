@@ -2,56 +2,76 @@
 
 use std::ops::Range;
 
+use super::Banding;
 use crate::kernel::winograd::{Source, TILE, Winograd};
 use crate::kernel::{Body, Kernel, Matrix, PANEL, Slide, View, WindowOp};
 
 /// It bounds the size of a plan.
 const MAX_BANDS: usize = 4096;
+/// The work of a usual pixel.
+const PIXEL_FLOPS: u64 = 32 << 10;
+/// Enough to make up for fetching the weights.
+const FEWEST_PIXELS: usize = 384;
 
 pub struct Bands<'a> {
     whole: &'a Kernel,
-    /// The axis, and the indices along it that a band has. Without them the kernel is its only band.
-    cut: Option<(usize, usize)>,
-    /// Where the next band ends along the axis.
-    end: usize,
-    next: Option<Kernel>,
+    /// Without one the kernel is its only band.
+    cut: Option<Cut>,
+    /// The next band, and its indices along the axis.
+    next: Option<(Kernel, Range<usize>)>,
+}
+
+#[derive(Clone, Copy)]
+struct Cut {
+    axis: usize,
+    /// The indices that a band usually has. They are a multiple of `unit`, as must be those of any band but the last.
+    size: usize,
+    unit: usize,
 }
 
 impl<'a> Bands<'a> {
-    pub fn new(whole: &'a Kernel, pixels: usize, removable: &[bool]) -> Self {
-        let mut bands = Self { whole, cut: choose_cut(whole, pixels, removable), end: 0, next: None };
-        bands.next = if bands.cut.is_some() { bands.advance() } else { Some(whole.clone()) };
+    pub fn new(whole: &'a Kernel, banding: Banding, removable: &[bool]) -> Self {
+        let mut bands = Self { whole, cut: choose_cut(whole, banding, removable), next: None };
+        bands.next = bands.cut.map_or_else(|| Some((whole.clone(), 0..1)), |cut| bands.band(cut, 0, cut.size));
         bands
     }
 
-    fn advance(&mut self) -> Option<Kernel> {
-        let (axis, size) = self.cut?;
-        let range = self.end..self.whole.out.dims[axis].min(self.end + size);
-        self.end = range.end;
-        (!range.is_empty()).then(|| slice(self.whole, axis, range))
+    fn band(&self, Cut { axis, .. }: Cut, start: usize, size: usize) -> Option<(Kernel, Range<usize>)> {
+        let range = start..self.whole.out.dims[axis].min(start + size);
+        (!range.is_empty()).then(|| (slice(self.whole, axis, range.clone()), range))
     }
 
     pub fn next(&self) -> Option<&Kernel> {
-        self.next.as_ref()
+        self.next.as_ref().map(|(kernel, _)| kernel)
     }
 
     pub fn take(&mut self) -> Kernel {
-        let after = self.advance();
-        std::mem::replace(&mut self.next, after).expect("only a step with a band left is run")
+        let (kernel, range) = self.next.take().expect("only a step with a band left is run");
+        self.next = self.cut.and_then(|cut| self.band(cut, range.end, cut.size));
+        kernel
     }
 
     pub fn is_at_last(&self) -> bool {
-        self.cut.is_none_or(|(axis, _)| self.end == self.whole.out.dims[axis])
+        self.cut.zip(self.next.as_ref()).is_none_or(|(cut, (_, range))| range.end == self.whole.out.dims[cut.axis])
     }
 
-    /// The first byte of the output's buffer that a band has yet to write.
-    pub fn unwritten_from(&self) -> Option<usize> {
-        Some(self.next.as_ref()?.out.byte_range().start)
+    /// How many bytes before `end` of the output's buffer have yet to be passed.
+    pub fn unwritten_before(&self, end: usize) -> usize {
+        self.next().map_or(0, |next| end.saturating_sub(next.out.byte_range().start))
+    }
+
+    /// Lengthens the next band if it stops a little short of `end`. Otherwise each step would lead by a whole band.
+    pub fn stretch_to(&mut self, end: usize) {
+        let (Some(cut), Some((_, range)), out) = (self.cut, &self.next, &self.whole.out) else { return };
+        let needed = self.unwritten_before(end).div_ceil(out.strides[cut.axis] as usize * out.dtype.size());
+        if (range.len() + 1..2 * cut.size).contains(&needed) {
+            self.next = self.band(cut, range.start, needed.next_multiple_of(cut.unit));
+        }
     }
 }
 
-/// Sizes are powers of two, so that the bands of steps that share a tensor end together.
-fn choose_cut(Kernel { body, expr, out }: &Kernel, pixels: usize, removable: &[bool]) -> Option<(usize, usize)> {
+fn choose_cut(kernel: &Kernel, banding: Banding, removable: &[bool]) -> Option<Cut> {
+    let Kernel { body, expr, out } = kernel;
     // The last step of a network may write another layout than the one that is worth cutting up.
     let guide = match body {
         _ if removable[out.buffer] => out.clone(),
@@ -59,7 +79,7 @@ fn choose_cut(Kernel { body, expr, out }: &Kernel, pixels: usize, removable: &[b
         _ => View::dense(out.buffer, out.dtype, &out.dims),
     };
     let axis = guide.memory_order().into_iter().find(|&axis| out.dims[axis] > 1)?;
-    let least = match body {
+    let unit = match body {
         Body::Map | Body::Reduce { .. } | Body::Gather { .. } => 1,
         // An index would count from the band's start.
         Body::Window { op: WindowOp::ArgMax { .. }, .. } => return None,
@@ -74,8 +94,12 @@ fn choose_cut(Kernel { body, expr, out }: &Kernel, pixels: usize, removable: &[b
     };
     let pitch = (guide.strides[axis] > 0 && out.strides[axis] > 0).then_some(guide.strides[axis] as usize)?;
     let pixel = guide.axes().filter(|&(size, stride)| size > 1 && stride > 1).map(|(_, stride)| stride as usize).min();
-    let size = (pixels * pixel.unwrap_or(1).max(2 * PANEL)).div_ceil(pitch).max(out.dims[axis].div_ceil(MAX_BANDS));
-    Some((axis, size.max(least).next_power_of_two()))
+    let for_pixels = |pixels: usize| (pixels * pixel.unwrap_or(1).max(2 * PANEL)).div_ceil(pitch);
+    // Where pixels are costly, fewer keep the device busy, and the steps before need not run so far ahead.
+    let for_work = (banding.pixels as u64 * PIXEL_FLOPS).div_ceil((kernel.flops() / out.dims[axis] as u64).max(1));
+    let size = for_pixels(banding.pixels).min(for_pixels(FEWEST_PIXELS).max(for_work as usize));
+    // Powers of two make the bands of steps that share a tensor end together.
+    Some(Cut { axis, size: size.max(unit).max(out.dims[axis].div_ceil(MAX_BANDS)).next_power_of_two(), unit })
 }
 
 fn slice(whole: &Kernel, axis: usize, range: Range<usize>) -> Kernel {
