@@ -53,7 +53,10 @@ pub fn measure(g: &mut Graph, image: &str, view: &View, strip_pixels: usize) -> 
         let x = clean_unbounded(g, &x)?;
         let x = g.op("Mul", &[&x, &weights])?;
         let x = g.reduce("ReduceSum", &x, &[1], false)?;
-        let x = g.node("Gather", &[&x, &columns], &[("axis", AttributeValue::Int(1))])?;
+        let x = match width.is_multiple_of(BIN) {
+            true => g.sizes(&[count, across, BIN, channels]).and_then(|dims| g.op("Reshape", &[&x, &dims]))?,
+            false => g.node("Gather", &[&x, &columns], &[("axis", AttributeValue::Int(1))])?,
+        };
         let x = g.op("Mul", &[&x, &column_weights])?;
         strips.push(g.reduce("ReduceSum", &x, &[2, 3], false)?);
     }
