@@ -16,7 +16,7 @@ add_dependencies(vulkan_example engine_spied)
 
 add_library(vulkan_fixture STATIC fixture.c)
 target_link_libraries(vulkan_fixture PUBLIC spy)
-foreach(name adoption capture images manual recording)
+foreach(name adoption capture images manual memory recording)
     add_program(vulkan_${name} ${name}.c vulkan_fixture vulkan)
 endforeach()
 target_compile_definitions(vulkan_recording PRIVATE "TONE_MAP=\"${PROJECT_SOURCE_DIR}/c_tests/stages/tone_map.spv\"")

@@ -129,7 +129,8 @@ pub fn free(pointer: *const u8) -> Result<()> {
     registry.publish();
     // Freeing may close a device, which is too slow to do under the lock.
     drop(registry);
-    drop(allocation);
+    // Even if something of ours still holds a registered range, the engine may destroy its buffer next.
+    allocation.inspect(|allocation| allocation.memory.settle());
     Ok(())
 }
 

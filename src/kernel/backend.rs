@@ -190,6 +190,9 @@ pub trait Memory: Send + Sync {
         bytes: usize,
     ) -> Result<bool>;
 
+    /// Waits for the enqueued kernels that may use it.
+    fn settle(&self) {}
+
     /// Lets a back end recognise its own allocations.
     fn as_any(&self) -> &dyn Any;
 }

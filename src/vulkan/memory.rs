@@ -155,7 +155,7 @@ impl DeviceMemory {
 
 impl Drop for DeviceMemory {
     fn drop(&mut self) {
-        self.transfers.stream.settle();
+        self.settle();
     }
 }
 
@@ -241,6 +241,10 @@ impl Memory for DeviceMemory {
             unsafe { self.transfers.channel()?.transfer(copies) }?;
         }
         Ok(true)
+    }
+
+    fn settle(&self) {
+        self.transfers.stream.settle();
     }
 
     fn as_any(&self) -> &dyn Any {
