@@ -88,7 +88,8 @@ impl Call<'_> {
 
     fn place_tensors(&mut self) -> Result<()> {
         let Executor { handle, program, working, inputs, outputs, overlaps, .. } = &mut *self.executor;
-        overlaps.sweep(inputs, outputs).map_err(|pair| {
+        let span = |binding: &Binding| binding.span().map_or(0..0, |span| span.start as u64..span.end as u64);
+        overlaps.sweep(inputs.iter().map(span), outputs.iter().map(span)).map_err(|pair| {
             let [first, second] = pair.map(|index| &program.outputs()[index].name);
             error!(InvalidPointer, "outputs {first:?} and {second:?} overlap")
         })?;

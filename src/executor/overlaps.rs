@@ -1,11 +1,12 @@
 //! Finds which of the caller's tensors share memory, in one sweep over their addresses.
 
-use super::binding::Binding;
+use std::ops::Range;
 
 /// It is kept from call to call, so that a call allocates nothing.
+#[derive(Default)]
 pub struct Overlaps {
     /// The start and end of each tensor that has bytes, and its index if it is an output.
-    spans: Vec<(usize, usize, Option<usize>)>,
+    spans: Vec<(u64, u64, Option<usize>)>,
     /// For each output, whether the last sweep found that it overlaps an input.
     pub meets_input: Vec<bool>,
 }
@@ -15,11 +16,15 @@ impl Overlaps {
         Self { spans: Vec::with_capacity(inputs + outputs), meets_input: vec![false; outputs] }
     }
 
-    /// The error is two outputs that overlap each other.
-    pub fn sweep(&mut self, inputs: &[Binding], outputs: &[Binding]) -> Result<(), [usize; 2]> {
-        let tensors = inputs.iter().map(|input| (input, None)).chain(outputs.iter().zip((0..).map(Some)));
+    /// It takes the addresses of each tensor. The error is two outputs that overlap each other.
+    pub fn sweep(
+        &mut self,
+        inputs: impl Iterator<Item = Range<u64>>,
+        outputs: impl Iterator<Item = Range<u64>>,
+    ) -> Result<(), [usize; 2]> {
+        let tensors = inputs.map(|input| (input, None)).chain(outputs.zip((0..).map(Some)));
         self.spans.clear();
-        self.spans.extend(tensors.filter_map(|(binding, output)| binding.span().map(|at| (at.start, at.end, output))));
+        self.spans.extend(tensors.filter(|(at, _)| !at.is_empty()).map(|(at, output)| (at.start, at.end, output)));
         self.spans.sort_unstable();
         self.meets_input.fill(false);
         // Outputs are disjoint, so only the latest can reach the next tensor.
@@ -42,26 +47,17 @@ impl Overlaps {
 
 #[cfg(test)]
 mod tests {
-    use std::ops::Range;
-
     use super::*;
-    use crate::executor::Output;
 
     #[test]
     fn the_sweep_agrees_with_comparing_every_pair() {
-        let (mut rng, mut memory) = (fastrand::Rng::with_seed(1), [0u8; 80]);
-        let meet = |a: &Range<usize>, b: &Range<usize>| a.clone().any(|at| b.contains(&at));
+        let mut rng = fastrand::Rng::with_seed(1);
+        let meet = |a: &Range<u64>, b: &Range<u64>| a.clone().any(|at| b.contains(&at));
         let (mut overlaps, mut refused) = (Overlaps::new(3, 3), 0);
         for _ in 0..2000 {
-            let ranges = [(); 6].map(|()| rng.usize(..60)).map(|start| start..start + rng.usize(..16));
-            let bindings = ranges.clone().map(|range| {
-                let mut binding = Binding::default();
-                binding.dims.push(range.len());
-                binding.set_output(&Output::from_bytes(&mut memory[range])).unwrap();
-                binding
-            });
+            let ranges = [(); 6].map(|()| rng.u64(..60)).map(|start| start..start + rng.u64(..16));
             let (inputs, outputs) = ranges.split_at(3);
-            if let Err([first, second]) = overlaps.sweep(&bindings[..3], &bindings[3..]) {
+            if let Err([first, second]) = overlaps.sweep(inputs.iter().cloned(), outputs.iter().cloned()) {
                 assert!(first != second && meet(&outputs[first], &outputs[second]), "{ranges:?}");
                 refused += 1;
                 continue;

@@ -5,11 +5,12 @@ use std::ops::Range;
 use std::sync::{Arc, Mutex};
 
 use crate::error::{Error, Result, error};
+use crate::executor::overlaps::Overlaps;
 use crate::executor::prepared::{Prepared, name_nodes, step_label};
 use crate::executor::stages::PixelFormat;
 use crate::executor::{Executor, ExecutorOptions, Input, Program};
-use crate::handle::Handle;
 use crate::handle::pointers::{self, Held, Place};
+use crate::handle::{Handle, location_of};
 use crate::kernel::{DEVICE_ALIGNMENT, Location, Memory, View};
 use crate::ops::Operator;
 use crate::plan::ARENA;
@@ -48,8 +49,7 @@ pub struct Bound {
     images: Vec<ImageCopy>,
     /// For each port, what the call in progress gave.
     given: Vec<Option<Location>>,
-    /// The start, end and port of each tensor that has bytes.
-    spans: Vec<(u64, u64, usize)>,
+    overlaps: Overlaps,
     /// Its copy of each port, or of none.
     own: Vec<Arc<dyn Memory>>,
     _working: Option<Arc<dyn Memory>>,
@@ -130,7 +130,7 @@ impl Network {
             buffers: locations[..FIRST_PORT + ports].to_vec(),
             images: Vec::with_capacity(ports),
             given: vec![None; ports],
-            spans: Vec::with_capacity(ports),
+            overlaps: Overlaps::new(self.program.inputs().len(), self.program.outputs().len()),
             own,
             _working: Some(working),
         };
@@ -212,9 +212,7 @@ impl Network {
         let place = pointers::resolve(pointer, bytes)?;
         let location = match &place {
             _ if bytes == 0 => Location::Device(0),
-            Place::Device(allocation, offset) if Arc::ptr_eq(&allocation.backend, &handle.backend) => {
-                allocation.memory.location().add(*offset)
-            }
+            Place::Device(allocation, _) if Arc::ptr_eq(&allocation.backend, &handle.backend) => location_of(&place),
             _ => return Err(error!(InvalidPointer, "recorded commands can reach only the memory of their own device")),
         };
         if !location.address().is_multiple_of(DEVICE_ALIGNMENT) {
@@ -237,21 +235,15 @@ impl Network {
     }
 
     /// Inputs may share memory with each other, but an output may share it with nothing.
-    fn refuse_overlaps(&self, Bound { given, spans, .. }: &mut Bound) -> Result<()> {
-        let starts = given.iter().flatten().map(|location| location.address());
-        let all =
-            starts.zip(&self.shapes).zip(0..).map(|((start, shape), port)| (start, start + shape.bytes as u64, port));
-        spans.clear();
-        spans.extend(all.filter(|(start, end, _)| start < end));
-        spans.sort_unstable();
-        // An output that passed is alone, so it is enough to know the tensor that reaches furthest.
-        let (mut reach, mut furthest) = (0, 0);
-        for &(start, end, port) in &*spans {
-            if start < reach && (self.is_output(port) || self.is_output(furthest)) {
-                return Err(error!(InvalidPointer, "{} and {} overlap", self.describe(furthest), self.describe(port)));
-            }
-            (reach, furthest) = (reach, furthest).max((end, port));
+    fn refuse_overlaps(&self, Bound { given, overlaps, .. }: &mut Bound) -> Result<()> {
+        let span = |(at, shape): (&Location, &Shape)| at.address()..at.address() + shape.bytes as u64;
+        let (spans, inputs) = (given.iter().flatten().zip(&self.shapes).map(span), self.program.inputs().len());
+        let output = |index: usize| self.describe(inputs + index);
+        let swept = overlaps.sweep(spans.clone().take(inputs), spans.skip(inputs));
+        swept.map_err(|[first, second]| error!(InvalidPointer, "{} and {} overlap", output(first), output(second)))?;
+        match overlaps.meets_input.iter().position(|&meets| meets) {
+            Some(index) => Err(error!(InvalidPointer, "{} overlaps an input", output(index))),
+            None => Ok(()),
         }
-        Ok(())
     }
 }
