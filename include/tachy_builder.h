@@ -105,7 +105,8 @@ tachy_status tachy_destroy_builder(tachy_builder builder);
 /**
  * Gives a size that a free axis can have, before an input names that axis.
  *
- * Nodes are checked at a few sizes of the free axes. This is needed only where they take neither 1 nor multiples of 64.
+ * Nodes are checked at a few sizes of the free axes. This is needed only where they take neither 1 nor
+ * multiples of 64.
  */
 tachy_status tachy_builder_example_size(tachy_builder builder, const char *axis, size_t size);
 

@@ -117,3 +117,20 @@ fn the_timeline_holds_the_figures_of_the_profile() {
     }
     assert!(tachy(folder.path(), 0, "bench m.onnx --runs 1 --profile").contains(" GB/s  kernel"));
 }
+
+#[test]
+fn tables_add_up_the_bands_of_a_step() {
+    let folder = tempfile::tempdir().unwrap();
+    let model = Model::new(17).inputs("x:f32[65536,4]").weight("w", &random(&[4, 128], 1));
+    let model = model.weight("v", &random(&[128, 32], 2)).nodes("wide = MatMul x w; y = MatMul wide v").outputs("y");
+    std::fs::write(folder.path().join("m.onnx"), model.bytes()).unwrap();
+    let steps = report(folder.path(), "info m.onnx --steps --threads 1")["plan"]["steps"].take();
+    let bands = steps.as_array().unwrap().iter().filter(|step| step["nodes"] == json!(["wide"])).count();
+    assert!(bands > 1, "{steps}");
+    for (arguments, figure) in [("info m.onnx --steps", "67.1 MFLOP"), ("bench m.onnx --runs 1 --profile", "%")] {
+        let text = tachy(folder.path(), 0, &format!("{arguments} --threads 1"));
+        let rows = Vec::from_iter(text.lines().filter(|line| line.ends_with(" wide")));
+        let label = format!("{bands} like gemm");
+        assert!(matches!(rows[..], [row] if row.contains(&label) && row.contains(figure)), "{text}");
+    }
+}

@@ -13,7 +13,7 @@ use tachy::{Executor, ExecutorOptions, Program, StepTime};
 use crate::BenchArgs;
 use crate::device::{DeviceArgs, Setup};
 use crate::files;
-use crate::info::Step;
+use crate::info::{Step, rows};
 use crate::inputs::InputArgs;
 use crate::report::{Outcome, Report, Shaped, complain, print, table};
 use crate::timing::{AtLeast, Times, giga_rate, milliseconds};
@@ -176,14 +176,28 @@ impl fmt::Display for Bench {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let Self { setup, load_ms, first_ms, median_ms, min_ms, runs, gflops, .. } = self;
         if let Some(steps) = &self.steps {
-            let row = |(index, TimedStep { step, median_ms, share, gflops, gbytes_per_s }): (usize, &TimedStep)| {
-                let (time, share) = (format!("{median_ms:.3}"), format!("{:.1}%", 100.0 * share));
-                let [work, traffic] = [gflops, gbytes_per_s].map(|rate| format!("{rate:.1}"));
-                let Step { kernel, strategy, nodes, .. } = step;
-                [index.to_string(), time, share, work, traffic, kernel.clone(), strategy.clone(), nodes.join(" ")]
+            let row = |row: Vec<usize>| {
+                let parts = || row.iter().map(|&index| &steps[index]);
+                let (ms, share) =
+                    parts().fold((0.0, 0.0), |(ms, share), part| (ms + part.median_ms, share + part.share));
+                let rate = |amount: fn(&Step) -> u64| {
+                    format!("{:.1}", giga_rate(parts().map(|part| amount(&part.step)).sum(), ms))
+                };
+                let (time, share) = (format!("{ms:.3}"), format!("{:.1}%", 100.0 * share));
+                let [kernel, strategy, nodes] = steps[row[0]].step.cells(row.len());
+                [
+                    row[0].to_string(),
+                    time,
+                    share,
+                    rate(|step| step.flops),
+                    rate(|step| step.bytes),
+                    kernel,
+                    strategy,
+                    nodes,
+                ]
             };
             let headings = [">step", ">ms", ">share", ">GFLOP/s", ">GB/s", "kernel", "strategy", "nodes"];
-            table(f, headings, steps.iter().enumerate().map(row))?;
+            table(f, headings, rows(steps.iter().map(|timed| &timed.step)).into_iter().map(row))?;
             writeln!(f)?;
         }
         writeln!(f, "device  {setup}")?;

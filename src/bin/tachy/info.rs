@@ -1,7 +1,7 @@
 //! `tachy info`.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::fmt;
 use std::path::PathBuf;
 
@@ -78,6 +78,26 @@ pub struct Step {
 impl From<StepReport> for Step {
     fn from(StepReport { kernel, strategy, nodes, flops, bytes }: StepReport) -> Self {
         Self { kernel, strategy, nodes, flops, bytes }
+    }
+}
+
+/// The steps that tables show as one row: the bands of a kernel, or the copies that one node makes.
+pub fn rows<'a>(steps: impl Iterator<Item = &'a Step>) -> Vec<Vec<usize>> {
+    let (mut rows, mut known) = (Vec::<Vec<usize>>::new(), HashMap::new());
+    for (index, Step { kernel, nodes, .. }) in steps.enumerate() {
+        let without_sizes = (kernel.split('[').next(), kernel.rsplit(']').next());
+        let row = *known.entry((nodes, without_sizes)).or_insert(rows.len());
+        rows.resize(rows.len().max(row + 1), Vec::new());
+        rows[row].push(index);
+    }
+    rows
+}
+
+impl Step {
+    /// The kernel, strategy and nodes of a row that starts with this step and has `count`.
+    pub fn cells(&self, count: usize) -> [String; 3] {
+        let kernel = if count > 1 { format!("{count} like {}", self.kernel) } else { self.kernel.clone() };
+        [kernel, self.strategy.clone(), self.nodes.join(" ")]
     }
 }
 
@@ -166,10 +186,12 @@ impl fmt::Display for Plan {
         writeln!(f, "work            {}", quantity(self.flops, "FLOP"))?;
         writeln!(f, "steps           {} on {}", self.step_count, self.setup)?;
         let Some(steps) = &self.steps else { return Ok(()) };
-        let row = |(index, Step { kernel, strategy, nodes, flops, .. }): (usize, &Step)| {
-            [index.to_string(), quantity(*flops, "FLOP"), kernel.clone(), strategy.clone(), nodes.join(" ")]
+        let row = |row: Vec<usize>| {
+            let [kernel, strategy, nodes] = steps[row[0]].cells(row.len());
+            let work = quantity(row.iter().map(|&index| steps[index].flops).sum(), "FLOP");
+            [row[0].to_string(), work, kernel, strategy, nodes]
         };
         writeln!(f)?;
-        table(f, [">step", ">work", "kernel", "strategy", "nodes"], steps.iter().enumerate().map(row))
+        table(f, [">step", ">work", "kernel", "strategy", "nodes"], rows(steps.iter()).into_iter().map(row))
     }
 }

@@ -7,7 +7,8 @@
 use super::super::kernels::oracle::{Bounds, evaluate, normalize_roundings};
 use crate::error::Result;
 use crate::executor::inspect::HostRun;
-use crate::kernel::{Body, Kernel, ReduceOp, View, WindowOp};
+use crate::kernel::winograd::{POINTS, TILE, Winograd};
+use crate::kernel::{Body, Kernel, PANEL, ReduceOp, View, WindowOp};
 use crate::plan::Fate;
 use crate::tensor::{DType, Number, Tensor};
 
@@ -127,6 +128,9 @@ fn body_bounds(host: &HostRun, step: usize, elements: &[usize]) -> Result<Vec<Bo
                 .map(|(&index, value)| normalize_roundings(*op, &row(index))(value.to_f64()))
                 .collect()
         }
+        Body::Winograd(body) => {
+            elements.iter().map(|&index| winograd_roundings(host, body, &kernel.out, index)).collect()
+        }
         Body::Gather { .. }
         | Body::Reduce { op: ReduceOp::Max | ReduceOp::Min, .. }
         | Body::Window { op: WindowOp::Max, .. } => vec![0.0; elements.len()],
@@ -143,6 +147,30 @@ fn body_bounds(host: &HostRun, step: usize, elements: &[usize]) -> Result<Vec<Bo
         .collect())
 }
 
+/// An element's error comes from the whole patch that its tile is transformed from, not only from its own taps.
+fn winograd_roundings(host: &HostRun, body: &Winograd, out: &View, index: usize) -> f64 {
+    let [image, _, row, column, filter] = coordinates(out, index)[..] else { unreachable!("it has a Conv's axes") };
+    let [top, left] = [row, column].map(|at| at / body.side() * TILE);
+    let (rows, size) = (body.weights.dims[2], |view: &View, index: usize| host.get(view, index).to_f64().abs());
+    let inputs = body.sources.iter().flat_map(|source| (0..source.x.dims[4]).map(move |channel| (source, channel)));
+    let terms = inputs.enumerate().map(|(input, (source, channel))| {
+        let dims = &source.x.dims;
+        let patch =
+            (0..POINTS * POINTS).filter_map(|at| source.pixel([top + at / POINTS, left + at % POINTS], body.pads));
+        let values = patch.map(|[y, x]| size(&source.x, ((image * dims[2] + y) * dims[3] + x) * dims[4] + channel));
+        let weight = |row: usize| size(&body.weights, (filter / PANEL * rows + row) * PANEL + filter % PANEL);
+        values.fold(0.0, f64::max) * (0..9).map(|tap| weight(tap * rows / 9 + input)).sum::<f64>()
+    });
+    // The transforms magnify each channel's rounding, but the channels' errors are independent.
+    let (sum, squares) = terms.fold((0.0, 0.0), |(sum, squares), term| (sum + term, squares + term * term));
+    8.0 * sum + 200.0 * f64::sqrt(squares)
+}
+
+fn coordinates(view: &View, index: usize) -> Vec<usize> {
+    let along = |axis: usize| index / view.dims[axis + 1..].iter().product::<usize>() % view.dims[axis];
+    (0..view.rank()).map(along).collect()
+}
+
 /// Names an element by its coordinates in an ONNX tensor, if it ends up in one as the step writes it.
 fn locate(host: &HostRun, step: usize, index: usize) -> String {
     let (graph, plan, out) = (host.graph, host.plan, &host.plan.kernels[step].out);
@@ -150,10 +178,6 @@ fn locate(host: &HostRun, step: usize, index: usize) -> String {
     let find = |view: &View| {
         let may_hold = view.buffer == out.buffer && view.dtype == out.dtype && view.byte_range().contains(&byte);
         may_hold.then(|| (0..view.len()).find(|&index| view.position(index) == position))?
-    };
-    let coordinates = |view: &View, index: usize| {
-        let along = |axis: usize| index / view.dims[axis + 1..].iter().product::<usize>() % view.dims[axis];
-        Vec::from_iter((0..view.rank()).map(along))
     };
     // A Concat is complete only some steps later. After that the memory serves another tensor.
     let reuses = |later: &Kernel| {

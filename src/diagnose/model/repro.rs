@@ -10,7 +10,7 @@ use super::witness;
 use crate::error::{Result, error};
 use crate::executor::inspect::Inspection;
 use crate::executor::{AttributeValue, Executor, Input, StepReport};
-use crate::kernel::{Backend, DeviceKind, View, inverse_permutation};
+use crate::kernel::{Backend, DeviceInfo, DeviceKind, View, inverse_permutation};
 use crate::plan::{ARENA, Fate, Plan};
 use crate::program::{Dim, Graph, ValueId, gather};
 use crate::tensor::{Dims, Tensor};
@@ -43,6 +43,9 @@ impl Repro {
         }
         let layouts = inspection.layouts()?;
         let (cut, cpu) = (Cut::new(graph, plan, &layouts, step), witness(handle));
+        if cut.results.is_empty() {
+            return Err(error!(InvalidValue, "step {step} does no node's work: it only copies between other steps"));
+        }
         let sources = inspection.program.evaluate(&inspection.inputs, &cut.sources, Some(&*cpu))?;
 
         let (mut restorer, mut inputs) = (Restorer::new(graph)?, Vec::new());
@@ -129,16 +132,14 @@ impl Repro {
 }
 
 fn describe(inspection: &Inspection, step: usize) -> String {
-    let (StepReport { kernel, strategy, nodes, .. }, device) =
-        (inspection.steps().swap_remove(step), inspection.handle.device());
+    let StepReport { kernel, strategy, nodes, .. } = inspection.steps().swap_remove(step);
+    let DeviceInfo { id, name, driver, .. } = inspection.handle.device();
     format!(
-        "One step of a model, cut out by Tachy {}.\n\ndevice    {} ({}, {})\nstep      {step}\nkernel    {kernel}\n\
-         strategy  {strategy}\nnodes     {nodes:?}\n\nTo check it:\n  tachy check model.onnx -i {DATA}/input_*.pb --device {}\n",
+        "One step of a model, cut out by Tachy {}.\n\n\
+         device    {id} ({name}, {driver})\nstep      {step}\nkernel    {kernel}\nstrategy  {strategy}\n\
+         nodes     {nodes:?}\n\n\
+         To check it:\n  tachy check model.onnx -i {DATA}/input_*.pb --device {id}\n",
         env!("CARGO_PKG_VERSION"),
-        device.id,
-        device.name,
-        device.driver,
-        device.id,
     )
 }
 
@@ -174,13 +175,15 @@ impl Cut {
         let port = plan.kernels[step].out.buffer.checked_sub(ARENA + 1 + graph.inputs.len());
         let output = port.map(|port| graph.outputs[port].value);
         let (own, producers) = (&plan.nodes[step], graph.producers());
+        // The bands of a step share its nodes, and the last of them stands for all.
+        let is_own = |other: usize| other == step || (!own.is_empty() && plan.nodes[other] == *own);
         let reads = |node: usize| graph.nodes[node].inputs.iter().flatten().copied();
         let mut nodes = BTreeSet::from_iter(own.iter().copied());
         let mut waiting = Vec::from_iter(own.iter().flat_map(|&node| reads(node)).chain(output));
         while let Some(value) = waiting.pop() {
             let fate = &plan.fates[value];
             let is_inside =
-                matches!(fate, Fate::Fused { step: home } | Fate::Stored { step: home, .. } if *home == step);
+                matches!(fate, Fate::Fused { step: home } | Fate::Stored { step: home, .. } if is_own(*home));
             if let Some(node) =
                 producers[value].filter(|_| is_inside || !layouts[value].as_ref().is_none_or(is_compact))
                 && nodes.insert(node)

@@ -134,7 +134,8 @@ pub extern "C" fn tachy_destroy_builder(builder: tachy_builder) -> Status {
 
 /// Gives a size that a free axis can have, before an input names that axis.
 ///
-/// Nodes are checked at a few sizes of the free axes. This is needed only where they take neither 1 nor multiples of 64.
+/// Nodes are checked at a few sizes of the free axes. This is needed only where they take neither 1 nor
+/// multiples of 64.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tachy_builder_example_size(
     builder: tachy_builder,

@@ -2,6 +2,7 @@
 #![expect(unsafe_code, reason = "wraps a back end")]
 
 mod networks;
+mod strategies;
 
 use std::sync::Mutex;
 use std::time::Duration;

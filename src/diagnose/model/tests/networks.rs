@@ -197,3 +197,25 @@ pub fn one_convolution(handle: &Handle, dtype: DType) -> Subject {
     let y = n.node("y", "Conv", &[&x, &weights], &[("group", Int(2))]);
     n.finish(handle, &[&y])
 }
+
+/// For Winograd's method and for bands. Most pixels are black, and a few of the others are very bright.
+pub fn unet(handle: &Handle) -> Subject {
+    let mut n = Network::new(17);
+    let pixel = |rng: &mut fastrand::Rng| if rng.u8(..) < 20 { 1e4f32.powf(rng.f32()) } else { 0.0 };
+    let pixels = Vec::from_iter((0..9 * 96 * 16).map(|_| pixel(&mut n.rng)));
+    let x = n.input("pixels", Tensor::from_slice(&[1, 9, 96, 16], &pixels).unwrap());
+    let layer = |n: &mut Network, name: &str, x: &str, [outputs, inputs]: [usize; 2]| {
+        let y = n.conv(name, x, [outputs, inputs, 3], 1, 1);
+        n.node(&format!("{name}.relu"), "Relu", &[&y], &[])
+    };
+    let skip = layer(&mut n, "first", &x, [32, 9]);
+    let y = layer(&mut n, "second", &skip, [32, 32]);
+    let y = n.node("pool", "MaxPool", &[&y], &[("kernel_shape", Ints(&[2, 2])), ("strides", Ints(&[2, 2]))]);
+    let y = layer(&mut n, "inner", &y, [32, 32]);
+    let scales = n.constant(Tensor::from_slice(&[4], &[1.0f32, 1.0, 2.0, 2.0]).unwrap());
+    let y = n.node("up", "Resize", &[&y, "", &scales], &[]);
+    let y = n.node("joined", "Concat", &[&y, &skip], &[("axis", Int(1))]);
+    let y = layer(&mut n, "merge", &y, [32, 64]);
+    let y = n.conv("last", &y, [3, 32, 3], 1, 1);
+    n.finish(handle, &[&y])
+}
