@@ -185,6 +185,14 @@ fn statistics_leave_out_and_count_what_is_not_finite() {
     assert!(!passes(Statistics { mean: 2.1, ..found }) && !passes(Statistics { nans: 999, ..found }));
 }
 
+#[test]
+fn statistics_of_equal_values_agree_in_any_layout() {
+    let [a, b] = ["f32[3]{1e10,1e-10,-1e10}", "f32[3]{1e10,-1e10,1e-10}"].map(|text| Statistics::of(&tensor(text)));
+    let exact = Tolerance { absolute: 0.0, relative: 0.0 };
+    assert!(a.mean != b.mean && Difference::between_statistics(&a, &b, exact).passes());
+    assert!(!Difference::between_statistics(&Statistics { max: a.max + 1.0, ..a }, &b, exact).passes());
+}
+
 fn difference(actual: &str, expected: &str) -> Difference {
     let [actual, expected]: [Tensor; 2] = [actual, expected].map(tensor);
     Difference::between(&actual, &expected, Tolerance::for_types(actual.dtype(), expected.dtype())).unwrap()

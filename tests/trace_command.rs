@@ -72,7 +72,9 @@ fn show_lists_tensors_and_prints_one() {
     assert_eq!((&report["tensors"][0], names(&report)), (&expected, vec!["x", HOSTILE, "x#2"]));
     assert_eq!(report["sources"][0]["version"], env!("CARGO_PKG_VERSION"));
     assert!(folder.ends_with(0, "show t").contains("3 tensors in t\n  Tachy "));
-    assert_eq!(names(&folder.json(0, "show t --filter x")), ["x", "x#2"]);
+    for (filter, expected) in [("x", &["x", "x#2"][..]), ("*#2", &["x#2"]), ("x,!*#*", &["x"]), ("*2", &[])] {
+        assert_eq!(names(&folder.json(0, &format!("show t --filter {filter}"))), expected);
+    }
     assert!(folder.ends_with(0, "show t x").ends_with("\n[0, 0] 1.0 2.0 NaN\n[1, 0] inf 70000.0 -3.0\n"));
     assert_eq!(folder.json(0, "show t x#2")["values"], json!([0.5, 0.5, 0.5, 0.5]));
     assert!(folder.ends_with(2, "show t y").contains("no tensor \"y\""));
@@ -103,6 +105,60 @@ fn compare_pairs_by_name_and_occurrence() {
     assert!(folder.ends_with(0, "compare s b").contains("ok (statistics)"));
     assert_eq!(folder.json(1, "compare s a")["first_difference"], "y");
     assert!(folder.ends_with(2, "export s -o s.npz").contains("only statistics"));
+}
+
+#[test]
+fn the_finding_shows_what_differs() {
+    let folder = Folder::new();
+    folder.trace("a", &[("id", "i64[2]{1,9007199254740993}"), ("last", "f32[1]{1.0000001}"), ("n", "f32[2]{1,nan}")]);
+    folder.trace("b", &[("id", "i64[2]{1,9007199254740992}"), ("last", "f32[1]{1}")]);
+    folder.trace_with("s", &Options { statistics_only: true, ..Options::default() }, &[("n", "f32[2]{1}")]);
+    for (arguments, expected) in [
+        ("a b", "[1] is 9007199254740993 in A, 9007199254740992 in B; elements past rtol 0: 1"),
+        ("a b --filter last --rtol 0", "[0] is 1.0000001192092896 in A, 1.0 in B"),
+        ("a s", "the counts of NaNs differ by 1, and of infinities by 0"),
+    ] {
+        let text = folder.ends_with(1, &format!("compare {arguments}"));
+        assert!(text.contains(expected), "{text}");
+    }
+}
+
+#[test]
+fn a_part_of_a_run_never_passes_for_the_whole() {
+    let (folder, handle) = (Folder::new(), cpu());
+    handle.create_trace(folder.path("run"), &Options::default()).unwrap();
+    Model::new(17).inputs("x").nodes("y = Neg x").outputs("y").run(&handle, &[tensor("f32[4]")]).unwrap();
+    // What a process leaves that dies here, between two records.
+    std::fs::copy(folder.path("run"), folder.path("killed")).unwrap();
+    folder.ends_with(0, "compare killed run");
+    handle.trace("z", Traced::from(&tensor("1"))).unwrap();
+    handle.close_trace().unwrap();
+    assert!(folder.ends_with(2, "compare killed run").contains("Not a pass: A ends before B"));
+    assert!(folder.ends_with(2, "compare run killed").contains("Not a pass: B ends before A"));
+
+    folder.trace("renamed", &[("x", "f32[4]"), ("neg", "f32[4]{9}")]);
+    assert_eq!(folder.json(2, "compare renamed run")["incomplete"], "only inputs are in both files");
+    folder.ends_with(0, "compare renamed run --filter x");
+}
+
+#[test]
+fn complex_arrays_pair_with_a_last_axis_of_two_and_other_zip_files_are_refused() {
+    let folder = Folder::new();
+    let archive = |file: &str, entry: &str, order: &str, values: &str| {
+        let header = format!("{{'descr': '<c8', 'fortran_order': {order}, 'shape': (2, 2), }}\n");
+        let mut zip = zip::ZipWriter::new(std::fs::File::create(folder.path(file)).unwrap());
+        zip.start_file(entry, zip::write::SimpleFileOptions::default()).unwrap();
+        let start = [b"\x93NUMPY\x01\0", &[header.len() as u8, 0][..], header.as_bytes()].concat();
+        zip.write_all(&[&start, tensor(values).bytes()].concat()).unwrap();
+        zip.finish().unwrap();
+    };
+    folder.trace("t", &[("cgemm.C", "f32[2,2,2]{0,1,2,3,4,5,6,7}")]);
+    for (order, values) in [("False", "f32[8]{0,1,2,3,4,5,6,7}"), ("True", "f32[8]{0,1,4,5,2,3,6,7}")] {
+        archive("z.npz", "cgemm.C.npy", order, values);
+        folder.ends_with(0, "compare t z.npz --rtol 0");
+    }
+    archive("z.pt", "z/data.pkl", "False", "f32[8]");
+    assert!(folder.ends_with(2, "show z.pt").contains("torch.save"));
 }
 
 #[test]

@@ -9,6 +9,8 @@ use crate::tensor::{DType, Number, Tensor};
 
 /// The values that count towards a tensor's scale. Attention masks add -10000 or less, and would hide every error.
 const ORDINARY: Range<f64> = -9000.0..1e30;
+/// How far a mean may move, as a fraction of the root mean square, when the same values are summed in another order.
+const SUMMING: f64 = 1e-9;
 
 /// An element passes if its error is at most `absolute + relative * max(|expected|, scale)`.
 ///
@@ -116,8 +118,9 @@ impl Difference {
         let figures = |of: &Statistics| [of.min, of.max, of.mean, of.rms];
         let is_ordinary = ORDINARY.contains(&expected.min) && ORDINARY.contains(&expected.max);
         let mut tally = Tally::new(tolerance, if is_ordinary { expected.rms } else { 0.0 });
-        for (a, b) in figures(actual).into_iter().zip(figures(expected)) {
-            tally.add(0, a, b, (a - b).abs());
+        let noise = SUMMING * actual.rms.min(expected.rms).min(f64::MAX);
+        for ((a, b), noise) in figures(actual).into_iter().zip(figures(expected)).zip([0.0, 0.0, noise, noise]) {
+            tally.add(0, a, b, if (a - b).abs() <= noise { 0.0 } else { (a - b).abs() });
         }
         let mut difference = tally.finish(4);
         difference.nan_mismatches = actual.nans.abs_diff(expected.nans);

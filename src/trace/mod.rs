@@ -16,3 +16,6 @@ pub use options::{Options, Patterns};
 pub use reader::{Ending, Reader, Record, Source, is_trace};
 pub use statistics::Statistics;
 pub(crate) use tracer::{Label, Tracer};
+
+/// The [`Record::kernel`] of a prediction's inputs, and of views of them.
+pub const INPUT: &str = "input";

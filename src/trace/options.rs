@@ -50,10 +50,16 @@ pub struct Patterns(Arc<str>);
 impl Patterns {
     /// Whether `name` is in the set.
     pub fn matches(&self, name: &str) -> bool {
+        self.matches_occurrence(name, name)
+    }
+
+    /// As `matches`, but a pattern that has a `#` is tried on `numbered`, such as `x#2` for the second `x`.
+    pub fn matches_occurrence(&self, name: &str, numbered: &str) -> bool {
+        let is_fit = |pattern: &str| fits(pattern, if pattern.contains('#') { numbered } else { name });
         let patterns = self.0.split(',').map(str::trim).filter(|pattern| !pattern.is_empty());
         let mut including = patterns.clone().filter(|pattern| !pattern.starts_with('!')).peekable();
-        (including.peek().is_none() || including.any(|pattern| fits(pattern, name)))
-            && !patterns.filter_map(|pattern| pattern.strip_prefix('!')).any(|pattern| fits(pattern, name))
+        (including.peek().is_none() || including.any(is_fit))
+            && !patterns.filter_map(|pattern| pattern.strip_prefix('!')).any(is_fit)
     }
 }
 

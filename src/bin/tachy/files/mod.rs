@@ -13,6 +13,8 @@ use anyhow::{Context, Result, bail, ensure};
 use image::DynamicImage;
 use tachy::Tensor;
 
+use self::numpy::Complex;
+
 pub enum Contents {
     /// With the name that the file gives it, if any.
     Tensor(Option<String>, Tensor),
@@ -56,10 +58,10 @@ pub fn read(path: &Path) -> Result<Contents> {
     ensure!(!bytes.is_empty(), "the file is empty (0 bytes)");
     ensure!(!bytes.starts_with(b"version https://git-lfs"), "this is a Git LFS pointer; `git lfs pull` gets the data");
     Ok(match extension(path).as_str() {
-        "npy" => Contents::Tensor(None, numpy::read_array(&bytes[..])?),
+        "npy" => Contents::Tensor(None, numpy::read_array(&bytes[..], Complex::Refused)?),
         "pb" => Tensor::from_onnx_bytes(&bytes).map(|(name, tensor)| Contents::Tensor(Some(name), tensor))?,
         "png" | "jpg" | "jpeg" => Contents::Picture(picture::read(&bytes).context("cannot decode the picture")?),
-        "npz" => Contents::Archive(numpy::open_archive(Cursor::new(&bytes))?.read_all()),
+        "npz" => Contents::Archive(numpy::open_archive(Cursor::new(&bytes), Complex::Refused)?.read_all()),
         "safetensors" => Contents::Archive(safetensors::open(Cursor::new(&bytes))?.read_all()),
         _ => bail!("an input's name must end in .npy, .npz, .safetensors, .pb, .png, .jpg or .jpeg"),
     })

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use std::io::{Read, Seek, Write};
 
 use anyhow::{Context, Result, ensure};
-use npyz::{Endianness, NpyHeader, Order, WriteOptions, WriterBuilder};
+use npyz::{Endianness, NpyHeader, Order, TypeChar, WriteOptions, WriterBuilder};
 use tachy::{DType, Tensor};
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipArchive, ZipWriter};
@@ -24,22 +24,34 @@ fn type_code(dtype: DType) -> Option<String> {
     Some(format!("{kind}{}", dtype.size()))
 }
 
-pub fn read_array(mut reader: impl Read) -> Result<Tensor> {
+/// What becomes of an array of complex numbers.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Complex {
+    Refused,
+    /// It gains a last axis of 2, as in a trace.
+    Split,
+}
+
+pub fn read_array(mut reader: impl Read, complex: Complex) -> Result<Tensor> {
     let header = NpyHeader::from_reader(&mut reader).context("truncated or not an .npy file")?;
     let unsupported = || format!("element type {} is not a real number or a boolean", header.dtype().descr());
     let npyz::DType::Plain(stored) = header.dtype() else { anyhow::bail!(unsupported()) };
-    let code = Some(format!("{}{}", stored.type_char(), stored.size_field()));
+    let is_split = complex == Complex::Split && stored.type_char() == TypeChar::Complex;
+    let (kind, parts) = if is_split { (TypeChar::Float, 2) } else { (stored.type_char(), 1) };
+    let code = Some(format!("{kind}{}", stored.size_field() / parts));
     let dtype = DType::ALL.into_iter().find(|&dtype| type_code(dtype) == code).with_context(unsupported)?;
-    let dims = header.shape().iter().map(|&size| size.try_into()).collect::<Result<Vec<usize>, _>>()?;
+    let mut dims = header.shape().iter().map(|&size| size.try_into()).collect::<Result<Vec<usize>, _>>()?;
+    dims.extend(is_split.then_some(2));
 
     let mut bytes = Vec::new();
     reader.read_to_end(&mut bytes)?;
-    ensure!(bytes.len() as u64 / dtype.size() as u64 >= header.len(), "the {dtype}{dims:?} array is truncated");
+    ensure!(bytes.len() as u64 / dtype.size() as u64 / parts >= header.len(), "the {dtype}{dims:?} array is truncated");
     if stored.endianness() == Endianness::Big {
         bytes.chunks_exact_mut(dtype.size()).for_each(<[u8]>::reverse);
     }
     if header.order() == Order::Fortran {
-        let strides: Vec<_> = header.strides().iter().map(|&stride| stride as isize).collect();
+        let strides = header.strides().iter().map(|&stride| stride.saturating_mul(parts) as isize);
+        let strides: Vec<_> = strides.chain(is_split.then_some(1)).collect();
         return Ok(tachy::trace::from_strided(dtype, &dims, &strides, &bytes)?);
     }
     Ok(Tensor::from_bytes(dtype, &dims, &bytes)?)
@@ -48,7 +60,7 @@ pub fn read_array(mut reader: impl Read) -> Result<Tensor> {
 /// What must not stand in a zip file's names, where it could lead out of a folder or end the name, and what does.
 const ESCAPES: [(&str, &str); 3] = [("../", "%2E%2E/"), ("..\\", "%2E%2E\\"), ("\0", "%00")];
 
-pub fn open_archive<'a>(file: impl Read + Seek + 'a) -> Result<Stored<'a>> {
+pub fn open_archive<'a>(file: impl Read + Seek + 'a, complex: Complex) -> Result<Stored<'a>> {
     let mut zip = ZipArchive::new(file).context("truncated or not an .npz file")?;
     let (mut names, mut entries) = (Vec::new(), Vec::new());
     for index in 0..zip.len() {
@@ -57,7 +69,9 @@ pub fn open_archive<'a>(file: impl Read + Seek + 'a) -> Result<Stored<'a>> {
             entries.push(index);
         }
     }
-    Ok(Stored { names, read: Box::new(move |index| read_array(zip.by_index(entries[index])?)) })
+    let foreign = "this zip file holds no .npy array; from PyTorch, save a .safetensors file and not with torch.save";
+    ensure!(zip.is_empty() || !names.is_empty(), foreign);
+    Ok(Stored { names, read: Box::new(move |index| read_array(zip.by_index(entries[index])?, complex)) })
 }
 
 fn write_array(mut writer: impl Write, tensor: &Tensor) -> Result<()> {

@@ -6,8 +6,9 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use serde::Serialize;
+use tachy::trace::INPUT;
 
-use super::dump::{About, Dump, Entry, FilterArgs};
+use super::dump::{About, Dump, Entry, FilterArgs, Format};
 use super::page;
 use super::pair::{Pair, ToleranceArgs};
 use crate::files;
@@ -21,7 +22,7 @@ const FIRST_UNMATCHED: usize = 8;
 #[command(after_help = "Tensors pair by name and occurrence. An element passes if
   |a - b| <= atol + rtol * max(|b|, root mean square of B's tensor)
 
-Exit status: 0 all pairs pass, 1 one does not, 2 no name is in both files, or one is damaged.")]
+Exit status: 0 all pairs pass, 1 one does not, 2 no name is in both files, or what passes is only a part.")]
 pub struct Args {
     /// The run in doubt: a Tachy or Whisper trace, or an .npz or .safetensors file
     a: PathBuf,
@@ -43,9 +44,11 @@ pub struct Args {
 pub struct Comparison {
     pub a: About,
     pub b: About,
-    /// Whether every pair is within tolerance.
+    /// Whether every pair is within tolerance, and the pairs stand for the whole run.
     pub passes: bool,
     first_difference: Option<String>,
+    /// Why they do not.
+    incomplete: Option<&'static str>,
     /// In the order of the run.
     pub tensors: Vec<Pair>,
     pub only_in_a: Vec<String>,
@@ -86,6 +89,7 @@ impl Comparison {
             paths.0,
             paths.1
         );
+        let ends_early = [ends_before(a, b, &only_in_b), ends_before(b, a, &only_in_a)];
         if b.about.format < a.about.format {
             matched.sort_by_key(|[_, in_b]| *in_b);
         }
@@ -93,8 +97,16 @@ impl Comparison {
         let tensors: Vec<_> = matched.into_iter().filter_map(|at| Pair::new(dumps, at, tolerance)).collect();
         let first_difference = tensors.iter().find(|pair| !pair.passes).map(|pair| pair.entry.key.clone());
         let [a, b] = dumps.each_ref().map(|dump| dump.about.clone());
-        let passes = first_difference.is_none() && a.damage.is_empty() && b.damage.is_empty();
-        Ok(Self { a, b, passes, first_difference, tensors, only_in_a, only_in_b, unmatched_limit: FIRST_UNMATCHED })
+        let has_unmatched = !only_in_a.is_empty() || !only_in_b.is_empty();
+        let doubts = [
+            (!a.damage.is_empty() || !b.damage.is_empty(), "a part of a file cannot be read"),
+            (ends_early[0], "A ends before B, and may have been cut short"),
+            (ends_early[1], "B ends before A, and may have been cut short"),
+            (has_unmatched && tensors.iter().all(|pair| pair.entry.kernel == INPUT), "only inputs are in both files"),
+        ];
+        let incomplete = doubts.into_iter().find_map(|(holds, why)| holds.then_some(why));
+        let (passes, unmatched_limit) = (first_difference.is_none() && incomplete.is_none(), FIRST_UNMATCHED);
+        Ok(Self { a, b, passes, first_difference, incomplete, tensors, only_in_a, only_in_b, unmatched_limit })
     }
 
     /// The finding in a sentence, then its details.
@@ -102,9 +114,9 @@ impl Comparison {
         let (count, relative) = (self.tensors.len(), Pair::relative_error);
         let Some(position) = self.tensors.iter().position(|pair| !pair.passes) else {
             let largest = self.tensors.iter().max_by(|a, b| relative(a).total_cmp(&relative(b)));
-            let mut lines = vec![match self.passes {
-                true => format!("All paired tensors agree ({count})."),
-                false => format!("A file is damaged. The paired tensors that can be read agree ({count})."),
+            let mut lines = vec![match self.incomplete {
+                None => format!("All paired tensors agree ({count})."),
+                Some(why) => format!("Not a pass: {why}. The paired tensors agree ({count})."),
             }];
             let describe =
                 |pair: &Pair| format!("largest relative error: {:.1e}, in {}", relative(pair), pair.entry.key);
@@ -122,6 +134,12 @@ impl Comparison {
         }));
         lines
     }
+}
+
+/// Whether a trace that is not known to be whole lacks the last tensor of `other`.
+fn ends_before(dump: &Dump, other: &Dump, only_in_other: &[String]) -> bool {
+    let last = other.entries.last().filter(|_| other.about.format != Format::Safetensors);
+    !dump.about.notes.is_empty() && last.is_some_and(|last| only_in_other.last() == Some(&last.key))
 }
 
 /// A small fault can pass where it happens and fail some layers later. Rounding errors grow more gently than this.

@@ -38,7 +38,7 @@ pub struct About {
     /// The properties of the handles that wrote it, each set once.
     sources: Vec<serde_json::Map<String, serde_json::Value>>,
     /// Why it may not hold a whole run.
-    notes: Vec<String>,
+    pub notes: Vec<String>,
     pub damage: Vec<String>,
 }
 
@@ -86,7 +86,7 @@ impl Content {
 /// Chooses tensors by name.
 #[derive(clap::Args, Default)]
 pub struct FilterArgs {
-    /// Only these names: patterns between commas, where * is any text and a leading ! excludes
+    /// Only these names: patterns between commas, where * is any text and a leading ! excludes. *#3 is the third run
     #[arg(long, value_name = "PATTERNS")]
     filter: Option<Patterns>,
 }
@@ -100,7 +100,8 @@ impl FilterArgs {
             // An export spells the occurrence out in the name.
             let is_number = |text: &str| text.parse::<usize>().is_ok();
             let bare = |key: &str| key.rsplit_once('#').filter(|(_, end)| is_number(end)).map(|(bare, _)| bare.len());
-            dump.entries.retain(|Entry { key, .. }| filter.matches(&key[..bare(key).unwrap_or(key.len())]));
+            let is_kept = |key: &str| filter.matches_occurrence(&key[..bare(key).unwrap_or(key.len())], key);
+            dump.entries.retain(|entry| is_kept(&entry.key));
         }
         Ok(dump)
     }
@@ -122,7 +123,7 @@ impl Dump {
             start if is_trace(start) => return Ok(Self::of_trace(Reader::open(path)?, about(Format::Tachy))),
             start if whisper::recognises(start) => (Format::Whisper, whisper::open(file)?),
             [b'P', b'K', 3, 4, ..] | [b'P', b'K', 5, 6, ..] => {
-                (Format::Npz, numpy::open_archive(BufReader::new(file))?)
+                (Format::Npz, numpy::open_archive(BufReader::new(file), numpy::Complex::Split)?)
             }
             start if safetensors::recognises(start) => (Format::Safetensors, safetensors::open(file)?),
             _ => bail!("this is not a Tachy trace, a finished Whisper trace, an .npz or a .safetensors file"),
@@ -216,7 +217,7 @@ impl About {
             let settings: String = others.map(|key| format!(", {key}={}", text(key))).collect();
             format!("Tachy {version}, {platform}, {device} ({name}; {driver}), threads={threads}{settings}")
         };
-        let damage = self.damage.iter().map(|damage| format!("DAMAGED: {damage}"));
+        let damage = self.damage.iter().map(|damage| format!("UNREADABLE: {damage}"));
         self.sources.iter().map(describe).chain(self.notes.iter().map(|note| format!("note: {note}"))).chain(damage)
     }
 }

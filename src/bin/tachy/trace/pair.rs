@@ -71,26 +71,17 @@ impl Pair {
         let tolerance = Tolerance { relative: rtol, absolute: atol };
         let statistics_only = [&a, &b].iter().any(|side| matches!(side, Content::Summary(..)));
         let fits = shapes_match(&stored_shape(dumps, a.dims()), &stored_shape(dumps, b.dims()));
-        let difference = match (a, b) {
+        let errors = match (a, b) {
             _ if !fits => None,
             (Content::Values(a), Content::Values(b)) => {
-                alike(a, b).and_then(|[a, b]| Difference::between(&a, &b, tolerance)).ok()
+                alike(a, b).and_then(|both| Errors::between(&both, tolerance)).ok()
             }
-            (a, b) => Some(Difference::between_statistics(&a.statistics(), &b.statistics(), tolerance)),
+            (a, b) => Some((&Difference::between_statistics(&a.statistics(), &b.statistics(), tolerance)).into()),
         };
         let [first, second] = [0, 1].map(|side| &dumps[side].entries[positions[side]]);
         let entry = if first.kernel.is_empty() { second } else { first }.clone();
-        let passes = difference.as_ref().is_some_and(Difference::passes);
-        Some(Self {
-            entry,
-            shapes,
-            passes,
-            statistics_only,
-            rtol,
-            atol,
-            errors: difference.map(Errors::from),
-            positions,
-        })
+        let passes = errors.as_ref().is_some_and(|errors| errors.out_of_tolerance == 0);
+        Some(Self { entry, shapes, passes, statistics_only, rtol, atol, errors, positions })
     }
 
     /// Both sides' values again, in one shape.
@@ -104,13 +95,18 @@ impl Pair {
 
     pub fn finding(&self) -> String {
         let Some(errors) = &self.errors else { return format!("shapes differ: {}", self.shapes.join(" and ")) };
-        let (count, rtol) = (errors.out_of_tolerance, self.rtol);
+        let &Errors { out_of_tolerance: count, nan_mismatches: nans, inf_mismatches: infinities, .. } = errors;
+        let rtol = if self.rtol == 0.0 { "0".into() } else { format!("{:e}", self.rtol) };
         match &errors.worst {
             Some(Worst { coordinates, a, b }) => {
-                format!("worst element: {coordinates:?} is {a} in A, {b} in B; elements past rtol {rtol:e}: {count}")
+                let [a, b] = told_apart(*a, *b);
+                format!("worst element: {coordinates:?} is {a} in A, {b} in B; elements past rtol {rtol}: {count}")
             }
             None if self.passes => "no element differs".into(),
-            None => format!("its statistics differ by {:.1e}, at rtol {rtol:e}", errors.max_relative_error),
+            None if nans > 0 || infinities > 0 => {
+                format!("the counts of NaNs differ by {nans}, and of infinities by {infinities}")
+            }
+            None => format!("its statistics differ by {:.1e}, at rtol {rtol}", errors.max_relative_error),
         }
     }
 
@@ -133,6 +129,15 @@ impl Pair {
     }
 }
 
+/// With every figure, where the usual six are the same.
+fn told_apart(a: Value, b: Value) -> [String; 2] {
+    let are_alike = a.to_string() == b.to_string();
+    [a, b].map(|value| match value {
+        Value::Float(value) if are_alike => format!("{value:?}"),
+        _ => value.to_string(),
+    })
+}
+
 /// What the narrower of the two formats keeps of a shape.
 fn stored_shape(dumps: &[Dump; 2], dims: &[usize]) -> Vec<usize> {
     if dumps.iter().any(|dump| dump.about.format == Format::Whisper) { whisper::folded(dims) } else { dims.into() }
@@ -148,8 +153,25 @@ fn alike(a: Tensor, b: Tensor) -> tachy::Result<[Tensor; 2]> {
     })
 }
 
-impl From<Difference> for Errors {
-    fn from(difference: Difference) -> Self {
+impl Errors {
+    fn between([a, b]: &[Tensor; 2], tolerance: Tolerance) -> tachy::Result<Self> {
+        let difference = Difference::between(a, b, tolerance)?;
+        let errors = Self::from(&difference);
+        let worst = difference.worst.map(|worst| {
+            let index = worst.coordinates.iter().zip(a.dims()).fold(0, |index, (at, size)| index * size + at);
+            // An f64 does not hold every integer.
+            let [a, b] = [(a, worst.actual), (b, worst.expected)].map(|(tensor, value)| {
+                let whole = (!tensor.dtype().is_float()).then(|| Value::all(tensor).nth(index));
+                whole.flatten().unwrap_or(Value::Float(value))
+            });
+            Worst { coordinates: worst.coordinates, a, b }
+        });
+        Ok(Self { worst, ..errors })
+    }
+}
+
+impl From<&Difference> for Errors {
+    fn from(difference: &Difference) -> Self {
         Self {
             max_absolute_error: difference.max_absolute,
             max_relative_error: difference.max_relative,
@@ -157,11 +179,7 @@ impl From<Difference> for Errors {
             nan_mismatches: difference.nan_mismatches,
             inf_mismatches: difference.infinity_mismatches,
             out_of_tolerance: difference.out_of_tolerance,
-            worst: difference.worst.map(|worst| Worst {
-                coordinates: worst.coordinates,
-                a: Value::Float(worst.actual),
-                b: Value::Float(worst.expected),
-            }),
+            worst: None,
         }
     }
 }
