@@ -101,6 +101,34 @@ fn the_steps_and_the_bits_are_the_same_in_every_kind_of_memory() {
 }
 
 #[test]
+fn tensors_that_run_in_bands_are_recorded_whole() {
+    let nodes = "a = Conv x w pads=[1,1,1,1]; r = Relu a; b = Conv r v pads=[1,1,1,1]; p = MaxPool b kernel_shape=[3,1] pads=[1,0,1,0];
+        joined = Concat p r axis=1; c = Conv joined u; y = ReduceMax c axes=[1]";
+    let weights = [("w", [8, 3, 3, 3]), ("v", [8, 8, 3, 3]), ("u", [8, 16, 1, 1])];
+    let model = weights.iter().fold(Model::new(17), |model, (name, dims)| model.weight(name, &random(dims, 2)));
+    let (model, x) = (model.inputs("x").nodes(nodes).outputs("y"), random(&[1, 3, 96, 12], 1));
+    for handle in devices() {
+        let run = |band_bytes, options: &Options| {
+            let banding = ExecutorOptions { band_bytes: Some(band_bytes), ..ExecutorOptions::default() };
+            let mut executor = model.executor(&handle, &banding).unwrap();
+            let steps = executor.plan(&[(&x).into()]).unwrap().steps.len();
+            let mut predict = || executor.predict(&[(&x).into()]).unwrap().outputs[0].bytes().to_vec();
+            let (watched, trace) = traced(&handle, options, &mut predict);
+            assert!(watched == predict());
+            (steps, trace)
+        };
+        let [(steps, whole), (bands, banded)] = [usize::MAX, 1].map(|bytes| run(bytes, &Options::default()));
+        assert!(bands > 4 * steps && whole.records.len() > 5, "{bands} steps, and {}", names(&whole));
+        assert_eq!(names(&banded), names(&whole));
+        for (found, expected) in banded.records.iter().zip(&whole.records) {
+            assert_close(&banded.read(found).unwrap(), &whole.read(expected).unwrap(), 1e-5, &found.name);
+            assert_eq!(found.nodes, expected.nodes);
+        }
+        assert_eq!(names(&run(1, &Options { filter: Some("joined".into()), ..Options::default() }).1), "joined");
+    }
+}
+
+#[test]
 fn a_filter_chooses_names_and_a_pin_stores_what_fusion_absorbs() {
     for handle in devices() {
         let (mut executor, x) = (executor(&model("y"), &handle), picture());

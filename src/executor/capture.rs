@@ -6,25 +6,33 @@ use std::collections::BTreeSet;
 use super::Executor;
 use super::parts::{Parts, Progress};
 use super::prepared::node_names;
-use crate::error::Result;
+use crate::error::{Result, Status};
 use crate::handle::pointers::{self, Place};
 use crate::handle::{Handle, location_of};
 use crate::kernel::{DeviceKind, View};
-use crate::plan::{ARENA, Fate, Plan};
+use crate::plan::{ARENA, Fate, Piece, Plan};
 use crate::program::Graph;
-use crate::tensor::Heap;
-use crate::trace::Label;
+use crate::tensor::{Heap, HostMemory};
+use crate::trace::{INPUT, Label};
 
-/// A tensor to record once `steps_before` steps have run.
-struct Stop<'a> {
-    steps_before: usize,
-    name: &'a str,
-    view: &'a View,
+enum Stop<'a> {
+    Record(&'a str, &'a View),
+    /// Copies some rows of the banded tensor that has this index to the host.
+    Collect(usize, &'a Piece),
+    /// Records the values that lie in that tensor.
+    RecordCollected(usize),
 }
 
-/// What the trace wants, besides the inputs themselves, in the order in which it comes to be.
-fn stops<'a>(handle: &Handle, graph: &'a Graph, plan: &'a Plan) -> Vec<Stop<'a>> {
+/// What the trace wants, besides the inputs themselves, in order, each with the number of steps that run before it.
+fn stops<'a>(handle: &Handle, graph: &'a Graph, plan: &'a Plan) -> Vec<(usize, Stop<'a>)> {
+    let is_wanted = |name: &str| !name.is_empty() && handle.tracer.wants(name);
     let mut stops = Vec::new();
+    for (index, banded) in plan.banded.iter().enumerate() {
+        if banded.values.iter().any(|&(value, _)| is_wanted(&graph.values[value].name)) {
+            stops.extend(banded.pieces.iter().map(|piece| (piece.step + 1, Stop::Collect(index, piece))));
+            stops.push((banded.step + 1, Stop::RecordCollected(index)));
+        }
+    }
     for value in
         graph.nodes.iter().flat_map(|node| node.outputs.iter().flatten().copied()).chain(constant_outputs(graph))
     {
@@ -34,12 +42,24 @@ fn stops<'a>(handle: &Handle, graph: &'a Graph, plan: &'a Plan) -> Vec<Stop<'a>>
             Fate::Fused { .. } | Fate::Folded => continue,
         };
         let name = &graph.values[value].name;
-        if !name.is_empty() && handle.tracer.wants(name) {
-            stops.push(Stop { steps_before, name, view });
+        if is_wanted(name) {
+            stops.push((steps_before, Stop::Record(name, view)));
         }
     }
-    stops.sort_by_key(|stop| stop.steps_before);
+    stops.sort_by_key(|&(steps_before, _)| steps_before);
     stops
+}
+
+/// # Safety
+/// The piece's step has just run on `arena`.
+unsafe fn collect(whole: &mut Option<HostMemory>, bytes: usize, piece: &Piece, arena: &Place) -> Result<()> {
+    let whole = match whole {
+        Some(whole) => whole,
+        None => whole.insert(HostMemory::zeroed(bytes)?),
+    };
+    let rows = &mut whole[piece.bytes.clone()];
+    // SAFETY: promised by the caller.
+    unsafe { pointers::copy(&Place::Host(rows.as_mut_ptr(), None), &arena.add(piece.arena_offset), rows.len()) }
 }
 
 /// The outputs that no node makes, since they were computed when the model was loaded.
@@ -50,6 +70,18 @@ fn constant_outputs(graph: &Graph) -> BTreeSet<usize> {
 /// # Safety
 /// The first plan's inputs and outputs are bound and located, and its working memory is reserved.
 pub unsafe fn run(executor: &mut Executor, progress: Option<Progress>) -> Result<()> {
+    // SAFETY: passed on.
+    unsafe { run_with_stops(executor, progress) }.inspect_err(|error| {
+        // Otherwise the file would look like a whole run.
+        if error.status() == Status::DeviceLost {
+            executor.handle.tracer.fail(error);
+        }
+    })
+}
+
+/// # Safety
+/// As for `run`.
+unsafe fn run_with_stops(executor: &mut Executor, progress: Option<Progress>) -> Result<()> {
     // What looking takes is not the prediction's, and must not make that pass its memory cap.
     let _heap = Heap::leave();
     let Executor { handle, program, plans, working, inputs, outputs, .. } = executor;
@@ -68,7 +100,7 @@ pub unsafe fn run(executor: &mut Executor, progress: Option<Progress>) -> Result
         buffers.push(place);
     }
     for (input, port) in inputs.iter().zip(&graph.inputs) {
-        let label = Label { name: &port.name, kernel: "input", nodes: &[] };
+        let label = Label { name: &port.name, kernel: INPUT, nodes: &[] };
         // SAFETY: the binding has checked it.
         unsafe { handle.capture(label, &input.view(), &input.place()) };
     }
@@ -76,16 +108,32 @@ pub unsafe fn run(executor: &mut Executor, progress: Option<Progress>) -> Result
     let scratch = prepared.bind(location_of(&buffers[ARENA]), buffers[ARENA + 1..].iter().map(location_of));
     let (plan, schedule, locations) = (&prepared.plan, &mut *prepared.schedule, &prepared.locations);
     let mut parts = Parts::new(handle, &plan.kernels, progress);
+    let mut collected: Vec<Option<HostMemory>> = plan.banded.iter().map(|_| None).collect();
     // SAFETY: promised by the caller, and every buffer is now the device's own. A fate's view holds its tensor from
     // the end of its step until a later one.
     unsafe {
-        for Stop { steps_before, name, view } in stops(handle, graph, plan) {
+        for (steps_before, stop) in stops(handle, graph, plan).into_iter().take_while(|_| handle.is_tracing()) {
             parts.run_until(steps_before, schedule, locations, scratch)?;
             let (kernel, nodes) = match steps_before.checked_sub(1) {
                 Some(step) => (schedule.strategy(step), node_names(plan, graph, step).collect()),
-                None => ("input".into(), Vec::new()),
+                None => (INPUT.into(), Vec::new()),
             };
-            handle.capture(Label { name, kernel: &kernel, nodes: &nodes }, view, &buffers[view.buffer]);
+            let label = |name| Label { name, kernel: &kernel, nodes: &nodes };
+            match stop {
+                Stop::Record(name, view) => handle.capture(label(name), view, &buffers[view.buffer]),
+                Stop::Collect(index, piece) => {
+                    let copied = collect(&mut collected[index], plan.banded[index].bytes, piece, &buffers[ARENA]);
+                    copied.unwrap_or_else(|error| handle.tracer.fail(&error));
+                }
+                Stop::RecordCollected(index) => {
+                    let Some(whole) = collected[index].take() else { continue };
+                    let values =
+                        plan.banded[index].values.iter().map(|(value, view)| (&graph.values[*value].name, view));
+                    for (name, view) in values.filter(|(name, _)| !name.is_empty()) {
+                        handle.capture(label(name), view, &Place::Host(whole.start(), None));
+                    }
+                }
+            }
         }
         parts.run_until(plan.kernels.len(), schedule, locations, scratch)?;
         for (output, written) in outputs.iter().zip(&buffers[ARENA + 1 + inputs.len()..]) {

@@ -16,7 +16,8 @@ pub use lower::{PlannedInput, deciding_inputs};
 pub use simplify::{simplify, unsupported};
 use smallvec::SmallVec;
 
-pub use self::bands::Banding;
+use self::bands::Cut;
+pub use self::bands::{Banded, Banding, Piece};
 use self::winograd::Derived;
 use crate::error::Result;
 use crate::kernel::{DeviceKind, Kernel, View};
@@ -59,6 +60,8 @@ pub struct Plan {
     pub arena_bytes: usize,
     /// What became of each graph value.
     pub fates: Vec<Fate>,
+    /// The tensors that exist only a band at a time. Their fate is `Fused`.
+    pub banded: Vec<Banded>,
 }
 
 /// What became of a tensor of the ONNX file.
@@ -90,7 +93,8 @@ impl Plan {
         for (_, view) in graph.values.iter().zip(&values).filter(|(value, _)| pinned(&value.name)) {
             view.iter().for_each(|view| is_pinned[view.buffer] = true);
         }
-        let derived = target.map_or(Vec::new(), |target| optimize(&mut steps, &mut buffers, is_pinned, target));
+        let (derived, cuts) =
+            target.map(|target| optimize(&mut steps, &mut buffers, is_pinned, target)).unwrap_or_default();
         let (offsets, arena_bytes) = arena::place(&steps, &buffers, target.is_some());
         let outputs = graph.outputs.iter().filter_map(|port| values[port.value].as_ref());
         let outputs: Vec<_> = outputs.map(|view| (view.dtype, view.dims.clone())).collect();
@@ -102,6 +106,10 @@ impl Plan {
             last_writer[step.kernel.out.buffer] = Some(index);
             step.absorbed.iter().for_each(|&buffer| fused_into[buffer] = Some(index));
         }
+        let locate = |cut: &Cut| {
+            Some(Banded::new(cut, fused_into[cut.buffer]?, graph, &values, &last_writer, &numbering.offsets))
+        };
+        let banded = cuts.iter().filter_map(locate).collect();
         let fate = |view: Option<View>| {
             let Some(mut view) = view else { return Fate::Folded };
             match (&buffers[view.buffer], last_writer[view.buffer], fused_into[view.buffer]) {
@@ -139,7 +147,8 @@ impl Plan {
             kernels.push(kernel);
             all_nodes.push(nodes);
         }
-        Ok(Self { kernels, nodes: all_nodes, outputs, constants: numbering.constants, derived, arena_bytes, fates })
+        let constants = numbering.constants;
+        Ok(Self { kernels, nodes: all_nodes, outputs, constants, derived, arena_bytes, fates, banded })
     }
 }
 
@@ -148,7 +157,7 @@ fn optimize(
     buffers: &mut Vec<Buffer>,
     mut is_pinned: Vec<bool>,
     target: Target,
-) -> Vec<Derived> {
+) -> (Vec<Derived>, Vec<Cut>) {
     let derived = if target.has_winograd { winograd::substitute(steps, buffers) } else { Vec::new() };
     is_pinned.resize(buffers.len(), false);
     let is_temporary = buffers.iter().map(|buffer| matches!(buffer, Buffer::Temporary { .. }));
@@ -158,8 +167,7 @@ fn optimize(
     if !derived.is_empty() {
         winograd::merge_pools(steps, &removable);
     }
-    bands::split(steps, buffers, &removable, target.banding);
-    derived
+    (derived, bands::split(steps, buffers, &removable, target.banding))
 }
 
 /// Turns the builder's many buffers into the few that a run is given.

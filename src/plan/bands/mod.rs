@@ -4,9 +4,12 @@
 //! kernel give the same values as the whole. Order and lifetimes follow from byte ranges alone, so a layout whose rows
 //! are not outermost merely gains nothing.
 
+mod pieces;
 mod segments;
 mod slice;
 
+pub use self::pieces::{Banded, Piece};
+pub use self::segments::Cut;
 use self::slice::Bands;
 use super::arena;
 use crate::ops::{Buffer, Step};
@@ -21,18 +24,20 @@ pub struct Banding {
 }
 
 /// Leaves the plan as it is unless bands save a good part of its memory. Only `removable` buffers are cut up.
-pub fn split(steps: &mut Vec<Step>, buffers: &mut Vec<Buffer>, removable: &[bool], banding: Banding) {
+pub fn split(steps: &mut Vec<Step>, buffers: &mut Vec<Buffer>, removable: &[bool], banding: Banding) -> Vec<Cut> {
     let is_large = |step: &Step| {
         let out = step.kernel.out.buffer;
         removable[out] && matches!(buffers[out], Buffer::Temporary { bytes } if bytes > banding.large_bytes)
     };
     if steps.iter().any(is_large) {
-        let bands = segments::cut(interleave(steps, removable, banding), buffers, removable);
+        let (bands, cuts) = segments::cut(interleave(steps, removable, banding), buffers, removable);
         let arena_bytes = |steps: &[Step]| arena::place(steps, buffers, true).1;
         if arena_bytes(&bands) < arena_bytes(steps) / 4 * 3 {
             *steps = bands;
+            return cuts;
         }
     }
+    Vec::new()
 }
 
 fn interleave(steps: &[Step], removable: &[bool], banding: Banding) -> Vec<Step> {

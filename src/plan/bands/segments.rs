@@ -20,16 +20,28 @@ struct Accesses {
     completed_by: usize,
 }
 
+/// A tensor, and the segments that have taken its place.
+pub struct Cut {
+    pub buffer: usize,
+    pub bytes: usize,
+    pub segments: Vec<Segment>,
+}
+
 /// Positions are bytes of the whole tensor.
-struct Segment {
-    buffer: usize,
+pub struct Segment {
+    pub buffer: usize,
     /// What is copied from the segment before. It ends where this one's own bytes start.
     copied: Range<usize>,
+    end: usize,
 }
 
 impl Segment {
+    pub fn own(&self) -> Range<usize> {
+        self.copied.end..self.end
+    }
+
     /// Addresses keep their alignment.
-    fn base(&self) -> usize {
+    pub fn base(&self) -> usize {
         self.copied.start / ALIGNMENT * ALIGNMENT
     }
 
@@ -38,7 +50,7 @@ impl Segment {
     }
 }
 
-pub fn cut(mut steps: Vec<Step>, buffers: &mut Vec<Buffer>, removable: &[bool]) -> Vec<Step> {
+pub fn cut(mut steps: Vec<Step>, buffers: &mut Vec<Buffer>, removable: &[bool]) -> (Vec<Step>, Vec<Cut>) {
     let mut accesses = vec![Accesses::default(); buffers.len()];
     for (index, Step { kernel, .. }) in steps.iter().enumerate() {
         kernel.reads().for_each(|view| accesses[view.buffer].reads.push(view.byte_range()));
@@ -73,7 +85,11 @@ pub fn cut(mut steps: Vec<Step>, buffers: &mut Vec<Buffer>, removable: &[bool]) 
         }
         with_copies.push(step);
     }
-    with_copies
+    let describe = |(buffer, (segments, _)): (usize, (Vec<Segment>, _))| match buffers[buffer] {
+        Buffer::Temporary { bytes } if !segments.is_empty() => Some(Cut { buffer, bytes, segments }),
+        _ => None,
+    };
+    (with_copies, tensors.into_iter().enumerate().filter_map(describe).collect())
 }
 
 /// The segment in which a range ends.
@@ -95,14 +111,14 @@ fn lay_out(Accesses { reads, writes, .. }: &mut Accesses, buffers: &mut Vec<Buff
     if seams.len() == 1 {
         return Vec::new();
     }
-    let mut segments: Vec<_> =
-        seams.iter().zip(buffers.len()..).map(|(&seam, buffer)| Segment { buffer, copied: seam..seam }).collect();
+    seams.push(end);
+    let segment = |(own, buffer): (&[usize], _)| Segment { buffer, copied: own[0]..own[0], end: own[1] };
+    let mut segments: Vec<_> = seams.windows(2).zip(buffers.len()..).map(segment).collect();
     for read in reads.iter().filter(|read| !read.is_empty()) {
         let index = holding(&segments, read);
         segments[index].copied.start = segments[index].copied.start.min(read.start);
     }
-    let ends = seams[1..].iter().chain([&end]);
-    buffers.extend(segments.iter().zip(ends).map(|(segment, end)| Buffer::Temporary { bytes: end - segment.base() }));
+    buffers.extend(segments.iter().map(|segment| Buffer::Temporary { bytes: segment.end - segment.base() }));
     segments
 }
 
