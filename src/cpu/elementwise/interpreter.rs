@@ -13,6 +13,9 @@ const PIECE: usize = 512;
 /// The width of a piece when some operand is transposed, so that each cache line fetched is used up.
 const NARROW: usize = 32;
 
+/// A line longer than its lanes, so that registers do not all start in one set of the cache.
+type Register = [u64; PIECE + 8];
+
 pub struct Interpreter {
     code: Vec<Instruction>,
     operands: Vec<Grid>,
@@ -33,7 +36,7 @@ impl Interpreter {
     }
 
     pub fn scratch_bytes(&self) -> usize {
-        self.code.len() * Scratch::bytes::<u64>(PIECE)
+        self.code.len() * Scratch::bytes::<Register>(1)
     }
 
     /// Computes and stores `block`. `body` holds the body's values for it, if the expression reads them.
@@ -49,9 +52,11 @@ impl Interpreter {
         body: Option<Strip>,
         mut scratch: Scratch,
     ) {
-        let registers = scratch.take::<[u64; PIECE]>(self.code.len());
+        let registers = scratch.take::<Register>(self.code.len());
         let width = block.columns.len().min(self.piece_columns);
-        let height = block.rows.len().min(PIECE / width);
+        // Memory can serve as a register only for whole vectors.
+        let most_rows = PIECE / width;
+        let height = block.rows.len().min(if most_rows > 16 { most_rows / 16 * 16 } else { most_rows });
         isa.enter(
             #[inline(always)]
             // SAFETY: a piece has at most `PIECE` elements, and lies inside the block.
@@ -69,7 +74,7 @@ impl Interpreter {
     }
 
     #[inline(always)]
-    unsafe fn fill_constants(&self, registers: *mut [u64; PIECE], len: usize) {
+    unsafe fn fill_constants(&self, registers: *mut Register, len: usize) {
         for (index, instruction) in self.code.iter().enumerate().filter(|(_, instruction)| instruction.op == Op::Const)
         {
             let bits = lanes::encode(Number::from_bits(instruction.dtype, instruction.immediate), instruction.dtype);
@@ -89,7 +94,7 @@ impl Interpreter {
         context: &Context,
         piece: &Block,
         body: Option<Strip>,
-        registers: *mut [u64; PIECE],
+        registers: *mut Register,
     ) {
         let (rows, columns) = (piece.rows.len(), piece.columns.len());
         let len = rows * columns;
