@@ -98,6 +98,10 @@ fn shapes_follow_free_axes() {
         shape("half = MaxPool x", &[("kernel_shape", Ints(&[2, 2])), ("strides", Ints(&[2, 2]))]),
         "f32[batch, 8, ?, ?]"
     );
+    assert_eq!(
+        shape("coarse = MaxPool x", &[("kernel_shape", Ints(&[1, 1])), ("strides", Ints(&[512, 512]))]),
+        "f32[batch, 8, ?, ?]"
+    );
     assert_eq!(shape("back = DepthToSpace half", &[("blocksize", Int(2))]), "f32[batch, 2, h, w]");
     assert_eq!(shape("joined = Concat x back", &[("axis", Int(1))]), "f32[batch, 10, h, w]");
     assert_eq!(shape("heads = Reshape tokens [0,0,3,-1]", &[]), "f32[batch, length, 3, 4]");
@@ -134,7 +138,7 @@ fn an_example_size_admits_axes_that_take_only_some_sizes() {
         refused(b.example_size("days", 14), Status::InvalidValue, "before an input names it");
         add(&mut b, "y = Reshape x [-1,7]", &[])
     };
-    refused(weeks(None), Status::InvalidSize, "give the free axes example sizes");
+    refused(weeks(None), Status::InvalidSize, "give the free axes names and example sizes");
     assert_eq!(weeks(Some(7)).unwrap(), "f32[?, 7]");
     refused(weeks(Some(0)), Status::InvalidValue, "1 or more");
     refused(weeks(Some(usize::MAX)), Status::InvalidSize, "limit");

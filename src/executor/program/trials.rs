@@ -45,12 +45,13 @@ impl Trials {
     }
 
     /// Axes are equal in most trials, in case the network needs that, and differ in one, which tells them apart.
+    /// One trial is large, so that an axis does not look fixed after long strides.
     fn sizes(&mut self, name: &str) -> [usize; TRIALS] {
         if let Some(&known) = self.named.get(name) {
             return self.axes[known].sizes;
         }
         let example = self.examples.get(name).copied().unwrap_or(DEFAULT_EXAMPLE);
-        let sizes = [example, 2 * example, (3 + self.axes.len()) * example, if example > 1 { 1 } else { 64 }];
+        let sizes = [example, 16 * example, (3 + self.axes.len()) * example, if example > 1 { 1 } else { 64 }];
         if !name.is_empty() {
             self.named.insert(name.into(), self.axes.len());
         }
@@ -115,7 +116,10 @@ impl Trials {
         }
         let size = |axis: &FreeAxis| format!("{} = {}", Dim::Free(axis.name.clone()), axis.sizes[trial]);
         let sizes = Vec::from_iter(self.axes.iter().map(size)).join(", ");
-        error!(InvalidSize, "{error}, where {sizes}; if only certain sizes fit, give the free axes example sizes")
+        error!(
+            InvalidSize,
+            "{error}, where {sizes}; if only certain sizes fit, give the free axes names and example sizes"
+        )
     }
 
     pub fn describe(&self, value: ValueId) -> Option<(DType, Vec<Dim>)> {
