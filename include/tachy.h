@@ -625,7 +625,8 @@ enum tachy_status tachy_result_description(tachy_result result, const char **tex
  * Destroys a result and frees its values.
  *
  * A prediction that has not ended is cancelled, and this waits until it has and its callback has returned. In a
- * callback it waits only until the prediction no longer uses your memory; its callback follows.
+ * callback it waits only until the prediction no longer uses your memory; its callback follows. One that is still in
+ * the queue and has no callback is not waited for.
  */
 enum tachy_status tachy_destroy_result(tachy_result result);
 

@@ -57,7 +57,8 @@ typedef struct tachy_memory_needs {
      */
     size_t struct_size;
     /**
-     * The weights that they read. A GPU gets one copy for all executors; the CPU reads the program's own.
+     * The weights that they read. A GPU gets one copy for all executors. The CPU reads the program's own,
+     * and adds only the transformed weights of some convolutions.
      */
     size_t weight_bytes;
     /**
@@ -88,7 +89,8 @@ typedef void (*tachy_job)(void *context, size_t index);
  * have returned. `count` is at least 2, and at most the handle's number of threads.
  *
  * Jobs never wait for each other, so a plain loop will do: a job takes over the work of those that have not started.
- * It is called on whichever threads compute, several at once, and must return on the thread that called it.
+ * It is called on whichever threads compute, several at once, and must return on the thread that called it. While it
+ * waits it may run other jobs of yours, and they may call Tachy, but for the executor that is running.
  */
 typedef void (*tachy_parallel_for)(void *user, size_t count, tachy_job job, void *context);
 

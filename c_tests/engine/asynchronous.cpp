@@ -245,6 +245,30 @@ static void destroying_waits_for_every_callback() {
     }
 }
 
+static void destroying_one_without_a_callback_does_not_wait_for_the_queue() {
+    Held held;
+    float sum[4] = {9, 9, 9, 9};
+    auto options = sized<tachy_async_options>();
+    tachy_tensor output = float_output("sum", sum, sizeof sum);
+    options.outputs = &output, options.output_count = 1;
+    OK(tachy_destroy_result(start(held.executor, held.dense.inputs, 2, {}, options)));
+    held.open();
+    finish(start(held.executor, held.dense), held.dense);
+    CHECK(sum[0] == 9);
+}
+
+static void a_destroyed_result_has_given_back_its_memory() {
+    tachy_executor executor = new_executor(handle, dense_model(nullptr));
+    Dense dense(2, 0);
+    size_t resting, now;
+    for (int round = 0; round < 200; round++) {
+        finish(start(executor, dense), dense);
+        OK(tachy_get_memory_usage(handle, round == 0 ? &resting : &now, nullptr));
+        CHECK(round == 0 || now == resting);
+    }
+    OK(tachy_destroy_executor(executor));
+}
+
 static void a_callback_may_predict_and_destroy_but_not_wait() {
     Dense dense(2, 1);
     tachy_result doomed, behind, chained;
@@ -347,6 +371,8 @@ int main(int argc, char **argv) {
         TEST(one_that_is_cancelled_in_the_queue_never_runs),
         TEST(the_cpu_stops_after_the_current_step),
         TEST(destroying_waits_for_every_callback),
+        TEST(destroying_one_without_a_callback_does_not_wait_for_the_queue),
+        TEST(a_destroyed_result_has_given_back_its_memory),
         TEST(a_callback_may_predict_and_destroy_but_not_wait),
         TEST(the_callback_may_own_the_result),
         TEST(the_log_callback_may_not_wait_either),

@@ -14,7 +14,7 @@ use super::refusal::Refusal;
 use super::schema::Kind;
 use super::tracing;
 use super::workspace::{Growing, Workspace, note_need};
-use crate::cpu::InstructionSet;
+use crate::cpu::{InstructionSet, is_inside_job_system};
 use crate::error::{Result, Status, error};
 use crate::handle::Handle;
 use crate::kernel::linear::{Factor, Format, Linear};
@@ -177,8 +177,12 @@ impl Context {
         let backend = &self.handle.backend;
         let plan = backend.plan_linear(linear)?;
         self.note_kernel(linear, Some(&plan));
-        let mut workspace = (plan.workspace_bytes > 0).then(|| self.workspace());
-        let address = workspace.as_mut().map_or(Ok(0), |workspace| workspace.reserve(self, plan.workspace_bytes))?;
+        let (mut shared, mut own) = (None, Growing::default());
+        let address = match plan.workspace_bytes {
+            0 => 0,
+            bytes if is_inside_job_system() && gpu(backend).is_none() => own.reserve(self, bytes)?.location().address(),
+            bytes => shared.insert(self.workspace()).reserve(self, bytes)?,
+        };
         // SAFETY: passed on. The lock covers the CPU's work, and a GPU keeps its kernels in order.
         unsafe { backend.enqueue(linear, address) }
     }

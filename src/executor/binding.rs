@@ -1,7 +1,6 @@
 //! Ties the caller's tensors to a program's inputs and outputs, and checks them before anything runs.
 #![expect(unsafe_code, reason = "raw memory")]
 
-use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -291,34 +290,6 @@ impl Binding {
                     .map(|row| row * pitch_bytes)
                     .try_for_each(|start| pointers::copy(&place.add(start), &stand_in.add(start), run_bytes)),
             }
-        }
-    }
-}
-
-/// The index of each of a program's inputs, or of its outputs, by name.
-pub struct PortIndex {
-    role: &'static str,
-    by_name: HashMap<String, usize>,
-}
-
-impl PortIndex {
-    pub fn new(role: &'static str, ports: &[Port]) -> Self {
-        // An output may be listed twice, and then the first counts.
-        Self { role, by_name: ports.iter().enumerate().rev().map(|(index, port)| (port.name.clone(), index)).collect() }
-    }
-
-    /// The port that the tensor at `position` of the caller's list is for.
-    pub fn find(&self, ports: &[Port], name: Option<&str>, position: usize) -> Result<usize> {
-        let (role, names) = (self.role, || ports.iter().map(|port| &port.name).collect::<Vec<_>>());
-        match name {
-            Some(name) if ports.get(position).is_some_and(|port| port.name == name) => Ok(position),
-            Some(name) => {
-                self.by_name.get(name).copied().ok_or_else(|| {
-                    error!(InvalidValue, "the model has no {role} {name:?}; its {role}s are {:?}", names())
-                })
-            }
-            None if position < ports.len() => Ok(position),
-            None => Err(error!(InvalidValue, "too many {role}s: the model's {role}s are {:?}", names())),
         }
     }
 }

@@ -15,7 +15,8 @@ use crate::plan::ARENA;
 /// The memory that predictions on one set of input shapes take.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct MemoryNeeds {
-    /// The weights that the plan reads. A GPU gets one copy for all executors; the CPU reads the program's own.
+    /// The weights that the plan reads. A GPU gets one copy for all executors. The CPU reads the program's own,
+    /// and adds only the transformed weights of some convolutions.
     pub weight_bytes: usize,
     /// Host memory for weights that planning transforms, which all plans and executors of the program share.
     pub transformed_bytes: usize,

@@ -11,12 +11,14 @@ mod memory;
 mod overlaps;
 mod parts;
 mod pending;
+mod ports;
 mod prepared;
 mod program;
 pub(crate) mod recording;
 mod report;
 mod shared;
 pub mod stages;
+mod turn;
 
 use std::time::Duration;
 

@@ -8,6 +8,7 @@ use std::thread::{self, ThreadId};
 use std::time::Duration;
 
 use super::Prediction;
+use super::turn::Turn;
 use crate::error::{Result, error};
 use crate::log;
 use crate::sync::lock;
@@ -23,12 +24,17 @@ pub(super) fn in_callback() -> bool {
 
 /// An asynchronous prediction. Clones share it, and it goes on if all are dropped.
 #[derive(Clone)]
-pub struct Pending(Arc<State>);
+pub struct Pending {
+    /// Apart, so that the executor's thread can let go of the outputs before it wakes those who may free them.
+    outcome: Arc<OnceLock<Result<Prediction>>>,
+    state: Arc<State>,
+}
 
 #[derive(Default)]
 struct State {
     cancelled: AtomicBool,
-    outcome: OnceLock<Result<Prediction>>,
+    /// Its executor's, unless it was made with its outcome.
+    turn: Option<Arc<Turn>>,
     stage: Mutex<Stage>,
     advanced: Condvar,
 }
@@ -45,18 +51,23 @@ enum Stage {
 
 impl From<Prediction> for Pending {
     fn from(prediction: Prediction) -> Self {
-        Self(Arc::new(State { outcome: Ok(prediction).into(), stage: Stage::Ended.into(), ..State::default() }))
+        let state = Arc::new(State { stage: Stage::Ended.into(), ..State::default() });
+        Self { outcome: Arc::new(Ok(prediction).into()), state }
     }
 }
 
 impl Pending {
-    pub(super) fn new() -> Self {
-        Self(Arc::default())
+    pub(super) fn new(turn: &Arc<Turn>) -> Self {
+        Self { outcome: Arc::default(), state: Arc::new(State { turn: Some(turn.clone()), ..State::default() }) }
+    }
+
+    fn is_inside_its_executor(&self) -> bool {
+        self.state.turn.as_ref().is_some_and(|turn| turn.is_mine())
     }
 
     /// The outcome once there is one, even if the callback is still running; until then `NotReady`.
     pub fn outcome(&self) -> Result<&Prediction> {
-        match self.0.outcome.get() {
+        match self.outcome.get() {
             Some(outcome) => outcome.as_ref().map_err(Clone::clone),
             None => Err(error!(NotReady, "the prediction has not ended")),
         }
@@ -74,10 +85,11 @@ impl Pending {
 
     /// As [`Pending::wait`], but gives `NotReady` after `timeout`. In a callback it never waits.
     pub fn wait_for(&self, timeout: Duration) -> Result<&Prediction> {
-        if in_callback() && self.0.outcome.get().is_none() && !timeout.is_zero() {
+        let may_not_wait = in_callback() || self.is_inside_its_executor();
+        if may_not_wait && self.outcome.get().is_none() && !timeout.is_zero() {
             return Err(error!(NotReady, "the prediction has not ended, and a callback may not wait for one"));
         }
-        if in_callback() || self.wait_until(timeout, |stage| stage == Stage::Ended) {
+        if may_not_wait || self.wait_until(timeout, |stage| stage == Stage::Ended) {
             return self.outcome();
         }
         Err(error!(NotReady, "the prediction has not ended"))
@@ -85,43 +97,49 @@ impl Pending {
 
     /// Asks it to end with `Cancelled`, and does not wait. One that is nearly done, or running on a GPU, may succeed.
     pub fn cancel(&self) {
-        self.0.cancelled.store(true, Relaxed);
+        self.state.cancelled.store(true, Relaxed);
     }
 
     /// Cancels it and waits for its end, or in a callback only until it has let go of the caller's memory.
-    pub(crate) fn abandon(&self) {
+    ///
+    /// Unless it `has_callback`, one that has not started is not waited for, nor are those ahead of it in the queue.
+    pub(crate) fn abandon(&self, has_callback: bool) {
         self.cancel();
         self.wait_until(Duration::MAX, |stage| match stage {
-            Stage::Resting => in_callback(),
+            _ if self.is_inside_its_executor() => true,
+            Stage::Resting => in_callback() || (!has_callback && self.outcome.get().is_none()),
             Stage::Running(thread) => thread == thread::current().id(),
             Stage::Ended => true,
         });
     }
 
     fn wait_until(&self, timeout: Duration, is_far_enough: impl Fn(Stage) -> bool) -> bool {
-        let State { stage, advanced, .. } = &*self.0;
+        let State { stage, advanced, .. } = &*self.state;
         let waited = advanced.wait_timeout_while(lock(stage), timeout, |stage| !is_far_enough(*stage));
         is_far_enough(*waited.unwrap_or_else(PoisonError::into_inner).0)
     }
 
     pub(super) fn is_cancelled(&self) -> bool {
-        self.0.cancelled.load(Relaxed)
+        self.state.cancelled.load(Relaxed)
     }
 
     /// `run` must ask `is_cancelled` before it touches the caller's memory.
     pub(super) fn settle(&self, run: impl FnOnce() -> Result<Prediction>) {
-        *lock(&self.0.stage) = Stage::Running(thread::current().id());
+        *lock(&self.state.stage) = Stage::Running(thread::current().id());
         let outcome = run();
-        self.0.outcome.get_or_init(|| outcome);
-        self.advance(Stage::Resting);
+        self.outcome.get_or_init(|| outcome);
+        self.state.advance(Stage::Resting);
     }
 
-    pub(super) fn end(&self) {
-        self.advance(Stage::Ended);
+    pub(super) fn end(self) {
+        drop(self.outcome);
+        self.state.advance(Stage::Ended);
     }
+}
 
+impl State {
     fn advance(&self, stage: Stage) {
-        *lock(&self.0.stage) = stage;
-        self.0.advanced.notify_all();
+        *lock(&self.stage) = stage;
+        self.advanced.notify_all();
     }
 }

@@ -8,8 +8,8 @@ use std::path::Path;
 use std::sync::Arc;
 
 pub use self::builder::{AttributeValue, ProgramBuilder};
-use super::binding::PortIndex;
 use super::logging::Origin;
+use super::ports::PortIndex;
 use crate::error::{Result, error};
 use crate::handle::Handle;
 use crate::log::tree;

@@ -31,6 +31,7 @@ pub(super) struct ExecutorObject {
 
 pub(super) struct ResultObject {
     pub pending: Pending,
+    has_callback: bool,
     outputs: Arc<[PortNames]>,
     description: OnceLock<CString>,
 }
@@ -62,8 +63,9 @@ impl ExecutorObject {
         self.executor.with(|executor| then(executor.call(unsafe { read_inputs(inputs, count) }?, to_run)?))
     }
 
-    pub fn new_result(&self, pending: Pending) -> tachy_result {
-        RESULTS.insert(ResultObject { pending, outputs: self.outputs.clone(), description: OnceLock::new() })
+    pub fn new_result(&self, pending: Pending, has_callback: bool) -> tachy_result {
+        let outputs = self.outputs.clone();
+        RESULTS.insert(ResultObject { pending, has_callback, outputs, description: OnceLock::new() })
     }
 }
 
@@ -117,7 +119,7 @@ pub unsafe extern "C" fn tachy_predict(
         let (object, out) = (EXECUTORS.get(executor), unsafe { Out::cleared(result, "result") });
         let (object, out) = (object?, out?);
         let prediction = unsafe { object.call(inputs, input_count, true, |call| call.run_into_new(None)) }?;
-        out.set(object.new_result(prediction.into()))
+        out.set(object.new_result(prediction.into(), false))
     })
 }
 
@@ -239,11 +241,12 @@ pub unsafe extern "C" fn tachy_result_description(result: tachy_result, text: *m
 /// Destroys a result and frees its values.
 ///
 /// A prediction that has not ended is cancelled, and this waits until it has and its callback has returned. In a
-/// callback it waits only until the prediction no longer uses your memory; its callback follows.
+/// callback it waits only until the prediction no longer uses your memory; its callback follows. One that is still in
+/// the queue and has no callback is not waited for.
 #[unsafe(no_mangle)]
 pub extern "C" fn tachy_destroy_result(result: tachy_result) -> Status {
     guard(|| {
-        RESULTS.get(result)?.pending.abandon();
+        RESULTS.get(result).map(|object| object.pending.abandon(object.has_callback))?;
         RESULTS.remove(result)
     })
 }

@@ -50,9 +50,14 @@ impl Storage {
     }
 
     /// Gives derived storage its contents, unless it has them.
+    ///
+    /// Callers race, and do not wait for each other: a job system may run one inside another's `compute`.
     pub fn settle(&self, compute: impl FnOnce() -> Result<Arc<Self>>) -> Result<()> {
         let Held::Pending(_, contents) = &self.held else { unreachable!("only derived storage is settled") };
-        contents.get_or_try_init(compute).map(drop)
+        if contents.get().is_none() {
+            drop(contents.set(compute()?));
+        }
+        Ok(())
     }
 
     pub fn size(&self) -> usize {

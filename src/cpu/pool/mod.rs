@@ -17,6 +17,7 @@ use std::time::{Duration, Instant};
 
 use once_cell::sync::OnceCell;
 
+pub use self::hosted::is_inside_job_system;
 use self::hosted::{Hosted, Jobs};
 use self::shares::{Panic, Shares};
 use super::DefaultFloatMode;

@@ -8,12 +8,13 @@ use std::panic::{self, AssertUnwindSafe};
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::mpsc::{self, Receiver, Sender};
-use std::sync::{Arc, Mutex, MutexGuard, Weak};
+use std::sync::{Arc, Mutex, Weak};
 use std::thread::{self, JoinHandle};
 
 use super::binding::Binding;
 use super::job::{InPlace, Job};
 use super::pending::{IS_QUEUE_THREAD, in_callback};
+use super::turn::Turn;
 use super::{Executor, Input, Output, Pending, Prediction, Program};
 use crate::cpu::Pool;
 use crate::error::{Error, Result, error};
@@ -39,6 +40,7 @@ pub struct SharedExecutor {
 #[derive(Default)]
 struct Common {
     closed: AtomicBool,
+    turn: Arc<Turn>,
     /// The memory that an earlier prediction's inputs were copied to, for the next to use.
     spare: Mutex<Option<Vec<Binding>>>,
 }
@@ -75,7 +77,7 @@ impl SharedExecutor {
     pub fn with<T>(&self, work: impl FnOnce(&mut Executor) -> Result<T>) -> Result<T> {
         // The log callback may use this executor, so it must wait until the lock is released.
         let _held = log::hold_callbacks();
-        work(&mut *take_turn(&self.executor)?)
+        self.common.turn.take(&self.executor, work)
     }
 
     /// Checks and copies the inputs, and returns at once.
@@ -107,7 +109,7 @@ impl SharedExecutor {
             return Err(error!(InvalidHandle, "the executor was destroyed"));
         }
         let thread = take_ours(&mut slot).map_or_else(|| self.start_thread(), Ok)?;
-        Ok(Accepted { pending: Pending::new(), job, queue: slot.insert(thread).queue.clone() })
+        Ok(Accepted { pending: Pending::new(&self.common.turn), job, queue: slot.insert(thread).queue.clone() })
     }
 
     fn start_thread(&self) -> Result<Thread> {
@@ -132,7 +134,9 @@ impl SharedExecutor {
         self.common.closed.store(true, Relaxed);
         let Some(Thread { queue, handle, .. }) = take_ours(&mut lock(&self.thread)) else { return };
         drop(queue);
-        if !in_callback() {
+        if self.common.turn.is_mine() {
+            // No other prediction is running, and the thread cannot end before this one does.
+        } else if !in_callback() {
             // The thread catches every panic.
             let _ = handle.join();
         } else if handle.thread().id() != thread::current().id() {
@@ -150,12 +154,6 @@ impl Drop for SharedExecutor {
 fn take_ours(slot: &mut Option<Thread>) -> Option<Thread> {
     std::mem::forget(slot.take_if(|thread| thread.process != std::process::id()));
     slot.take()
-}
-
-fn take_turn(executor: &Mutex<Executor>) -> Result<MutexGuard<'_, Executor>> {
-    executor
-        .lock()
-        .map_err(|_| error!(InternalError, "an earlier fault has left this executor unusable; create a new one"))
 }
 
 impl Common {
@@ -183,13 +181,13 @@ impl Common {
             _ => Ok(()),
         };
         interrupt()?;
-        let executor = executor.upgrade().ok_or_else(destroyed)?;
-        let mut executor = take_turn(&executor)?;
-        interrupt()?;
-        // SAFETY: promised to `accept`. Whoever abandons it or closes the executor from now on waits for this run.
-        let outcome = unsafe { job.run(&mut executor, &|_| interrupt()) };
-        job.inputs.iter_mut().for_each(Binding::release);
-        *lock(&self.spare) = Some(job.inputs);
-        outcome
+        self.turn.take(&*executor.upgrade().ok_or_else(destroyed)?, |executor| {
+            interrupt()?;
+            // SAFETY: promised to `accept`. Whoever abandons it or closes the executor from now on waits for this run.
+            let outcome = unsafe { job.run(executor, &|_| interrupt()) };
+            job.inputs.iter_mut().for_each(Binding::release);
+            *lock(&self.spare) = Some(job.inputs);
+            outcome
+        })
     }
 }

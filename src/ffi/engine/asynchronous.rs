@@ -59,7 +59,7 @@ pub unsafe extern "C" fn tachy_predict_async(
         let in_place = if options.borrow_inputs == 0 { InPlace::Allocations } else { InPlace::Everything };
         let accepted = unsafe { object.executor.accept(read_inputs(inputs, input_count)?, &outputs, in_place) }?;
 
-        let id = object.new_result(accepted.pending.clone());
+        let id = object.new_result(accepted.pending.clone(), options.callback.is_some());
         out.iter().try_for_each(|out| out.set(id))?;
         let (callback, user, id) = (options.callback, options.user.expose_provenance(), id.addr());
         accepted.start(move |pending| {

@@ -14,7 +14,8 @@ use crate::ffi::tensor::{read_inputs, tachy_tensor};
 pub struct tachy_memory_needs {
     /// Set it to `sizeof(tachy_memory_needs)` before the call.
     pub struct_size: usize,
-    /// The weights that they read. A GPU gets one copy for all executors; the CPU reads the program's own.
+    /// The weights that they read. A GPU gets one copy for all executors. The CPU reads the program's own,
+    /// and adds only the transformed weights of some convolutions.
     pub weight_bytes: usize,
     /// Host memory for weights that planning transforms, which all plans and executors of the program share.
     pub transformed_bytes: usize,

@@ -14,7 +14,8 @@ pub type tachy_job = Option<unsafe extern "C" fn(context: *mut c_void, index: us
 /// have returned. `count` is at least 2, and at most the handle's number of threads.
 ///
 /// Jobs never wait for each other, so a plain loop will do: a job takes over the work of those that have not started.
-/// It is called on whichever threads compute, several at once, and must return on the thread that called it.
+/// It is called on whichever threads compute, several at once, and must return on the thread that called it. While it
+/// waits it may run other jobs of yours, and they may call Tachy, but for the executor that is running.
 pub type tachy_parallel_for =
     Option<unsafe extern "C" fn(user: *mut c_void, count: usize, job: tachy_job, context: *mut c_void)>;
 

@@ -15,7 +15,7 @@ use crate::tensor::{DType, MAX_RANK};
 /// A custom stage on the CPU: it fills `output->data` and returns 0. Anything else fails the prediction.
 ///
 /// The tensors are dense host memory, and like `parameters` last only for the call. It runs on whichever thread runs
-/// the prediction, for several executors perhaps at once. It must not throw, or call the executor that runs it.
+/// the prediction, for several executors perhaps at once. It must not throw. A call on its own executor is refused.
 pub type tachy_stage_callback = Option<
     unsafe extern "C" fn(
         user: *mut c_void,

@@ -1,0 +1,45 @@
+//! An executor's lock, which knows its thread.
+//!
+//! The caller's code runs inside a turn: a stage's callback, and whichever jobs a job system runs while it waits for
+//! ours. If that code waited for the turn, or for a prediction that needs it, it would wait for itself.
+
+use std::sync::Mutex;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
+
+use super::Executor;
+use crate::error::{Result, error};
+
+/// Unlike `thread::current`, it allocates nothing on a thread that is not Rust's.
+fn this_thread() -> usize {
+    thread_local!(static MARK: u8 = const { 0 });
+    MARK.with(|mark| std::ptr::from_ref(mark).addr())
+}
+
+/// The thread that has an executor's turn, or zero.
+#[derive(Default)]
+pub struct Turn(AtomicUsize);
+
+impl Turn {
+    pub fn is_mine(&self) -> bool {
+        self.0.load(Relaxed) == this_thread()
+    }
+
+    pub fn take<T>(&self, executor: &Mutex<Executor>, work: impl FnOnce(&mut Executor) -> Result<T>) -> Result<T> {
+        struct Taken<'a>(&'a AtomicUsize);
+        impl Drop for Taken<'_> {
+            fn drop(&mut self) {
+                self.0.store(0, Relaxed);
+            }
+        }
+
+        if self.is_mine() {
+            return Err(error!(InvalidValue, "this thread is already inside a call on the executor"));
+        }
+        let poisoned = |_| error!(InternalError, "an earlier fault has left this executor unusable; create a new one");
+        let mut executor = executor.lock().map_err(poisoned)?;
+        self.0.store(this_thread(), Relaxed);
+        let _taken = Taken(&self.0);
+        work(&mut executor)
+    }
+}
