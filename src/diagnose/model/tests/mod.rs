@@ -3,6 +3,7 @@
 
 mod networks;
 mod strategies;
+mod tracing;
 
 use std::sync::Mutex;
 use std::time::Duration;
