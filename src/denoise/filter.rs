@@ -102,6 +102,10 @@ impl Filter<'_> {
         y = encoding.bound(g, &y)?;
         if let Some([_, inverse]) = &self.scale {
             y = g.op("Mul", &[&y, inverse])?;
+            // A highlight can come out brighter than it went in, and must not become infinite.
+            if output.dtype == DType::F16 {
+                y = g.with("Min", &y, half::f16::MAX.into())?;
+            }
         }
         let mut parts = vec![g.cast(&y, output.dtype)?];
         if output.dims[2] == 4 {

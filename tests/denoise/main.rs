@@ -117,6 +117,21 @@ fn bad_pixels_count_as_black_ones() {
 }
 
 #[test]
+fn a_result_too_bright_for_f16_stays_finite() {
+    let (images, network) = (&render(5, 7)[..1], Network::new(1, false));
+    let options = Options { input_scale: Some(1e-12), output: Some(Format::packed(DType::F16, 3)), ..options(images) };
+    let mut expected = reference::denoise(&network, images, Mode::Hdr, Some(1e-12));
+    assert!(expected.values.iter().any(|&value| value > 1e5));
+    expected.values.iter_mut().for_each(|value| *value = value.min(65504.0));
+    for handle in handles() {
+        let (input, mut output) = (tensor(&images[0], DType::F32), Tensor::zeros(DType::F16, &[5, 7, 3]).unwrap());
+        let target = Target::Host(output.bytes_mut());
+        denoiser(&handle, &network, &options).run(&[Source::Host(input.bytes())], target, None).unwrap();
+        assert_close(&output, &tensor(&expected, DType::F16), 2e-3, &handle.device().id);
+    }
+}
+
+#[test]
 fn tiles_keep_to_the_cap_and_leave_no_seams() {
     for (handle, large) in handles().into_iter().zip([false, true]) {
         let images = &render(if large { 5 } else { 330 }, 421)[..1];
