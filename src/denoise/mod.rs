@@ -29,7 +29,7 @@ use std::path::Path;
 
 pub use self::archive::find_archive;
 use self::network::Network;
-pub use self::options::{Format, Mode, Options, Quality};
+pub use self::options::{Format, MAX_SIDE, Mode, Options, Quality};
 use self::options::{NAMES, Task};
 pub use self::run::{Progress, Source, Target};
 use self::tiles::Tiling;

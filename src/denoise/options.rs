@@ -5,7 +5,7 @@ use crate::kernel::View;
 use crate::tensor::{DType, element_count};
 
 /// The longest side of an image.
-const MAX_SIDE: usize = 65536;
+pub const MAX_SIDE: usize = 65536;
 
 /// The names of the images, which are also those of the program's inputs and output.
 pub(super) const NAMES: [&str; 4] = ["color", "albedo", "normal", "output"];

@@ -2,7 +2,9 @@
 
 use std::process::Command;
 
-use exr::prelude::{AnyChannel, AnyChannels, FlatSamples, WritableImage, f16};
+use exr::prelude::{
+    AnyChannel, AnyChannels, Encoding, FlatSamples, ImageAttributes, Layer, LayerAttributes, WritableImage, f16,
+};
 use serde_json::Value;
 use tachy::denoise::Mode;
 
@@ -34,6 +36,11 @@ impl Folder {
         std::fs::write(self.path(name), bytes).unwrap();
     }
 
+    fn write_exr<const N: usize>(&self, name: &str, parts: [Part; N]) {
+        let file = exr::image::Image::from_layers(ImageAttributes::with_size((19, 5)), Vec::from(parts));
+        file.write().to_file(self.path(name)).unwrap();
+    }
+
     /// Standard output and then standard error.
     #[track_caller]
     fn exits(&self, status: i32, arguments: &str) -> String {
@@ -44,6 +51,22 @@ impl Folder {
         assert_eq!(output.status.code(), Some(status), "{text}");
         text
     }
+}
+
+type Part = Layer<AnyChannels<FlatSamples>>;
+
+/// Each layer has a name, the names of its channels, and its values.
+fn part<'a>(name: &str, layers: impl IntoIterator<Item = (String, &'a str, &'a Image)>) -> Part {
+    let (mut channels, mut size) = (Vec::new(), (0, 0));
+    for (layer, names, image) in layers {
+        size = (image.width, image.height);
+        channels.extend(names.split(' ').enumerate().map(|(index, name)| {
+            let values = image.values[index..].iter().step_by(image.channels).map(|&value| f16::from_f64(value));
+            AnyChannel::new(&*format!("{layer}.{name}"), FlatSamples::F16(values.collect()))
+        }));
+    }
+    let attributes = if name.is_empty() { LayerAttributes::default() } else { LayerAttributes::named(name) };
+    Layer::new(size, attributes, Encoding::SMALL_LOSSLESS, AnyChannels::sort(channels.into()))
 }
 
 /// Big-endian, unlike those that the command writes.
@@ -72,16 +95,12 @@ fn pfm_files_are_denoised_and_compared() {
 #[test]
 fn layers_of_one_exr_file_are_found_and_alpha_is_kept() {
     let (folder, [color, albedo, normal], alpha) = (Folder::new(), render(5, 19), noisy([5, 19, 1], 0.1, 0.9, 9));
-    let layers = [("Combined", "RGB", &color), ("Combined", "A", &alpha), ("Glow", "RGB", &albedo)];
-    let layers = layers.into_iter().chain([("Denoising Albedo", "RGB", &albedo), ("Denoising Normal", "XYZ", &normal)]);
-    let channels = layers.flat_map(|(layer, letters, image)| {
-        letters.chars().enumerate().map(move |(index, letter)| {
-            let values = image.values[index..].iter().step_by(image.channels).map(|&value| f16::from_f64(value));
-            AnyChannel::new(&*format!("ViewLayer.{layer}.{letter}"), FlatSamples::F16(values.collect()))
-        })
-    });
-    let file = exr::image::Image::from_channels((19, 5), AnyChannels::sort(channels.collect()));
-    file.write().to_file(folder.path("f.exr")).unwrap();
+    let layers = [("Combined", "R G B", &color), ("Combined", "A", &alpha), ("Glow", "red green blue", &albedo)];
+    let layers =
+        layers.into_iter().chain([("Denoising Albedo", "R G B", &albedo), ("Denoising Normal", "X Y Z", &normal)]);
+    let layers = layers.map(|(layer, letters, image)| (format!("ViewLayer.{layer}"), letters, image));
+    let composite = ("Composite.Combined".into(), "R G B", &normal);
+    folder.write_exr("f.exr", [part("", layers.chain([composite]))]);
 
     folder.exits(0, "denoise --hdr f.exr --alb f.exr --nrm f.exr -w w -o half.exr");
     folder.exits(0, "denoise --hdr f.exr:combined --alb f.exr:ViewLayer.Glow --nrm f.exr -w w -o full.exr -t float");
@@ -97,6 +116,29 @@ fn layers_of_one_exr_file_are_found_and_alpha_is_kept() {
     let whole = std::fs::read(folder.path("f.exr")).unwrap();
     folder.write("cut.exr", &whole[..whole.len() - 100]);
     assert!(folder.exits(2, "denoise --hdr cut.exr -w w -o o.exr").contains("\"cut.exr\": cannot decode"));
+    // The name, the type and the size of the attribute come before the left, top and right edges.
+    let right = whole.windows(17).position(|bytes| bytes == b"dataWindow\0box2i\0").unwrap() + 17 + 4 + 8;
+    let mut wide = whole;
+    wide[right + 3] = 1;
+    folder.write("wide.exr", &wide);
+    assert!(folder.exits(2, "denoise --hdr wide.exr -w w -o o.exr").contains("claims 16777235x5 pixels"));
+}
+
+#[test]
+fn parts_with_the_same_channels_are_kept_apart() {
+    let (folder, [left, ..], [right, ..]) = (Folder::new(), render(5, 19), render(3, 19));
+    let view = |name, image| part(name, [("beauty".into(), "R G B", image)]);
+    folder.write_exr("f.exr", [view("left", &left), view("right", &right)]);
+    assert!(folder.exits(2, "denoise --hdr f.exr -w w -o o.pfm").contains(r#"["left.beauty", "right.beauty"]"#));
+    folder.exits(0, "denoise --hdr f.exr:left.beauty -w w -o o.pfm");
+    folder.exits(0, "denoise --hdr color.pfm -w w --ref o.pfm --maxerror 0");
+}
+
+#[test]
+fn a_black_frame_is_not_mistaken_for_its_own_guide() {
+    let (folder, black) = (Folder::new(), Image::new([5, 19, 3], |_, _, _| 0.0));
+    folder.write_exr("f.exr", [part("", ["beauty", "albedo", "N"].map(|name| (name.into(), "R G B", &black)))]);
+    folder.exits(0, "denoise --hdr f.exr --alb f.exr --nrm f.exr -w w -o o.pfm");
 }
 
 #[test]
@@ -129,7 +171,8 @@ fn a_refusal_names_its_cause_and_changes_no_file() {
         ("--hdr color.pfm --alb albedo.pfm -w w/rt_hdr.tza -o o.pfm", "the images (color, albedo) need 6"),
         ("--hdr color.pfm --alb albedo.pfm -w w -o o.pfm", "no rt_hdr_alb.tza"),
         ("--hdr color.pfm --nrm normal.pfm -w w -o o.pfm", "together with an albedo"),
-        ("--hdr color.pfm --alb color.pfm -w w -o o.pfm", "cannot be its own guide"),
+        ("--hdr color.pfm --alb ./color.pfm -w w -o o.pfm", "cannot be its own guide"),
+        ("--hdr color.pfm --alb albedo.pfm --nrm albedo.pfm -w w -o o.pfm", "the same image twice"),
         ("--hdr color.pfm -w w -o absent/o.pfm", "its folder does not exist"),
         ("--hdr color.pfm --srgb -w w -o o.pfm", "cannot be used with"),
         ("--ldr color.pfm -f RTLightmap -w w -o o.pfm", "takes --hdr or --dir"),

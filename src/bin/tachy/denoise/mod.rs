@@ -201,6 +201,7 @@ impl Args {
     /// The colour, albedo and normal that there are, then the reference; and what the main image's values are.
     fn read(&self) -> Result<([Option<Picture>; 3], Option<Picture>, Meaning)> {
         let color = [&self.hdr, &self.ldr, &self.dir].into_iter().find_map(Option::as_ref);
+        let locations = [color, self.alb.as_ref(), self.nrm.as_ref()];
         let light = if self.srgb { Meaning::Srgb } else { Meaning::Linear };
         let mut wanted = vec![
             (color, if self.dir.is_some() { Meaning::Signed } else { light }, COLOR_LAYERS),
@@ -222,12 +223,13 @@ impl Args {
             ensure!(size == *main_size, "{path:?} is {size}, but {main_path:?} is {main_size}");
         }
         let [color, albedo, normal, reference] = pictures;
-        for (guide, picture) in [(&self.alb, &albedo), (&self.nrm, &normal)] {
-            let (Some(guide), Some(picture), Some(main), Some((path, _))) = (guide, picture, &color, &first) else {
-                continue;
-            };
-            let is_main = guide.path == **path && guide.layer.is_none() && picture.values == main.values;
-            ensure!(!is_main, "{path:?} has only one image, which cannot be its own guide");
+        let mut taken = Vec::new();
+        for (location, picture) in locations.into_iter().flatten().zip([&color, &albedo, &normal].into_iter().flatten())
+        {
+            let (path, origin) = (&location.path, (location.path.canonicalize().ok(), picture.layer()));
+            let is_repeated = location.layer.is_none() && taken.contains(&origin);
+            ensure!(!is_repeated, "{path:?} gives the same image twice, and an image cannot be its own guide");
+            taken.push(origin);
         }
         Ok(([color, albedo, normal], reference, meaning))
     }

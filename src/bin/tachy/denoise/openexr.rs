@@ -3,17 +3,18 @@
 use std::collections::BTreeMap;
 use std::io::{Cursor, Seek, Write};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use exr::prelude::{
     AnyChannel, AnyChannels, Encoding, FlatImage, FlatSamples, Image, ImageAttributes, Layer, LayerAttributes,
-    ReadChannels, ReadLayers, Vec2, WritableImage, f16,
+    MetaData, ReadChannels, ReadLayers, Text, Vec2, WritableImage, f16,
 };
+use tachy::denoise::MAX_SIDE;
 
 use super::picture::{Picture, Stored};
 
-/// What an output takes over from its input.
-#[derive(Clone)]
+/// The layer that was read, and what an output takes over from it.
 pub struct Header {
+    pub layer: String,
     is_half: bool,
     image: ImageAttributes,
     position: Vec2<i32>,
@@ -24,22 +25,39 @@ type Part = Layer<AnyChannels<FlatSamples>>;
 type Channels<'a> = BTreeMap<String, &'a FlatSamples>;
 
 pub fn decode(bytes: &[u8]) -> Result<FlatImage> {
+    // The decoder allocates whatever a header claims.
+    for header in MetaData::read_from_buffered(bytes, true)?.headers {
+        let Vec2(width, height) = header.layer_size;
+        ensure!(width.max(height) <= MAX_SIDE, "it claims {width}x{height} pixels, but a side has at most {MAX_SIDE}");
+    }
     // Unless it is pedantic, the decoder leaves the missing part of a file black and reports nothing.
     let reader = exr::prelude::read().no_deep_data().largest_resolution_level().all_channels().all_layers();
-    reader.all_attributes().pedantic().from_buffered(Cursor::new(bytes)).context("cannot decode the EXR file")
+    Ok(reader.all_attributes().pedantic().from_buffered(Cursor::new(bytes))?)
 }
 
+/// A layer that several parts have, as the views of a stereo file may, gets its part's name in front.
 fn layers(file: &FlatImage) -> BTreeMap<String, (&Part, Channels<'_>)> {
-    let mut layers = BTreeMap::new();
+    let text = |text: Option<&Text>| String::from_utf8_lossy(text.map_or(&[], Text::as_slice)).into_owned();
+    let mut found = BTreeMap::<String, BTreeMap<String, (&Part, Channels)>>::new();
     for (part, channel) in file.layer_data.iter().flat_map(|part| part.channel_data.list.iter().map(move |c| (part, c)))
     {
-        let [name, part_name] = [Some(&channel.name), part.attributes.layer_name.as_ref()]
-            .map(|text| String::from_utf8_lossy(text.map_or(&[], |text| text.as_slice())));
+        let (name, part_name) = (text(Some(&channel.name)), text(part.attributes.layer_name.as_ref()));
         let (layer, last) = name.rsplit_once('.').unwrap_or((&part_name, &name));
-        let (_, channels) = layers.entry(layer.to_owned()).or_insert((part, Channels::new()));
-        channels.insert(last.to_uppercase(), &channel.sample_data);
+        let mut last = last.to_uppercase();
+        // Nuke spells them out.
+        if ["RED", "GREEN", "BLUE", "ALPHA"].contains(&&*last) {
+            last.truncate(1);
+        }
+        let (_, channels) = found.entry(layer.into()).or_default().entry(part_name).or_insert((part, Channels::new()));
+        channels.insert(last, &channel.sample_data);
     }
-    layers
+    let named = found.into_iter().flat_map(|(layer, parts)| {
+        let is_shared = parts.len() > 1;
+        parts
+            .into_iter()
+            .map(move |(part, all)| (if is_shared { format!("{part}.{layer}") } else { layer.clone() }, all))
+    });
+    named.collect()
 }
 
 /// Takes the layer that is `asked` for, or else the first of the `usual` ones that there is, or else the only one.
@@ -52,7 +70,12 @@ pub fn read(file: &FlatImage, asked: Option<&str>, usual: &[&str]) -> Result<Pic
         let ending = format!(".{}", wanted.to_lowercase());
         let fits = |name: &&str| format!(".{}", name.to_lowercase()).ends_with(&ending);
         let exact = all.iter().find(|name| **name == wanted).map(|name| vec![*name]);
-        exact.unwrap_or_else(|| all.iter().copied().filter(fits).collect())
+        let mut found = exact.unwrap_or_else(|| all.iter().copied().filter(fits).collect());
+        // Blender saves its compositor's result beside the render, and only the render fits the guides.
+        if found.len() > 1 {
+            found.retain(|name| *name != "Composite.Combined");
+        }
+        found
     };
     let guessed = || usual.iter().map(|name| matching(name)).find(|found| !found.is_empty()).unwrap_or(all.clone());
     let [name] = asked.map_or_else(guessed, matching)[..] else {
@@ -72,6 +95,7 @@ pub fn read(file: &FlatImage, asked: Option<&str>, usual: &[&str]) -> Result<Pic
         values: (0..part.size.area()).flat_map(pixel).collect(),
         alpha: channels.get("A").map(|alpha| alpha.values_as_f32().collect()),
         stored: Stored::Exr(Header {
+            layer: name.into(),
             is_half,
             image: file.attributes.clone(),
             position: part.attributes.layer_position,

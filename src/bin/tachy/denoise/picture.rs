@@ -97,7 +97,9 @@ impl Reader {
             "exr" => {
                 let file = match self.0.entry(path.clone()) {
                     Entry::Occupied(known) => known.into_mut(),
-                    Entry::Vacant(place) => place.insert(openexr::decode(&bytes()?)?),
+                    Entry::Vacant(place) => {
+                        place.insert(openexr::decode(&bytes()?).context("cannot decode the EXR file")?)
+                    }
                 };
                 openexr::read(file, layer.as_deref(), usual_layers)
             }
@@ -112,6 +114,10 @@ impl Reader {
 }
 
 impl Picture {
+    pub fn layer(&self) -> Option<&str> {
+        if let Stored::Exr(header) = &self.stored { Some(&header.layer) } else { None }
+    }
+
     fn from_png(image: &DynamicImage, meaning: Meaning) -> Self {
         let (color, pixels) = (image.color(), image.to_rgba32f());
         let channels = if color.has_color() { 3 } else { 1 };
