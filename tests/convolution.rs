@@ -144,6 +144,7 @@ fn infinities_nans_and_outliers_reach_only_the_outputs_that_read_them() {
 #[test]
 fn bands_give_the_same_values_in_less_memory() {
     let attention = "t = Transpose x perm=[0,1,3,2]; s = MatMul x t; p = Softmax s; y = MatMul p x";
+    let gated = "c = Conv a w17x16; r = Transpose c perm=[0,2,3,1]; y = Mul r m";
     let windows = format!(
         "a = Conv x w16x3 pads=[4,1,2,0] dilations=[2,1]; d = Conv a w16x1 group=16 {SAME}; e = Add a d
         v = AveragePool e kernel_shape=[3,2] pads=[2,0,2,1] count_include_pad=1; g = Conv v w16x16 strides=[2,2]
@@ -158,6 +159,10 @@ fn bands_give_the_same_values_in_less_memory() {
         (unet(16, 16), &[12, 9, 20, 20]),
         (windows, &[1, 3, 403, 21]),
         (edges, &[1, 3, 401, 22]),
+        (
+            format!("m = ReduceMean x axes=[1,2]; t = Transpose x perm=[0,3,1,2]; a = Conv t w16x17 {SAME}; {gated}"),
+            &[1, 403, 21, 17],
+        ),
         (attention.into(), &[1, 12, 50, 8]),
     ] {
         let (model, x) = (model(&nodes), random(dims, 1));

@@ -37,7 +37,8 @@ impl<'a> Bands<'a> {
     }
 
     fn band(&self, Cut { axis, .. }: Cut, start: usize, size: usize) -> Option<(Kernel, Range<usize>)> {
-        let range = start..self.whole.out.dims[axis].min(start + size);
+        let len = self.whole.out.dims[axis];
+        let range = start..if start + size + 1 < len { start + size } else { len };
         (!range.is_empty()).then(|| (slice(self.whole, axis, range.clone()), range))
     }
 
@@ -80,7 +81,9 @@ fn choose_cut(kernel: &Kernel, banding: Banding, removable: &[bool]) -> Option<C
     };
     let axis = guide.memory_order().into_iter().find(|&axis| out.dims[axis] > 1)?;
     let unit = match body {
-        Body::Map | Body::Reduce { .. } | Body::Gather { .. } => 1,
+        Body::Map | Body::Gather { .. } => 1,
+        // Outputs side by side are summed in another order than one alone, so no band is left with just one.
+        Body::Reduce { .. } => 2,
         // An index would count from the band's start.
         Body::Window { op: WindowOp::ArgMax { .. }, .. } => return None,
         Body::Gemm { .. } | Body::Normalize { .. } | Body::Conv { .. } | Body::Window { .. }
