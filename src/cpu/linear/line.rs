@@ -95,9 +95,9 @@ impl<S: Isa, T: Real> Walk<T> for Adjacent<S> {
 
     #[inline(always)]
     fn head(self, written: Line<T>, len: usize) -> usize {
-        // Pairs of lanes stay together.
-        let lanes = Self::Pack::LANES;
-        if len < 16 * lanes { 0 } else { written.start.addr().wrapping_neg() / size_of::<T>() % lanes / 2 * 2 }
+        // The two parts of a complex number stay together.
+        let (lanes, parts) = (Self::Pack::LANES, written.step as usize);
+        if len < 16 * lanes { 0 } else { (written.start.addr().wrapping_neg() / size_of::<T>() % lanes) & !(parts - 1) }
     }
 }
 

@@ -119,25 +119,25 @@ unsafe fn add_outer<S: Isa, T: Real, const COMPLEX: bool>(isa: S, job: &Job<T>) 
     isa.enter(
         #[inline(always)]
         move || unsafe {
-            let (parts, Coefficient { re, im, .. }) = (1 + usize::from(COMPLEX), job.alpha);
-            let rows = job.rows / parts;
+            let Job { left, right, c, out, rows, columns, alpha, conjugates, .. } = *job;
+            let (parts, Coefficient { re, im, .. }) = (1 + usize::from(COMPLEX), alpha);
+            let rows = rows / parts;
             // The halves take turns: a load next to the masked store that ended the last row would wait for it.
             for row in (0..rows).map(|turn| turn / 2 + turn % 2 * rows.div_ceil(2)) {
-                let x = job.left.at(row).read_unaligned();
-                let mut factor = Coefficient { re: re * x, im, conjugates: job.conjugates[1] };
+                let x = left.at(row).read_unaligned();
+                let mut factor = Coefficient { re: re * x, im, conjugates: conjugates[1] };
                 if COMPLEX {
-                    let y = job.left.at(row).add(1).read_unaligned();
-                    let y = if job.conjugates[0] { -y } else { y };
+                    let y = left.at(row).add(1).read_unaligned();
+                    let y = if conjugates[0] { -y } else { y };
                     (factor.re, factor.im) =
-                        if job.alpha.mixes_parts() { (re * x - im * y, re * y + im * x) } else { (re * x, re * y) };
+                        if alpha.mixes_parts() { (re * x - im * y, re * y + im * x) } else { (re * x, re * y) };
                 }
-                let [right, c, out] =
-                    [job.right.start, job.c.at(row), job.out.at(row)].map(|start| Line::adjacent(start, parts));
+                let [right, c, out] = [right.start, c.at(row), out.at(row)].map(|start| Line::adjacent(start, parts));
                 let (factor, walk) = (factor.spread::<T::Wide<S>, COMPLEX>(isa), Adjacent(isa));
                 sweep(
                     walk,
                     out,
-                    job.columns,
+                    columns,
                     #[inline(always)]
                     |at, count| {
                         let sum = factor.times_plus::<COMPLEX>(walk.load(right, at, count), walk.load(c, at, count));
