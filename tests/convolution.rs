@@ -184,3 +184,16 @@ fn a_taller_picture_takes_no_more_memory() {
     let needs = |height| executor.memory_needs(&[Input::new::<f32>(&[1, height, 1000, 9], &[])]).unwrap().scratch_bytes;
     assert!(needs(1000) < 32 << 20 && needs(8000) < needs(1000) * 11 / 10, "{} and {}", needs(1000), needs(8000));
 }
+
+#[test]
+fn the_other_instruction_sets_pass_too() {
+    #[cfg(target_arch = "x86_64")]
+    let wider = is_x86_feature_detected!("avx2").then_some("avx2");
+    #[cfg(not(target_arch = "x86_64"))]
+    let wider = None;
+    for set in wider.into_iter().chain(["baseline"]) {
+        let mut tests = std::process::Command::new(std::env::current_exe().unwrap());
+        let output = tests.args(["--skip", "instruction_sets"]).env("TACHY_CPU_ISA", set).output().unwrap();
+        assert!(output.status.success(), "{set}: {}", String::from_utf8_lossy(&output.stdout));
+    }
+}

@@ -5,6 +5,7 @@
 
 mod input;
 mod multiply;
+mod output;
 mod transform;
 mod upcoming;
 
@@ -14,11 +15,12 @@ use smallvec::SmallVec;
 
 use self::input::Input;
 use self::multiply::{Channels, most_rows, pitch};
-use self::transform::{CANCELLING_POINT, from_points, is_sound, pool};
+use self::output::Output;
+use self::transform::CANCELLING_POINT;
 use self::upcoming::Upcoming;
-use super::elementwise::{Epilogue, Finish, Interpreter, Place, Tile};
-use super::grid::{Block, Grid, Origin, Strip};
-use super::simd::{Isa, Pack, Vector};
+use super::elementwise::{Epilogue, Interpreter};
+use super::grid::{Grid, Origin};
+use super::simd::Isa;
 use super::step::{Context, Scratch, Split, Step, pieces};
 use crate::kernel::winograd::{POINTS, TILE, Winograd};
 use crate::kernel::{Kernel, PANEL};
@@ -41,11 +43,6 @@ pub struct Convolution<S> {
     side: usize,
     tiles: Split,
     columns: Split,
-}
-
-enum Output {
-    FromRegisters(Epilogue),
-    Interpreted(Interpreter),
 }
 
 /// Tiles that follow each other in one row: the first one's image, row and column, and their places in the task.
@@ -181,125 +178,6 @@ impl<S: Isa> Convolution<S> {
             .runs(self.tiles.piece((piece + 1) % self.tiles.count()))
             .flat_map(|run| self.inputs.iter().flat_map(move |input| input.rows(context, run.first, run.places.len())));
         Upcoming::new(written.chain(read))
-    }
-
-    /// Takes a run's sums back to pixels, and stores them.
-    unsafe fn finish(
-        &self,
-        context: &Context,
-        run: &Run,
-        columns: &Range<usize>,
-        [sums, spilled]: [*mut f32; 2],
-        scratch: Scratch,
-    ) {
-        let (pixels, size) = self.pixels(run);
-        let (width, block) = (self.size[1], |row| Block { rows: pixels(row), columns: columns.clone() });
-        let spill = Strip::dense(spilled, 4, columns.len());
-        // SAFETY: passed on.
-        unsafe {
-            match &self.output {
-                Output::FromRegisters(epilogue) => {
-                    self.store(context, run, columns, sums, &epilogue.place(context, &block(0), spill), size, width)
-                }
-                Output::Interpreted(interpreter) => {
-                    self.store(context, run, columns, sums, &Finish::keeping(spill), size, size[1]);
-                    for row in 0..size[0] {
-                        interpreter.run(self.isa, context, &block(row), Some(spill.from(row * size[1], 0)), scratch);
-                    }
-                }
-            }
-        }
-    }
-
-    /// `finish` is placed at the run's first pixel. The run covers `size` pixels, whose rows are `row_pitch` apart there.
-    #[expect(clippy::too_many_arguments, reason = "it is the inner loop of `finish`")]
-    #[inline(never)]
-    unsafe fn store(
-        &self,
-        context: &Context,
-        run: &Run,
-        columns: &Range<usize>,
-        sums: *const f32,
-        finish: &Finish,
-        size: [usize; 2],
-        row_pitch: usize,
-    ) {
-        let isa = self.isa;
-        isa.enter(
-            #[inline(always)]
-            // SAFETY: passed on; a patch leaves out what lies past the image.
-            || unsafe {
-                let mut sums = sums.add(run.places.start * columns.len().div_ceil(S::F32_LANES) * pitch::<S>());
-                for (index, pixels) in pieces(0..size[1], self.side).enumerate() {
-                    for lanes in pieces(0..columns.len(), S::F32_LANES) {
-                        let mut tile = from_points(isa, sums);
-                        if !is_sound(&tile) {
-                            let [image, row, column] = run.first;
-                            tile = self.directly(context, [image, row, column + index], columns.start + lanes.start);
-                        }
-                        let (first, column, size) = (pixels.start, lanes.start, [size[0], pixels.len()]);
-                        let whole = Patch { first, row_pitch, column, part: None };
-                        let part = Patch { part: Some((size, lanes.len())), ..whole };
-                        match (self.side == TILE, size == [self.side; 2] && lanes.len() == S::F32_LANES) {
-                            (true, true) => finish.store(isa, tile, whole),
-                            (true, false) => finish.store(isa, tile, part),
-                            (false, true) => finish.store(isa, pool(tile), whole),
-                            (false, false) => finish.store(isa, pool(tile), part),
-                        }
-                        sums = sums.add(pitch::<S>());
-                    }
-                }
-            },
-        );
-    }
-
-    /// The plain sums of a tile, for the few that the transform would spoil.
-    #[cold]
-    #[inline(never)]
-    unsafe fn directly(&self, context: &Context, [image, top, left]: [usize; 3], column: usize) -> Tile<S, TILE, TILE> {
-        let isa = self.isa;
-        let weights = self.weights.at(context, 0).cast::<f32>();
-        let weights = weights.wrapping_add(column / PANEL * 9 * self.depth * PANEL + column % PANEL);
-        isa.enter(
-            #[inline(always)]
-            // SAFETY: only pixels inside the sources are read, and panels are padded.
-            || unsafe {
-                let mut tile = [[Vector::splat(isa, 0.0); TILE]; TILE];
-                for (output, sum) in tile.as_flattened_mut().iter_mut().enumerate() {
-                    for (tap, input) in (0..9).flat_map(|tap| self.inputs.iter().map(move |input| (tap, input))) {
-                        let reach = [top * TILE + output / TILE + tap / 3, left * TILE + output % TILE + tap % 3];
-                        let Some(pixel) = input.pixel(context, image, reach) else { continue };
-                        let weights = weights.add((tap * self.depth + input.channels[0].first) * PANEL);
-                        for channel in 0..input.source.x.dims[4] {
-                            let value = Vector::splat(isa, pixel.add(channel).read_unaligned());
-                            *sum = value.mul_add(Vector::load(isa, weights.add(channel * PANEL)), *sum);
-                        }
-                    }
-                }
-                tile
-            },
-        )
-    }
-}
-
-/// A tile whose rows and vectors are the rows and columns of pixels, each with the same channels.
-#[derive(Clone, Copy)]
-struct Patch {
-    first: usize,
-    row_pitch: usize,
-    column: usize,
-    /// The pixels and the lanes that exist, unless all do.
-    part: Option<([usize; 2], usize)>,
-}
-
-impl Place for Patch {
-    #[inline(always)]
-    fn locate<S: Isa, const N: usize>(self, strip: Strip, row: usize, vector: usize) -> (*mut f32, usize) {
-        let start = strip.at::<f32>(self.first + row * self.row_pitch + vector, 0).wrapping_add(self.column);
-        match self.part {
-            None => (start, S::F32_LANES),
-            Some(([rows, columns], lanes)) => (start, if row < rows && vector < columns { lanes } else { 0 }),
-        }
     }
 }
 
