@@ -27,7 +27,7 @@ mod winograd;
 use std::sync::Arc;
 
 pub use float_mode::DefaultFloatMode;
-pub use pool::{MAX_THREADS, Pool, is_inside_job_system, is_worker_thread};
+pub use pool::{MAX_THREADS, Pool, is_inside_job_system, is_worker_thread, spin_until};
 pub use simd::{InstructionSet, Real};
 
 use self::schedule::Steps;

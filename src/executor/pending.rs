@@ -9,6 +9,7 @@ use std::time::Duration;
 
 use super::Prediction;
 use super::turn::Turn;
+use crate::cpu::spin_until;
 use crate::error::{Result, error};
 use crate::log;
 use crate::sync::lock;
@@ -115,6 +116,10 @@ impl Pending {
 
     fn wait_until(&self, timeout: Duration, is_far_enough: impl Fn(Stage) -> bool) -> bool {
         let State { stage, advanced, .. } = &*self.state;
+        // A small prediction ends sooner than a sleeping thread wakes.
+        if timeout >= Duration::from_millis(1) {
+            spin_until(|| is_far_enough(*lock(stage)));
+        }
         let waited = advanced.wait_timeout_while(lock(stage), timeout, |stage| !is_far_enough(*stage));
         is_far_enough(*waited.unwrap_or_else(PoisonError::into_inner).0)
     }

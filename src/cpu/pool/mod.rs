@@ -211,7 +211,7 @@ impl Shared {
 }
 
 /// Whether `done` came true within [`SPIN`].
-fn spin_until(done: impl Fn() -> bool) -> bool {
+pub fn spin_until(mut done: impl FnMut() -> bool) -> bool {
     let mut started = None;
     loop {
         for _ in 0..64 {
@@ -220,8 +220,11 @@ fn spin_until(done: impl Fn() -> bool) -> bool {
             }
             std::hint::spin_loop();
         }
-        if started.get_or_insert_with(Instant::now).elapsed() > SPIN {
-            return false;
+        match started.get_or_insert_with(Instant::now).elapsed() {
+            spent if spent > SPIN => return false,
+            // A thread that has woken on this processor would otherwise wait for the whole spin.
+            spent if spent > SPIN / 16 => thread::yield_now(),
+            _ => {}
         }
     }
 }

@@ -16,7 +16,7 @@ use super::job::{InPlace, Job};
 use super::pending::{IS_QUEUE_THREAD, in_callback};
 use super::turn::Turn;
 use super::{Executor, Input, Output, Pending, Prediction, Program};
-use crate::cpu::Pool;
+use crate::cpu::{Pool, spin_until};
 use crate::error::{Error, Result, error};
 use crate::log;
 use crate::sync::lock;
@@ -159,7 +159,16 @@ fn take_ours(slot: &mut Option<Thread>) -> Option<Thread> {
 impl Common {
     fn serve(&self, executor: &Weak<Mutex<Executor>>, jobs: &Receiver<(Job, Pending, Callback)>) {
         IS_QUEUE_THREAD.set(true);
-        for (job, pending, done) in jobs {
+        // Waking takes longer than a small prediction, and the next one often follows at once.
+        let next = || {
+            let mut ready = None;
+            spin_until(|| {
+                ready = jobs.try_recv().ok();
+                ready.is_some() || self.closed.load(Relaxed)
+            });
+            ready.or_else(|| jobs.recv().ok())
+        };
+        for (job, pending, done) in std::iter::from_fn(next) {
             // As in `with`; and the log callback, like the other, may abandon the prediction.
             let held = log::hold_callbacks();
             pending.settle(|| {
