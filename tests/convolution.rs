@@ -163,7 +163,7 @@ fn bands_give_the_same_values_in_less_memory() {
             format!("m = ReduceMean x axes=[1,2]; t = Transpose x perm=[0,3,1,2]; a = Conv t w16x17 {SAME}; {gated}"),
             &[1, 403, 21, 17],
         ),
-        (attention.into(), &[1, 12, 50, 8]),
+        (attention.into(), &[1, 40, 50, 8]),
     ] {
         let (model, x) = (model(&nodes), random(dims, 1));
         for handle in handles() {
