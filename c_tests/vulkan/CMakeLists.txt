@@ -15,6 +15,7 @@ target_compile_definitions(vulkan_example PRIVATE "ENGINE=\"$<TARGET_FILE:engine
 add_dependencies(vulkan_example engine_spied)
 
 add_library(vulkan_fixture STATIC fixture.c)
+target_include_directories(vulkan_fixture PUBLIC .)
 target_link_libraries(vulkan_fixture PUBLIC spy)
 foreach(name adoption capture images manual memory recording)
     add_program(vulkan_${name} ${name}.c vulkan_fixture vulkan)
