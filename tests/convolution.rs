@@ -197,3 +197,19 @@ fn the_other_instruction_sets_pass_too() {
         assert!(output.status.success(), "{set}: {}", String::from_utf8_lossy(&output.stdout));
     }
 }
+
+#[test]
+fn a_deep_network_runs_in_short_chains() {
+    let block = |from: &str, to: &str| {
+        format!(
+            "e{to} = Conv {from} f32[96,8,1,1]{{0.1,-0.2,0.3}}; d{to} = Conv e{to} w96x1 group=96 {SAME}
+            {to} = Conv d{to} f32[8,96,1,1]{{0.01,-0.02}}"
+        )
+    };
+    let names = ["x", "a", "b", "c", "f", "g", "y"];
+    let model = model(&names.windows(2).map(|pair| block(pair[0], pair[1])).collect::<Vec<_>>().join(";"));
+    let x = random(&[1, 8, 128, 32], 1);
+    let [(whole, whole_plan), (got, plan)] =
+        [usize::MAX, 1 << 20].map(|bytes| run(&model, &cpu(), &in_bands(bytes), &x));
+    assert!(got.bytes() == whole.bytes() && plan.working_bytes < whole_plan.working_bytes / 2);
+}

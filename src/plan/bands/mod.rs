@@ -25,28 +25,34 @@ pub struct Banding {
 
 /// Leaves the plan as it is unless bands save a good part of its memory. Only `removable` buffers are cut up.
 pub fn split(steps: &mut Vec<Step>, buffers: &mut Vec<Buffer>, removable: &[bool], banding: Banding) -> Vec<Cut> {
-    let is_large = |step: &Step| {
-        let out = step.kernel.out.buffer;
-        removable[out] && matches!(buffers[out], Buffer::Temporary { bytes } if bytes > banding.large_bytes)
-    };
-    if steps.iter().any(is_large) {
-        let (bands, cuts) = segments::cut(interleave(steps, removable, banding), buffers, removable);
-        let arena_bytes = |steps: &[Step]| arena::place(steps, buffers, true).1;
-        if arena_bytes(&bands) < arena_bytes(steps) / 4 * 3 {
-            *steps = bands;
-            return cuts;
+    let is_large = |buffer: &Buffer| matches!(buffer, Buffer::Temporary { bytes } if *bytes > banding.large_bytes);
+    let large: Vec<_> =
+        buffers.iter().zip(removable).map(|(buffer, &removable)| removable && is_large(buffer)).collect();
+    if !steps.iter().any(|step| large[step.kernel.out.buffer]) {
+        return Vec::new();
+    }
+    // A deep network does best with short chains between its small tensors, and a U-Net with one from end to end.
+    let (mut best, mut least_bytes) = (None, arena::place(steps, buffers, true).1);
+    for passing in [&large, removable] {
+        let (bands, cuts) = segments::cut(interleave(steps, passing, banding), buffers, passing);
+        let bytes = arena::place(&bands, buffers, true).1;
+        if bytes < least_bytes / 4 * 3 {
+            (best, least_bytes) = (Some((bands, cuts)), bytes);
         }
     }
-    Vec::new()
+    let Some((bands, cuts)) = best else { return Vec::new() };
+    *steps = bands;
+    cuts
 }
 
-fn interleave(steps: &[Step], removable: &[bool], banding: Banding) -> Vec<Step> {
-    let (mut writers, mut is_read) = (vec![Vec::new(); removable.len()], vec![false; removable.len()]);
+/// The buffers that are `passing` are written only as they are about to be read.
+fn interleave(steps: &[Step], passing: &[bool], banding: Banding) -> Vec<Step> {
+    let (mut writers, mut is_read) = (vec![Vec::new(); passing.len()], vec![false; passing.len()]);
     for (index, step) in steps.iter().enumerate() {
         writers[step.kernel.out.buffer].push(index);
-        step.kernel.reads().for_each(|view| is_read[view.buffer] = true);
+        step.kernel.reads().for_each(|view| is_read[view.buffer] = passing[view.buffer]);
     }
-    let mut bands: Vec<_> = steps.iter().map(|step| Bands::new(&step.kernel, banding, removable)).collect();
+    let mut bands: Vec<_> = steps.iter().map(|step| Bands::new(&step.kernel, banding, passing)).collect();
     let (mut ordered, mut waiting) = (Vec::new(), Vec::new());
     for (index, step) in steps.iter().enumerate() {
         let waits_for_reader = is_read[step.kernel.out.buffer] && !bands[index].is_at_last();

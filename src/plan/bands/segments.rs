@@ -50,8 +50,8 @@ impl Segment {
     }
 }
 
-pub fn cut(mut steps: Vec<Step>, buffers: &mut Vec<Buffer>, removable: &[bool]) -> (Vec<Step>, Vec<Cut>) {
-    let mut accesses = vec![Accesses::default(); buffers.len()];
+pub fn cut(mut steps: Vec<Step>, buffers: &mut Vec<Buffer>, passing: &[bool]) -> (Vec<Step>, Vec<Cut>) {
+    let mut accesses = vec![Accesses::default(); passing.len()];
     for (index, Step { kernel, .. }) in steps.iter().enumerate() {
         kernel.reads().for_each(|view| accesses[view.buffer].reads.push(view.byte_range()));
         accesses[kernel.out.buffer].writes.push(kernel.out.byte_range());
@@ -60,7 +60,7 @@ pub fn cut(mut steps: Vec<Step>, buffers: &mut Vec<Buffer>, removable: &[bool]) 
     // Each tensor's segments, and how many of them have their copy.
     let mut tensors = Vec::new();
     for (buffer, accesses) in accesses.iter_mut().enumerate() {
-        let segments = if removable[buffer] { lay_out(accesses, buffers) } else { Vec::new() };
+        let segments = if passing[buffer] { lay_out(accesses, buffers) } else { Vec::new() };
         if !segments.is_empty() {
             steps[accesses.completed_by].absorbed.push(buffer);
         }

@@ -30,8 +30,8 @@ struct Cut {
 }
 
 impl<'a> Bands<'a> {
-    pub fn new(whole: &'a Kernel, banding: Banding, removable: &[bool]) -> Self {
-        let mut bands = Self { whole, cut: choose_cut(whole, banding, removable), next: None };
+    pub fn new(whole: &'a Kernel, banding: Banding, passing: &[bool]) -> Self {
+        let mut bands = Self { whole, cut: choose_cut(whole, banding, passing), next: None };
         bands.next = bands.cut.map_or_else(|| Some((whole.clone(), 0..1)), |cut| bands.band(cut, 0, cut.size));
         bands
     }
@@ -71,12 +71,15 @@ impl<'a> Bands<'a> {
     }
 }
 
-fn choose_cut(kernel: &Kernel, banding: Banding, removable: &[bool]) -> Option<Cut> {
+fn choose_cut(kernel: &Kernel, banding: Banding, passing: &[bool]) -> Option<Cut> {
     let Kernel { body, expr, out } = kernel;
+    if !kernel.reads().chain([out]).any(|view| passing[view.buffer]) {
+        return None;
+    }
     // The last step of a network may write another layout than the one that is worth cutting up.
     let guide = match body {
-        _ if removable[out.buffer] => out.clone(),
-        Body::Map => expr.operands.iter().find(|view| removable[view.buffer]).unwrap_or(out).clone(),
+        _ if passing[out.buffer] => out.clone(),
+        Body::Map => expr.operands.iter().find(|view| passing[view.buffer]).unwrap_or(out).clone(),
         _ => View::dense(out.buffer, out.dtype, &out.dims),
     };
     let axis = guide.memory_order().into_iter().find(|&axis| out.dims[axis] > 1)?;
