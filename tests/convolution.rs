@@ -208,7 +208,7 @@ fn a_deep_network_runs_in_short_chains() {
     };
     let names = ["x", "a", "b", "c", "f", "g", "y"];
     let model = model(&names.windows(2).map(|pair| block(pair[0], pair[1])).collect::<Vec<_>>().join(";"));
-    let x = random(&[1, 8, 128, 32], 1);
+    let x = random(&[1, 8, 400, 32], 1);
     let [(whole, whole_plan), (got, plan)] =
         [usize::MAX, 1 << 20].map(|bytes| run(&model, &cpu(), &in_bands(bytes), &x));
     assert!(got.bytes() == whole.bytes() && plan.working_bytes < whole_plan.working_bytes / 2);
