@@ -1,9 +1,11 @@
 //! The CPU back end. Each kernel is written once over portable SIMD, and reads at any alignment.
 #![expect(unsafe_code, reason = "kernels work on raw memory, within bounds that were proved when the views were built")]
 
+mod attention;
 mod copy;
 mod custom;
 mod elementwise;
+mod fft;
 mod float_mode;
 mod gather;
 mod grid;
@@ -14,11 +16,15 @@ mod normalize;
 mod patches;
 mod pool;
 mod product;
+mod quantized;
 mod reduce;
 mod resample;
 mod row;
+mod scan;
+mod scatter;
 mod schedule;
 mod simd;
+mod sort;
 mod step;
 mod transpose;
 mod window;
@@ -112,6 +118,12 @@ fn tuned_step<S: Isa>(isa: S, kernel: &Kernel, threads: usize) -> Option<Box<dyn
         },
         Body::Gather { data, indices } => Box::new(gather::Gather::new(isa, kernel.clone(), data, indices)),
         Body::Resample { x, tables } => Box::new(resample::Resample::new(isa, kernel, x, tables)),
+        Body::Attention(body) => attention::step(isa, kernel, body, threads)?,
+        Body::Fft(body) => fft::step(isa, kernel, body, threads)?,
+        Body::Quantized(body) => quantized::step(isa, kernel, body, threads)?,
+        Body::Scan(body) => scan::step(isa, kernel, body, threads)?,
+        Body::Scatter(body) => scatter::step(isa, kernel, body, threads)?,
+        Body::Sort(body) => sort::step(isa, kernel, body, threads)?,
         body if body.views()[0].dtype != DType::F32 => return None,
         Body::Gemm { a, b } => Box::new(product::Product::gemm(isa, kernel, a, b, threads)),
         Body::Conv { x, weights, geometry } => {

@@ -4,14 +4,20 @@
 //! stored. The output is never empty, has no two elements at one address, and overlaps nothing that the kernel reads.
 //! Inputs may be empty. Views have any strides unless a variant says otherwise.
 
+pub mod attention;
 mod backend;
 pub mod complex;
 mod custom;
 mod expr;
+pub mod fft;
 mod geometry;
 pub mod linear;
 mod op;
+pub mod quantized;
 pub mod reference;
+pub mod scan;
+pub mod scatter;
+pub mod sort;
 mod spirv;
 mod view;
 pub mod winograd;
@@ -29,6 +35,12 @@ pub use op::{MAX_INSTRUCTIONS, MAX_OPERANDS, Op};
 use smallvec::{SmallVec, smallvec};
 pub use view::{View, coalesce, inverse_permutation, merge_axes};
 
+use self::attention::Attention;
+use self::fft::Fft;
+use self::quantized::Quantized;
+use self::scan::Scan;
+use self::scatter::Scatter;
+use self::sort::Sort;
 pub use self::spirv::{PUSH_BYTES, Spirv};
 use self::winograd::{Source, Winograd};
 use crate::tensor::DType;
@@ -53,29 +65,89 @@ pub enum Body {
     /// No value: the expression is all there is.
     Map,
     /// `x` has the output's axes followed by those to reduce, of which there may be none.
-    Reduce { op: ReduceOp, x: View },
+    Reduce {
+        op: ReduceOp,
+        x: View,
+    },
     /// `[batch.., m, k]` times `b` gives `[batch.., m, n]`. Batch axes broadcast through strides of zero.
-    Gemm { a: View, b: Matrix },
+    Gemm {
+        a: View,
+        b: Matrix,
+    },
     /// `x` is `[batch, depth, height, width, channels]` with unit stride along channels, and the output has the same
     /// axes. `weights` is `[groups, panels, k, PANEL]`, a packed matrix for each group, whose rows run over the taps and
     /// within a tap over the group's channels. Padding reads as zero, or is skipped.
-    Conv { x: View, weights: View, geometry: Geometry },
+    Conv {
+        x: View,
+        weights: View,
+        geometry: Geometry,
+    },
     /// A 3x3 `Conv` with its weights transformed too. Only the CPU is given one.
     Winograd(Box<Winograd>),
     /// Each channel alone, with `x` and the output as for `Conv`.
-    Window { op: WindowOp, x: View, geometry: Geometry },
+    Window {
+        op: WindowOp,
+        x: View,
+        geometry: Geometry,
+    },
     /// Along the last axis of `x`, which has the output's dims.
-    Normalize { op: NormalizeOp, x: View },
+    Normalize {
+        op: NormalizeOp,
+        x: View,
+    },
     /// `data` has the output's axes followed by the one that `indices`, i32 or i64 with the output's dims, choose
     /// along. Negative indices count from the end.
-    Gather { data: View, indices: View },
+    Gather {
+        data: View,
+        indices: View,
+    },
     /// Blends the rows and the columns of `x`, which is `[batch, height, width, channels]` of u8, u16, f16 or f32, and
     /// gives f32. The height's table and the width's are dense f32 `[outputs, 1 + taps]`: a row has the first input of
     /// one output, then the weights. Taps are at least 1, and at most the inputs and 32,768.
-    Resample { x: View, tables: Box<[View; 2]> },
+    Resample {
+        x: View,
+        tables: Box<[View; 2]>,
+    },
+    Attention(Box<Attention>),
+    Fft(Box<Fft>),
+    Quantized(Box<Quantized>),
+    Scan(Box<Scan>),
+    Scatter(Box<Scatter>),
+    Sort(Box<Sort>),
     /// The caller's code writes the output, so the expression is the identity. All three views are dense, of any type,
     /// and start on a multiple of [`DEVICE_ALIGNMENT`] bytes.
-    Custom { code: Arc<Custom>, x: View, parameters: View },
+    Custom {
+        code: Arc<Custom>,
+        x: View,
+        parameters: View,
+    },
+}
+
+/// What is asked of a body that has a module of its own.
+pub trait Compound {
+    fn name(&self) -> &'static str;
+
+    /// All that it reads.
+    fn views(&self) -> SmallVec<[&View; 3]>;
+
+    /// The same views in the same order.
+    fn views_mut(&mut self) -> SmallVec<[&mut View; 3]>;
+
+    /// The type of its value.
+    fn dtype(&self) -> DType;
+
+    /// See [`Kernel::depth`].
+    fn depth(&self) -> usize;
+
+    /// Arithmetic operations for each output element.
+    fn flops(&self) -> usize {
+        2 * self.depth()
+    }
+
+    /// Whether its kernel may have an expression other than the identity, and an output with any strides.
+    fn takes_expression(&self) -> bool {
+        true
+    }
 }
 
 /// The right-hand side of a product.
@@ -135,9 +207,25 @@ pub enum NormalizeOp {
     },
 }
 
-macro_rules! body_views {
-    ($body:expr, $iterate:ident, $borrow:ident) => {
+/// A `match` on a body, whose first arm is for every [`Compound`].
+macro_rules! match_body {
+    ($body:expr, $compound:ident => $result:expr, $($arms:tt)+) => {
         match $body {
+            Body::Attention($compound) => $result,
+            Body::Fft($compound) => $result,
+            Body::Quantized($compound) => $result,
+            Body::Scan($compound) => $result,
+            Body::Scatter($compound) => $result,
+            Body::Sort($compound) => $result,
+            $($arms)+
+        }
+    };
+}
+
+macro_rules! body_views {
+    ($body:expr, $views:ident, $iterate:ident, $borrow:ident) => {
+        match_body! { $body,
+            compound => compound.$views(),
             Body::Map => smallvec![],
             Body::Gemm { a: first, b: Matrix::Strided(second) | Matrix::Packed(second) }
             | Body::Conv { x: first, weights: second, .. }
@@ -156,16 +244,17 @@ macro_rules! body_views {
 
 impl Body {
     pub fn views(&self) -> SmallVec<[&View; 3]> {
-        body_views!(self, iter, as_ref)
+        body_views!(self, views, iter, as_ref)
     }
 
     pub fn views_mut(&mut self) -> SmallVec<[&mut View; 3]> {
-        body_views!(self, iter_mut, as_mut)
+        body_views!(self, views_mut, iter_mut, as_mut)
     }
 
     /// The type of its value; a Map has none, and a Custom's is the output's.
     pub fn dtype(&self) -> Option<DType> {
-        match self {
+        match_body! { self,
+            compound => Some(compound.dtype()),
             Self::Reduce { op: ReduceOp::ArgMax { .. } | ReduceOp::ArgMin { .. }, .. }
             | Self::Window { op: WindowOp::ArgMax { .. }, .. } => Some(DType::I64),
             Self::Resample { .. } => Some(DType::F32),
@@ -174,8 +263,17 @@ impl Body {
         }
     }
 
+    pub fn takes_expression(&self) -> bool {
+        match_body! { self,
+            compound => compound.takes_expression(),
+            Self::Custom { .. } => false,
+            _ => true,
+        }
+    }
+
     pub fn name(&self) -> &'static str {
-        match self {
+        match_body! { self,
+            compound => compound.name(),
             Self::Map => "map",
             Self::Reduce { .. } => "reduce",
             Self::Gemm { .. } => "gemm",
@@ -211,7 +309,8 @@ impl Kernel {
 
     /// How many input elements, or pairs of them, go into one output element.
     pub fn depth(&self) -> usize {
-        match &self.body {
+        match_body! { &self.body,
+            compound => compound.depth(),
             Body::Map | Body::Normalize { .. } | Body::Gather { .. } | Body::Custom { .. } => 1,
             Body::Resample { tables, .. } => tables.iter().map(|table| table.dims[1] - 1).product(),
             Body::Reduce { x, .. } => x.dims[self.out.rank()..].iter().product(),
@@ -224,7 +323,8 @@ impl Kernel {
 
     /// Arithmetic operations of the direct method, a multiply-add counting as two.
     pub fn flops(&self) -> u64 {
-        let body = match &self.body {
+        let body = match_body! { &self.body,
+            compound => compound.flops(),
             Body::Map | Body::Gather { .. } | Body::Custom { .. } => 0,
             Body::Resample { x, tables } => {
                 let [down, across] = tables.each_ref().map(|table| table.dims[1] - 1);

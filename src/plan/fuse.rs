@@ -59,8 +59,7 @@ pub fn fills(view: &View, buffer: &Buffer) -> bool {
 
 /// One kernel that does the work of both, if `consumer` is a Map that reads each element of `producer` exactly once.
 fn merge(producer: &Kernel, consumer: &Kernel) -> Option<Kernel> {
-    // The caller's code cannot run an expression.
-    if !matches!(consumer.body, Body::Map) || matches!(producer.body, Body::Custom { .. }) {
+    if !matches!(consumer.body, Body::Map) || !producer.body.takes_expression() {
         return None;
     }
     let mut links = consumer.expr.operands.iter().filter(|view| view.buffer == producer.out.buffer);

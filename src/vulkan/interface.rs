@@ -22,7 +22,10 @@ numbers! {
 
 enumerations! {
     /// The compute shaders. Each is `shaders/NAME.comp`, in snake case.
-    Shader { Map, Gather, Resample, Reduce, Normalize, Window, Gemm, Gemv, LinearMap, LinearFold, LinearTiles }
+    Shader {
+        Map, Gather, Scatter, Resample, Reduce, Scan, Sort, Fft, Normalize, Window, Gemm, Gemv, Quantized, Attention,
+        LinearMap, LinearFold, LinearTiles
+    }
     /// The tensors of a pass: its output, its body's inputs, the partial results that it takes and leaves, and the
     /// first of its expression's operands.
     Slot { Out, A, B, Earlier, Later, Operands }

@@ -4,7 +4,13 @@
 #![expect(unsafe_code, reason = "raw memory")]
 
 pub mod arithmetic;
+mod attention;
+mod fft;
 pub mod linear;
+mod quantized;
+mod scan;
+mod scatter;
+mod sort;
 
 use std::ops::Range;
 
@@ -54,9 +60,15 @@ pub unsafe fn run_elements(kernel: &Kernel, buffers: &[Location], elements: Rang
                 memory.get(data, index * len + resolve_index(chosen, len).ok_or_else(|| bad_index(chosen, len))?)
             }
             Body::Resample { x, tables } => memory.resample(x, tables, &kernel.out, index),
+            Body::Attention(body) => return attention::run(memory, kernel, body, elements),
+            Body::Fft(body) => return fft::run(memory, kernel, body, elements),
+            Body::Quantized(body) => return quantized::run(memory, kernel, body, elements),
+            Body::Scan(body) => return scan::run(memory, kernel, body, elements),
+            Body::Scatter(body) => return scatter::run(memory, kernel, body, elements),
+            Body::Sort(body) => return sort::run(memory, kernel, body, elements),
             Body::Custom { .. } => return Err(error!(NotImplemented, "the caller's code has no reference")),
         };
-        memory.set(&kernel.out, index, memory.evaluate(&kernel.expr, value, index));
+        memory.emit(kernel, index, value);
     }
     Ok(())
 }
@@ -100,6 +112,11 @@ impl Buffers<'_> {
         let bytes = value.to_bits(view.dtype).to_le_bytes();
         // SAFETY: as for `get`.
         unsafe { self.address(view, index).copy_from_nonoverlapping(bytes.as_ptr(), view.dtype.size()) }
+    }
+
+    /// Stores what the expression makes of the body's value for one element.
+    fn emit(self, kernel: &Kernel, index: usize, value: Number) {
+        self.set(&kernel.out, index, self.evaluate(&kernel.expr, value, index));
     }
 
     fn evaluate(self, expr: &Expr, body: Number, index: usize) -> Number {

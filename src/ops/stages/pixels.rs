@@ -4,8 +4,8 @@ use super::{PixelFormat, PixelOptions, Planes, settings};
 use crate::error::{Result, error};
 use crate::kernel::{Expr, Kernel, Op, Reg, View};
 use crate::ops::call::{Types, broadcast, one};
-use crate::ops::indexing::surround;
-use crate::ops::resample::resample;
+use crate::ops::layout::indexing::surround;
+use crate::ops::spatial::resample::resample;
 use crate::ops::{Builder, Call, Filter, Outputs};
 use crate::tensor::{DType, Number};
 

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::ops::resample::Sampling;
+use crate::ops::spatial::resample::Sampling;
 
 /// How a picture is made to fit a tensor.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

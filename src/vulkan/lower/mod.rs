@@ -3,13 +3,19 @@
 //! Nothing here calls Vulkan or knows an address. Sizes reach a pipeline's constants only through the choice of tile,
 //! the number of axes, and whether vectors are aligned.
 
+mod attention;
 mod custom;
 mod elementwise;
 mod expression;
+mod fft;
 mod pass;
 mod product;
+mod quantized;
 mod reduction;
 mod resample;
+mod scan;
+mod scatter;
+mod sort;
 mod window;
 
 pub use expression::type_code;
@@ -49,6 +55,12 @@ impl Lowering<'_> {
             Body::Reduce { op, x } => self.reduce(kernel, *op, x),
             Body::Resample { x, tables } => self.resample(kernel, x, tables),
             Body::Custom { code, x, parameters } => self.custom(kernel, code, x, parameters),
+            Body::Attention(body) => self.attention(kernel, body),
+            Body::Fft(body) => self.fft(kernel, body),
+            Body::Quantized(body) => self.quantized(kernel, body),
+            Body::Scan(body) => self.scan(kernel, body),
+            Body::Scatter(body) => self.scatter(kernel, body),
+            Body::Sort(body) => self.sort(kernel, body),
             Body::Winograd(_) => unreachable!("only plans for the CPU have one"),
             body if input_type != DType::F32 => {
                 Err(error!(NotImplemented, "Vulkan computes {} in f32, not in {input_type}", body.name()))

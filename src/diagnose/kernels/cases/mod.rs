@@ -3,15 +3,21 @@
 //! Each distinct kernel costs a Vulkan driver a compilation, so generators deal variations out in turn, from lists of
 //! unequal lengths, and leave every combination to other seeds' random cases.
 
+mod attention;
 mod chain;
 mod epilogue;
+mod fft;
 mod gather;
 mod gemm;
 mod linear;
 mod map;
 mod normalize;
+mod quantized;
 mod reduce;
 mod resample;
+mod scan;
+mod scatter;
+mod sort;
 mod window;
 
 use super::case::Recipe;
@@ -29,6 +35,12 @@ pub fn all() -> Vec<Recipe> {
         normalize::add,
         gather::add,
         resample::add,
+        attention::add,
+        fft::add,
+        quantized::add,
+        scan::add,
+        scatter::add,
+        sort::add,
         chain::add,
         linear::add,
     ];

@@ -1,10 +1,10 @@
 //! Resize and Upsample. Whole repeats are one copy; anything else is weighted gathers, one axis at a time.
 
-use super::builder::{compute_type, layout_of};
-use super::call::{Types, broadcast, one, resolve_axes};
-use super::{Builder, Call, Outputs};
 use crate::error::{Result, error};
 use crate::kernel::{Body, Op, View, inverse_permutation};
+use crate::ops::builder::{compute_type, layout_of};
+use crate::ops::call::{Types, broadcast, one, resolve_axes};
+use crate::ops::{Builder, Call, Outputs};
 use crate::tensor::{DType, Dims, MAX_RANK, PerAxis, element_count};
 
 /// The longest axis of a result. Planning visits each of its positions.

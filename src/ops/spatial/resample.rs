@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use super::Builder;
 use crate::error::Result;
 use crate::kernel::{Body, Kernel, View};
+use crate::ops::Builder;
 use crate::tensor::DType;
 
 /// How the pixels of a resized picture are made.

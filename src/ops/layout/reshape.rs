@@ -1,10 +1,10 @@
 //! Operators that rearrange or repeat all of a tensor. They are views wherever strides allow.
 
-use super::builder::broadcast_dims;
-use super::call::{Types, broadcast, one, resolve_axes, resolve_axis};
-use super::{Builder, Call, Outputs};
 use crate::error::{Result, error};
 use crate::kernel::View;
+use crate::ops::builder::broadcast_dims;
+use crate::ops::call::{Types, broadcast, one, resolve_axes, resolve_axis};
+use crate::ops::{Builder, Call, Outputs};
 use crate::program::dims_from_onnx;
 use crate::tensor::{Dims, element_count};
 

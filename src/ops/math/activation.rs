@@ -2,11 +2,11 @@
 
 use std::f64::consts::PI;
 
-use super::builder::compute_type;
-use super::call::{Types, broadcast, one};
-use super::{Builder, Call, Outputs};
 use crate::error::{Result, error};
 use crate::kernel::{Expr, Op, Reg};
+use crate::ops::builder::compute_type;
+use crate::ops::call::{Types, broadcast, one};
+use crate::ops::{Builder, Call, Outputs};
 use crate::tensor::DType;
 
 /// A function of the first input that is rounded to its type only once.

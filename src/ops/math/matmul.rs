@@ -1,10 +1,10 @@
 //! Matrix products.
 
-use super::builder::broadcast_dims;
-use super::call::{Types, broadcast, one, require_rank};
-use super::{Builder, Call, Outputs};
 use crate::error::{Result, error};
 use crate::kernel::{Body, Matrix, Op, View};
+use crate::ops::builder::broadcast_dims;
+use crate::ops::call::{Types, broadcast, one, require_rank};
+use crate::ops::{Builder, Call, Outputs};
 use crate::program::Node;
 use crate::tensor::{DType, Dims, element_count};
 

@@ -1,11 +1,11 @@
 //! Operators that pick parts of a tensor, or put one together from parts.
 
-use super::builder::layout_of;
-use super::call::{Types, broadcast, one, resolve_axes, resolve_axis};
-use super::{Builder, Call, Outputs};
 use crate::error::{Result, error};
 use crate::kernel::reference::{bad_index, resolve_index};
 use crate::kernel::{Body, View};
+use crate::ops::builder::layout_of;
+use crate::ops::call::{Types, broadcast, one, resolve_axes, resolve_axis};
+use crate::ops::{Builder, Call, Outputs};
 use crate::tensor::{DType, Dims, PerAxis, element_count};
 
 /// The axes that a list of per-axis values is for: those given, or the first `count`.

@@ -2,11 +2,11 @@
 
 use smallvec::smallvec;
 
-use super::call::{Types, one};
 use super::window::{Sliding, channels_last};
-use super::{Builder, Call, Outputs};
 use crate::error::{Result, error};
 use crate::kernel::{Body, Op, View, WindowOp};
+use crate::ops::call::{Types, one};
+use crate::ops::{Builder, Call, Outputs};
 use crate::tensor::DType;
 
 fn sliding(c: Call, x: &View) -> Result<Sliding> {

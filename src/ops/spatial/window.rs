@@ -1,9 +1,9 @@
 //! What convolution and pooling share: the window attributes, and the channels-last layout.
 
-use super::Builder;
-use super::call::require_rank;
 use crate::error::{Result, error};
 use crate::kernel::{Geometry, Slide, View};
+use crate::ops::Builder;
+use crate::ops::call::require_rank;
 use crate::program::Node;
 use crate::tensor::{Dims, element_count};
 

@@ -1,10 +1,10 @@
 //! Elementwise arithmetic, logic and casts.
 
-use super::builder::compute_type;
-use super::call::{Types, one};
-use super::{Builder, Call, Outputs};
 use crate::error::Result;
 use crate::kernel::{Op, View};
+use crate::ops::builder::compute_type;
+use crate::ops::call::{Types, one};
+use crate::ops::{Builder, Call, Outputs};
 use crate::program::dtype_from_onnx;
 use crate::tensor::DType;
 

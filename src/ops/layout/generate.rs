@@ -1,8 +1,8 @@
 //! Tensors made from attributes and shapes.
 
-use super::call::{Types, broadcast, one};
-use super::{Builder, Call, Outputs};
 use crate::error::{Result, error};
+use crate::ops::call::{Types, broadcast, one};
+use crate::ops::{Builder, Call, Outputs};
 use crate::program::dims_from_onnx;
 use crate::tensor::{DType, Number, element_count};
 

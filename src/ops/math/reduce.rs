@@ -1,9 +1,9 @@
 //! Reductions along axes.
 
-use super::call::{Types, one, require_rank, resolve_axes};
-use super::{Builder, Call, Outputs};
 use crate::error::{Result, error};
 use crate::kernel::{Body, Op, ReduceOp, View};
+use crate::ops::call::{Types, one, require_rank, resolve_axes};
+use crate::ops::{Builder, Call, Outputs};
 use crate::tensor::{DType, Dims};
 
 /// Reduces `x` along `axes`, which stay with size 1 if `keep` is set.

@@ -2,11 +2,11 @@
 
 use smallvec::smallvec;
 
-use super::call::{Types, broadcast, one, require_rank, resolve_axes};
 use super::reduce::reduce;
-use super::{Builder, Call, Outputs};
 use crate::error::Result;
 use crate::kernel::{Body, NormalizeOp, Op, ReduceOp, View, inverse_permutation};
+use crate::ops::call::{Types, broadcast, one, require_rank, resolve_axes};
+use crate::ops::{Builder, Call, Outputs};
 use crate::program::{Node, dtype_from_onnx};
 use crate::tensor::{DType, Dims};
 

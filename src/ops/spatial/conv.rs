@@ -1,11 +1,11 @@
 //! Convolution.
 
-use super::call::{Types, broadcast, one};
-use super::matmul::packed_product;
 use super::window::{Sliding, channels_last};
-use super::{Builder, Call, Outputs, pack};
 use crate::error::{Result, error};
 use crate::kernel::{Body, Op, View, WindowOp};
+use crate::ops::call::{Types, broadcast, one};
+use crate::ops::math::matmul::packed_product;
+use crate::ops::{Builder, Call, Outputs, pack};
 use crate::program::Node;
 use crate::tensor::PerAxis;
 

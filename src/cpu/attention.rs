@@ -1,0 +1,11 @@
+//! Attention on the CPU.
+
+use super::simd::Isa;
+use super::step::Step;
+use crate::kernel::Kernel;
+use crate::kernel::attention::Attention;
+
+/// `None` leaves it to the reference.
+pub fn step<S: Isa>(_: S, _: &Kernel, _: &Attention, _threads: usize) -> Option<Box<dyn Step>> {
+    None
+}

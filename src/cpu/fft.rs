@@ -1,0 +1,11 @@
+//! Fft on the CPU.
+
+use super::simd::Isa;
+use super::step::Step;
+use crate::kernel::Kernel;
+use crate::kernel::fft::Fft;
+
+/// `None` leaves it to the reference.
+pub fn step<S: Isa>(_: S, _: &Kernel, _: &Fft, _threads: usize) -> Option<Box<dyn Step>> {
+    None
+}

@@ -1,0 +1,11 @@
+//! Scan on the CPU.
+
+use super::simd::Isa;
+use super::step::Step;
+use crate::kernel::Kernel;
+use crate::kernel::scan::Scan;
+
+/// `None` leaves it to the reference.
+pub fn step<S: Isa>(_: S, _: &Kernel, _: &Scan, _threads: usize) -> Option<Box<dyn Step>> {
+    None
+}

@@ -1,0 +1,5 @@
+//! Cases for Fft.
+
+use crate::diagnose::kernels::case::Recipe;
+
+pub fn add(_: &mut Vec<Recipe>) {}

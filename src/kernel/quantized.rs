@@ -1,0 +1,33 @@
+//! The body Quantized.
+
+use smallvec::{SmallVec, smallvec};
+
+use super::{Compound, View};
+use crate::tensor::DType;
+
+#[derive(Clone, Debug)]
+pub struct Quantized {
+    pub x: View,
+}
+
+impl Compound for Quantized {
+    fn name(&self) -> &'static str {
+        "quantized"
+    }
+
+    fn views(&self) -> SmallVec<[&View; 3]> {
+        smallvec![&self.x]
+    }
+
+    fn views_mut(&mut self) -> SmallVec<[&mut View; 3]> {
+        smallvec![&mut self.x]
+    }
+
+    fn dtype(&self) -> DType {
+        self.x.dtype
+    }
+
+    fn depth(&self) -> usize {
+        1
+    }
+}

@@ -1,0 +1,33 @@
+//! The body Scatter.
+
+use smallvec::{SmallVec, smallvec};
+
+use super::{Compound, View};
+use crate::tensor::DType;
+
+#[derive(Clone, Debug)]
+pub struct Scatter {
+    pub x: View,
+}
+
+impl Compound for Scatter {
+    fn name(&self) -> &'static str {
+        "scatter"
+    }
+
+    fn views(&self) -> SmallVec<[&View; 3]> {
+        smallvec![&self.x]
+    }
+
+    fn views_mut(&mut self) -> SmallVec<[&mut View; 3]> {
+        smallvec![&mut self.x]
+    }
+
+    fn dtype(&self) -> DType {
+        self.x.dtype
+    }
+
+    fn depth(&self) -> usize {
+        1
+    }
+}

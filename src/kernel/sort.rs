@@ -1,0 +1,33 @@
+//! The body Sort.
+
+use smallvec::{SmallVec, smallvec};
+
+use super::{Compound, View};
+use crate::tensor::DType;
+
+#[derive(Clone, Debug)]
+pub struct Sort {
+    pub x: View,
+}
+
+impl Compound for Sort {
+    fn name(&self) -> &'static str {
+        "sort"
+    }
+
+    fn views(&self) -> SmallVec<[&View; 3]> {
+        smallvec![&self.x]
+    }
+
+    fn views_mut(&mut self) -> SmallVec<[&mut View; 3]> {
+        smallvec![&mut self.x]
+    }
+
+    fn dtype(&self) -> DType {
+        self.x.dtype
+    }
+
+    fn depth(&self) -> usize {
+        1
+    }
+}

@@ -1,0 +1,78 @@
+//! Arithmetic, activations, reductions, norms and matrix products.
+
+pub mod activation;
+pub mod arithmetic;
+pub mod matmul;
+pub mod normalize;
+pub mod reduce;
+
+use super::call::Types::{Any, Bool, Float, Numeric};
+use super::{MANY, Operator, op};
+use crate::kernel::{NormalizeOp, Op, ReduceOp};
+
+pub const OPERATORS: &[Operator] = &[
+    op("Abs", 1, |b, c| arithmetic::unary(b, c, Op::Abs, Numeric)),
+    op("Add", 2, |b, c| arithmetic::binary(b, c, Op::Add, Numeric)),
+    op("And", 2, |b, c| arithmetic::binary(b, c, Op::And, Bool)),
+    op("ArgMax", 1, |b, c| reduce::arg(b, c, |last| ReduceOp::ArgMax { last })),
+    op("ArgMin", 1, |b, c| reduce::arg(b, c, |last| ReduceOp::ArgMin { last })),
+    op("BatchNormalization", 5, normalize::batch),
+    op("Cast", 1, arithmetic::cast),
+    op("CastLike", 2, arithmetic::cast_like).not_reading(1),
+    op("Ceil", 1, |b, c| arithmetic::unary(b, c, Op::Ceil, Float)),
+    op("Clip", 3, activation::clip),
+    op("Cos", 1, |b, c| arithmetic::unary(b, c, Op::Cos, Float)),
+    op("Div", 2, |b, c| arithmetic::binary(b, c, Op::Div, Numeric)),
+    op("Dropout", 3, activation::dropout).decided_by(&[2]),
+    op("Elu", 1, activation::elu),
+    op("Equal", 2, |b, c| arithmetic::binary(b, c, Op::Equal, Any)),
+    op("Erf", 1, |b, c| arithmetic::unary(b, c, Op::Erf, Float)),
+    op("Exp", 1, |b, c| arithmetic::unary(b, c, Op::Exp, Float)),
+    op("Floor", 1, |b, c| arithmetic::unary(b, c, Op::Floor, Float)),
+    op("Gelu", 1, activation::gelu),
+    op("Gemm", 3, matmul::gemm).packing(matmul::gemm_weights),
+    op("GlobalAveragePool", 1, |b, c| reduce::global(b, c, ReduceOp::Mean)),
+    op("GlobalMaxPool", 1, |b, c| reduce::global(b, c, ReduceOp::Max)),
+    op("Greater", 2, |b, c| arithmetic::swapped(b, c, Op::Less)),
+    op("GreaterOrEqual", 2, |b, c| arithmetic::swapped(b, c, Op::LessEqual)),
+    op("HardSigmoid", 1, activation::hard_sigmoid),
+    op("HardSwish", 1, activation::hard_swish),
+    op("InstanceNormalization", 3, normalize::instance),
+    op("IsNaN", 1, arithmetic::is_nan),
+    op("LayerNormalization", 3, normalize::layer),
+    op("LeakyRelu", 1, activation::leaky_relu),
+    op("Less", 2, |b, c| arithmetic::binary(b, c, Op::Less, Numeric)),
+    op("LessOrEqual", 2, |b, c| arithmetic::binary(b, c, Op::LessEqual, Numeric)),
+    op("Log", 1, |b, c| arithmetic::unary(b, c, Op::Log, Float)),
+    op("LogSoftmax", 1, |b, c| normalize::softmax(b, c, NormalizeOp::LogSoftmax)),
+    op("MatMul", 2, matmul::matmul).packing(|_, w| Ok(matmul::weights(w, false))),
+    op("Max", MANY, |b, c| arithmetic::variadic(b, c, Op::Max)),
+    op("Min", MANY, |b, c| arithmetic::variadic(b, c, Op::Min)),
+    op("Mod", 2, arithmetic::modulo),
+    op("Mul", 2, |b, c| arithmetic::binary(b, c, Op::Mul, Numeric)),
+    op("Neg", 1, |b, c| arithmetic::unary(b, c, Op::Neg, Numeric)),
+    op("Not", 1, |b, c| arithmetic::unary(b, c, Op::Not, Bool)),
+    op("Or", 2, |b, c| arithmetic::binary(b, c, Op::Or, Bool)),
+    op("PRelu", 2, activation::prelu),
+    op("Pow", 2, arithmetic::pow),
+    op("RMSNormalization", 2, normalize::rms),
+    op("Reciprocal", 1, arithmetic::reciprocal),
+    op("ReduceL2", 2, reduce::l2).decided_by(&[1]),
+    op("ReduceMax", 2, |b, c| reduce::plain(b, c, ReduceOp::Max, Any)).decided_by(&[1]),
+    op("ReduceMean", 2, |b, c| reduce::plain(b, c, ReduceOp::Mean, Numeric)).decided_by(&[1]),
+    op("ReduceMin", 2, |b, c| reduce::plain(b, c, ReduceOp::Min, Any)).decided_by(&[1]),
+    op("ReduceProd", 2, |b, c| reduce::plain(b, c, ReduceOp::Product, Numeric)).decided_by(&[1]),
+    op("ReduceSum", 2, |b, c| reduce::plain(b, c, ReduceOp::Sum, Numeric)).decided_by(&[1]),
+    op("Relu", 1, activation::relu),
+    op("Round", 1, |b, c| arithmetic::unary(b, c, Op::Round, Float)),
+    op("Sigmoid", 1, |b, c| arithmetic::unary(b, c, Op::Sigmoid, Float)),
+    op("Sin", 1, |b, c| arithmetic::unary(b, c, Op::Sin, Float)),
+    op("Softmax", 1, |b, c| normalize::softmax(b, c, NormalizeOp::Softmax)),
+    op("Sqrt", 1, |b, c| arithmetic::unary(b, c, Op::Sqrt, Float)),
+    op("Sub", 2, |b, c| arithmetic::binary(b, c, Op::Sub, Numeric)),
+    op("Sum", MANY, |b, c| arithmetic::variadic(b, c, Op::Add)),
+    op("Tanh", 1, |b, c| arithmetic::unary(b, c, Op::Tanh, Float)),
+    op("Where", 3, arithmetic::select),
+    op("Xor", 2, |b, c| arithmetic::binary(b, c, Op::Xor, Bool)),
+    op(normalize::STANDARDIZE, 1, normalize::standardize),
+];

@@ -1,0 +1,5 @@
+//! Operators on quantised tensors.
+
+use super::Operator;
+
+pub const OPERATORS: &[Operator] = &[];

@@ -1,0 +1,5 @@
+//! RNN, GRU and LSTM.
+
+use super::Operator;
+
+pub const OPERATORS: &[Operator] = &[];

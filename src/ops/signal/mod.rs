@@ -1,0 +1,5 @@
+//! Fourier transforms and their windows.
+
+use super::Operator;
+
+pub const OPERATORS: &[Operator] = &[];
