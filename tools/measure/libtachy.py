@@ -16,11 +16,14 @@ Arrays = dict[str, Array]
 
 TYPE_CODES = {"float16": 150, "float32": 151, "float64": 152, "int8": 160, "uint8": 161, "int32": 162}
 TYPE_CODES |= {"uint32": 163, "bool": 1000, "int16": 1001, "uint16": 1002, "int64": 1003, "uint64": 1004}
+TYPE_CODES |= {"bfloat16": 168}  # NumPy knows this name once ml_dtypes is imported, as onnx does
 TYPE_NAMES = {code: name for name, code in TYPE_CODES.items()}
 
 
 class TachyError(RuntimeError):
-    pass
+    def __init__(self, message: str, status: int = 0) -> None:
+        super().__init__(message)
+        self.status = status
 
 
 class HandleOptions(ctypes.Structure):
@@ -71,8 +74,8 @@ class Model:
 
     def _call(self, name: str, *arguments: object) -> None:
         sized = (c_size_t(argument) if isinstance(argument, int) else argument for argument in arguments)
-        if getattr(self._api, f"tachy_{name}")(*sized) != 0:
-            raise TachyError(self._api.tachy_last_error().decode())
+        if status := getattr(self._api, f"tachy_{name}")(*sized):
+            raise TachyError(self._api.tachy_last_error().decode(), status)
 
     def __del__(self) -> None:
         for pointer in self._allocations:
@@ -124,8 +127,15 @@ class Model:
         self._call("trace_close", self._handle)
 
     def predict(self, inputs: Arrays) -> list[Array]:
-        predict, outputs = self.bind(inputs)
-        predict()
+        given = (Tensor * len(inputs))(*(describe(name, array) for name, array in inputs.items()))
+        result, count, tensor, outputs = c_void_p(), c_size_t(), Tensor(), []
+        self._call("program_output_count", self._program, byref(count))
+        self._call("predict", self._executor, given, len(given), byref(result))
+        for index in range(count.value):
+            self._call("result_output", result, index, byref(tensor))
+            outputs.append(np.empty(tensor.dims[: tensor.rank], TYPE_NAMES[tensor.datatype]))
+            ctypes.memmove(outputs[-1].ctypes.data, tensor.data, outputs[-1].nbytes)
+        self._call("destroy_result", result)
         return outputs
 
 
