@@ -20,6 +20,7 @@ mod quantized;
 mod reduce;
 mod resample;
 mod row;
+mod sample;
 mod scan;
 mod scatter;
 mod schedule;
@@ -120,6 +121,7 @@ fn tuned_step<S: Isa>(isa: S, kernel: &Kernel, threads: usize) -> Option<Box<dyn
         Body::Resample { x, tables } => Box::new(resample::Resample::new(isa, kernel, x, tables)),
         Body::Attention(body) => attention::step(isa, kernel, body, threads)?,
         Body::Fft(body) => fft::step(isa, kernel, body, threads)?,
+        Body::Sample(body) => sample::step(isa, kernel, body, threads)?,
         Body::Quantized(body) => quantized::step(isa, kernel, body, threads)?,
         Body::Scan(body) => scan::step(isa, kernel, body, threads)?,
         Body::Scatter(body) => scatter::step(isa, kernel, body, threads)?,

@@ -15,6 +15,7 @@ pub mod linear;
 mod op;
 pub mod quantized;
 pub mod reference;
+pub mod sample;
 pub mod scan;
 pub mod scatter;
 pub mod sort;
@@ -38,6 +39,7 @@ pub use view::{View, coalesce, inverse_permutation, merge_axes};
 use self::attention::Attention;
 use self::fft::Fft;
 use self::quantized::Quantized;
+use self::sample::Sample;
 use self::scan::Scan;
 use self::scatter::Scatter;
 use self::sort::Sort;
@@ -110,6 +112,7 @@ pub enum Body {
     },
     Attention(Box<Attention>),
     Fft(Box<Fft>),
+    Sample(Box<Sample>),
     Quantized(Box<Quantized>),
     Scan(Box<Scan>),
     Scatter(Box<Scatter>),
@@ -213,6 +216,7 @@ macro_rules! match_body {
         match $body {
             Body::Attention($compound) => $result,
             Body::Fft($compound) => $result,
+            Body::Sample($compound) => $result,
             Body::Quantized($compound) => $result,
             Body::Scan($compound) => $result,
             Body::Scatter($compound) => $result,

@@ -74,7 +74,9 @@ impl Rewriter<'_> {
         let Buffer::Constant(storage) = &self.buffers[weights.buffer] else { return None };
         let is_3x3 = [rows, columns].iter().all(|slide| (slide.taps, slide.stride, slide.dilation) == (3, 1, 1));
         let is_flat = depth == Slide::POINTWISE && x.dims[1] == 1 && !x.is_empty();
+        // The transform is kept with the storage, so that must hold no other weights.
         if !(is_3x3
+            && weights.byte_range().len() == storage.size()
             && is_flat
             && weights.dims[0] == 1
             && x.dtype == DType::F32

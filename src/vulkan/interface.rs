@@ -23,12 +23,12 @@ numbers! {
 enumerations! {
     /// The compute shaders. Each is `shaders/NAME.comp`, in snake case.
     Shader {
-        Map, Gather, Scatter, Resample, Reduce, Scan, Sort, Fft, Normalize, Window, Gemm, Gemv, Quantized, Attention,
-        LinearMap, LinearFold, LinearTiles
+        Map, Gather, Scatter, Resample, Reduce, Scan, Sort, Sample, Regions, Fft, Normalize, Window, Gemm, Gemv, Winograd,
+        Quantized, Attention, LinearMap, LinearFold, LinearTiles
     }
     /// The tensors of a pass: its output, its body's inputs, the partial results that it takes and leaves, and the
     /// first of its expression's operands.
-    Slot { Out, A, B, Earlier, Later, Operands }
+    Slot { Out, A, B, C, D, Earlier, Later, Operands }
     /// How four neighbouring columns lie: anywhere, at one address, or as an aligned vector.
     Access { Scalar, Broadcast, Vector }
     /// A type's code is 4 times its kind plus log2 of its size in bytes. Floats come last.
@@ -36,9 +36,13 @@ enumerations! {
     /// The fields of an instruction, from the low bits up. `From` is the type of argument `A`.
     Field { A, B, C, Type, From, Op }
     /// Arithmetic comes first, then the extremes, then their indices.
-    Fold { Sum, Mean, Product, Max, Min, FirstMax, LastMax, FirstMin, LastMin }
+    Fold { Sum, Mean, Product, Dot, Max, Min, FirstMax, LastMax, FirstMin, LastMin }
     Norm { Softmax, LogSoftmax, Layer, Rms }
     Pool { Max, ArgMax, Average, Depthwise }
+    /// What a sample outside the picture reads.
+    Edge { Zeros, Border, Mirror, Reflect }
+    /// How the samples of a region's bin are pooled.
+    Bin { Average, Max, Whole }
     /// How B lies: by rows, by columns, or packed, as it also is for the last.
     Product { Strided, Transposed, Packed, Conv }
     /// The arrays of a linear kernel: its inputs or what it changes in place, what the second factor scales, its
@@ -112,6 +116,8 @@ structures! {
         immediates: [u64; MAX_INSTRUCTIONS],
         /// The result of a reduction over nothing.
         identity: u64,
+        /// What `Op::Entropy` gives next. The shader advances it.
+        entropy: u64,
         slides: Slides,
         /// The size of each row axis, innermost first.
         rows: [Divisor; MAX_AXES],

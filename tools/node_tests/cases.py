@@ -13,9 +13,8 @@ from typing import Any
 
 import numpy as np
 import onnx
-from onnx import TensorProto, numpy_helper
-
 from measure.libtachy import Array
+from onnx import TensorProto, numpy_helper
 
 TYPE_NAMES = "BOOL INT8 UINT8 INT16 UINT16 INT32 UINT32 INT64 UINT64 FLOAT16 FLOAT DOUBLE"
 CORE_TYPES = {TensorProto.DataType.Value(name) for name in TYPE_NAMES.split()}

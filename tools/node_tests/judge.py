@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-
 from measure.libtachy import Array, Model, TachyError
 
 from .cases import Case

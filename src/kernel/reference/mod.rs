@@ -8,6 +8,7 @@ mod attention;
 mod fft;
 pub mod linear;
 mod quantized;
+mod sample;
 mod scan;
 mod scatter;
 mod sort;
@@ -62,6 +63,7 @@ pub unsafe fn run_elements(kernel: &Kernel, buffers: &[Location], elements: Rang
             Body::Resample { x, tables } => memory.resample(x, tables, &kernel.out, index),
             Body::Attention(body) => return attention::run(memory, kernel, body, elements),
             Body::Fft(body) => return fft::run(memory, kernel, body, elements),
+            Body::Sample(body) => return sample::run(memory, kernel, body, elements),
             Body::Quantized(body) => return quantized::run(memory, kernel, body, elements),
             Body::Scan(body) => return scan::run(memory, kernel, body, elements),
             Body::Scatter(body) => return scatter::run(memory, kernel, body, elements),

@@ -13,6 +13,7 @@ mod product;
 mod quantized;
 mod reduction;
 mod resample;
+mod sample;
 mod scan;
 mod scatter;
 mod sort;
@@ -57,6 +58,7 @@ impl Lowering<'_> {
             Body::Custom { code, x, parameters } => self.custom(kernel, code, x, parameters),
             Body::Attention(body) => self.attention(kernel, body),
             Body::Fft(body) => self.fft(kernel, body),
+            Body::Sample(body) => self.sample(kernel, body),
             Body::Quantized(body) => self.quantized(kernel, body),
             Body::Scan(body) => self.scan(kernel, body),
             Body::Scatter(body) => self.scatter(kernel, body),

@@ -15,6 +15,7 @@ mod normalize;
 mod quantized;
 mod reduce;
 mod resample;
+mod sample;
 mod scan;
 mod scatter;
 mod sort;
@@ -37,6 +38,7 @@ pub fn all() -> Vec<Recipe> {
         resample::add,
         attention::add,
         fft::add,
+        sample::add,
         quantized::add,
         scan::add,
         scatter::add,

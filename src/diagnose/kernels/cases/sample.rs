@@ -1,0 +1,5 @@
+//! Cases for Sample.
+
+use crate::diagnose::kernels::case::Recipe;
+
+pub fn add(_: &mut Vec<Recipe>) {}
