@@ -55,8 +55,8 @@ impl<'a> Matcher<'a> {
                 ("axes".into(), Attribute::Ints(axes)),
                 ("epsilon".into(), Attribute::Float(epsilon as f32)),
             ],
-            packed_dims: None,
             absorbed: [mean, centred, square, variance, padded, root].map(absorb).into_iter().flatten().collect(),
+            ..Node::default()
         })
     }
 }
@@ -88,7 +88,7 @@ pub fn fold_batch_norms(editor: &mut Editor) -> Result<()> {
         let mut b = editor.builder(usize::MAX);
         let (views, parameters) = (editor.import(&mut b, &norm.inputs), editor.import(&mut b, conv_parameters));
         let inputs: Vec<_> = views.iter().map(Option::as_ref).collect();
-        let call = Call { node: norm, inputs: &inputs, opset: editor.graph.opset };
+        let call = Call { node: norm, inputs: &inputs, opset: editor.graph.opset_of(norm) };
         let Some(folded) = fold_batch_norm(&mut b, call, &parameters).map_err(|error| error.context(norm))? else {
             continue;
         };

@@ -100,7 +100,8 @@ impl<'a> Editor<'a> {
         let mut b = self.builder(SMALL_WORK + stored);
         let views = self.import(&mut b, &node.inputs);
         let inputs: Vec<_> = views.iter().map(Option::as_ref).collect();
-        let outputs = Operator::of(node).lower(&mut b, Call { node, inputs: &inputs, opset: self.graph.opset })?;
+        let call = Call { node, inputs: &inputs, opset: self.graph.opset_of(node) };
+        let outputs = Operator::of(node).lower(&mut b, call)?;
         Ok(outputs.iter().map(|view| b.as_constant(view)).collect())
     }
 

@@ -92,6 +92,11 @@ impl Graph {
         self.values.len() - 1
     }
 
+    /// The version of the default domain that gives a node its meaning.
+    pub fn opset_of(&self, node: &Node) -> i64 {
+        node.opset.unwrap_or(self.opset)
+    }
+
     pub fn constant(&self, value: ValueId) -> Option<&Constant> {
         self.values[value].constant.as_ref()
     }

@@ -15,6 +15,7 @@ pub enum Attribute {
     Text(String),
     Ints(Vec<i64>),
     Floats(Vec<f32>),
+    Texts(Vec<String>),
     Tensor(Box<Constant>),
     /// A stage's settings, which no file can hold.
     Stage(Arc<dyn Any + Send + Sync>),
@@ -28,6 +29,8 @@ pub struct Node {
     pub name: String,
     /// Outside the default domain, `domain.operator`.
     pub op_type: String,
+    /// The version of the default domain, where that is not the graph's.
+    pub opset: Option<i64>,
     /// `None` is an optional one left out.
     pub inputs: Vec<Option<ValueId>>,
     pub outputs: Vec<Option<ValueId>>,
@@ -68,6 +71,7 @@ impl Node {
         text: Text(value) => value, &str, "a string";
         ints: Ints(value) => value, &[i64], "a list of integers";
         floats: Floats(value) => value, &[f32], "a list of floats";
+        texts: Texts(value) => value, &[String], "a list of strings";
         tensor: Tensor(value) => value, &Constant, "a tensor";
     }
 

@@ -148,6 +148,9 @@ impl Reader {
             (Kind::STRING, ..) => Attribute::Text(String::from_utf8_lossy(&file.s).into_owned()),
             (Kind::INTS, ..) => Attribute::Ints(file.ints),
             (Kind::FLOATS, ..) => Attribute::Floats(file.floats),
+            (Kind::STRINGS, ..) => {
+                Attribute::Texts(file.strings.iter().map(|text| String::from_utf8_lossy(text).into()).collect())
+            }
             (Kind::TENSOR, Some(tensor), _) => Attribute::Tensor(self.tensors.dense(*tensor)?.into()),
             (Kind::SPARSE_TENSOR, _, Some(tensor)) => Attribute::Tensor(self.tensors.sparse(*tensor)?.into()),
             _ => Attribute::Other,

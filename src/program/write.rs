@@ -98,6 +98,9 @@ fn attribute(name: &str, value: &Attribute) -> Result<Option<proto::Attribute>> 
         Attribute::Text(text) => (file.kind, file.s) = (Kind::STRING, text.as_bytes().into()),
         Attribute::Ints(values) => (file.kind, file.ints) = (Kind::INTS, values.clone()),
         Attribute::Floats(values) => (file.kind, file.floats) = (Kind::FLOATS, values.clone()),
+        Attribute::Texts(texts) => {
+            (file.kind, file.strings) = (Kind::STRINGS, texts.iter().map(|text| text.as_bytes().into()).collect());
+        }
         Attribute::Tensor(value) => (file.kind, file.t) = (Kind::TENSOR, Some(constant("", value)?.into())),
         Attribute::Stage(_) => return Err(error!(NotImplemented, "an ONNX file cannot hold a stage")),
         Attribute::Other => return Ok(None),
