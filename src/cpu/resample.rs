@@ -243,7 +243,6 @@ impl<S: Isa> Resample<S> {
         let (plane, top) = (band / bands, band % bands * lanes);
         let (rows, mut left) = (lanes.min(self.height - top), self.columns.piece(task % self.columns.count()));
         let [near, far] = [(); 2].map(|()| scratch.take::<f32>(lanes * self.row_floats()));
-        let turned = |strip: Strip| Strip { row_stride: strip.column_stride, column_stride: strip.row_stride, ..strip };
         // SAFETY: windows lie inside the source, and what fits the capacity fits the buffers.
         unsafe {
             while !left.is_empty() {
@@ -263,7 +262,7 @@ impl<S: Isa> Resample<S> {
                         _ => self.blend_lines::<f32>(source, weights, target, len),
                     }
                 }
-                copy_matrix(isa, Strip::dense(far, 4, lanes), turned(lines), [len, rows], 4);
+                copy_matrix(isa, Strip::dense(far, 4, lanes), lines.turned(), [len, rows], 4);
                 match count % 3 {
                     0 => self.blend_columns::<3>(context, columns.clone(), (far, inputs.start), near),
                     _ => self.blend_columns::<1>(context, columns.clone(), (far, inputs.start), near),
@@ -274,11 +273,19 @@ impl<S: Isa> Resample<S> {
                     let block = Block { rows: row..row + rows, columns: columns.start * spread..columns.end * spread };
                     let blended = Strip::dense(near.add(part * lanes), 4, parts * lanes);
                     let values = Strip::dense(far, 4, block.columns.len());
-                    copy_matrix(isa, values, turned(blended), [rows, block.columns.len()], 4);
+                    copy_matrix(isa, values, blended.turned(), [rows, block.columns.len()], 4);
                     self.epilogue.run(isa, context, &block, Some(values), scratch);
                 }
             }
         }
+    }
+}
+
+impl Strip {
+    /// With its rows as the columns.
+    #[inline(always)]
+    pub fn turned(self) -> Self {
+        Self { row_stride: self.column_stride, column_stride: self.row_stride, ..self }
     }
 }
 
