@@ -33,8 +33,8 @@ use crate::tensor::element_count;
 pub const OPSETS: RangeInclusive<i64> = 7..=29;
 
 type Lower = fn(&mut Builder, Call) -> Result<Outputs>;
-/// Shows a node's constant second input as the `[groups, n, k..]` that [`pack`] takes, if it is to be packed.
-type Weights = fn(&Node, &View) -> Result<Option<View>>;
+/// Copies a node's constant input into the form that its kernels read, if it is to be packed.
+type Weights = fn(&mut Builder, &Node, &View) -> Result<Option<View>>;
 
 pub struct Operator {
     pub name: &'static str,
@@ -44,7 +44,8 @@ pub struct Operator {
     pub deciding_inputs: &'static [usize],
     /// The input of which it reads nothing but the type and the shape.
     pub unread_input: Option<usize>,
-    pub weights: Option<Weights>,
+    /// The inputs that are packed at load if they are constant, and how.
+    pub weights: Option<(&'static [usize], Weights)>,
 }
 
 const MANY: usize = usize::MAX;
@@ -63,8 +64,8 @@ impl Operator {
         Self { unread_input: Some(input), ..self }
     }
 
-    const fn packing(self, weights: Weights) -> Self {
-        Self { weights: Some(weights), ..self }
+    const fn packing(self, inputs: &'static [usize], weights: Weights) -> Self {
+        Self { weights: Some((inputs, weights)), ..self }
     }
 
     fn all() -> impl Iterator<Item = &'static Self> {

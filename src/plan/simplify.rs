@@ -6,7 +6,7 @@ use std::sync::{Arc, Weak};
 use super::rewrite;
 use crate::error::Result;
 use crate::kernel::{Backend, View};
-use crate::ops::{Builder, Call, OPSETS, Operator, SMALL_WORK, pack};
+use crate::ops::{Builder, Call, OPSETS, Operator, SMALL_WORK};
 use crate::program::{Constant, Graph, Node, Storage, ValueId};
 use crate::tensor::HostMemory;
 
@@ -107,26 +107,35 @@ impl<'a> Editor<'a> {
 
     fn pack_weights(&mut self) -> Result<()> {
         // A `Weak` keeps the address that identifies a storage from being used again.
-        let mut done: HashMap<(usize, View), (Weak<Storage>, Constant)> = HashMap::new();
+        let mut done: HashMap<(usize, Vec<View>), (Weak<Storage>, Constant)> = HashMap::new();
         for index in 0..self.graph.nodes.len() {
-            let node = &self.graph.nodes[index];
-            let Some(arrange) = Operator::of(node).weights else { continue };
-            let Some(weights) = node.input(1).and_then(|value| self.graph.constant(value)) else { continue };
-            let mut b = self.builder(usize::MAX);
-            let view = b.import(weights);
-            let Some(matrices) = arrange(node, &view).map_err(|error| error.context(node))? else { continue };
-            let key = (Arc::as_ptr(&weights.storage).addr(), matrices);
-            let packed = match done.get(&key) {
-                Some((_, packed)) => packed.clone(),
-                None => {
-                    let packed = pack(&mut b, &key.1).map_err(|error| error.context(node))?;
-                    let packed = b.as_constant(&packed).expect("the builder has no limit");
-                    done.insert(key, (Arc::downgrade(&weights.storage), packed.clone()));
-                    packed
-                }
-            };
-            self.graph.nodes[index].packed_dims = Some(view.dims);
-            self.set_input(index, 1, packed);
+            let Some((inputs, pack)) = Operator::of(&self.graph.nodes[index]).weights else { continue };
+            for &input in inputs {
+                let node = &self.graph.nodes[index];
+                let Some(weights) = node.input(input).and_then(|value| self.graph.constant(value)) else { continue };
+                let attempt = |limit: usize| {
+                    let mut b = self.builder(limit);
+                    let view = b.import(weights);
+                    pack(&mut b, node, &view).map(|packed| Some((packed?, b))).map_err(|error| error.context(node))
+                };
+                // Nodes share a packing if they would make it by the same copies.
+                let Some((out, dry)) = attempt(0)? else { continue };
+                let copies = dry.steps.iter().flat_map(|step| step.kernel.reads().chain([&step.kernel.out]));
+                let key = (Arc::as_ptr(&weights.storage).addr(), copies.cloned().chain([out]).collect());
+                drop(dry);
+                let packed = match done.get(&key) {
+                    Some((_, packed)) => packed.clone(),
+                    None => {
+                        let packed = attempt(usize::MAX)?.and_then(|(packed, b)| b.as_constant(&packed));
+                        let packed = packed.expect("the builder has no limit");
+                        done.insert(key, (Arc::downgrade(&weights.storage), packed.clone()));
+                        packed
+                    }
+                };
+                let dims = weights.view.dims.clone();
+                self.graph.nodes[index].packed.push((input, dims));
+                self.set_input(index, input, packed);
+            }
         }
         Ok(())
     }

@@ -35,8 +35,8 @@ pub struct Node {
     pub inputs: Vec<Option<ValueId>>,
     pub outputs: Vec<Option<ValueId>>,
     pub attributes: Vec<(String, Attribute)>,
-    /// Set once the second input has been replaced by its packed form: the dims that it had.
-    pub packed_dims: Option<Dims>,
+    /// The inputs that have been replaced by their packed forms, and the dims that they had.
+    pub packed: Vec<(usize, Dims)>,
     /// The nodes of the file whose work this one has taken over.
     pub absorbed: Vec<Absorbed>,
 }
@@ -105,6 +105,10 @@ impl Node {
 
     pub fn input(&self, index: usize) -> Option<ValueId> {
         self.inputs.get(index).copied().flatten()
+    }
+
+    pub fn packed_dims(&self, input: usize) -> Option<&Dims> {
+        self.packed.iter().find(|(index, _)| *index == input).map(|(_, dims)| dims)
     }
 
     pub fn output(&self, index: usize) -> Option<ValueId> {

@@ -2,12 +2,12 @@
 //!
 //! A batch norm stays folded into its convolution's weights.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use crate::error::{Result, error};
 use crate::executor::ProgramBuilder;
-use crate::kernel::{PANEL, View};
-use crate::ops::{Operator, STANDARDIZE};
+use crate::kernel::{Kernel, View};
+use crate::ops::{Buffer, Builder, Operator, STANDARDIZE};
 use crate::program::{Attribute, Constant, Graph, Node, Storage, ValueId};
 use crate::tensor::{DType, HostMemory, Number};
 
@@ -38,8 +38,8 @@ impl<'a> Restorer<'a> {
         let name = |value: &Option<ValueId>| value.map_or("", |value| &graph.values[value].name);
         let (mut inputs, outputs) = (Vec::<String>::new(), Vec::from_iter(node.outputs.iter().map(name)));
         for (index, value) in node.inputs.iter().enumerate() {
-            inputs.push(match (value.and_then(|value| graph.constant(value)), &node.packed_dims) {
-                (Some(packed), Some(dims)) if index == 1 => {
+            inputs.push(match (value.and_then(|value| graph.constant(value)), node.packed_dims(index)) {
+                (Some(packed), Some(dims)) => {
                     let weights = unpack(node, packed, self.dtype(&inputs[0])?, dims)?;
                     self.parameter(node, "weights", weights)?
                 }
@@ -53,7 +53,7 @@ impl<'a> Restorer<'a> {
         if node.op_type == STANDARDIZE {
             return self.spell_layer_norm(node, &inputs[0], outputs[0]);
         }
-        let plain = Node { packed_dims: None, absorbed: Vec::new(), ..node.clone() };
+        let plain = Node { packed: Vec::new(), absorbed: Vec::new(), ..node.clone() };
         self.builder.add_node(plain, &Vec::from_iter(inputs.iter().map(String::as_str)), &outputs)
     }
 
@@ -101,15 +101,23 @@ impl<'a> Restorer<'a> {
 
 /// The weights that `packed` was made from. Packing only ever widens, so this is exact.
 fn unpack(node: &Node, packed: &Constant, dtype: DType, dims: &[usize]) -> Result<Constant> {
-    let arrange = Operator::of(node).weights.expect("only such operators are packed");
-    let matrices = arrange(node, &View::dense(0, dtype, dims))?.expect("these weights were packed");
-    let (columns, panels, rows, size) = (matrices.dims[1], packed.view.dims[1], packed.view.dims[2], dtype.size());
-    let mut weights = HostMemory::zeroed(matrices.len() * size)?;
-    for index in 0..matrices.len() {
-        let (group, column, row) = (index / rows / columns, index / rows % columns, index % rows);
-        let value =
-            packed.storage.get(&packed.view, ((group * panels + column / PANEL) * rows + row) * PANEL + column % PANEL);
-        weights[matrices.position(index) * size..][..size].copy_from_slice(&value.to_bits(dtype).to_le_bytes()[..size]);
+    let ((_, pack), mut b) = (Operator::of(node).weights.expect("only such operators are packed"), Builder::default());
+    let source = View::dense(b.add_buffer(Buffer::Input(0)), dtype, dims);
+    let out = pack(&mut b, node, &source)?.expect("these weights were packed");
+    // Packing is copies, which are followed to find where each weight ends up.
+    let mut held = HashMap::from([(source.buffer, Vec::from_iter((0..source.len()).map(Some)))]);
+    for Kernel { expr, out, .. } in b.steps.iter().map(|step| &step.kernel) {
+        let mut target = held.remove(&out.buffer).unwrap_or_default();
+        target.resize(target.len().max(out.byte_range().end / out.dtype.size()), None);
+        if let Some((from, weights)) = expr.operands.first().and_then(|from| Some((from, held.get(&from.buffer)?))) {
+            (0..out.len()).for_each(|index| target[out.position(index)] = weights[from.position(index)]);
+        }
+        held.insert(out.buffer, target);
+    }
+    let (mut weights, size) = (HostMemory::zeroed(source.len() * dtype.size())?, dtype.size());
+    for (index, weight) in (0..out.len()).filter_map(|index| Some((index, held[&out.buffer][out.position(index)]?))) {
+        let bits = packed.storage.get(&packed.view, index).to_bits(dtype);
+        weights[weight * size..][..size].copy_from_slice(&bits.to_le_bytes()[..size]);
     }
     Constant::dense(dtype, dims, Storage::owned(weights))
 }

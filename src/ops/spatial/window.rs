@@ -95,7 +95,7 @@ fn place(node: &Node, slide: &mut Slide, input: usize) -> Result<usize> {
 }
 
 /// Shows `[batch, channels, spatial..]` as `[batch, depth, height, width, channels]`.
-fn channels_last_view(x: &View) -> View {
+pub fn channels_last_view(x: &View) -> View {
     (x.rank()..5).fold(x.move_axis(1, x.rank() - 1), |view, _| view.insert_axis(1, 1))
 }
 
