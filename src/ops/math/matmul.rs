@@ -4,17 +4,17 @@ use crate::error::{Result, error};
 use crate::kernel::{Body, Matrix, Op, View};
 use crate::ops::builder::broadcast_dims;
 use crate::ops::call::{Types, broadcast, one, require_rank};
-use crate::ops::{Builder, Call, Outputs};
+use crate::ops::{Builder, Call, Outputs, pack};
 use crate::program::Node;
 use crate::tensor::{DType, Dims, element_count};
 
-pub fn weights(w: &View, transposed: bool) -> Option<View> {
+pub fn weights(b: &mut Builder, w: &View, transposed: bool) -> Result<Option<View>> {
     let columns_first = if transposed { [0, 1] } else { [1, 0] };
-    (w.rank() == 2 && w.dtype.is_float()).then(|| w.permute(&columns_first).insert_axis(0, 1))
+    (w.rank() == 2 && w.dtype.is_float()).then(|| pack(b, &w.permute(&columns_first).insert_axis(0, 1))).transpose()
 }
 
-pub fn gemm_weights(node: &Node, w: &View) -> Result<Option<View>> {
-    Ok(weights(w, node.flag("transB", false)?))
+pub fn gemm_weights(b: &mut Builder, node: &Node, w: &View) -> Result<Option<View>> {
+    weights(b, w, node.flag("transB", false)?)
 }
 
 /// `a`, which is `[batch.., m, k]`, times one packed `[k, n]` matrix.
@@ -34,7 +34,7 @@ fn single_product(b: &mut Builder, a: &View, n: usize, right: impl Fn(&[usize]) 
 /// `a`, which has two axes or more, times the second input, in the type that they are computed in.
 fn product(b: &mut Builder, c: Call, a: &View, orient: impl Fn(View) -> View) -> Result<View> {
     let wide = b.widen(a)?;
-    let right = match &c.node.packed_dims {
+    let right = match c.node.packed_dims(1) {
         Some(dims) => orient(View::dense(0, wide.dtype, dims)),
         None => orient(b.widen(c.input_like(1, a)?)?),
     };
@@ -43,7 +43,7 @@ fn product(b: &mut Builder, c: Call, a: &View, orient: impl Fn(View) -> View) ->
     if k != depth {
         return Err(error!(InvalidSize, "shapes {:?} and {:?} cannot be multiplied", a.dims, right.dims));
     }
-    if c.node.packed_dims.is_some() {
+    if c.node.packed_dims(1).is_some() {
         return packed_product(b, &wide, c.input_like(1, &wide)?, n);
     }
     let batched = |view: &View, batch: &[usize], matrix: [usize; 2]| broadcast(view, &[batch, &matrix].concat());
@@ -59,7 +59,7 @@ fn product(b: &mut Builder, c: Call, a: &View, orient: impl Fn(View) -> View) ->
 }
 
 fn right_dims<'a>(c: Call<'a>) -> Result<&'a Dims> {
-    Ok(c.node.packed_dims.as_ref().unwrap_or(&c.input(1, Types::Numeric)?.dims))
+    Ok(c.node.packed_dims(1).unwrap_or(&c.input(1, Types::Numeric)?.dims))
 }
 
 /// A vector is a matrix of one row on the left, or of one column on the right, and that axis is dropped again.
