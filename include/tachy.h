@@ -346,6 +346,22 @@ typedef struct tachy_port_info {
 } tachy_port_info;
 
 /**
+ * An input, and the output that replaces it after each prediction. The names are UTF-8.
+ *
+ * A `*` stands for any text, the same in both, so {"past_key_values.*", "present.*"} names a whole cache.
+ */
+typedef struct tachy_state_pair {
+    /**
+     * The input's name.
+     */
+    const char *input;
+    /**
+     * The output's name.
+     */
+    const char *output;
+} tachy_state_pair;
+
+/**
  * How to create an executor. Zero every field that you do not set.
  */
 typedef struct tachy_executor_options {
@@ -366,6 +382,20 @@ typedef struct tachy_executor_options {
      * whole. If 0, 16 MiB on the CPU and 256 MiB on a GPU.
      */
     size_t band_bytes;
+    /**
+     * Tensors that the executor keeps on the device from one prediction to the next. Leave those inputs out: each
+     * starts empty or as zeros, and one that you do give takes the state's place. Those outputs are empty in a result.
+     * A prediction that fails or is cancelled changes no state. The array is only read, during the call.
+     */
+    const struct tachy_state_pair *state;
+    /**
+     * The number of pairs in `state`.
+     */
+    size_t state_count;
+    /**
+     * If not 0, results hold their outputs on the device, where any prediction or `tachy_memcpy` can read them.
+     */
+    size_t device_results;
 } tachy_executor_options;
 
 /**
@@ -409,7 +439,7 @@ typedef struct tachy_tensor {
 } tachy_tensor;
 
 /**
- * The outputs of one prediction, in host memory that it owns. It may outlive its executor.
+ * The outputs of one prediction, in memory that it owns. It may outlive its executor.
  */
 typedef struct tachy_result_s *tachy_result;
 
@@ -564,7 +594,7 @@ enum tachy_status tachy_destroy_executor(tachy_executor executor);
 /**
  * Runs the network and waits for it. End the result with `tachy_destroy_result`.
  *
- * Every input must be given once. Shapes may change from call to call, where the model lets them.
+ * Every input that is not state must be given once. Shapes may change from call to call, where the model lets them.
  */
 enum tachy_status tachy_predict(tachy_executor executor,
                                 const struct tachy_tensor *inputs,
@@ -598,6 +628,28 @@ enum tachy_status tachy_plan(tachy_executor executor,
                              size_t input_count,
                              struct tachy_tensor *outputs,
                              size_t output_count);
+
+/**
+ * Forgets an executor's state and frees its memory, so that the next prediction starts as the first did.
+ *
+ * Like the next two, it takes its turn on the executor, which may come before that of predictions in the queue.
+ */
+enum tachy_status tachy_reset_state(tachy_executor executor);
+
+/**
+ * Keeps the first `length` entries, such as tokens, of all state that predictions append to. It copies nothing.
+ *
+ * State that is only passed on stays. If there are fewer entries, or the last prediction computed some state anew,
+ * the call fails and changes nothing.
+ */
+enum tachy_status tachy_rewind_state(tachy_executor executor, size_t length);
+
+/**
+ * Copies the state of the input that `tensor->name` names into your memory, as `tachy_predict_into` writes an output.
+ *
+ * With a null `data` it only sets the type, shape and `bytes`. State that has no value yet gives `not_ready`.
+ */
+enum tachy_status tachy_read_state(tachy_executor executor, struct tachy_tensor *tensor);
 
 /**
  * Describes output `index` of a result, in the program's order. The name and the values live as long as the result.

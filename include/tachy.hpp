@@ -183,6 +183,9 @@ struct Executor : Owner<tachy_executor, tachy_destroy_executor> {
     Status predict_into(Inputs inputs, Span<tachy_tensor> outputs) const {
         return tachy_predict_into(get(), inputs.data(), inputs.size(), outputs.data(), outputs.size(), nullptr);
     }
+    Status reset_state() const { return tachy_reset_state(get()); }
+    Status rewind_state(size_t length) const { return tachy_rewind_state(get(), length); }
+    Status read_state(tachy_tensor &tensor) const { return tachy_read_state(get(), &tensor); }
     Status predict_async(Inputs inputs, Result &result, const tachy_async_options *options = nullptr) const {
         return result.make(tachy_predict_async, get(), inputs.data(), inputs.size(), options);
     }

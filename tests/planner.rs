@@ -5,7 +5,8 @@ mod common;
 use common::{Model, assert_close, cpu, handles, random, tensor};
 use tachy::{ExecutorOptions, Handle, Input, PlanReport, Status, Tensor, TensorFate};
 
-const PLAIN: ExecutorOptions = ExecutorOptions { max_plans: 1, optimize: false, band_bytes: None };
+const PLAIN: ExecutorOptions =
+    ExecutorOptions { max_plans: 1, optimize: false, band_bytes: None, state: Vec::new(), device_results: false };
 
 fn model(nodes: &str, outputs: &str) -> Model {
     Model::new(17).inputs("x").nodes(nodes).outputs(outputs)

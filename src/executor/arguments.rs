@@ -109,14 +109,15 @@ impl<'a> Output<'a> {
 }
 
 /// The result of a prediction.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Prediction {
-    /// In the order of the program's outputs.
+    /// In the order of the program's outputs. There are none if the executor keeps its results on the device.
     pub outputs: Vec<Tensor>,
     /// Wall-clock time of the call, with any planning and copying.
     pub elapsed: Duration,
-    /// In place of `outputs`, for an asynchronous prediction into the caller's memory.
+    /// In place of `outputs`, for an asynchronous prediction into the caller's memory, or one into `buffers`.
     pub(crate) delivered: Vec<Delivered>,
+    pub(crate) buffers: Vec<DeviceBuffer>,
 }
 
 /// An output, and the caller's address for it: zero if it was left out.
@@ -129,10 +130,18 @@ pub struct Delivered {
 }
 
 impl Prediction {
+    /// Output `index` where it lies, for another prediction to read.
+    pub fn as_input(&self, index: usize) -> Option<Input<'_>> {
+        let on_device = self.delivered.iter().zip(&self.buffers).nth(index);
+        let on_device = on_device.map(|(output, buffer)| Input::on_device(output.dtype, &output.dims, buffer));
+        on_device.or_else(|| self.outputs.get(index).map(Input::from))
+    }
+
     /// A few lines for a log: the time, and a line for each output. `names` are those of the program's outputs.
     pub fn describe(&self, names: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+        let place = if self.buffers.is_empty() { "in the caller's memory" } else { "on the device" };
         let delivered = self.delivered.iter().map(|Delivered { dtype, dims, address, .. }| {
-            format!("{dtype}{dims:?} {}", if *address == 0 { "left out" } else { "in the caller's memory" })
+            format!("{dtype}{dims:?} {}", if *address == 0 { "left out" } else { place })
         });
         let outputs = self.outputs.iter().map(Tensor::to_string).chain(delivered);
         let lines = names.into_iter().zip(outputs).map(|(name, output)| format!("\n{:?}: {output}", name.as_ref()));

@@ -10,6 +10,7 @@ use crate::error::{Result, error};
 use crate::handle::Handle;
 use crate::handle::pointers::{self, Place};
 use crate::kernel::{DEVICE_ALIGNMENT, DeviceKind, Runs, View};
+use crate::ops::State;
 use crate::plan::PlannedInput;
 use crate::program::{Constant, Dim, Port, Storage};
 use crate::tensor::{DType, Dims, HostMemory, Tensor, element_count};
@@ -48,6 +49,9 @@ pub struct Binding {
     pub dims: Dims,
     /// In bytes, if rows are padded. The stand-in's are too.
     pub row_stride: Option<usize>,
+    pub state: Option<State>,
+    /// What state starts from, if it has no value and the caller gave none.
+    pub zeros: Option<Tensor>,
     /// An output that the caller does not want has none.
     pub given: Option<Kept>,
     /// Stands in for memory that the device cannot use directly. It is kept from call to call.
@@ -63,6 +67,8 @@ impl Default for Binding {
             dtype: DType::U8,
             dims: Dims::new(),
             row_stride: None,
+            state: None,
+            zeros: None,
             given: None,
             stand_in: None,
             staged: false,
@@ -78,6 +84,17 @@ pub fn bind_inputs<'a>(
     inputs: impl Iterator<Item = Result<Input<'a>>>,
     to_run: bool,
 ) -> Result<()> {
+    bind_given(program, bindings, inputs, to_run, &vec![false; bindings.len()])
+}
+
+/// As [`bind_inputs`], where those that are state may be left out.
+pub fn bind_given<'a>(
+    program: &Program,
+    bindings: &mut [Binding],
+    inputs: impl Iterator<Item = Result<Input<'a>>>,
+    to_run: bool,
+    is_state: &[bool],
+) -> Result<()> {
     let ports = program.inputs();
     for (position, input) in inputs.enumerate() {
         let input = input?;
@@ -89,8 +106,8 @@ pub fn bind_inputs<'a>(
         let bound = binding.set_input(port, &input, to_run || program.0.deciding_inputs[index]);
         bound.map_err(|error| error.context(format_args!("input {:?}", port.name)))?;
     }
-    match ports.iter().zip(bindings).find(|(_, binding)| !binding.is_given()) {
-        Some((port, _)) => Err(error!(InvalidValue, "input {:?} is missing; it is {port}", port.name)),
+    match (0..ports.len()).find(|&index| !bindings[index].is_given() && !is_state[index]).map(|index| &ports[index]) {
+        Some(port) => Err(error!(InvalidValue, "input {:?} is missing; it is {port}", port.name)),
         None => Ok(()),
     }
 }
@@ -106,7 +123,8 @@ pub fn planned(program: &Program, inputs: &[Binding]) -> Result<Vec<PlannedInput
     let planned = |(input, &decides): (&Binding, &bool)| {
         let copy = decides.then(|| HostMemory::copy_of(input.fetched())).transpose()?;
         let value = copy.map(|copy| Constant { storage: Storage::owned(copy), view: input.view() });
-        Ok(PlannedInput { dtype: input.dtype, dims: input.dims.clone(), row_stride: input.row_stride, value })
+        let &Binding { dtype, row_stride, state, .. } = input;
+        Ok(PlannedInput { dtype, dims: input.dims.clone(), row_stride, value, state })
     };
     inputs.iter().zip(&program.0.deciding_inputs).map(planned).collect()
 }
@@ -122,7 +140,8 @@ impl Binding {
     }
 
     pub fn view(&self) -> View {
-        View::dense(0, self.dtype, &self.dims).with_row_stride(self.row_stride)
+        let room = self.state.and_then(|state| state.room);
+        View::dense(0, self.dtype, &self.dims).with_row_stride(self.row_stride).with_room(room)
     }
 
     fn row_bytes(&self) -> usize {
@@ -161,19 +180,30 @@ impl Binding {
     }
 
     pub fn release(&mut self) {
-        self.given = None;
+        (self.given, self.zeros) = (None, None);
+    }
+
+    /// Whether input `port` can take such a tensor.
+    pub fn check_fit(port: &Port, dtype: DType, dims: &[usize]) -> Result<()> {
+        if port.dtype.is_some_and(|declared| declared != dtype) {
+            return Err(error!(InvalidValue, "it has type {dtype}, but the model takes {port}"));
+        }
+        let fits = |(dim, size): (&Dim, &usize)| !matches!(dim, Dim::Fixed(fixed) if fixed != size);
+        let matches = |declared: &Vec<Dim>| declared.len() == dims.len() && declared.iter().zip(dims).all(fits);
+        if !port.dims.as_ref().is_none_or(matches) {
+            return Err(error!(InvalidSize, "it has shape {dims:?}, but the model takes {port}"));
+        }
+        Ok(())
+    }
+
+    /// Takes memory of the executor's own, which overlaps nothing of the caller's.
+    pub fn set_own(&mut self, place: &Place) {
+        self.given = Some(Kept { start: std::ptr::null_mut(), bytes: 0, place: place.clone() });
     }
 
     /// Takes an input's type and shape, and its memory if the values are `needed`.
     pub fn set_input(&mut self, port: &Port, input: &Input, needed: bool) -> Result<()> {
-        if port.dtype.is_some_and(|dtype| dtype != input.dtype) {
-            return Err(error!(InvalidValue, "it has type {}, but the model takes {port}", input.dtype));
-        }
-        let fits = |(dim, size): (&Dim, &usize)| !matches!(dim, Dim::Fixed(fixed) if fixed != size);
-        let matches = |dims: &Vec<Dim>| dims.len() == input.dims.len() && dims.iter().zip(&input.dims).all(fits);
-        if !port.dims.as_ref().is_none_or(matches) {
-            return Err(error!(InvalidSize, "it has shape {:?}, but the model takes {port}", input.dims));
-        }
+        Self::check_fit(port, input.dtype, &input.dims)?;
         element_count(&input.dims)?;
         (self.dtype, self.dims) = (input.dtype, input.dims.clone());
         self.set_row_stride(input.row_stride_bytes)?;

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use super::binding::Binding;
 use super::parts::{Parts, Progress};
 use super::prepared::{Prepared, name_nodes};
-use super::{Executor, Input, Output, Prediction, capture, logging};
+use super::{Delivered, Executor, Input, Output, Prediction, capture, logging};
 use crate::error::{Result, error};
 use crate::handle::location_of;
 use crate::log::{Entry, tree};
@@ -46,6 +46,28 @@ impl Executor {
         }
         Ok(call)
     }
+
+    fn bind_new_outputs(&mut self) -> Result<Prediction> {
+        let mut prediction = Prediction::default();
+        for (index, binding) in self.outputs.iter_mut().enumerate() {
+            let is_state = self.states.keeps(index);
+            let (dtype, dims) = (binding.dtype, if is_state { [0][..].into() } else { binding.dims.clone() });
+            let target = if self.options.device_results {
+                let buffer = self.handle.allocate(dims.iter().product::<usize>() * dtype.size())?;
+                let address = buffer.pointer().expose_provenance();
+                prediction.delivered.push(Delivered { dtype, dims, address, row_stride_bytes: 0 });
+                prediction.buffers.push(buffer);
+                Output::on_device(&mut prediction.buffers[index])
+            } else {
+                prediction.outputs.push(Tensor::zeros(dtype, &dims)?);
+                Output::from_bytes(prediction.outputs[index].bytes_mut())
+            };
+            if !is_state {
+                binding.set_output(&target)?;
+            }
+        }
+        Ok(prediction)
+    }
 }
 
 impl Call<'_> {
@@ -55,9 +77,12 @@ impl Call<'_> {
 
     /// Takes the memory at `position` of the caller's list, tells it its dims, and gives its element type.
     pub fn bind_output(&mut self, position: usize, output: &mut Output) -> Result<DType> {
-        let Executor { program, outputs, .. } = &mut *self.executor;
+        let Executor { program, outputs, states, .. } = &mut *self.executor;
         let index = program.0.output_index.find(program.outputs(), output.name, position)?;
         let name = &program.outputs()[index].name;
+        if states.keeps(index) {
+            return Err(error!(InvalidValue, "output {name:?} is kept as state; read that after the prediction"));
+        }
         if outputs[index].is_given() {
             return Err(error!(InvalidValue, "output {name:?} is given twice"));
         }
@@ -67,12 +92,8 @@ impl Call<'_> {
     }
 
     pub fn run_into_new(self, step_times: Option<&mut [Duration]>) -> Result<Prediction> {
-        let shapes = self.executor.outputs.iter().map(|binding| Tensor::zeros(binding.dtype, &binding.dims));
-        let mut outputs = shapes.collect::<Result<Vec<_>>>().map_err(|error| error.context("the outputs"))?;
-        for (binding, tensor) in self.executor.outputs.iter_mut().zip(&mut outputs) {
-            binding.set_output(&Output::from_bytes(tensor.bytes_mut()))?;
-        }
-        Ok(Prediction { elapsed: self.run(step_times)?, outputs, delivered: Vec::new() })
+        let prediction = self.executor.bind_new_outputs().map_err(|error| error.context("the outputs"))?;
+        Ok(Prediction { elapsed: self.run(step_times)?, ..prediction })
     }
 
     /// The memory of the inputs and of the bound outputs must still be alive.
@@ -80,14 +101,16 @@ impl Call<'_> {
         self.executor.follow_output_strides()?;
         self.place_tensors()?;
         let ran = self.run_kernels(step_times);
-        let Executor { program, plans, outputs, .. } = &*self.executor;
+        let Executor { program, plans, outputs, states, .. } = &mut *self.executor;
         ran.map_err(|error| name_nodes(error, &plans[0].plan, &program.0.graph)).inspect_err(tree::note_failure)?;
         outputs.iter().try_for_each(Binding::deliver)?;
+        states.commit(outputs, &plans[0].plan.updates);
         Ok(self.started.elapsed())
     }
 
     fn place_tensors(&mut self) -> Result<()> {
-        let Executor { handle, program, working, inputs, outputs, overlaps, .. } = &mut *self.executor;
+        let Executor { handle, program, working, inputs, outputs, overlaps, states, plans, .. } = &mut *self.executor;
+        states.locate(handle, program, inputs, outputs, &plans[0].plan.updates)?;
         let span = |binding: &Binding| binding.span().map_or(0..0, |span| span.start as u64..span.end as u64);
         overlaps.sweep(inputs.iter().map(span), outputs.iter().map(span)).map_err(|pair| {
             let [first, second] = pair.map(|index| &program.outputs()[index].name);
@@ -111,6 +134,7 @@ impl Call<'_> {
 
     fn run_kernels(&mut self, step_times: Option<&mut [Duration]>) -> Result<()> {
         if self.executor.handle.tracer.is_open() {
+            self.executor.plans[0].take_constants(&self.executor.handle, false)?;
             // SAFETY: as below.
             unsafe { capture::run(self.executor, self.progress)? };
             // Times need a run of their own, and that finds the inputs as they were.

@@ -2,7 +2,7 @@
 #![expect(unsafe_code, reason = "keeps the caller's pointers")]
 
 use super::arguments::Delivered;
-use super::binding::{Binding, Kept, bind_inputs};
+use super::binding::{Binding, Kept, bind_given};
 use super::parts::Progress;
 use super::{Executor, Input, Output, Prediction, Program};
 use crate::error::{Error, Result, error};
@@ -29,8 +29,9 @@ struct Target {
 }
 
 pub struct Job {
-    /// One that is not given has been copied to its stand-in.
+    /// One that is not given has been copied to its stand-in, or is state that was left out.
     pub inputs: Vec<Binding>,
+    is_left_out: Vec<bool>,
     /// For each of the program's outputs; empty if they all go to new memory.
     targets: Vec<Option<Target>>,
 }
@@ -43,8 +44,10 @@ impl Job {
         inputs: impl Iterator<Item = Result<Input<'a>>>,
         outputs: &[Output],
         in_place: InPlace,
+        is_state: &[bool],
     ) -> Result<Self> {
-        bind_inputs(program, &mut bindings, inputs, true)?;
+        bind_given(program, &mut bindings, inputs, true, is_state)?;
+        let is_left_out = bindings.iter().map(|binding| !binding.is_given()).collect();
         let (ports, mut targets) = (program.outputs(), Vec::new());
         for (position, &Output { name, dtype, data, bytes, row_stride_bytes, .. }) in outputs.iter().enumerate() {
             targets.resize_with(ports.len(), || None);
@@ -54,26 +57,27 @@ impl Job {
                 return Err(error!(InvalidValue, "output {:?} is given twice", ports[index].name));
             }
         }
-        for (binding, port) in bindings.iter_mut().zip(program.inputs()) {
+        for (binding, port) in bindings.iter_mut().zip(program.inputs()).filter(|(binding, _)| binding.is_given()) {
             let is_allocation = binding.given.as_ref().is_some_and(|given| given.place.allocation().is_some());
             if in_place == InPlace::Nothing || (in_place == InPlace::Allocations && !is_allocation) {
                 binding.fetch().map_err(naming("input", port))?;
                 binding.release();
             }
         }
-        Ok(Self { inputs: bindings, targets })
+        Ok(Self { inputs: bindings, is_left_out, targets })
     }
 
     /// # Safety
     /// The outputs, and the inputs that were left in place, are still as they were promised to be.
     pub unsafe fn run(&self, executor: &mut Executor, progress: Progress) -> Result<Prediction> {
         let program = executor.program.clone();
-        let inputs = self.inputs.iter().zip(program.inputs()).map(|(input, port)| {
+        let given = self.inputs.iter().zip(program.inputs()).zip(&self.is_left_out).filter(|(_, left_out)| !**left_out);
+        let inputs = given.map(|((input, port), _)| {
             input.given.iter().try_for_each(Kept::check).map_err(naming("input", port))?;
             let data = input.given.as_ref().map_or_else(|| input.fetched().as_ptr(), |given| given.start);
             // SAFETY: it is our copy, or the caller's promise.
             let values = unsafe { Input::from_raw(input.dtype, &input.dims, data, input.bytes()) };
-            Ok(values.with_row_stride(input.row_stride.unwrap_or(0)))
+            Ok(values.named(&port.name).with_row_stride(input.row_stride.unwrap_or(0)))
         });
         let mut call = executor.call(inputs, true)?;
         // A GPU would be slowed by stopping to ask.
@@ -94,7 +98,7 @@ impl Job {
             let address = target.as_ref().map_or(0, |target| target.start.start.expose_provenance());
             delivered.push(Delivered { dtype, dims: dims.into(), address, row_stride_bytes });
         }
-        Ok(Prediction { elapsed: call.run(None)?, outputs: Vec::new(), delivered })
+        Ok(Prediction { elapsed: call.run(None)?, delivered, ..Prediction::default() })
     }
 }
 

@@ -4,13 +4,14 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::binding::{Binding, Kept};
+use super::binding::{Binding, Kept, planned};
 use super::prepared::Prepared;
 use super::{Executor, Input};
 use crate::error::{Result, error};
 use crate::handle::Handle;
 use crate::handle::pointers::Place;
 use crate::plan::ARENA;
+use crate::tensor::grow;
 
 /// The memory that predictions on one set of input shapes take.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -46,7 +47,7 @@ impl MemoryNeeds {
 /// Memory on the device that holds nothing from one run to the next.
 pub enum Working {
     Empty,
-    /// With its size, the most that was asked for.
+    /// With its size, at least the most that was asked for.
     Own(Place, usize),
     Lent(Kept),
 }
@@ -64,8 +65,8 @@ impl Working {
             Self::Own(_, size) if *size >= bytes => Ok(()),
             _ => {
                 // The old block goes first, to make room.
-                *self = Self::Empty;
-                *self = Self::Own(handle.place_of(handle.reserve(bytes)?), bytes);
+                let old = if let Self::Own(_, size) = std::mem::replace(self, Self::Empty) { size } else { 0 };
+                *self = grow(old, bytes, |bytes| Ok(Self::Own(handle.place_of(handle.reserve(bytes)?), bytes)))?;
                 Ok(())
             }
         }
@@ -92,11 +93,12 @@ impl Executor {
     }
 
     pub(crate) fn measure<'a>(&self, inputs: impl Iterator<Item = Result<Input<'a>>>) -> Result<MemoryNeeds> {
-        let inputs = self.planned_inputs(inputs)?;
+        let mut bindings = Binding::for_each(self.program.inputs());
+        self.states.bind(&self.program, &mut bindings, inputs, false)?;
         Ok(MemoryNeeds::of(&Prepared::without_weights(
             &self.program.0.graph,
             &self.handle,
-            inputs,
+            planned(&self.program, &bindings)?,
             &[],
             &self.options,
         )?))
@@ -117,12 +119,13 @@ impl Executor {
         Ok(())
     }
 
-    /// Frees the working memory, which the next prediction takes again. Plans, weights and lent scratch stay.
+    /// Frees the working memory, which the next prediction takes again. Plans, weights, state and lent scratch stay.
     pub fn clear(&mut self) {
         if let Working::Own(..) = self.working {
             self.working = Working::Empty;
         }
         self.inputs.iter_mut().chain(&mut self.outputs).for_each(|binding| *binding = Binding::default());
+        self.states.free_spares();
         self.plans.iter_mut().for_each(|prepared| prepared.schedule.release_staging());
     }
 }

@@ -18,6 +18,7 @@ pub(crate) mod recording;
 mod report;
 mod shared;
 pub mod stages;
+mod state;
 mod turn;
 
 use std::time::Duration;
@@ -36,10 +37,10 @@ use self::binding::{Binding, bind_inputs, fetch_deciding, planned};
 use self::memory::Working;
 use self::overlaps::Overlaps;
 use self::prepared::Prepared;
+use self::state::States;
 use crate::error::{Result, error};
 use crate::handle::Handle;
 use crate::kernel::SharedStaging;
-use crate::plan::PlannedInput;
 
 /// How to create an [`Executor`].
 #[derive(Clone, Debug)]
@@ -50,11 +51,17 @@ pub struct ExecutorOptions {
     pub optimize: bool,
     /// Where a tensor is larger, the steps take turns on bands of rows. By default 16 MiB on the CPU and 256 on a GPU.
     pub band_bytes: Option<usize>,
+    /// Pairs of an input and the output that replaces it after each prediction, such as a decoder's cache. A `*` stands
+    /// for any text, the same in both names. The executor keeps these tensors on the device, and gives them out only
+    /// through [`Executor::read_state`]. A prediction that is given such an input takes that instead.
+    pub state: Vec<(String, String)>,
+    /// Whether a [`Prediction`] holds its outputs on the device, for [`Prediction::as_input`], and not as tensors.
+    pub device_results: bool,
 }
 
 impl Default for ExecutorOptions {
     fn default() -> Self {
-        Self { max_plans: 16, optimize: true, band_bytes: None }
+        Self { max_plans: 16, optimize: true, band_bytes: None, state: Vec::new(), device_results: false }
     }
 }
 
@@ -69,6 +76,7 @@ pub struct Executor {
     inputs: Vec<Binding>,
     outputs: Vec<Binding>,
     overlaps: Overlaps,
+    states: States,
     /// It is dropped last: uploaded weights are found by the device's address, which no other may get while they live.
     handle: Handle,
 }
@@ -89,6 +97,7 @@ impl Executor {
             inputs: Binding::for_each(program.inputs()),
             outputs: Binding::for_each(program.outputs()),
             overlaps: Overlaps::new(program.inputs().len(), program.outputs().len()),
+            states: States::new(program, &options.state)?,
         })
     }
 
@@ -97,7 +106,7 @@ impl Executor {
         &self.program
     }
 
-    /// Runs the network and gives every output in new host memory.
+    /// Runs the network and gives every output in new memory. One that is kept as state is empty.
     pub fn predict(&mut self, inputs: &[Input]) -> Result<Prediction> {
         self.call(inputs.iter().cloned().map(Ok), true)?.run_into_new(None)
     }
@@ -132,19 +141,14 @@ impl Executor {
     /// A plan for inputs as [`Executor::plan`] takes them, which no cache holds and which has no working memory.
     pub(crate) fn prepare_apart<'a>(&self, inputs: impl Iterator<Item = Result<Input<'a>>>) -> Result<Prepared> {
         let _heap = self.handle.heap.enter();
-        Prepared::new(&self.program.0.graph, &self.handle, self.planned_inputs(inputs)?, &[], &self.options)
-    }
-
-    fn planned_inputs<'a>(&self, inputs: impl Iterator<Item = Result<Input<'a>>>) -> Result<Vec<PlannedInput>> {
         let mut bindings = Binding::for_each(self.program.inputs());
         bind_inputs(&self.program, &mut bindings, inputs, false)?;
         fetch_deciding(&self.program, &mut bindings)?;
-        planned(&self.program, &bindings)
+        Prepared::new(&self.program.0.graph, &self.handle, planned(&self.program, &bindings)?, &[], &self.options)
     }
 
     fn prepare<'a>(&mut self, inputs: impl Iterator<Item = Result<Input<'a>>>, to_run: bool) -> Result<()> {
-        bind_inputs(&self.program, &mut self.inputs, inputs, to_run)?;
-        fetch_deciding(&self.program, &mut self.inputs)?;
+        self.states.bind(&self.program, &mut self.inputs, inputs, to_run)?;
         self.outputs.iter_mut().for_each(|output| output.row_stride = None);
         self.select_plan(false)
     }
@@ -164,8 +168,11 @@ impl Executor {
         } else {
             let inputs = planned(&self.program, &self.inputs)?;
             let strides: Vec<_> = self.outputs.iter().map(|output| output.row_stride).collect();
+            let graph = &self.program.0.graph;
+            let mut prepared = Prepared::without_weights(graph, &self.handle, inputs, &strides, &self.options)?;
             // The new plan takes hold of the uploaded weights before an old one lets go of them.
-            self.plans.insert(0, Prepared::new(&self.program.0.graph, &self.handle, inputs, &strides, &self.options)?);
+            prepared.take_constants(&self.handle, !self.states.is_empty())?;
+            self.plans.insert(0, prepared);
             self.plans[0].schedule.share_staging(&mut self.staging);
             self.plans.truncate(self.options.max_plans);
         }

@@ -8,7 +8,7 @@ use crate::error::{Error, Result};
 use crate::handle::Handle;
 use crate::kernel::{DeviceKind, Location, Memory, Schedule};
 use crate::plan::{ARENA, Plan, PlannedInput, Target};
-use crate::program::{Graph, Storage};
+use crate::program::Graph;
 use crate::trace::Patterns;
 
 pub struct Prepared {
@@ -35,16 +35,28 @@ impl Prepared {
         options: &ExecutorOptions,
     ) -> Result<Self> {
         let mut prepared = Self::without_weights(graph, handle, inputs, output_strides, options)?;
-        let Self { plan: Plan { constants, derived, .. }, locations, uploads, .. } = &mut prepared;
-        derived.iter().try_for_each(|weights| weights.compute(&*handle.cpu))?;
-        if handle.device().kind == DeviceKind::Cpu {
-            locations.extend(constants.iter().map(|storage| storage.host_location()));
-        } else {
-            let upload = |storage: &Arc<Storage>| storage.device_copy(&handle.backend, |bytes| handle.reserve(bytes));
-            *uploads = constants.iter().map(upload).collect::<Result<_>>()?;
-            locations.extend(uploads.iter().map(|memory| memory.location()));
-        }
+        prepared.take_constants(handle, false)?;
         Ok(prepared)
+    }
+
+    /// Computes and uploads the constants.
+    ///
+    /// A decoder's plan `is_brief`: it runs once. Its own constants, such as a mask, then stay on the host and travel
+    /// with the run, which saves a GPU an allocation and a wait for each. Only whole runs can do that.
+    pub fn take_constants(&mut self, handle: &Handle, is_brief: bool) -> Result<()> {
+        let Self { plan: Plan { constants, derived, .. }, locations, uploads, .. } = self;
+        derived.iter().try_for_each(|weights| weights.compute(&*handle.cpu))?;
+        let first = locations.len() - constants.len();
+        for (storage, location) in constants.iter().zip(&mut locations[first..]) {
+            if handle.device().kind == DeviceKind::Cpu || (is_brief && Arc::strong_count(storage) == 1) {
+                *location = storage.host_location();
+            } else if let Location::Host(_) = location {
+                let upload = storage.device_copy(&handle.backend, |bytes| handle.reserve(bytes))?;
+                *location = upload.location();
+                uploads.push(upload);
+            }
+        }
+        Ok(())
     }
 
     /// It can be described, but not run.
@@ -61,13 +73,15 @@ impl Prepared {
         let plan = Plan::new(graph, &inputs, output_strides, target, &pinned)?;
         let mut schedule = handle.backend.prepare(&plan.kernels).map_err(|error| name_nodes(error, &plan, graph))?;
         schedule.label_steps(&|step| step_label(&plan, graph, step))?;
-        let locations = vec![Location::Host(std::ptr::null_mut()); 1 + inputs.len() + plan.outputs.len()];
+        let locations =
+            vec![Location::Host(std::ptr::null_mut()); 1 + inputs.len() + plan.outputs.len() + plan.constants.len()];
         Ok(Self { inputs, output_strides: output_strides.into(), pins, plan, schedule, locations, uploads: Vec::new() })
     }
 
     pub(super) fn serves(&self, inputs: &[Binding]) -> bool {
         self.inputs.iter().zip(inputs).all(|(planned, input)| {
             (planned.dtype, &planned.dims, planned.row_stride) == (input.dtype, &input.dims, input.row_stride)
+                && planned.state == input.state
                 && planned.value.as_ref().is_none_or(|value| value.storage.bytes() == input.fetched())
         })
     }

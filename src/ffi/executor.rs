@@ -3,7 +3,7 @@
 use std::ffi::{CString, c_char};
 use std::sync::{Arc, OnceLock};
 
-use super::boundary::{Out, c_string, guard, null_argument, read_options};
+use super::boundary::{Out, array, c_string, guard, null_argument, optional_text, read_options};
 use super::handle::{HANDLES, tachy_handle};
 use super::objects::Table;
 use super::program::{PROGRAMS, PortNames, tachy_program};
@@ -18,7 +18,7 @@ pub type tachy_executor = *mut tachy_executor_s;
 
 /// What a `tachy_result` stands for.
 pub struct tachy_result_s;
-/// The outputs of one prediction, in host memory that it owns. It may outlive its executor.
+/// The outputs of one prediction, in memory that it owns. It may outlive its executor.
 pub type tachy_result = *mut tachy_result_s;
 
 pub(super) static EXECUTORS: Table<tachy_executor_s, ExecutorObject> = Table::new("executor");
@@ -36,6 +36,17 @@ pub(super) struct ResultObject {
     description: OnceLock<CString>,
 }
 
+/// An input, and the output that replaces it after each prediction. The names are UTF-8.
+///
+/// A `*` stands for any text, the same in both, so {"past_key_values.*", "present.*"} names a whole cache.
+#[repr(C)]
+pub struct tachy_state_pair {
+    /// The input's name.
+    pub input: *const c_char,
+    /// The output's name.
+    pub output: *const c_char,
+}
+
 /// How to create an executor. Zero every field that you do not set.
 #[repr(C)]
 pub struct tachy_executor_options {
@@ -48,6 +59,14 @@ pub struct tachy_executor_options {
     /// Where an intermediate tensor is larger, the steps take turns on bands of rows, and such tensors never exist as a
     /// whole. If 0, 16 MiB on the CPU and 256 MiB on a GPU.
     pub band_bytes: usize,
+    /// Tensors that the executor keeps on the device from one prediction to the next. Leave those inputs out: each
+    /// starts empty or as zeros, and one that you do give takes the state's place. Those outputs are empty in a result.
+    /// A prediction that fails or is cancelled changes no state. The array is only read, during the call.
+    pub state: *const tachy_state_pair,
+    /// The number of pairs in `state`.
+    pub state_count: usize,
+    /// If not 0, results hold their outputs on the device, where any prediction or `tachy_memcpy` can read them.
+    pub device_results: usize,
 }
 
 impl ExecutorObject {
@@ -88,6 +107,11 @@ pub unsafe extern "C" fn tachy_create_executor(
         if asked.max_plans > 0 {
             options.max_plans = asked.max_plans;
         }
+        options.device_results = asked.device_results != 0;
+        for pair in unsafe { array(asked.state, asked.state_count, "options->state") }? {
+            let name = |text, role| unsafe { optional_text(text, role) }?.ok_or_else(|| null_argument(role));
+            options.state.push((name(pair.input, "state->input")?.into(), name(pair.output, "state->output")?.into()));
+        }
         let executor = Executor::new(&handle, &object.program, &options)?.into();
         out.set(EXECUTORS.insert(ExecutorObject { executor, outputs: object.outputs.clone() }))
     })
@@ -107,7 +131,7 @@ pub extern "C" fn tachy_destroy_executor(executor: tachy_executor) -> Status {
 
 /// Runs the network and waits for it. End the result with `tachy_destroy_result`.
 ///
-/// Every input must be given once. Shapes may change from call to call, where the model lets them.
+/// Every input that is not state must be given once. Shapes may change from call to call, where the model lets them.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tachy_predict(
     executor: tachy_executor,
@@ -147,8 +171,7 @@ pub unsafe extern "C" fn tachy_predict_into(
             let tensor = unsafe { &mut *outputs.add(position) };
             let mut output = unsafe { tensor.as_output(position) }?;
             let dtype = call.bind_output(position, &mut output)?;
-            let written = tachy_tensor::new(c"", dtype, output.dims(), tensor.data.cast());
-            *tensor = tachy_tensor { datatype: written.datatype, rank: written.rank, dims: written.dims, ..*tensor };
+            tensor.set_shape(dtype, output.dims());
         }
         call.run(None)
     };
@@ -186,6 +209,49 @@ pub unsafe extern "C" fn tachy_plan(
             })
         };
         unsafe { object.call(inputs, input_count, false, describe) }
+    })
+}
+
+/// Forgets an executor's state and frees its memory, so that the next prediction starts as the first did.
+///
+/// Like the next two, it takes its turn on the executor, which may come before that of predictions in the queue.
+#[unsafe(no_mangle)]
+pub extern "C" fn tachy_reset_state(executor: tachy_executor) -> Status {
+    guard(|| {
+        EXECUTORS.get(executor)?.executor.with(|executor| {
+            executor.reset_state();
+            Ok(())
+        })
+    })
+}
+
+/// Keeps the first `length` entries, such as tokens, of all state that predictions append to. It copies nothing.
+///
+/// State that is only passed on stays. If there are fewer entries, or the last prediction computed some state anew,
+/// the call fails and changes nothing.
+#[unsafe(no_mangle)]
+pub extern "C" fn tachy_rewind_state(executor: tachy_executor, length: usize) -> Status {
+    guard(|| EXECUTORS.get(executor)?.executor.with(|executor| executor.rewind_state(length)))
+}
+
+/// Copies the state of the input that `tensor->name` names into your memory, as `tachy_predict_into` writes an output.
+///
+/// With a null `data` it only sets the type, shape and `bytes`. State that has no value yet gives `not_ready`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tachy_read_state(executor: tachy_executor, tensor: *mut tachy_tensor) -> Status {
+    guard(|| {
+        let object = EXECUTORS.get(executor)?;
+        let tensor = unsafe { tensor.as_mut() }.ok_or_else(|| null_argument("tensor"))?;
+        let name = unsafe { optional_text(tensor.name, "name") }?.ok_or_else(|| null_argument("tensor->name"))?;
+        object.executor.with(|executor| {
+            let (dtype, dims) = executor.state_shape(name)?;
+            match tensor.data.is_null() {
+                true => tensor.bytes = dims.iter().product::<usize>() * dtype.size(),
+                false => executor.read_state(name, &mut unsafe { tensor.as_output(0) }?)?,
+            }
+            tensor.set_shape(dtype, dims);
+            Ok(())
+        })
     })
 }
 

@@ -100,6 +100,11 @@ impl tachy_tensor {
         Self { name, datatype, rank: dims.len(), dims: sizes, data, bytes, row_stride_bytes: 0 }
     }
 
+    pub(super) fn set_shape(&mut self, dtype: DType, dims: &[usize]) {
+        let Self { datatype, rank, dims, .. } = Self::new(c"", dtype, dims, std::ptr::null());
+        (self.datatype, self.rank, self.dims) = (datatype, rank, dims);
+    }
+
     pub(super) fn dtype(&self) -> Result<DType> {
         let code = enum_code(&self.datatype);
         let dtype = DType::ALL.into_iter().find(|&dtype| tachy_datatype::from(dtype) as i32 == code);

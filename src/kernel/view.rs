@@ -20,6 +20,22 @@ pub struct View {
     pub strides: Strides,
 }
 
+/// Spare capacity: a row-major tensor lies as if `axis` had this size.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Room {
+    pub axis: usize,
+    pub capacity: usize,
+}
+
+impl Room {
+    /// The largest tensor that fits where one of `dims` lies.
+    pub fn around(self, dims: &[usize]) -> Dims {
+        let mut largest = Dims::from_slice(dims);
+        largest[self.axis] = self.capacity;
+        largest
+    }
+}
+
 impl View {
     /// Row-major, from the start of `buffer`.
     pub fn dense(buffer: usize, dtype: DType, dims: &[usize]) -> Self {
@@ -40,6 +56,19 @@ impl View {
     pub fn with_row_stride(mut self, bytes: Option<usize>) -> Self {
         bytes.inspect(|bytes| self.strides[0] = (bytes / self.dtype.size()) as isize);
         self
+    }
+
+    /// Spreads a dense view out, if there is room. The caller proves the bounds.
+    pub fn with_room(mut self, room: Option<Room>) -> Self {
+        room.inspect(|room| self.strides = Self::dense(0, self.dtype, &room.around(&self.dims)).strides);
+        self
+    }
+
+    /// Whether each index leads to the same element in both.
+    pub fn is_same(&self, other: &Self) -> bool {
+        let steps_alike = || self.axes().zip(&other.strides).all(|((size, a), &b)| size == 1 || a == b);
+        (self.buffer, self.dtype, &self.dims) == (other.buffer, other.dtype, &other.dims)
+            && (self.is_empty() || (self.offset == other.offset && steps_alike()))
     }
 
     pub fn rank(&self) -> usize {

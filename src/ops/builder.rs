@@ -1,10 +1,13 @@
 //! Collects the kernels that operators emit, and evaluates at once those that read only constants.
 #![expect(unsafe_code, reason = "runs kernels on constants")]
 
+mod state;
+
 use std::sync::Arc;
 
 use smallvec::{SmallVec, smallvec};
 
+pub use self::state::{State, Update};
 use crate::error::{Result, error};
 use crate::kernel::{Backend, Body, Expr, Kernel, Location, Reg, View, reference};
 use crate::program::{Constant, Storage};
@@ -15,6 +18,8 @@ pub const SMALL_WORK: usize = 4096;
 
 pub enum Buffer {
     Input(usize),
+    /// The same memory as this input's, where kernels write past its end.
+    Appended(usize),
     Output(usize),
     Constant(Arc<Storage>),
     /// Written by one operator, and not changed afterwards.
@@ -52,6 +57,7 @@ pub struct Builder<'a> {
     pub node: Option<usize>,
     /// A CPU back end, and the most work to do on it. Without one only small work is evaluated.
     pub folder: Option<(&'a dyn Backend, usize)>,
+    pub states: Vec<state::Tracked>,
 }
 
 impl Builder<'_> {

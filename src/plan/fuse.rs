@@ -63,7 +63,8 @@ fn merge(producer: &Kernel, consumer: &Kernel) -> Option<Kernel> {
         return None;
     }
     let mut links = consumer.expr.operands.iter().filter(|view| view.buffer == producer.out.buffer);
-    let link = links.next().filter(|link| link.len() == producer.out.len() && links.next().is_none())?;
+    let is_whole = |link: &&View| (link.len(), link.dtype) == (producer.out.len(), producer.out.dtype);
+    let link = links.next().filter(is_whole).filter(|_| links.next().is_none())?;
     let (mut first, mut second, mut out) = (producer.expr.clone(), consumer.expr.clone(), consumer.out.clone());
     // A Map can run over any index space, so it adopts its consumer's. Any other body keeps its own.
     if let Body::Map = producer.body {

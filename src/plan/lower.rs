@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use crate::error::Result;
 use crate::kernel::View;
-use crate::ops::{Buffer, Builder, Call, Operator, Step};
+use crate::ops::{Buffer, Builder, Call, Operator, State, Step, Update};
 use crate::program::{Constant, Graph};
 use crate::tensor::{DType, Dims};
 
@@ -16,6 +16,7 @@ pub struct PlannedInput {
     pub row_stride: Option<usize>,
     /// The contents, where they decide a shape.
     pub value: Option<Constant>,
+    pub state: Option<State>,
 }
 
 pub struct Lowered {
@@ -23,6 +24,8 @@ pub struct Lowered {
     pub steps: Vec<Step>,
     /// The view of each graph value that some node made or read.
     pub values: Vec<Option<View>>,
+    pub outputs: Vec<(DType, Dims)>,
+    pub updates: Vec<Update>,
 }
 
 pub fn lower(graph: &Graph, inputs: &[PlannedInput], output_strides: &[Option<usize>]) -> Result<Lowered> {
@@ -31,8 +34,10 @@ pub fn lower(graph: &Graph, inputs: &[PlannedInput], output_strides: &[Option<us
     for (index, (port, input)) in graph.inputs.iter().zip(inputs).enumerate() {
         values[port.value] = Some(match &input.value {
             Some(constant) => b.import(constant),
-            None => View::dense(b.add_buffer(Buffer::Input(index)), input.dtype, &input.dims)
-                .with_row_stride(input.row_stride),
+            None => {
+                let view = View::dense(b.add_buffer(Buffer::Input(index)), input.dtype, &input.dims);
+                b.with_state(view.with_row_stride(input.row_stride), input.state)
+            }
         });
     }
     for (index, node) in graph.nodes.iter().enumerate() {
@@ -44,11 +49,16 @@ pub fn lower(graph: &Graph, inputs: &[PlannedInput], output_strides: &[Option<us
             value.inspect(|&value| values[value] = Some(view));
         }
     }
+    let (mut outputs, mut updates) = (Vec::new(), Vec::new());
     for (index, port) in graph.outputs.iter().enumerate() {
-        let view = values[port.value].as_ref().expect("every value has a source");
-        place_output(&mut b, index, view, output_strides.get(index).copied().flatten());
+        let mut view = values[port.value].clone().expect("every value has a source");
+        updates.push(b.place_state(index, &mut view));
+        if !updates[index].is_placed() {
+            place_output(&mut b, index, &view, output_strides.get(index).copied().flatten());
+        }
+        outputs.push((view.dtype, view.dims));
     }
-    Ok(Lowered { buffers: b.buffers, steps: b.steps, values })
+    Ok(Lowered { buffers: b.buffers, steps: b.steps, values, outputs, updates })
 }
 
 /// A temporary that already is the dense result becomes the output's buffer. Anything else is copied there.

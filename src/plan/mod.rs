@@ -21,7 +21,7 @@ pub use self::bands::{Banded, Banding, Piece};
 use self::winograd::Derived;
 use crate::error::Result;
 use crate::kernel::{DeviceKind, Kernel, View};
-use crate::ops::{Buffer, Step};
+use crate::ops::{Buffer, Step, Update};
 use crate::program::{Graph, Storage};
 use crate::tensor::{DType, Dims};
 
@@ -54,6 +54,8 @@ pub struct Plan {
     /// For each kernel, the indices of the graph nodes whose work it does, in order.
     pub nodes: Vec<SmallVec<[usize; 4]>>,
     pub outputs: Vec<(DType, Dims)>,
+    /// For each output, what it does to the state that it replaces.
+    pub updates: Vec<Update>,
     pub constants: Vec<Arc<Storage>>,
     /// Those of the constants that must be computed before a run.
     pub derived: Vec<Derived>,
@@ -88,7 +90,8 @@ impl Plan {
         target: Option<Target>,
         pinned: &dyn Fn(&str) -> bool,
     ) -> Result<Self> {
-        let lower::Lowered { mut buffers, mut steps, values } = lower::lower(graph, inputs, output_strides)?;
+        let lower::Lowered { mut buffers, mut steps, values, outputs, updates } =
+            lower::lower(graph, inputs, output_strides)?;
         let mut is_pinned = vec![false; buffers.len()];
         for (_, view) in graph.values.iter().zip(&values).filter(|(value, _)| pinned(&value.name)) {
             view.iter().for_each(|view| is_pinned[view.buffer] = true);
@@ -96,8 +99,6 @@ impl Plan {
         let (derived, cuts) =
             target.map(|target| optimize(&mut steps, &mut buffers, is_pinned, target)).unwrap_or_default();
         let (offsets, arena_bytes) = arena::place(&steps, &buffers, target.is_some());
-        let outputs = graph.outputs.iter().filter_map(|port| values[port.value].as_ref());
-        let outputs: Vec<_> = outputs.map(|view| (view.dtype, view.dims.clone())).collect();
 
         let mut numbering =
             Numbering { graph, buffers: &buffers, offsets, constants: Vec::new(), known: HashMap::new() };
@@ -148,7 +149,7 @@ impl Plan {
             all_nodes.push(nodes);
         }
         let constants = numbering.constants;
-        Ok(Self { kernels, nodes: all_nodes, outputs, constants, derived, arena_bytes, fates, banded })
+        Ok(Self { kernels, nodes: all_nodes, outputs, updates, constants, derived, arena_bytes, fates, banded })
     }
 }
 
@@ -187,7 +188,7 @@ impl Numbering<'_> {
                 view.offset += self.offsets[view.buffer].unwrap_or(0) / view.dtype.size();
                 ARENA
             }
-            Buffer::Input(index) => 1 + index,
+            Buffer::Input(index) | Buffer::Appended(index) => 1 + index,
             Buffer::Output(index) => 1 + inputs + index,
             Buffer::Constant(storage) => *self.known.entry(Arc::as_ptr(storage)).or_insert_with(|| {
                 self.constants.push(storage.clone());

@@ -30,8 +30,8 @@ pub struct Parameters {
     patches: Vec<Patch>,
     /// The address of each buffer, as the host's copy has it.
     addresses: Vec<u64>,
-    /// The pass and the step of each Gather.
-    gathers: Vec<(usize, usize)>,
+    /// The pass and the step of each Gather and Scatter.
+    indexed: Vec<(usize, usize)>,
     /// Whether the device's copy may differ from the host's.
     pub stale: bool,
 }
@@ -43,19 +43,22 @@ impl Parameters {
         for (index, pass) in passes.iter().enumerate() {
             start_block(block(&mut on_host, index), &pass.params, &on_device);
         }
-        let gathers = passes.iter().enumerate().filter(|(_, pass)| pass.module.shader == Shader::Gather);
-        let gathers = gathers.map(|(index, pass)| (index, pass.step)).collect();
-        Ok(Self { on_host, on_device, bytes, patches, addresses: vec![0; buffers], gathers, stale: true })
+        let indexed = passes
+            .iter()
+            .enumerate()
+            .filter(|(_, pass)| matches!(pass.module.shader, Shader::Gather | Shader::Scatter));
+        let indexed = indexed.map(|(index, pass)| (index, pass.step)).collect();
+        Ok(Self { on_host, on_device, bytes, patches, addresses: vec![0; buffers], indexed, stale: true })
     }
 
     /// The same in buffers of its own.
     pub fn duplicate(&self, device: &Arc<Device>) -> Result<Self> {
-        let (bytes, patches, gathers) = (self.bytes, self.patches.clone(), self.gathers.clone());
+        let (bytes, patches, indexed) = (self.bytes, self.patches.clone(), self.indexed.clone());
         let (mut on_host, on_device) = (Buffer::on_host(device, bytes)?, Buffer::on_device(device, bytes)?);
         for (pass, values) in self.on_host.contents()[..bytes].chunks(STRIDE).enumerate() {
             start_block(block(&mut on_host, pass), bytemuck::from_bytes(&values[..size_of::<Params>()]), &on_device);
         }
-        Ok(Self { on_host, on_device, bytes, patches, addresses: self.addresses.clone(), gathers, stale: true })
+        Ok(Self { on_host, on_device, bytes, patches, addresses: self.addresses.clone(), indexed, stale: true })
     }
 
     /// That of the first pass's block.
@@ -70,9 +73,11 @@ impl Parameters {
         if self.stale {
             for patch in &self.patches {
                 let address = self.addresses[patch.usage].wrapping_add(patch.offset);
-                block(&mut self.on_host, patch.pass).tensors[patch.slot].address = address;
+                let params = block(&mut self.on_host, patch.pass);
+                // A shader advances the entropy in the device's copy, which this one is about to replace.
+                (params.tensors[patch.slot].address, params.entropy) = (address, fastrand::u64(..));
             }
-            for &(pass, _) in &self.gathers {
+            for &(pass, _) in &self.indexed {
                 block(&mut self.on_host, pass).fault = Fault::default();
             }
         }
@@ -90,24 +95,24 @@ impl Parameters {
             let address = address.wrapping_add(patch.offset);
             recorder.update(&self.on_device, patch.pass * STRIDE + field, bytemuck::bytes_of(&address));
         }
-        for &(pass, _) in &self.gathers {
+        for &(pass, _) in &self.indexed {
             recorder.update(&self.on_device, pass * STRIDE, bytemuck::bytes_of(&Fault::default()));
         }
     }
 
     pub fn can_fault(&self) -> bool {
-        !self.gathers.is_empty()
+        !self.indexed.is_empty()
     }
 
     pub fn record_fault_download(&self, recorder: &Recorder) {
-        for &(pass, _) in &self.gathers {
+        for &(pass, _) in &self.indexed {
             recorder.copy((&self.on_device, pass * STRIDE), (&self.on_host, pass * STRIDE), size_of::<Fault>());
         }
     }
 
-    /// The error of the first Gather that met a bad index in the run just finished.
+    /// The error of the first pass that met a bad index in the run just finished.
     pub fn check_faults(&mut self) -> Result<()> {
-        for &(pass, step) in &self.gathers {
+        for &(pass, step) in &self.indexed {
             let params = block(&mut self.on_host, pass);
             if params.fault.raised != 0 {
                 return Err(bad_index(params.fault.index as i64, params.depth as usize).at_step(step));
@@ -118,7 +123,7 @@ impl Parameters {
 }
 
 fn start_block(block: &mut Params, values: &Params, on_device: &Buffer) {
-    *block = *values;
+    *block = Params { entropy: fastrand::u64(..), ..*values };
     // Empty tensors keep this address, in case a compiler moves a load above the test that guards it.
     block.tensors.iter_mut().for_each(|tensor| tensor.address = on_device.address);
 }

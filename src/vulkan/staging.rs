@@ -14,7 +14,7 @@ use super::device::Device;
 use super::lower::{Binding, SCRATCH};
 use crate::error::Result;
 use crate::kernel::{DEVICE_ALIGNMENT, Location};
-use crate::tensor::{ALIGNMENT, Charge};
+use crate::tensor::{ALIGNMENT, Charge, grow};
 
 /// How a schedule uses one of its buffers, in bytes from the lowest to the highest.
 pub struct Usage {
@@ -96,10 +96,12 @@ impl Area {
         if self.blocks[index].as_ref().is_none_or(|block| block.bytes < bytes) {
             self.generation += 1;
             // The old block goes first, to make room.
-            self.blocks[index] = None;
-            let charge = Charge::new(2 * bytes)?;
-            let (on_host, on_device) = (Buffer::on_host(device, bytes)?, Buffer::on_device(device, bytes)?);
-            self.blocks[index] = Some(Block { on_host, on_device, bytes, _charge: charge.confirm() });
+            let old = self.blocks[index].take().map_or(0, |block| block.bytes);
+            self.blocks[index] = Some(grow(old, bytes, |bytes| {
+                let charge = Charge::new(2 * bytes)?;
+                let (on_host, on_device) = (Buffer::on_host(device, bytes)?, Buffer::on_device(device, bytes)?);
+                Ok(Block { on_host, on_device, bytes, _charge: charge.confirm() })
+            })?);
         }
         Ok(())
     }

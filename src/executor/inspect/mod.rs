@@ -89,7 +89,7 @@ impl Program {
         let graph = Graph { outputs: values.iter().copied().map(undeclared).collect(), ..self.0.graph.clone() };
         let planned = |(input, &decides): (&Tensor, &bool)| {
             let value = decides.then(|| Constant::copy_of(input.dtype(), input.dims(), input.bytes())).transpose()?;
-            Ok(PlannedInput { dtype: input.dtype(), dims: input.dims().into(), row_stride: None, value })
+            Ok(PlannedInput { dtype: input.dtype(), dims: input.dims().into(), row_stride: None, value, state: None })
         };
         let planned = inputs.iter().zip(&self.0.deciding_inputs).map(planned).collect::<Result<Vec<_>>>()?;
         let plan = Plan::new(&graph, &planned, &[], Some(Target::GENERAL), &|_| false)?;

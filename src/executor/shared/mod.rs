@@ -31,6 +31,7 @@ pub struct SharedExecutor {
     /// The thread holds it only during a run, so it ends with this value and not with the thread.
     executor: Arc<Mutex<Executor>>,
     program: Program,
+    is_state: Arc<[bool]>,
     heap: Arc<Heap>,
     common: Arc<Common>,
     /// Started by the first asynchronous prediction.
@@ -68,7 +69,15 @@ impl Accepted {
 impl From<Executor> for SharedExecutor {
     fn from(executor: Executor) -> Self {
         let (program, heap) = (executor.program.clone(), executor.handle.heap.clone());
-        Self { executor: Arc::new(Mutex::new(executor)), program, heap, common: Arc::default(), thread: None.into() }
+        let is_state = executor.states.inputs.clone();
+        Self {
+            executor: Arc::new(Mutex::new(executor)),
+            program,
+            is_state,
+            heap,
+            common: Arc::default(),
+            thread: None.into(),
+        }
     }
 }
 
@@ -103,7 +112,7 @@ impl SharedExecutor {
     ) -> Result<Accepted> {
         let _heap = self.heap.enter();
         let bindings = lock(&self.common.spare).take().unwrap_or_else(|| Binding::for_each(self.program.inputs()));
-        let job = Job::new(&self.program, bindings, inputs, outputs, in_place)?;
+        let job = Job::new(&self.program, bindings, inputs, outputs, in_place, &self.is_state)?;
         let mut slot = lock(&self.thread);
         if self.common.closed.load(Relaxed) {
             return Err(error!(InvalidHandle, "the executor was destroyed"));

@@ -81,6 +81,9 @@ fn concatenate(b: &mut Builder, parts: &[&View], axis: usize) -> Result<View> {
         return Err(error!(InvalidSize, "shapes {dims:?} and {:?} cannot be joined along axis {axis}", part.dims));
     }
     dims[axis] = parts.iter().fold(0, |total, part| part.dims[axis].saturating_add(total));
+    if let Some(longer) = b.append(parts, axis, &dims)? {
+        return Ok(longer);
+    }
     if dims == largest.dims {
         return Ok((*largest).clone());
     }
