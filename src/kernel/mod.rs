@@ -34,7 +34,7 @@ pub use expr::{Expr, Instruction, Reg};
 pub use geometry::{Geometry, Slide};
 pub use op::{MAX_INSTRUCTIONS, MAX_OPERANDS, Op};
 use smallvec::{SmallVec, smallvec};
-pub use view::{View, coalesce, inverse_permutation, merge_axes};
+pub use view::{Room, View, coalesce, inverse_permutation, merge_axes};
 
 use self::attention::Attention;
 use self::fft::Fft;

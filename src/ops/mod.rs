@@ -18,7 +18,7 @@ pub mod stages;
 use std::ops::RangeInclusive;
 use std::sync::LazyLock;
 
-pub use builder::{Buffer, Builder, SMALL_WORK, Step};
+pub use builder::{Buffer, Builder, SMALL_WORK, State, Step, Update};
 pub use call::{Call, Outputs};
 pub use math::normalize::{STANDARDIZE, fold_batch_norm};
 pub use pack::pack;

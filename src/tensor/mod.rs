@@ -38,6 +38,14 @@ pub(crate) fn element_count(dims: &[usize]) -> Result<usize> {
     Ok(dims.iter().product())
 }
 
+/// Allocates `needed` bytes in place of a block of `old`, and some more if it can: a decoder's needs grow with each token.
+pub(crate) fn grow<T>(old: usize, needed: usize, mut allocate: impl FnMut(usize) -> Result<T>) -> Result<T> {
+    match old + old / 4 {
+        ample if ample > needed => allocate(ample).or_else(|_| allocate(needed)),
+        _ => allocate(needed),
+    }
+}
+
 /// A dense, row-major tensor that owns its host memory.
 pub struct Tensor {
     dtype: DType,
