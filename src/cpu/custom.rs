@@ -29,6 +29,10 @@ impl Step for Callback {
         1
     }
 
+    fn calls_back(&self) -> bool {
+        true
+    }
+
     fn scratch_bytes(&self) -> usize {
         0
     }

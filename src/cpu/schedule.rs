@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
-use super::Pool;
+use super::pool::{Loops, Pool};
 use super::step::{Context, Scratch, Step};
 use crate::error::Result;
 use crate::kernel::{Location, Schedule};
@@ -49,17 +49,37 @@ impl Schedule for Steps {
     }
 
     unsafe fn run_steps(&mut self, steps: Range<usize>, buffers: &[Location], scratch: Location) -> Result<()> {
-        let mut context = Context { buffers, fault: OnceLock::new() };
-        for (index, step) in steps.clone().zip(&self.steps[steps]) {
-            self.pool.for_each(step.tasks(), &|task, slot| {
-                let own = scratch.add(slot * self.thread_bytes).host();
-                // SAFETY: the caller vouches for the buffers, each task runs once, and each slot has its own scratch.
-                unsafe { step.run(task, &context, Scratch(own)) };
-            })?;
-            if let Some(error) = context.fault.take() {
-                return Err(error.at_step(index));
+        let mut run = Run { schedule: self, context: Context { buffers, fault: OnceLock::new() }, scratch };
+        let mut next = steps.start;
+        while next < steps.end {
+            next = self.pool.run_loops(next..steps.end, &run)?;
+            if let Some(error) = run.context.fault.take() {
+                return Err(error.at_step(next - 1));
             }
         }
         Ok(())
+    }
+}
+
+/// Only `run_steps` makes one, so its contract holds.
+struct Run<'a> {
+    schedule: &'a Steps,
+    context: Context<'a>,
+    scratch: Location,
+}
+
+impl Loops for Run<'_> {
+    fn tasks(&self, index: usize) -> usize {
+        self.schedule.steps[index].tasks()
+    }
+
+    fn run(&self, index: usize, task: usize, slot: usize) {
+        let own = self.scratch.add(slot * self.schedule.thread_bytes).host();
+        // SAFETY: the caller vouches for the buffers, each task runs once, and each slot has its own scratch.
+        unsafe { self.schedule.steps[index].run(task, &self.context, Scratch(own)) };
+    }
+
+    fn may_follow(&self, index: usize) -> bool {
+        self.context.fault.get().is_none() && !self.schedule.steps[index].calls_back()
     }
 }

@@ -15,6 +15,11 @@ pub trait Step: Send + Sync {
 
     fn tasks(&self) -> usize;
 
+    /// Whether it runs the caller's code, which must be on the caller's thread.
+    fn calls_back(&self) -> bool {
+        false
+    }
+
     /// What one task takes from [`Scratch`].
     fn scratch_bytes(&self) -> usize;
 

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::BRIEF_TASKS;
 use super::blocking::{Blocking, Stack, TASK_WORK};
 use super::gemv::Gemv;
 use super::line::Line;
@@ -143,7 +144,7 @@ impl<'a> Gemm<'a> {
         let parts = self.left.format.parts();
         (self.rows * parts)
             .saturating_mul((self.columns * parts).div_ceil(64 / size_of::<T>()))
-            .saturating_mul(self.k + 8)
+            .saturating_mul(self.k + 16)
     }
 
     /// Whether a member is one job that reads and writes in place.
@@ -230,7 +231,8 @@ pub unsafe fn run<S: Isa, T: Real>(isa: S, pool: &Pool, linear: &Linear, workspa
     let gemm = Gemm::new(linear);
     if let Some(column) = gemm.as_column::<T>() {
         let [members, rows] = split_column(&column, linear.batch, pool.threads());
-        return pool.for_each(members.count() * rows.count(), &|task, _| {
+        let is_brief = column.rows * column.k <= BRIEF_TASKS * TASK_BYTES / column.left.format.size() / linear.batch;
+        return pool.for_each_if_it_pays(members.count() * rows.count(), is_brief, &|task, _| {
             for member in members.piece(task / rows.count()) {
                 // SAFETY: passed on; tasks share no output.
                 unsafe { column.gemv::<T>(member, rows.piece(task % rows.count())).run(isa) };
@@ -238,13 +240,14 @@ pub unsafe fn run<S: Isa, T: Real>(isa: S, pool: &Pool, linear: &Linear, workspa
         });
     }
     let blocking = Blocking::new::<S, T>(&gemm, linear.batch, pool.threads());
+    let is_brief = gemm.work::<T>() <= 2 * BRIEF_TASKS * TASK_WORK / linear.batch;
     if gemm.is_direct::<T>() {
         // SAFETY: as above.
-        return pool.for_each(blocking.members.count(), &|task, _| unsafe {
+        return pool.for_each_if_it_pays(blocking.members.count(), is_brief, &|task, _| unsafe {
             run_direct::<S, T>(isa, &gemm, blocking.members.piece(task))
         });
     }
-    pool.for_each(blocking.members.count() * blocking.of_each(), &|task, slot| {
+    pool.for_each_if_it_pays(blocking.members.count() * blocking.of_each(), is_brief, &|task, slot| {
         let mut stack = Stack::new();
         let scratch = match blocking.workspace_bytes {
             0 => stack.scratch(),

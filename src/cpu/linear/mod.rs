@@ -23,7 +23,7 @@ use num_complex::Complex64;
 use self::chunk::Partial;
 use super::copy::copy_tiled;
 use super::grid::{Block, Strip};
-use super::pool::Pool;
+use super::pool::{Body, Pool};
 use super::simd::{InstructionSet, Isa, Real, with_isa};
 use super::step::{Split, pieces};
 use crate::error::Result;
@@ -34,6 +34,10 @@ use crate::tensor::DType;
 
 /// The bytes of one array that are worth handing to another thread.
 const CHUNK_BYTES: usize = 256 << 10;
+/// Arrays of more bytes than this together are cut in two at least.
+const HALVED_BYTES: usize = 192 << 10;
+/// A loop over no more chunks than this is brief.
+const BRIEF_TASKS: usize = 4;
 const MAX_TASKS: usize = 128;
 
 /// Evaluates `$code` with `$isa` as the instruction set's token, and `$T` as f64 or f32.
@@ -75,6 +79,13 @@ fn is_native(linear: &Linear) -> bool {
     linear.format().dtype == if is_double(linear) { DType::F64 } else { DType::F32 }
 }
 
+/// The most elements of a member that make one task.
+#[inline(always)]
+fn most_whole(linear: &Linear) -> usize {
+    let arrays = if matches!(linear.op, LinearOp::Fold { .. } | LinearOp::Scale { .. }) { 1 } else { 2 };
+    HALVED_BYTES / arrays / linear.format().size()
+}
+
 /// A product with no terms only scales, and matrices with no gaps are vectors.
 #[inline(always)]
 fn simplified<'a>(mut linear: Linear<'a>) -> Linear<'a> {
@@ -111,7 +122,7 @@ pub unsafe fn run_if_small<T: Real>(set: InstructionSet, linear: &Linear) -> boo
         }
         let linear = &simplified(*linear);
         let block = Block { rows: 0..linear.m, columns: 0..linear.n };
-        (1..=CHUNK_BYTES / linear.format().size()).contains(&(linear.m * linear.n))
+        (1..=most_whole(linear)).contains(&(linear.m * linear.n))
             && finish(linear, 0, with_isa!(set, isa => chunk::run::<_, T>(isa, linear, 0, &block)), 1.0).is_none()
     }
 }
@@ -150,6 +161,8 @@ struct Tasks {
 impl Tasks {
     fn new(linear: &Linear) -> Self {
         let (m, n, chunk) = (linear.m, linear.n, CHUNK_BYTES / linear.format().size());
+        let chunk =
+            if m * n > most_whole(linear) { chunk.min((m * n).div_ceil(2).next_multiple_of(64)) } else { chunk };
         let rows = Split::new(m, chunk.max(m.div_ceil(MAX_TASKS)), 64);
         let columns = Split::new(n, chunk / rows.size.min(m.max(1)), if n > 1 { 16 } else { 1 });
         Self { members: Split::new(linear.batch, chunk / (m * n + 32), 1), rows, columns, chunk }
@@ -162,6 +175,7 @@ impl Tasks {
 
 unsafe fn run_chunks<S: Isa, T: Real>(isa: S, pool: &Pool, linear: &Linear) -> Result<()> {
     let tasks = Tasks::new(linear);
+    let for_each = |count, body: &Body| pool.for_each_if_it_pays(count, count <= BRIEF_TASKS, body);
     let part = |member: usize, task: usize, scale: f64| {
         let (rows, columns) =
             (tasks.rows.piece(task % tasks.rows.count()), tasks.columns.piece(task / tasks.rows.count()));
@@ -179,19 +193,19 @@ unsafe fn run_chunks<S: Isa, T: Real>(isa: S, pool: &Pool, linear: &Linear) -> R
         Ok(())
     };
     if tasks.of_each() == 1 {
-        return pool.for_each(tasks.members.count(), &|task, _| {
+        return for_each(tasks.members.count(), &|task, _| {
             tasks.members.piece(task).for_each(|member| _ = complete(member, &|scale| Ok(part(member, 0, scale))));
         });
     }
     if !matches!(linear.op, LinearOp::Fold { .. } | LinearOp::Dot { .. }) {
-        return pool.for_each(linear.batch * tasks.of_each(), &|task, _| {
+        return for_each(linear.batch * tasks.of_each(), &|task, _| {
             _ = part(task / tasks.of_each(), task % tasks.of_each(), 1.0)
         });
     }
     let partials = [const { [const { AtomicU64::new(0) }; 2] }; MAX_TASKS];
     (0..linear.batch).try_for_each(|member| {
         complete(member, &|scale| {
-            pool.for_each(tasks.of_each(), &|task, _| {
+            for_each(tasks.of_each(), &|task, _| {
                 partials[task]
                     .iter()
                     .zip(part(member, task, scale))

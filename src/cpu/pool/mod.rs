@@ -6,8 +6,10 @@
 
 mod hosted;
 mod shares;
+mod thrift;
 
 use std::cell::{Cell, UnsafeCell};
+use std::ops::Range;
 use std::panic;
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release, SeqCst};
 use std::sync::atomic::{AtomicBool, AtomicU64};
@@ -20,6 +22,7 @@ use once_cell::sync::OnceCell;
 pub use self::hosted::is_inside_job_system;
 use self::hosted::{Hosted, Jobs};
 use self::shares::{Panic, Shares};
+use self::thrift::Thrift;
 use super::DefaultFloatMode;
 use crate::error::{Result, error};
 use crate::sync::lock;
@@ -44,7 +47,31 @@ pub fn is_worker_thread() -> bool {
 }
 
 /// Gets the index of a task, and the slot, below the thread count, of the thread that runs it.
-type Body<'a> = dyn Fn(usize, usize) + Sync + 'a;
+pub type Body<'a> = dyn Fn(usize, usize) + Sync + 'a;
+
+/// Loops that run one after another, each known by its index.
+pub trait Loops: Sync {
+    fn tasks(&self, index: usize) -> usize;
+
+    fn run(&self, index: usize, task: usize, slot: usize);
+
+    /// Whether it may start, on any thread, as soon as the one before has ended.
+    fn may_follow(&self, index: usize) -> bool;
+}
+
+impl Loops for (usize, &Body<'_>) {
+    fn tasks(&self, _: usize) -> usize {
+        self.0
+    }
+
+    fn run(&self, _: usize, task: usize, slot: usize) {
+        self.1(task, slot);
+    }
+
+    fn may_follow(&self, _: usize) -> bool {
+        false
+    }
+}
 
 pub struct Pool {
     threads: usize,
@@ -58,6 +85,7 @@ struct Workers {
     rayon: Option<rayon::ThreadPool>,
     handles: Vec<JoinHandle<()>>,
     in_use: AtomicBool,
+    thrift: Thrift,
     /// The process that the threads are in. A forked child has none of them, and its callers work alone.
     process: u32,
 }
@@ -106,20 +134,36 @@ impl Pool {
     ///
     /// While the pool serves another caller, this one works alone.
     pub fn for_each(&self, tasks: usize, body: &Body) -> Result<()> {
-        if tasks > 1 && self.threads > 1 {
-            let finish = |panic: Option<Panic>| panic.map_or(Ok(()), |panic| panic::resume_unwind(panic));
-            if let Some(hosted) = &self.hosted {
-                return finish(hosted.run(self.threads, tasks, body));
+        self.for_each_if_it_pays(tasks, false, body)
+    }
+
+    /// The same, but a loop that `is_brief`, a few microseconds in all, is shared only while that is seen to be faster.
+    pub fn for_each_if_it_pays(&self, tasks: usize, is_brief: bool, body: &Body) -> Result<()> {
+        if tasks > 1 && self.threads > 1 && !(is_brief && self.hosted.is_some()) {
+            if self.hosted.is_some() {
+                return self.run_loops(0..1, &(tasks, body)).map(drop);
             }
             let workers = self.workers.get_or_try_init(|| Workers::start(self.threads))?;
             if !workers.in_use.swap(true, Acquire) {
-                let panic = workers.run(tasks, body);
+                let share = |body: &Body| workers.run(tasks, body);
+                let shared = if is_brief { workers.thrift.maybe(tasks, body, share) } else { Some(share(body)) };
                 workers.in_use.store(false, Release);
-                return finish(panic);
+                if let Some(panic) = shared {
+                    return panic.map_or(Ok(()), |panic| panic::resume_unwind(panic));
+                }
             }
         }
         (0..tasks).for_each(|task| body(task, 0));
         Ok(())
+    }
+
+    /// Runs the first loop of `range`, and those after it that come cheaper with it. Gives the index of the next.
+    pub fn run_loops(&self, range: Range<usize>, loops: &dyn Loops) -> Result<usize> {
+        let (first, tasks) = (range.start, loops.tasks(range.start));
+        match self.hosted.as_ref().filter(|_| tasks > 1 && self.threads > 1) {
+            Some(hosted) => hosted.run(self.threads, range, loops).map_err(|panic| panic::resume_unwind(panic)),
+            None => self.for_each(tasks, &|task, slot| loops.run(first, task, slot)).map(|()| first + 1),
+        }
     }
 }
 
@@ -131,8 +175,8 @@ impl Workers {
             shares: Shares::new(threads),
             stop: AtomicBool::new(false),
         });
-        let (in_use, process) = (false.into(), std::process::id());
-        let mut workers = Self { shared: shared.clone(), rayon: None, handles: Vec::new(), in_use, process };
+        let (in_use, thrift, process) = (false.into(), Thrift::default(), std::process::id());
+        let mut workers = Self { shared: shared.clone(), rayon: None, handles: Vec::new(), in_use, thrift, process };
         let spawn = |thread: rayon::ThreadBuilder| {
             let named = thread::Builder::new().name(format!("tachy-{}", thread.index() + 1));
             workers.handles.push(named.spawn(|| thread.run())?);
@@ -199,7 +243,7 @@ impl Shared {
                 self.shares.slots[slot].absent.store(false, Relaxed);
                 continue;
             }
-            let entry = self.state.fetch_update(Acquire, Relaxed, |state| (state & OPEN != 0).then_some(state + 1));
+            let entry = try_enter(&self.state);
             served = entry.unwrap_or_else(|state| state) / LOOP;
             if entry.is_ok() {
                 // SAFETY: the caller keeps the body alive and unchanged while we are inside.
@@ -208,6 +252,11 @@ impl Shared {
             }
         }
     }
+}
+
+/// Counts this thread inside the loop, if that is open. Either way it gives the state that it found.
+fn try_enter(state: &AtomicU64) -> Result<u64, u64> {
+    state.fetch_update(Acquire, Relaxed, |state| (state & OPEN != 0).then_some(state + 1))
 }
 
 /// Whether `done` came true within [`SPIN`].
@@ -245,8 +294,38 @@ mod tests {
         let repeating: Jobs = Arc::new(|count, job| (0..2 * count).for_each(|index| job(index / 2 * 3)));
         check_callers(&Pool::shared(5), 300);
         for jobs in [scoped, backwards, repeating, Arc::new(|_, _| {})] {
-            check_callers(&Pool::hosted(5, jobs), 20);
+            let pool = Pool::hosted(5, jobs);
+            check_callers(&pool, 20);
+            check_order(&pool);
         }
+    }
+
+    /// Loop `n` has `n % 7` tasks. Some take long enough for other jobs to give up, and some must start on the caller.
+    fn check_order(pool: &Pool) {
+        struct Counted(AtomicUsize, thread::ThreadId);
+        let before = |index: usize| (0..index).map(|index| index % 7).sum::<usize>();
+        impl Loops for Counted {
+            fn tasks(&self, index: usize) -> usize {
+                index % 7
+            }
+
+            fn run(&self, index: usize, task: usize, _: usize) {
+                assert!(self.may_follow(index) || thread::current().id() == self.1);
+                thread::sleep(if index.is_multiple_of(31) && task == 0 { 4 * SPIN } else { Duration::ZERO });
+                let first = (0..index).map(|index| self.tasks(index)).sum();
+                assert!((first..first + self.tasks(index)).contains(&self.0.fetch_add(1, Relaxed)));
+            }
+
+            fn may_follow(&self, index: usize) -> bool {
+                index % 21 != 1
+            }
+        }
+        let (loops, mut next, mut calls) = (Counted(0.into(), thread::current().id()), 0, 0);
+        while next < 200 {
+            (next, calls) = (pool.run_loops(next..200, &loops).unwrap(), calls + 1);
+            assert_eq!(loops.0.load(Relaxed), before(next));
+        }
+        assert!(next == 200 && calls < 200);
     }
 
     fn check_callers(pool: &Pool, rounds: usize) {

@@ -73,6 +73,10 @@ impl Shares {
         }
     }
 
+    pub fn has_panicked(&self) -> bool {
+        lock(&self.panic).is_some()
+    }
+
     /// A task's panic, if there was one.
     pub fn take_panic(&self) -> Option<Panic> {
         lock(&self.panic).take()
