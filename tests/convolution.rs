@@ -3,7 +3,7 @@
 mod common;
 
 use common::{Model, assert_close, cpu, handles, open, random};
-use tachy::{ExecutorOptions, Handle, Input, PlanReport, Tensor, TensorFate};
+use tachy::{DeviceKind, ExecutorOptions, Handle, Input, PlanReport, Tensor, TensorFate};
 
 const SAME: &str = "pads=[1,1,1,1]";
 const DOUBLE: &str = "_ [1.0,1,2,2] mode=nearest";
@@ -42,7 +42,7 @@ fn run(model: &Model, handle: &Handle, options: &ExecutorOptions, x: &Tensor) ->
 
 /// The first word of each step's strategy, leaving out the copies that change the layout.
 fn strategies(plan: &PlanReport) -> String {
-    let steps = plan.steps.iter().filter(|step| !step.nodes.is_empty() && !step.strategy.starts_with("copy"));
+    let steps = plan.steps.iter().filter(|step| !step.nodes.is_empty() && !step.kernel.starts_with("map"));
     steps.map(|step| step.strategy.split('_').next().unwrap()).collect::<Vec<_>>().join(" ")
 }
 
@@ -56,6 +56,16 @@ fn check(nodes: &str, x: &Tensor) -> PlanReport {
         assert!(other.bytes() == got.bytes(), "{threads} threads change {subject}");
     }
     plan
+}
+
+/// Gives the plan on Vulkan, if there is a device.
+#[track_caller]
+fn check_on_vulkan(nodes: &str, x: &Tensor) -> Option<PlanReport> {
+    let (model, handle) = (model(nodes), handles().into_iter().nth(1)?);
+    let (got, plan) = run(&model, &handle, &Default::default(), x);
+    assert_close(&got, &run(&model, &cpu(), &plain(), x).0, 1e-4, &format!("{nodes} on {:?}", x.dims()));
+    // A real GPU takes the method only for larger pictures.
+    (handle.device().kind == DeviceKind::Software).then_some(plan)
 }
 
 fn unet(upsampled: usize, skipped: usize) -> String {
@@ -134,10 +144,33 @@ fn infinities_nans_and_outliers_reach_only_the_outputs_that_read_them() {
             values[at] = special;
             let x = Tensor::from_slice(&dims, &values).unwrap();
             assert_eq!(strategies(&check(&format!("y = Conv x w32x9 {SAME}"), &x)), "winograd");
+            let plan = check_on_vulkan(&format!("y = Conv x w32x9 {SAME}"), &x);
+            assert!(plan.is_none_or(|plan| strategies(&plan) == "winograd"));
             if !special.is_finite() {
                 check(&unet(16, 16), &x);
+                check_on_vulkan(&unet(16, 16), &x);
             }
         }
+    }
+}
+
+#[test]
+fn vulkan_fuses_the_same_steps() {
+    for (upsampled, skipped, [height, width]) in [(32, 16, [32, 48]), (20, 19, [34, 42])] {
+        let Some(plan) = check_on_vulkan(&unet(upsampled, skipped), &random(&[2, 9, height, width], 1)) else {
+            continue;
+        };
+        assert_eq!(strategies(&plan), "winograd winograd winograd winograd");
+        assert!(["r", "u", "j"].iter().all(|&name| matches!(plan.tensors[name], TensorFate::Fused(_))));
+    }
+    for nodes in [
+        "y = Conv x w35x17 b35 pads=[2,0,1,2]".into(),
+        format!("c = Conv x w3x17; y = MaxPool c {HALVE}"),
+        format!("c = Conv x w17x17 {SAME}; y = Add c x"),
+        format!("c = Conv x w16x17 {SAME}; j = Concat c c c axis=1; y = Conv j w16x48"),
+    ] {
+        let plan = check_on_vulkan(&nodes, &random(&[3, 17, 29, 43], 2));
+        assert!(plan.is_none_or(|plan| strategies(&plan).ends_with("winograd")), "{nodes}");
     }
 }
 
@@ -193,7 +226,8 @@ fn the_other_instruction_sets_pass_too() {
     let wider = None;
     for set in wider.into_iter().chain(["baseline"]) {
         let mut tests = std::process::Command::new(std::env::current_exe().unwrap());
-        let output = tests.args(["--skip", "instruction_sets"]).env("TACHY_CPU_ISA", set).output().unwrap();
+        let output =
+            tests.args(["--skip", "instruction_sets", "--skip", "vulkan"]).env("TACHY_CPU_ISA", set).output().unwrap();
         assert!(output.status.success(), "{set}: {}", String::from_utf8_lossy(&output.stdout));
     }
 }

@@ -29,6 +29,17 @@ pub enum DeviceKind {
     Software = 4,
 }
 
+impl DeviceKind {
+    /// Roughly how many workgroups keep such a device busy, which Vulkan does not say.
+    pub(crate) fn busy_groups(self) -> usize {
+        match self {
+            Self::DiscreteGpu => 192,
+            Self::IntegratedGpu | Self::OtherGpu => 32,
+            Self::Software | Self::Cpu => 4,
+        }
+    }
+}
+
 /// A device that a handle can use.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct DeviceInfo {

@@ -84,7 +84,7 @@ pub enum Body {
         weights: View,
         geometry: Geometry,
     },
-    /// A 3x3 `Conv` with its weights transformed too. Only the CPU is given one.
+    /// A 3x3 `Conv` with its weights transformed too.
     Winograd(Box<Winograd>),
     /// Each channel alone, with `x` and the output as for `Conv`.
     Window {

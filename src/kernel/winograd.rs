@@ -9,6 +9,9 @@ pub const TILE: usize = 4;
 /// A tile's transform has this many points along a side: 0, 1, -1, 2, -2 and infinity.
 pub const POINTS: usize = 6;
 
+/// The tiles times the output channels that one workgroup of a GPU computes.
+pub const GPU_GROUP_SUMS: usize = 256;
+
 /// Takes three taps to the points.
 pub const WEIGHT_TRANSFORM: [[f64; 3]; POINTS] = [
     [1.0 / 4.0, 0.0, 0.0],
@@ -22,7 +25,7 @@ pub const WEIGHT_TRANSFORM: [[f64; 3]; POINTS] = [
 /// It has stride 1 and one group, and is f32. The output has the axes of a `Conv`'s, with a depth of 1.
 #[derive(Clone, Debug)]
 pub struct Winograd {
-    /// Their channels follow each other.
+    /// Their channels follow each other. A GPU takes one or two, with at most 2,048 channels in all.
     pub sources: SmallVec<[Source; 2]>,
     /// As for `Conv`.
     pub weights: View,

@@ -31,13 +31,14 @@ pub const ARENA: usize = 0;
 /// What a plan is optimised for.
 #[derive(Clone, Copy)]
 pub struct Target {
-    pub has_winograd: bool,
+    /// The device for which to consider Winograd's method.
+    pub winograd: Option<DeviceKind>,
     pub banding: Banding,
 }
 
 impl Target {
     /// Fused, but with no strategy of any device's.
-    pub const GENERAL: Self = Self { has_winograd: false, banding: Banding { large_bytes: usize::MAX, pixels: 1 } };
+    pub const GENERAL: Self = Self { winograd: None, banding: Banding { large_bytes: usize::MAX, pixels: 1 } };
 
     /// The CPU's bands are to stay in the cache. A GPU's only save memory, and each must fill the chip.
     pub fn new(device: DeviceKind, threads: usize, band_bytes: Option<usize>) -> Self {
@@ -45,7 +46,7 @@ impl Target {
         let (usual_bytes, usual_pixels) = if is_cpu { (16 << 20, 1024 * threads) } else { (256 << 20, 128 << 10) };
         let large_bytes = band_bytes.unwrap_or(usual_bytes);
         let pixels = (large_bytes.min(usual_bytes) / (usual_bytes / usual_pixels)).max(1);
-        Self { has_winograd: is_cpu, banding: Banding { large_bytes, pixels } }
+        Self { winograd: Some(device), banding: Banding { large_bytes, pixels } }
     }
 }
 
@@ -159,7 +160,7 @@ fn optimize(
     mut is_pinned: Vec<bool>,
     target: Target,
 ) -> (Vec<Derived>, Vec<Cut>) {
-    let derived = if target.has_winograd { winograd::substitute(steps, buffers) } else { Vec::new() };
+    let derived = target.winograd.map(|device| winograd::substitute(steps, buffers, device)).unwrap_or_default();
     is_pinned.resize(buffers.len(), false);
     let is_temporary = buffers.iter().map(|buffer| matches!(buffer, Buffer::Temporary { .. }));
     let removable: Vec<_> =

@@ -6,13 +6,11 @@ use smallvec::SmallVec;
 
 use super::fuse::fills;
 use crate::error::Result;
-use crate::kernel::winograd::{POINTS, Source, TILE, WEIGHT_TRANSFORM, Winograd};
-use crate::kernel::{Backend, Body, Expr, Geometry, Kernel, Matrix, Op, PANEL, Slide, View, WindowOp};
+use crate::kernel::winograd::{GPU_GROUP_SUMS, POINTS, Source, TILE, WEIGHT_TRANSFORM, Winograd};
+use crate::kernel::{Backend, Body, DeviceKind, Expr, Geometry, Kernel, Matrix, Op, PANEL, Slide, View, WindowOp};
 use crate::ops::{Buffer, Builder, Step};
 use crate::program::{Constant, Storage};
 use crate::tensor::DType;
-
-const MAX_SOURCES: usize = 4;
 
 /// Weights whose transform a plan reads. It is computed only once the plan is to run, and shared by all plans.
 pub struct Derived {
@@ -38,8 +36,8 @@ impl Derived {
 }
 
 /// Before fusion, while upsampling and concatenation are still plain copies. It leaves those for fusion to drop.
-pub fn substitute(steps: &mut Vec<Step>, buffers: &mut Vec<Buffer>) -> Vec<Derived> {
-    let mut rewriter = Rewriter { writers: vec![SmallVec::new(); buffers.len()], buffers, steps: Vec::new() };
+pub fn substitute(steps: &mut Vec<Step>, buffers: &mut Vec<Buffer>, device: DeviceKind) -> Vec<Derived> {
+    let mut rewriter = Rewriter { writers: vec![SmallVec::new(); buffers.len()], buffers, steps: Vec::new(), device };
     let mut derived = Vec::new();
     for mut step in steps.drain(..) {
         derived.extend(rewriter.substitute(&mut step));
@@ -51,6 +49,7 @@ pub fn substitute(steps: &mut Vec<Step>, buffers: &mut Vec<Buffer>) -> Vec<Deriv
 
 struct Rewriter<'a> {
     buffers: &'a mut Vec<Buffer>,
+    device: DeviceKind,
     steps: Vec<Step>,
     writers: Vec<SmallVec<[usize; 2]>>,
 }
@@ -79,8 +78,8 @@ impl Rewriter<'_> {
             && weights.byte_range().len() == storage.size()
             && is_flat
             && weights.dims[0] == 1
-            && x.dtype == DType::F32
-            && is_faster(&step.kernel.out, x.dims[4]))
+            && [x.dtype, weights.dtype] == [DType::F32; 2]
+            && is_faster(self.device, &step.kernel.out, x.dims[4]))
         {
             return None;
         }
@@ -129,7 +128,8 @@ impl Rewriter<'_> {
 
     /// The tensors whose channels were joined to make `x`.
     fn parts(&self, x: &View) -> Option<Vec<View>> {
-        let copies = self.copies(x).filter(|copies| (2..=MAX_SOURCES).contains(&copies.len()))?;
+        let most = if self.device == DeviceKind::Cpu { 4 } else { 2 };
+        let copies = self.copies(x).filter(|copies| (2..=most).contains(&copies.len()))?;
         let (pixels, mut first) = (x.len() / x.dims[4], 0);
         let part = |[from, to]: [View; 2]| {
             let channels = to.len().is_multiple_of(pixels).then(|| to.len() / pixels)?;
@@ -166,7 +166,7 @@ fn are_same(a: &View, b: &View) -> bool {
 }
 
 /// Compares rough counts of cycles. They depend on sizes alone, so that every processor takes the same path.
-fn is_faster(out: &View, inputs: usize) -> bool {
+fn is_faster(device: DeviceKind, out: &View, inputs: usize) -> bool {
     const TRANSFORM: f64 = 100.0;
     /// To bring a vector of weights from memory.
     const FETCH: f64 = 5.0;
@@ -178,6 +178,11 @@ fn is_faster(out: &View, inputs: usize) -> bool {
         computing.max(fetching) + computing.min(fetching) / 4.0
     };
     let tiles = images * height.div_ceil(TILE) * width.div_ceil(TILE);
+    // A direct product can split its depth to fill a GPU, and this cannot.
+    let groups = tiles * out.dims[4].next_multiple_of(PANEL) / GPU_GROUP_SUMS;
+    if device != DeviceKind::Cpu && (groups < device.busy_groups() || inputs > 2048) {
+        return false;
+    }
     time(tiles, POINTS * POINTS, TRANSFORM * (vectors_in + vectors_out)) < 0.8 * time(images * height * width, 9, 0.0)
 }
 

@@ -28,7 +28,7 @@ pub struct Capabilities {
     /// The most steps along an axis that one invocation takes. Debian 12's lavapipe silently ends all loops once an
     /// invocation has made 65,535 iterations.
     pub max_steps: usize,
-    /// Roughly how many workgroups keep the device busy. Vulkan does not say, so it follows the kind of device.
+    /// Roughly how many workgroups keep the device busy.
     pub busy_groups: usize,
     /// Whether inner loops are worth unrolling. A software driver only takes longer to compile them.
     pub unrolls: bool,
@@ -40,11 +40,7 @@ pub struct Capabilities {
 impl Capabilities {
     /// What every device offers, with the tiles and splits that suit `kind`.
     pub fn least(kind: DeviceKind) -> Self {
-        let (busy_groups, submission_work) = match kind {
-            DeviceKind::DiscreteGpu => (192, 1 << 37),
-            DeviceKind::IntegratedGpu | DeviceKind::OtherGpu => (32, 1 << 34),
-            DeviceKind::Software | DeviceKind::Cpu => (4, 1 << 34),
-        };
+        let submission_work = if kind == DeviceKind::DiscreteGpu { 1 << 37 } else { 1 << 34 };
         Self {
             max_groups: 65_535,
             max_allocation_bytes: 1 << 30,
@@ -53,7 +49,7 @@ impl Capabilities {
             workspace_bytes: 32 << 20,
             submission_work,
             max_steps: 4096,
-            busy_groups,
+            busy_groups: kind.busy_groups(),
             unrolls: kind != DeviceKind::Software,
             subgroups: false,
             float64: false,

@@ -101,6 +101,14 @@ structures! {
         axes: [Slide; 3],
     }
 
+    /// An input of Winograd's method.
+    Source {
+        width: u32,
+        height: u32,
+        channels: u32,
+        is_doubled: u32,
+    }
+
     /// An index out of range, which a Gather leaves for the host.
     Fault {
         index: u64,
@@ -119,6 +127,7 @@ structures! {
         /// What `Op::Entropy` gives next. The shader advances it.
         entropy: u64,
         slides: Slides,
+        sources: [Source; 2],
         /// The size of each row axis, innermost first.
         rows: [Divisor; MAX_AXES],
         /// The axes of a body's input that the output's do not cover, innermost first.

@@ -18,6 +18,7 @@ mod scan;
 mod scatter;
 mod sort;
 mod window;
+mod winograd;
 
 pub use expression::type_code;
 pub use pass::{Binding, ELEMENT_WORK, Pass, Strategy, THREADS, divisor, word};
@@ -63,7 +64,7 @@ impl Lowering<'_> {
             Body::Scan(body) => self.scan(kernel, body),
             Body::Scatter(body) => self.scatter(kernel, body),
             Body::Sort(body) => self.sort(kernel, body),
-            Body::Winograd(_) => unreachable!("only plans for the CPU have one"),
+            Body::Winograd(body) => self.winograd(kernel, body),
             body if input_type != DType::F32 => {
                 Err(error!(NotImplemented, "Vulkan computes {} in f32, not in {input_type}", body.name()))
             }
