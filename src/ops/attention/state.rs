@@ -1,0 +1,85 @@
+//! Operators that carry a cache or a history from one call to the next.
+
+use smallvec::smallvec;
+
+use super::heads::concat;
+use super::{require_dims, sizes};
+use crate::error::{Result, error};
+use crate::kernel::{Op, View};
+use crate::ops::call::{Types, broadcast, one};
+use crate::ops::{Builder, Call, Outputs};
+use crate::program::Attribute;
+use crate::tensor::{DType, element_count};
+
+pub fn zeros(b: &mut Builder, dtype: DType, dims: &[usize]) -> Result<View> {
+    element_count(dims)?;
+    broadcast(&b.literal(dtype, &[], [0.0])?, dims)
+}
+
+/// x sigmoid(alpha x), rounded to its type only once.
+pub fn swish(b: &mut Builder, x: &View, alpha: f64) -> Result<View> {
+    let wide = b.widen(x)?;
+    b.map([&wide], |e, [value]| {
+        let scaled = e.apply_constant(Op::Mul, value, alpha);
+        let gate = e.apply(Op::Sigmoid, [scaled]);
+        let product = e.apply(Op::Mul, [value, gate]);
+        e.cast(product, x.dtype)
+    })
+}
+
+pub fn tensor_scatter(b: &mut Builder, c: Call) -> Result<Outputs> {
+    let cache = c.input(0, Types::Any)?;
+    let (update, axis) = (c.input_like(1, cache)?, c.axis(-2, cache.rank())?);
+    let (capacity, len) = (cache.dims[axis], update.dims.get(axis).copied().unwrap_or(0));
+    if axis == 0 || len > capacity {
+        let shapes = (&update.dims, &cache.dims);
+        return Err(error!(InvalidSize, "shape {:?} cannot be written into {:?} along axis {axis}", shapes.0, shapes.1));
+    }
+    require_dims("update", update, &cache.narrow(axis, 0, len).dims)?;
+    let wraps = match c.node.text("mode")?.unwrap_or("linear") {
+        "linear" => false,
+        "circular" => true,
+        other => return Err(error!(InvalidModel, "mode is {other:?}, but must be \"linear\" or \"circular\"")),
+    };
+    if c.optional(2).is_none() {
+        return one(concat(b, &[update, &cache.narrow(axis, len, capacity - len)], axis)?);
+    }
+    let starts = b.cast(c.input(2, Types::Index)?, DType::I64)?;
+    require_dims("write_indices", &starts, &cache.dims[..1])?;
+    let steps = b.literal(DType::I64, &[len], (0..len).map(|step| step as i64))?;
+    let mut places = b.apply("Add", &[&starts.insert_axis(1, 1), &steps], &[])?;
+    if wraps {
+        let capacity = b.literal(DType::I64, &[], [capacity as i64])?;
+        places = b.apply("Mod", &[&places, &capacity], &[])?;
+    }
+    let others = (1..cache.rank()).filter(|&other| other != axis);
+    let places = others.fold(places, |places, other| places.insert_axis(other, cache.dims[other]));
+    one(b.apply("ScatterElements", &[cache, &places, update], &[("axis", Attribute::Int(axis as i64))])?)
+}
+
+pub fn causal_conv(b: &mut Builder, c: Call) -> Result<Outputs> {
+    let x = c.input(0, Types::Float)?;
+    let (weight, dilation) = (c.input_like(1, x)?, c.node.int_or("dilation", 1)?);
+    let ([batch, channels, length], [.., taps]) = (sizes("input", x)?, sizes::<3>("weight", weight)?);
+    require_dims("weight", weight, &[channels, 1, taps.max(1)])?;
+    let spacing = usize::try_from(dilation).ok().filter(|&spacing| spacing > 0);
+    let history = spacing.and_then(|spacing| spacing.checked_mul(taps - 1));
+    let history = history.ok_or_else(|| error!(InvalidModel, "dilation {dilation} is out of range"))?;
+    let is_gated = match c.node.text("activation")?.unwrap_or("none") {
+        "none" => false,
+        "silu" | "swish" => true,
+        other => return Err(error!(InvalidModel, "activation is {other:?}, but must be none, silu or swish")),
+    };
+    let empty = zeros(b, x.dtype, &[batch, channels, history])?;
+    let past = c.optional_like(3, x)?.unwrap_or(&empty);
+    require_dims("past_state", past, &empty.dims)?;
+    let whole = concat(b, &[past, x], 2)?;
+    let present = whole.narrow(2, length, history);
+    if x.is_empty() {
+        return Ok(smallvec![x.clone(), present]);
+    }
+    let attributes = [("group", Attribute::Int(channels as i64)), ("dilations", Attribute::Ints(vec![dilation]))];
+    let inputs = [Some(&whole), Some(weight), c.optional_like(2, x)?];
+    let sums = b.apply_all("Conv", &inputs, &attributes, 1)?.swap_remove(0);
+    Ok(smallvec![if is_gated { swish(b, &sums, 1.0)? } else { sums }, present])
+}
