@@ -10,13 +10,12 @@
 //   shares its keys and keeps a softmax of its own, and the rows are merged at the end.
 // - Merge: joins the parts. For each query and part, a vector has the top score and the total weight; the sums follow.
 //
-// A holds the queries and B the keys. The values, the spans and the masks take the operands' slots.
+// A to D are the queries, the keys, the values and the spans. The masks take the operands' slots.
 
 #include "expr.glsl"
 
 const uint ACROSS = 8, DOWN = 16, CHUNK = 4 * ACROSS, CHUNKS = THREAD_N / 4;
 const bool TILED = MODE == ATTEND_TILES, BY_ROWS = MODE == ATTEND_ROWS;
-const uint SLOT_VALUES = SLOT_OPERANDS, SLOT_SPANS = SLOT_OPERANDS + 1, SLOT_MASKS = SLOT_OPERANDS + 2;
 // The spare vector puts neighbouring rows in different banks.
 const uint PITCH = ACROSS + 1;
 // Unlike -∞ it can be subtracted from a masked score.
@@ -67,9 +66,9 @@ float load_element(uint source, uvec2 address, uint at) {
     return widen(source, WordsIn(address).at[at >> 1] >> 16 * (at & 1)).x;
 }
 
-// Four elements of queries (0), keys (1) or values (2), from the row at `start`. Past `size` they are zero.
-vec4 load_quad(uint which, uint start, uint column, uint size) {
-    uint slot = which == 2 ? SLOT_VALUES : SLOT_A + which, source = (TYPE >> 2 * which) % 4;
+// Four elements of the queries, the keys or the values, from the row at `start`. Past `size` they are zero.
+vec4 load_quad(uint slot, uint start, uint column, uint size) {
+    uint source = (TYPE >> 2 * (slot - SLOT_A)) % 4;
     uvec2 address = P.tensors[slot].address;
     vec4 values = vec4(0);
     if (ACCESS_OF(slot) != ACCESS_VECTOR) {
@@ -87,17 +86,17 @@ vec4 load_quad(uint which, uint start, uint column, uint size) {
 }
 
 vec4 load_query(uint i, uint column) {
-    return load_quad(0, position(SLOT_A, queries[i], 0), column, P.scores.head) * P.scores.scale;
+    return load_quad(SLOT_A, position(SLOT_A, queries[i], 0), column, P.scores.head) * P.scores.scale;
 }
 
 vec4 load_key(uint key, uint column) {
     uint start = position(SLOT_B, queries[0], 0) + key * P.tensors[SLOT_B].depth_stride;
-    return load_quad(1, start, column, key < keys_end ? P.scores.head : 0);
+    return load_quad(SLOT_B, start, column, key < keys_end ? P.scores.head : 0);
 }
 
 vec4 load_value(uint key, uint chunk) {
-    uint start = position(SLOT_VALUES, queries[0], 0) + key * P.tensors[SLOT_VALUES].depth_stride;
-    return load_quad(2, start, first_column + chunk * CHUNK + 4 * across, key < keys_end ? P.count : 0);
+    uint start = position(SLOT_C, queries[0], 0) + key * P.tensors[SLOT_C].depth_stride;
+    return load_quad(SLOT_C, start, first_column + chunk * CHUNK + 4 * across, key < keys_end ? P.count : 0);
 }
 
 void score_in_tiles(uint first_key, inout vec4 scores[THREAD_M]) {
@@ -134,7 +133,7 @@ void score_in_rows(uint first_key, inout vec4 scores[THREAD_M]) {
 }
 
 void apply_stages(uint first_key, inout vec4 scores[THREAD_M]) {
-    uint slot = SLOT_MASKS;
+    uint slot = SLOT_OPERANDS;
     UNROLLED(index, MAX_STAGES) {
         uint stage = (STAGES >> FIELD_BITS * index) % 8, source = (STAGES >> FIELD_BITS * index + 3) % 4;
         bool selects = stage == STAGE_KEEP || stage == STAGE_DROP;
@@ -217,7 +216,7 @@ uvec2 find_keys() {
     barrier();
     UNROLLED(i, THREAD_M) {
         UNROLLED(side, 2) {
-            int bound = int(WordsIn(P.tensors[SLOT_SPANS].address).at[position(SLOT_SPANS, queries[i], side)]);
+            int bound = int(WordsIn(P.tensors[SLOT_D].address).at[position(SLOT_D, queries[i], side)]);
             spans[i][side] = clamp(uint(max(bound, 0)), keys.x, keys.y);
         }
         if (spans[i].x < spans[i].y && across == 0) {

@@ -93,7 +93,8 @@ impl Heads {
     pub fn limit(&mut self, b: &mut Builder, reach: Reach, first: usize) -> Result<()> {
         let [.., m, n] = self.score_dims();
         // A decoder's one new token sees everything.
-        if reach[0].is_none_or(|before| first + m <= before + 1) && reach[1].is_none_or(|after| n <= first + after + 1) {
+        if reach[0].is_none_or(|before| first + m <= before + 1) && reach[1].is_none_or(|after| n <= first + after + 1)
+        {
             return Ok(());
         }
         let (first, keys) = (b.literal(DType::I64, &[1], [first as i64])?, b.literal(DType::I64, &[1], [n as i64])?);
@@ -135,7 +136,8 @@ impl Heads {
     /// Gives `[batch, heads, queries, size]`, or if they are to be `joined`, `[batch, queries, heads * size]`.
     pub fn attend(&self, b: &mut Builder, joined: bool) -> Result<View> {
         let ([batch, heads, m, _], e) = (self.score_dims(), self.0.v.dims[3]);
-        let out = b.temporary(self.0.dtype(), &[batch, heads, m, e], if joined { &[0, 2, 1, 3] } else { &[0, 1, 2, 3] })?;
+        let out =
+            b.temporary(self.0.dtype(), &[batch, heads, m, e], if joined { &[0, 2, 1, 3] } else { &[0, 1, 2, 3] })?;
         let body = Body::Attention(self.grouped().into());
         b.emit(&out, [Kernel::plain(body, split_axis(&out, 1, self.0.k.dims[1]))])?;
         let out = b.cast(&out, self.0.q.dtype)?;

@@ -51,7 +51,10 @@ fn head_counts(c: Call) -> Result<[usize; 3]> {
     let has_own_values = c.node.int_or("v_num_heads", 0)? != 0;
     let values = if has_own_values { head_count(c, "v_num_heads")? } else { keys };
     if !queries.is_multiple_of(keys) || !values.is_multiple_of(keys) || (has_own_values && queries != keys) {
-        return Err(error!(InvalidModel, "{queries} heads of queries, {keys} of keys and {values} of values do not fit"));
+        return Err(error!(
+            InvalidModel,
+            "{queries} heads of queries, {keys} of keys and {values} of values do not fit"
+        ));
     }
     Ok([queries, keys, values])
 }

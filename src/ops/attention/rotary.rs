@@ -36,7 +36,8 @@ impl Rotation {
                 "cosines {cosines:?} and sines {sines:?} cannot turn {size} of a head's {whole} elements"
             ));
         }
-        let by_heads = |angles: &View| broadcast(angles, &[batch, length, pairs]).map(|view| view.insert_axis(1, heads));
+        let by_heads =
+            |angles: &View| broadcast(angles, &[batch, length, pairs]).map(|view| view.insert_axis(1, heads));
         let (cosines, sines) = (by_heads(&self.angles[0])?, by_heads(&self.angles[1])?);
         let part = |view: &View, side: usize| match self.is_interleaved {
             true => view.slice(3, side, pairs, 2),
@@ -46,7 +47,8 @@ impl Rotation {
         let [real, imaginary] = [(0, Op::Sub), (1, Op::Add)].map(|(side, op)| {
             let mut e = Expr::default();
             let terms = [(part(x, side), &cosines), (part(x, 1 - side), &sines)].map(|(element, factor)| {
-                let factors = [e.load(element), e.load(factor.clone())].map(|value| e.cast(value, compute_type(x.dtype)));
+                let factors =
+                    [e.load(element), e.load(factor.clone())].map(|value| e.cast(value, compute_type(x.dtype)));
                 e.apply(Op::Mul, factors)
             });
             let turned = e.apply(op, terms);

@@ -33,7 +33,10 @@ pub fn tensor_scatter(b: &mut Builder, c: Call) -> Result<Outputs> {
     let (capacity, len) = (cache.dims[axis], update.dims.get(axis).copied().unwrap_or(0));
     if axis == 0 || len > capacity {
         let shapes = (&update.dims, &cache.dims);
-        return Err(error!(InvalidSize, "shape {:?} cannot be written into {:?} along axis {axis}", shapes.0, shapes.1));
+        return Err(error!(
+            InvalidSize,
+            "shape {:?} cannot be written into {:?} along axis {axis}", shapes.0, shapes.1
+        ));
     }
     require_dims("update", update, &cache.narrow(axis, 0, len).dims)?;
     let wraps = match c.node.text("mode")?.unwrap_or("linear") {

@@ -9,9 +9,9 @@ mod stage;
 use smallvec::SmallVec;
 
 use self::axes::{read_through, same_order, share_batch};
-use self::stage::{Change, changes, nan_guard};
+use self::stage::{Change, changes, finds_nan};
 use crate::kernel::attention::{Attention, Blank, MAX_MASKS, MAX_STAGES, Stage, StageOp};
-use crate::kernel::{Body, Kernel, Matrix, NormalizeOp, View};
+use crate::kernel::{Body, Kernel, Matrix, NormalizeOp, Op, View};
 use crate::ops::Step;
 use crate::tensor::DType;
 
@@ -51,6 +51,13 @@ struct Use {
     reads: usize,
 }
 
+/// Which weights a graph sets to zero, so that a query that sees nothing gives no NaN.
+enum Guard {
+    Nan,
+    /// Those of the queries for which these booleans are true.
+    Rows(View),
+}
+
 struct Matcher<'a> {
     steps: &'a [Step],
     uses: &'a [Use],
@@ -78,7 +85,7 @@ impl<'a> Matcher<'a> {
 
     fn attention(&mut self, last: &Kernel) -> Option<Kernel> {
         let Body::Gemm { a: weights, b: Matrix::Strided(v) } = &last.body else { return None };
-        let (softmax, blank) = self.softmax(weights, 1)?;
+        let (softmax, guard) = self.softmax(weights, 1)?;
         let Body::Normalize { op: NormalizeOp::Softmax, x: scores } = &softmax.body else { return None };
         let mut stages = Vec::new();
         let (q, k) = self.product(scores, &mut stages)?;
@@ -102,21 +109,37 @@ impl<'a> Matcher<'a> {
         if stages.len() > MAX_STAGES || !(scale as f32).is_normal() {
             return None;
         }
+        let blank = if let Some(Guard::Nan) = guard { Blank::Zero } else { Blank::Nan };
         let body = Attention { q, k, v, scale: scale as f32, stages, spans: None, blank };
-        share_batch(Kernel::plain(Body::Attention(body.into()), last.out.clone()))
+        let mut kernel = Kernel::plain(Body::Attention(body.into()), last.out.clone());
+        if let Some(Guard::Rows(zeroed)) = guard {
+            let (e, rows) = (&mut kernel.expr, zeroed.rank().checked_sub(1).filter(|_| zeroed.dims.ends_with(size))?);
+            let zeroed = zeroed.select(rows, 0).insert_axis(rows, last.out.dims[last.out.rank() - 1]);
+            let arguments = [e.load(zeroed), e.constant(DType::F32, 0.0), e.body(DType::F32)];
+            e.apply(Op::Select, arguments);
+        }
+        share_batch(kernel)
     }
 
-    /// The step that `weights` come from, through casts and through a guard that turns NaN into zero.
-    fn softmax(&mut self, weights: &View, reads: usize) -> Option<(&'a Kernel, Blank)> {
+    /// The step that `weights` come from, through casts and through one guard.
+    fn softmax(&mut self, weights: &View, reads: usize) -> Option<(&'a Kernel, Option<Guard>)> {
         let kernel = self.take(weights, reads)?;
         if !matches!(kernel.body, Body::Map) {
-            return Some((kernel, Blank::Nan));
+            return Some((kernel, None));
         }
-        if let Some((source, Change::Convert)) = changes(&kernel.expr).next() {
-            return self.softmax(source, 1);
-        }
-        let guarded = nan_guard(&kernel.expr, |test| self.take(test, 1))?;
-        self.softmax(guarded, 2).map(|(softmax, _)| (softmax, Blank::Zero))
+        let (source, zeroed) = match changes(&kernel.expr).next()? {
+            (source, Change::Convert) => return self.softmax(source, 1),
+            (source, Change::Stage(Stage { op: StageOp::Drop, number: 0.0, mask })) => (source, mask?),
+            _ => return None,
+        };
+        let (guard, reads) = if self.writer(&zeroed, 1).is_some_and(|(_, test)| finds_nan(test, source)) {
+            self.take(&zeroed, 1)?;
+            (Guard::Nan, 2)
+        } else {
+            (zeroed.strides.last() == Some(&0)).then_some((Guard::Rows(zeroed), 1))?
+        };
+        let (softmax, None) = self.softmax(source, reads)? else { return None };
+        Some((softmax, Some(guard)))
     }
 
     /// The two sides of the product that `scores` come from. What is done to it on the way is added to `stages`.

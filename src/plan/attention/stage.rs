@@ -53,12 +53,13 @@ pub fn changes(expr: &Expr) -> impl Iterator<Item = (&View, Change)> {
     [false, true].into_iter().filter(|_| is_narrow_float(last.dtype)).filter_map(change)
 }
 
-/// `x`, if `expr` is `Where(IsNaN(x), 0, x)`. `take` gives the step behind a view.
-pub fn nan_guard<'a>(expr: &'a Expr, take: impl FnOnce(&View) -> Option<&'a Kernel>) -> Option<&'a View> {
-    let (x, Change::Stage(Stage { op: StageOp::Drop, number: 0.0, mask })) = changes(expr).next()? else { return None };
-    let test = &take(&mask?).filter(|kernel| matches!(kernel.body, Body::Map))?.expr;
-    let negation = test.instruction(test.result());
-    let equality = test.instruction(negation.args[0]);
-    let tested = test.loaded_view(equality.args[0]).filter(|tested| tested.buffer == x.buffer && same_order(tested, x));
-    (negation.op == Op::Not && equality.op == Op::Equal && equality.args[0] == equality.args[1]).then_some(tested?)
+/// Whether `test` is IsNaN of `x`.
+pub fn finds_nan(test: &Kernel, x: &View) -> bool {
+    let negation = test.expr.instruction(test.expr.result());
+    let equality = test.expr.instruction(negation.args[0]);
+    let is_x =
+        |&reg: &Reg| test.expr.loaded_view(reg).is_some_and(|view| view.buffer == x.buffer && same_order(view, x));
+    matches!(test.body, Body::Map)
+        && (negation.op, equality.op) == (Op::Not, Op::Equal)
+        && equality.args().iter().all(is_x)
 }

@@ -8,9 +8,9 @@ use crate::kernel::{Body, Expr, Kernel, MAX_OPERANDS, View};
 use crate::tensor::DType;
 use crate::vulkan::interface::{Attend, Blank, FIELD_BITS, MAX_STAGES, Shader, Slot, Source, Stage};
 
-const _: () = assert!(MAX_STAGES == attention::MAX_STAGES && 2 + MAX_MASKS <= MAX_OPERANDS);
+const _: () = assert!(MAX_STAGES == attention::MAX_STAGES && MAX_MASKS <= MAX_OPERANDS);
 
-const VALUES: usize = Slot::Operands as usize;
+const VALUES: usize = Slot::C as usize;
 /// A workgroup's rows of invocations, and the columns that each row covers at once.
 const DOWN: usize = 16;
 const CHUNK: usize = 4 * THREADS / DOWN;
@@ -81,8 +81,9 @@ impl Lowering<'_> {
         let wanted = (self.capabilities.busy_groups / tiles).max(1);
         let part_keys = n.div_ceil(wanted * PART_KEYS).min(longest).max(1) * PART_KEYS;
         let parts = n.div_ceil(part_keys).max(1);
-        // The expression's operands would need the slots that the values and the masks have.
-        let merges = parts > 1 || !kernel.expr.operands.is_empty();
+        // The masks and the expression's operands need the same slots.
+        let has_masks = body.stages.iter().any(|stage| stage.mask.is_some());
+        let merges = parts > 1 || (has_masks && !kernel.expr.operands.is_empty());
 
         let expr = if merges { Expr::identity(DType::F32) } else { kernel.expr.clone() };
         let mut pass = first_pass(kernel, body, expr)?;
@@ -112,15 +113,14 @@ impl Lowering<'_> {
     }
 }
 
-/// The pass that reads the body's tensors and ends in `expr`, which has no operands.
+/// The pass that reads the body's tensors and ends in `expr`.
 fn first_pass(kernel: &Kernel, body: &Attention, mut expr: Expr) -> Result<Pass> {
     let rows = kernel.out.rank() - 2;
     // A pass wants the output's axes first.
     let [k, v] = [&body.k, &body.v].map(|view| view.move_axis(rows, rows + 1).insert_axis(rows, 1));
-    let absent = || View::dense(0, DType::I32, &vec![0; rows + 2]);
-    expr.operands.extend([v, body.spans.clone().unwrap_or_else(absent)]);
+    let inputs = Vec::from_iter([&body.q, &k, &v].into_iter().chain(&body.spans));
     expr.operands.extend(body.stages.iter().filter_map(|stage| stage.mask.clone()));
-    let mut pass = Pass::new(Shader::Attention, &Kernel::map(expr, kernel.out.clone()), &[&body.q, &k], Order::Given)?;
+    let mut pass = Pass::new(Shader::Attention, &Kernel::map(expr, kernel.out.clone()), &inputs, Order::Given)?;
 
     for (slot, view) in [(B, &body.k), (VALUES, &body.v)] {
         pass.params.tensors[slot].depth_stride = stride((view.dims[rows], view.strides[rows]));

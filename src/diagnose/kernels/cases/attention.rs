@@ -99,8 +99,10 @@ pub fn add(recipes: &mut Vec<Recipe>) {
         }
     }
     for (turn, (heads, m)) in [(3, 1), (8, 1), (12, 1), (2, 11)].into_iter().enumerate() {
-        let (masking, epilogue) = (in_turn(&[Biases(F32), Windows], turn), in_turn(&[Epilogue::BatchBias, BASE.epilogue], turn));
-        let problem = Problem { batch: [2, heads], is_grouped: true, size: [m, 130, 16, 16], masking, epilogue, ..BASE };
+        let (masking, epilogue) =
+            (in_turn(&[Biases(F32), Windows], turn), in_turn(&[Epilogue::BatchBias, BASE.epilogue], turn));
+        let problem =
+            Problem { batch: [2, heads], is_grouped: true, size: [m, 130, 16, 16], masking, epilogue, ..BASE };
         add(format!("groups of {heads}"), problem);
     }
     add("Causal".into(), Problem { batch: [1, 1], size: [150, 150, 8, 8], masking: Causal, ..BASE });

@@ -149,9 +149,12 @@ pub fn matmul(b: &mut Builder, c: Call) -> Result<Outputs> {
             require_rank(&view, 3)?;
             view = view.move_axis(0, rank - 2);
         }
-        c.node.flag(matrix, false).map(|swaps| if swaps && rank > 1 { view.move_axis(rank - 1, rank - 2) } else { view })
+        c.node
+            .flag(matrix, false)
+            .map(|swaps| if swaps && rank > 1 { view.move_axis(rank - 1, rank - 2) } else { view })
     };
-    let product = b.apply("MatMul", &[&side(0, ["transBatchA", "transA"])?, &side(1, ["transBatchB", "transB"])?], &[])?;
+    let product =
+        b.apply("MatMul", &[&side(0, ["transBatchA", "transA"])?, &side(1, ["transBatchB", "transB"])?], &[])?;
     let (wide, alpha) = (b.widen(&product)?, c.node.float_or("alpha", 1.0)?);
     let scaled = b.map([&wide], |e, [x]| e.apply_constant(Op::Mul, x, alpha))?;
     one(narrow(b, c, &scaled)?)

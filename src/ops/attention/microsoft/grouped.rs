@@ -73,10 +73,13 @@ impl Lengths {
 
 /// The queries, keys and values, split into heads.
 fn inputs(c: Call) -> Result<[View; 3]> {
-    let (query, heads, shared) = (c.input(0, Types::Float)?, head_count(c, "num_heads")?, head_count(c, "kv_num_heads")?);
+    let (query, heads, shared) =
+        (c.input(0, Types::Float)?, head_count(c, "num_heads")?, head_count(c, "kv_num_heads")?);
     if c.optional(1).is_none() && c.optional(2).is_none() {
         let all = split_heads("query", query, heads + 2 * shared)?;
-        return Ok([(0, heads), (heads, shared), (heads + shared, shared)].map(|(first, count)| all.narrow(1, first, count)));
+        return Ok(
+            [(0, heads), (heads, shared), (heads + shared, shared)].map(|(first, count)| all.narrow(1, first, count))
+        );
     }
     let q = split_heads("query", query, heads)?;
     let [k, v] = [(1, "key"), (2, "value")].map(|(index, name)| {
