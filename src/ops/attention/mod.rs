@@ -9,9 +9,10 @@ mod state;
 
 use self::microsoft::{fused, grouped, multi_head};
 use super::math::matmul;
-use super::{Operator, op};
+use super::{Builder, Operator, op};
 use crate::error::{Result, error};
 use crate::kernel::View;
+use crate::tensor::DType;
 
 pub const OPERATORS: &[Operator] = &[
     op("Attention", 7, standard::attention),
@@ -48,4 +49,10 @@ fn require_dims(name: &str, view: &View, dims: &[usize]) -> Result<()> {
         return Err(error!(InvalidSize, "{name} has shape {:?}, but must have {dims:?}", view.dims));
     }
     Ok(())
+}
+
+/// `len` i64 numbers from `first` on, along the last axis.
+fn count_from(b: &mut Builder, first: &View, len: usize) -> Result<View> {
+    let (first, steps) = (b.cast(first, DType::I64)?, b.literal(DType::I64, &[len], (0..len).map(|step| step as i64))?);
+    b.apply("Add", &[&first, &steps], &[])
 }

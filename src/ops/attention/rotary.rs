@@ -1,13 +1,12 @@
 //! Rotary position embeddings.
 
 use super::heads::{head_count, join_heads, split_heads};
-use super::sizes;
+use super::{count_from, sizes};
 use crate::error::{Result, error};
 use crate::kernel::{Expr, Kernel, Op, View};
 use crate::ops::builder::{compute_type, layout_of};
 use crate::ops::call::{Types, broadcast, one};
 use crate::ops::{Builder, Call, Outputs};
-use crate::tensor::DType;
 
 /// The cosines and sines for each token, as `[batch, length, pairs]` or what broadcasts to that.
 pub struct Rotation {
@@ -92,10 +91,7 @@ pub fn microsoft(b: &mut Builder, c: Call) -> Result<Outputs> {
     let (x, mut positions) = (c.input(0, Types::Float)?, c.input(1, Types::Index)?.clone());
     let tables = [c.input_like(2, x)?, c.input_like(3, x)?];
     if positions.rank() < 2 && positions.len() == 1 && x.rank() > 2 {
-        let length = x.dims[x.rank() - 2];
-        let steps = b.literal(DType::I64, &[length], (0..length).map(|step| step as i64))?;
-        positions = b.cast(&positions, DType::I64)?;
-        positions = b.apply("Add", &[&positions, &steps], &[])?;
+        positions = count_from(b, &positions, x.dims[x.rank() - 2])?;
     }
     let rotation = Rotation::at(b, tables, &positions, c.node.flag("interleaved", false)?)?;
     rotation.embed(b, c, || match c.node.int_or("num_heads", 0)? {

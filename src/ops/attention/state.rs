@@ -3,7 +3,7 @@
 use smallvec::smallvec;
 
 use super::heads::concat;
-use super::{require_dims, sizes};
+use super::{count_from, require_dims, sizes};
 use crate::error::{Result, error};
 use crate::kernel::{Op, View};
 use crate::ops::call::{Types, broadcast, one};
@@ -47,13 +47,18 @@ pub fn tensor_scatter(b: &mut Builder, c: Call) -> Result<Outputs> {
     if c.optional(2).is_none() {
         return one(concat(b, &[update, &cache.narrow(axis, len, capacity - len)], axis)?);
     }
-    let starts = b.cast(c.input(2, Types::Index)?, DType::I64)?;
-    require_dims("write_indices", &starts, &cache.dims[..1])?;
-    let steps = b.literal(DType::I64, &[len], (0..len).map(|step| step as i64))?;
-    let mut places = b.apply("Add", &[&starts.insert_axis(1, 1), &steps], &[])?;
+    let starts = c.input(2, Types::Index)?;
+    require_dims("write_indices", starts, &cache.dims[..1])?;
+    let mut places = count_from(b, &starts.clone().insert_axis(1, 1), len)?;
     if wraps {
         let capacity = b.literal(DType::I64, &[], [capacity as i64])?;
         places = b.apply("Mod", &[&places, &capacity], &[])?;
+    } else {
+        // A negative place is out of range here, where a scatter would count it from the end.
+        places = b.map([&places], |e, [place]| {
+            let (is_negative, below) = (e.apply_constant(Op::Less, place, 0.0), e.constant(DType::I64, i64::MIN));
+            e.apply(Op::Select, [is_negative, below, place])
+        })?;
     }
     let others = (1..cache.rank()).filter(|&other| other != axis);
     let places = others.fold(places, |places, other| places.insert_axis(other, cache.dims[other]));

@@ -10,7 +10,7 @@ use crate::vulkan::interface::{Attend, Blank, FIELD_BITS, MAX_STAGES, Shader, Sl
 
 const _: () = assert!(MAX_STAGES == attention::MAX_STAGES && MAX_MASKS <= MAX_OPERANDS);
 
-const VALUES: usize = Slot::C as usize;
+const C: usize = Slot::C as usize;
 /// A workgroup's rows of invocations, and the columns that each row covers at once.
 const DOWN: usize = 16;
 const CHUNK: usize = 4 * THREADS / DOWN;
@@ -122,23 +122,25 @@ fn first_pass(kernel: &Kernel, body: &Attention, mut expr: Expr) -> Result<Pass>
     expr.operands.extend(body.stages.iter().filter_map(|stage| stage.mask.clone()));
     let mut pass = Pass::new(Shader::Attention, &Kernel::map(expr, kernel.out.clone()), &inputs, Order::Given)?;
 
-    for (slot, view) in [(B, &body.k), (VALUES, &body.v)] {
+    for (slot, view) in [(B, &body.k), (C, &body.v)] {
         pass.params.tensors[slot].depth_stride = stride((view.dims[rows], view.strides[rows]));
     }
     pass.constants.r#type = source(&body.q) | source(&body.k) << 2 | source(&body.v) << 4;
     let scores = &mut pass.params.scores;
     (scores.scale, scores.head, scores.has_spans) = (body.scale, word(body.sizes()[2])?, body.spans.is_some().into());
-    for (index, stage) in body.stages.iter().enumerate() {
-        let code = match stage.op {
+    for index in 0..MAX_STAGES {
+        let stage = body.stages.get(index);
+        let code = stage.map_or(Stage::None, |stage| match stage.op {
             StageOp::Mul => Stage::Mul,
             StageOp::Add => Stage::Add,
             StageOp::AtLeast => Stage::AtLeast,
             StageOp::Tanh => Stage::Tanh,
             StageOp::Keep => Stage::Keep,
             StageOp::Drop => Stage::Drop,
-        };
-        pass.constants.stages |= (code as u32 | stage.mask.as_ref().map_or(0, source) << 3) << (FIELD_BITS * index);
-        scores.numbers[index] = stage.number;
+        });
+        let operand = stage.and_then(|stage| stage.mask.as_ref()).map_or(Source::Number as u32, source);
+        pass.constants.stages |= (code as u32 | operand << 3) << (FIELD_BITS * index);
+        scores.numbers[index] = stage.map_or(0.0, |stage| stage.number);
     }
     Ok(pass)
 }

@@ -8,8 +8,8 @@ use crate::kernel::View;
 use crate::ops::attention::heads::{Heads, concat, head_count, split_heads};
 use crate::ops::attention::rotary::Rotation;
 use crate::ops::attention::state::zeros;
-use crate::ops::attention::{require_dims, sizes};
-use crate::ops::call::Types;
+use crate::ops::attention::{count_from, require_dims, sizes};
+use crate::ops::call::{Types, broadcast};
 use crate::ops::{Builder, Call, Outputs};
 use crate::tensor::{DType, PerAxis};
 
@@ -28,6 +28,7 @@ struct Lengths {
     after: PerAxis<usize>,
     /// The length of the present cache.
     capacity: usize,
+    is_first_prompt: bool,
 }
 
 impl Lengths {
@@ -48,7 +49,7 @@ impl Lengths {
         let after = lasts.iter().map(|last| usize::try_from(last.saturating_add(1)).ok().filter(fits));
         let after: PerAxis<_> = after.collect::<Option<_>>().ok_or_else(misfit)?;
         let before = after.iter().map(|after| after.saturating_sub(length)).collect();
-        Ok(Self { before, after, capacity: total.max(cached) })
+        Ok(Self { before, after, capacity: total.max(cached), is_first_prompt: total == length })
     }
 
     /// The cache with the new keys or values in their places, and zeros after them.
@@ -90,14 +91,17 @@ fn inputs(c: Call) -> Result<[View; 3]> {
     Ok([q, k?, v?])
 }
 
+/// Also gives how many elements it turns. Of a first prompt's positions, only the first is read.
 fn rotation(b: &mut Builder, c: Call, q: &View, lengths: &Lengths) -> Result<(Rotation, usize)> {
     let (tables, dims) = ([c.input_like(7, q)?, c.input_like(8, q)?], [q.dims[0], q.dims[2]]);
-    let positions = match c.optional(9) {
-        Some(positions) => positions.clone(),
-        None => {
-            let position = |index: usize| (lengths.before[index / dims[1]] + index % dims[1]) as i64;
-            b.literal(DType::I64, &dims, (0..dims[0] * dims[1]).map(position))?
-        }
+    let positions = if c.optional(9).is_none() {
+        let position = |index: usize| (lengths.before[index / dims[1]] + index % dims[1]) as i64;
+        b.literal(DType::I64, &dims, (0..dims[0] * dims[1]).map(position))?
+    } else if lengths.is_first_prompt && !q.is_empty() {
+        let given = broadcast(c.input(9, Types::Index)?, &dims)?;
+        count_from(b, &given.permute(&[]), dims[1])?
+    } else {
+        c.input(9, Types::Index)?.clone()
     };
     Ok((Rotation::at(b, tables, &positions, c.node.flag("rotary_interleaved", false)?)?, 2 * tables[0].dims[1]))
 }

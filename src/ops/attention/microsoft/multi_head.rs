@@ -30,7 +30,7 @@ pub fn projected(b: &mut Builder, c: Call) -> Result<Outputs> {
     };
     let q = split_heads("the query", &q, count)?;
     let (mut k, mut v) = (split_heads("the key", &k, count)?, split_heads("the value", &v, count)?);
-    let (new, past, mut present) = (k.dims[2], c.optional_like(4, x)?, None);
+    let (past, mut present) = (c.optional_like(4, x)?, None);
     if past.is_some() || c.wants_output(1) {
         let mut both = concat(b, &[&k.insert_axis(0, 1), &v.insert_axis(0, 1)], 0)?;
         if let Some(past) = past {
@@ -38,7 +38,7 @@ pub fn projected(b: &mut Builder, c: Call) -> Result<Outputs> {
         }
         (k, v, present) = (both.select(0, 0), both.select(0, 1), Some(both));
     }
-    let output = attend(b, c, Heads::new(&q, &k, &v, scale(c)?)?, 3, k.dims[2] - new)?;
+    let output = attend(b, c, Heads::new(&q, &k, &v, scale(c)?)?, 3)?;
     Ok([output].into_iter().chain(present).collect())
 }
 
@@ -75,12 +75,12 @@ pub fn attention(b: &mut Builder, c: Call) -> Result<Outputs> {
     }
     let [q, k, v] = inputs;
     let [k, v] = after_past(b, c, 6, k, v)?;
-    let past = c.optional(6).map_or(0, |past| past.dims[2]);
-    Ok(smallvec![attend(b, c, Heads::new(&q, &k, &v, scale(c)?)?, 4, past)?, k, v])
+    Ok(smallvec![attend(b, c, Heads::new(&q, &k, &v, scale(c)?)?, 4)?, k, v])
 }
 
-/// Input `padding` masks keys, and input 5 is a bias. `past` keys come before the first query.
-fn attend(b: &mut Builder, c: Call, mut heads: Heads, padding: usize, past: usize) -> Result<View> {
+/// Input `padding` masks keys, and input 5 is a bias. The last query has the position of the last key.
+fn attend(b: &mut Builder, c: Call, mut heads: Heads, padding: usize) -> Result<View> {
+    let [.., m, n] = heads.score_dims();
     if c.optional(padding).is_some() {
         let kept = kept_keys(b, c.input(padding, Types::Index)?, heads.score_dims())?;
         let filter = c.node.float_or("mask_filter_value", -10_000.0)?;
@@ -92,7 +92,7 @@ fn attend(b: &mut Builder, c: Call, mut heads: Heads, padding: usize, past: usiz
     if let Some(bias) = c.optional_like(5, &heads.0.q)? {
         heads.mask(bias)?;
     }
-    heads.limit(b, [None, c.node.flag("unidirectional", false)?.then_some(0)], past)?;
+    heads.limit(b, [None, c.node.flag("unidirectional", false)?.then_some(0)], n.saturating_sub(m))?;
     heads.attend(b, true)
 }
 
