@@ -37,12 +37,12 @@ uvec3 find_tile(uint tile) {
 }
 
 // The pixel that an output's coordinates plus a tap's reach. One in the padding wraps around, or lies past the end.
-uvec2 find_pixel(Source source, uvec2 reach) {
+uvec2 find_pixel(Pixels source, uvec2 reach) {
     uvec2 pads = uvec2(P.slides.axes[0].pad_begin, P.slides.axes[1].pad_begin);
     return ((reach + source.is_doubled) >> source.is_doubled) - pads;
 }
 
-float load_input(Source source, Tensor x, uvec2 pixel, uint first) {
+float load_input(Pixels source, Tensor x, uvec2 pixel, uint first) {
     if (pixel.x >= source.width || pixel.y >= source.height) return 0;
     return uintBitsToFloat(WordsIn(x.address).at[first + pixel.x * x.strides[0] + pixel.y * x.strides[1]]);
 }
@@ -62,7 +62,7 @@ void forward(inout float a, inout float b, inout float c, inout float d, inout f
     e = far_even - 2 * far_odd;
 }
 
-void to_points(Source source, Tensor x, uvec3 tile, uint channel, uint place) {
+void to_points(Pixels source, Tensor x, uvec3 tile, uint channel, uint place) {
     uint first = x.offset + tile.z * x.strides[3] + channel;
     float v[POINTS];
     UNROLLED(at, POINTS) v[at] = load_input(source, x, find_pixel(source, tile.xy + uvec2(at % 6, at / 6)), first);
@@ -99,7 +99,7 @@ vec4 directly(uvec3 pixel, uint column) {
     vec4 sums = vec4(0);
     [[dont_unroll]] for (uint row = 0; row < P.depth; row++) {
         uint index = uint(row >= P.sources[0].channels), channel = row - index * P.sources[0].channels;
-        Source source = P.sources[index];
+        Pixels source = P.sources[index];
         Tensor x = P.tensors[SLOT_A + index];
         UNROLLED(tap, 9) {
             uvec2 place = find_pixel(source, pixel.xy + uvec2(tap % 3, tap / 3));
@@ -147,7 +147,7 @@ void main() {
 
     for (uint row = 0; row < depth;) {
         uint index = uint(row >= P.sources[0].channels), channel = row - index * P.sources[0].channels;
-        Source source = P.sources[index];
+        Pixels source = P.sources[index];
         uint count = min(CHANNELS, source.channels - channel), own = id % CHANNELS;
         if (own < count) to_points(source, P.tensors[SLOT_A + index], tile, channel + own, own * TILE_M + id / CHANNELS);
         barrier();

@@ -1,6 +1,7 @@
 //! From a graph and the shapes of its inputs to a list of kernels over a few buffers.
 
 mod arena;
+mod attention;
 mod bands;
 mod fuse;
 mod lower;
@@ -165,6 +166,7 @@ fn optimize(
     let is_temporary = buffers.iter().map(|buffer| matches!(buffer, Buffer::Temporary { .. }));
     let removable: Vec<_> =
         is_temporary.zip(is_pinned).map(|(is_temporary, is_pinned)| is_temporary && !is_pinned).collect();
+    attention::recognise(steps, &removable);
     fuse::fuse(steps, buffers, &removable);
     if !derived.is_empty() {
         winograd::merge_pools(steps, &removable);

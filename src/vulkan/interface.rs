@@ -14,6 +14,8 @@ numbers! {
     OPERANDS = Operand::Partials as usize + 1;
     /// The width of a `Field`. The last one has the rest of the word.
     FIELD_BITS = 5;
+    /// Checked against `attention::MAX_STAGES`.
+    MAX_STAGES = 6;
     /// The depth of a product's tiles in shared memory.
     TILE_K = 16;
     /// Checked against `kernel::PANEL`, which `build.rs` cannot include.
@@ -45,6 +47,13 @@ enumerations! {
     Bin { Average, Max, Whole }
     /// How B lies: by rows, by columns, or packed, as it also is for the last.
     Product { Strided, Transposed, Packed, Conv }
+    /// The passes of attention: for many queries, for a few, and to join parts of the keys.
+    Attend { Tiles, Rows, Merge }
+    /// What is done to attention's scores.
+    Stage { None, Mul, Add, AtLeast, Tanh, Keep, Drop }
+    /// What attention reads: a parameter, or a tensor of f32, f16 or bf16.
+    Source { Number, Single, Half, Brain }
+    Blank { Nan, ZeroIfMasked, Zero }
     /// The arrays of a linear kernel: its inputs or what it changes in place, what the second factor scales, its
     /// output, and the partial results of a depth that is split.
     Operand { A, B, C, Out, Partials }
@@ -102,7 +111,7 @@ structures! {
     }
 
     /// An input of Winograd's method.
-    Source {
+    Pixels {
         width: u32,
         height: u32,
         channels: u32,
@@ -116,6 +125,18 @@ structures! {
         padding: u32,
     }
 
+    /// How attention scores its keys.
+    Scores {
+        /// One for each stage.
+        numbers: [f32; MAX_STAGES],
+        scale: f32,
+        /// The length of a query.
+        head: u32,
+        has_spans: u32,
+        /// A `Blank`.
+        blank: u32,
+    }
+
     /// Everything about a pass that can change without a new pipeline.
     Params {
         fault: Fault,
@@ -127,7 +148,8 @@ structures! {
         /// What `Op::Entropy` gives next. The shader advances it.
         entropy: u64,
         slides: Slides,
-        sources: [Source; 2],
+        sources: [Pixels; 2],
+        scores: Scores,
         /// The size of each row axis, innermost first.
         rows: [Divisor; MAX_AXES],
         /// The axes of a body's input that the output's do not cover, innermost first.
@@ -210,7 +232,7 @@ specialization! {
         threads: u32,
         /// The body's `Fold`, `Norm`, `Pool` or `Product`; a Gather's type of index; an `Each` or a `Total`.
         mode: u32,
-        /// The type of the body's input.
+        /// The type of the body's input. Attention has two bits of `Source` for each of its three.
         r#type: u32,
         /// The type of a linear kernel's results, and whether its inputs are complex.
         out_type: u32,
@@ -233,6 +255,8 @@ specialization! {
         thread_n: u32,
         /// How many steps along k make one round of a tile's inner loop.
         unroll: u32,
+        /// A field for each stage of attention: three bits of `Stage`, then its `Source`.
+        stages: u32,
         /// A bit for each type code in use.
         types: u32,
         /// A bit for each operation, modulo 32, whose result is a float.

@@ -150,6 +150,11 @@ fn body_roundings(kernel: &Kernel, buffers: &[Buffer], exact_sums: bool) -> Box<
         Body::Reduce { op: ReduceOp::Product, .. } => Box::new(move |_, value| 4.0 * depth.sqrt() * value.abs()),
         // The cases' weights are positive, and sum to at most 1.
         Body::Resample { x, tables } => fixed((tables[0].dims[1] + tables[1].dims[1]) as f64 * largest(&elements(x))),
+        Body::Attention(body) => {
+            let (e, get) = (body.sizes()[3], |view: &View, at| buffers[view.buffer].get(view.position(at)).to_f64());
+            let rows: Vec<_> = (0..kernel.out.len() / e).map(|row| body.roundings(row, get)).collect();
+            Box::new(move |index, _| rows[index / e])
+        }
         Body::Normalize { op, x } => {
             let len = x.dims[x.rank() - 1];
             let rows: Vec<_> = elements(x).chunks(len).map(|row| normalize_roundings(*op, row)).collect();

@@ -83,7 +83,11 @@ fn distance(a: Number, b: Number) -> f64 {
 
 /// How many elements the reference reads for one.
 fn terms(kernel: &Kernel) -> usize {
-    if let Body::Normalize { x, .. } = &kernel.body { x.dims[x.rank() - 1] } else { kernel.depth() }
+    match &kernel.body {
+        Body::Normalize { x, .. } => x.dims[x.rank() - 1],
+        Body::Attention(body) => kernel.depth() * body.sizes()[2],
+        _ => kernel.depth(),
+    }
 }
 
 /// The indices to judge, in order.
@@ -127,6 +131,10 @@ fn body_bounds(host: &HostRun, step: usize, elements: &[usize]) -> Result<Vec<Bo
                 .zip(&values)
                 .map(|(&index, value)| normalize_roundings(*op, &row(index))(value.to_f64()))
                 .collect()
+        }
+        Body::Attention(body) => {
+            let get = |view: &View, at: usize| host.get(view, at).to_f64();
+            elements.iter().map(|index| body.roundings(index / body.sizes()[3], get)).collect()
         }
         Body::Winograd(body) => {
             elements.iter().map(|&index| winograd_roundings(host, body, &kernel.out, index)).collect()

@@ -5,7 +5,7 @@ use super::pass::{A, ELEMENT_WORK, Order, Pass, divisor, set_strides, word};
 use crate::error::Result;
 use crate::kernel::winograd::{GPU_GROUP_SUMS, POINTS, Winograd};
 use crate::kernel::{Kernel, PANEL};
-use crate::vulkan::interface::{Shader, Slot, Source};
+use crate::vulkan::interface::{Pixels, Shader, Slot};
 
 /// Twelve teams of eight, each at three of the points.
 const THREADS: u32 = 96;
@@ -20,7 +20,7 @@ impl Lowering<'_> {
             pass.bind(A + index, x)?;
             set_strides(&mut pass.params.tensors[A + index].strides, x.axes().take(4));
             let (height, width, channels) = (word(x.dims[2])?, word(x.dims[3])?, word(x.dims[4])?);
-            pass.params.sources[index] = Source { width, height, channels, is_doubled: source.is_doubled.into() };
+            pass.params.sources[index] = Pixels { width, height, channels, is_doubled: source.is_doubled.into() };
         }
         pass.bind(Slot::C as usize, &body.weights)?;
         pass.bind(Slot::D as usize, &body.transformed)?;
