@@ -44,7 +44,7 @@ impl Target {
     /// The CPU's bands are to stay in the cache. A GPU's only save memory, and each must fill the chip.
     pub fn new(device: DeviceKind, threads: usize, band_bytes: Option<usize>) -> Self {
         let is_cpu = device == DeviceKind::Cpu;
-        let (usual_bytes, usual_pixels) = if is_cpu { (16 << 20, 1024 * threads) } else { (256 << 20, 128 << 10) };
+        let (usual_bytes, usual_pixels) = if is_cpu { (16 << 20, 1024 * threads) } else { (256 << 20, 48 << 10) };
         let large_bytes = band_bytes.unwrap_or(usual_bytes);
         let pixels = (large_bytes.min(usual_bytes) / (usual_bytes / usual_pixels)).max(1);
         Self { winograd: Some(device), banding: Banding { large_bytes, pixels } }

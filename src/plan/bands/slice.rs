@@ -16,13 +16,14 @@ const FEWEST_PIXELS: usize = 384;
 pub struct Bands<'a> {
     whole: &'a Kernel,
     /// Without one the kernel is its only band.
-    cut: Option<Cut>,
+    cut: Option<Ruling>,
     /// The next band, and its indices along the axis.
     next: Option<(Kernel, Range<usize>)>,
 }
 
+/// Where a kernel's bands end.
 #[derive(Clone, Copy)]
-struct Cut {
+struct Ruling {
     axis: usize,
     /// The indices that a band usually has. They are a multiple of `unit`, as must be those of any band but the last.
     size: usize,
@@ -36,7 +37,7 @@ impl<'a> Bands<'a> {
         bands
     }
 
-    fn band(&self, Cut { axis, .. }: Cut, start: usize, size: usize) -> Option<(Kernel, Range<usize>)> {
+    fn band(&self, Ruling { axis, .. }: Ruling, start: usize, size: usize) -> Option<(Kernel, Range<usize>)> {
         let len = self.whole.out.dims[axis];
         let range = start..if start + size + 1 < len { start + size } else { len };
         (!range.is_empty()).then(|| (slice(self.whole, axis, range.clone()), range))
@@ -71,7 +72,7 @@ impl<'a> Bands<'a> {
     }
 }
 
-fn choose_cut(kernel: &Kernel, banding: Banding, passing: &[bool]) -> Option<Cut> {
+fn choose_cut(kernel: &Kernel, banding: Banding, passing: &[bool]) -> Option<Ruling> {
     let Kernel { body, expr, out } = kernel;
     if !kernel.reads().chain([out]).any(|view| passing[view.buffer]) {
         return None;
@@ -105,7 +106,7 @@ fn choose_cut(kernel: &Kernel, banding: Banding, passing: &[bool]) -> Option<Cut
     let for_work = (banding.pixels as u64 * PIXEL_FLOPS).div_ceil((kernel.flops() / out.dims[axis] as u64).max(1));
     let size = for_pixels(banding.pixels).min(for_pixels(FEWEST_PIXELS).max(for_work as usize));
     // Powers of two make the bands of steps that share a tensor end together.
-    Some(Cut { axis, size: size.max(unit).max(out.dims[axis].div_ceil(MAX_BANDS)).next_power_of_two(), unit })
+    Some(Ruling { axis, size: size.max(unit).max(out.dims[axis].div_ceil(MAX_BANDS)).next_power_of_two(), unit })
 }
 
 fn slice(whole: &Kernel, axis: usize, range: Range<usize>) -> Kernel {
