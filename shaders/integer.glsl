@@ -63,6 +63,13 @@ uvec2 power(bool is_signed, uvec2 base, uvec2 exponent) {
     return result;
 }
 
+uvec2 shift(bool left, bool is_signed, uvec2 a, uvec2 count) {
+    uint fill = !left && is_negative(is_signed, a) ? ~0u : 0u, bits = count.x % 32;
+    if (count.y != 0 || count.x >= 64) return uvec2(fill);
+    if (count.x >= 32) a = left ? uvec2(0, a.x) : uvec2(a.y, fill);
+    return left ? a << bits | uvec2(0, a.x >> 1 >> (31 - bits)) : a >> bits | uvec2(a.y, fill) << 1 << (31 - bits);
+}
+
 #define ENABLED(candidate) ((INTEGER_OPS & (1u << (candidate % 32))) != 0 && op == candidate)
 
 // Any operation whose arguments and result are integers or booleans. The caller wraps the result.
@@ -84,6 +91,7 @@ uvec2 apply_integer(uint op, bool is_signed, uvec2 a, uvec2 b) {
     if (ENABLED(OP_AND)) result = a & b;
     if (ENABLED(OP_OR)) result = a | b;
     if (ENABLED(OP_XOR)) result = a ^ b;
+    if (ENABLED(OP_SHIFT_LEFT) || ENABLED(OP_SHIFT_RIGHT)) result = shift(op == OP_SHIFT_LEFT, is_signed, a, b);
     return result;
 }
 

@@ -33,7 +33,8 @@ vec4 load_x(uint column) {
     return load_floats(ACCESS_OF(SLOT_A), x.address, start + column * x.column_stride, x.column_stride, LANES);
 }
 
-// Some elements in summary. The spread is their sum of exponentials or of squares, relative to the centre.
+// Some elements in summary. The spread is their sum of exponentials or of squares, relative to the centre. For
+// LogSoftmax it lacks the 1 of the largest element, which would swallow the small ones.
 struct Summary {
     vec4 centre;
     float spread, count;
@@ -42,7 +43,7 @@ struct Summary {
 const uint WIDTH = FROM_PARTIALS != 0 ? 1 : LANES;
 
 Summary summary(uint row, uint index) {
-    if (FROM_PARTIALS == 0) return Summary(load_x(index), EXPONENTIATES ? 1 : 0, 1);
+    if (FROM_PARTIALS == 0) return Summary(load_x(index), MODE == NORM_SOFTMAX ? 1 : 0, 1);
     vec2 part = uintBitsToFloat(PairsIn(P.tensors[SLOT_EARLIER].address).at[row * P.parts.value + index]);
     return Summary(part.xxxx, part.y, float(min(P.part_depth, P.depth - index * P.part_depth)));
 }
@@ -69,15 +70,25 @@ void main() {
         centre = combine_team(fold, centre) / (EXPONENTIATES ? 1 : count);
     }
 
-    float spread = 0;
+    float spread = 0, ones = 0;
     for (uint index = first; index < last; index += TEAM * WIDTH) {
         Summary some = summary(item, index);
         UNROLLED(lane, WIDTH) {
             float away = some.centre[lane] - centre;
-            spread += EXPONENTIATES ? some.spread * exponential(away) : some.spread + some.count * away * away;
+            if (MODE == NORM_LOG_SOFTMAX) {
+                bool is_largest = magnitude_bits(away) == 0;
+                ones += float(is_largest);
+                spread += is_largest ? some.spread : (1 + some.spread) * exponential(away);
+            } else {
+                spread += EXPONENTIATES ? some.spread * exponential(away) : some.spread + some.count * away * away;
+            }
         }
     }
     spread = combine_team(FOLD_SUM, spread);
+    if (MODE == NORM_LOG_SOFTMAX) {
+        precise float excess = (combine_team(FOLD_SUM, ones) - 1) + spread;
+        spread = excess;
+    }
 
     if (wanted != item) return;
     if (TO_PARTIALS != 0) {
@@ -86,7 +97,7 @@ void main() {
         return;
     }
     float factor = MODE == NORM_SOFTMAX ? 1 / spread
-        : MODE == NORM_LOG_SOFTMAX ? logarithm(spread) : 1 / sqrt(spread / count + P.epsilon);
+        : MODE == NORM_LOG_SOFTMAX ? logarithm_of_one_plus(spread) : 1 / sqrt(spread / count + P.epsilon);
     for (uint column = begin + member_index() * LANES; column < end; column += TEAM * LANES) {
         precise vec4 away = load_x(column) - centre;
         vec4 result = away;

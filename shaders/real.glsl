@@ -86,6 +86,10 @@ REAL exponential(REAL x) {
     return exp_of_sum(x, REAL(0));
 }
 
+REAL exponential_minus_one(REAL x) {
+    return !is_nan(x) && abs(x) < REAL(0.35) ? exp_series(x) : exponential(x) - 1;
+}
+
 // log x, for x of zero or more, as a short result and what it leaves. The extra bits are for `power`.
 REAL log_in_parts(REAL x, out REAL low) {
     int exponent;
@@ -115,6 +119,17 @@ REAL logarithm(REAL x) {
     return is_nan(x) || x < 0 ? NAN : high + low;
 }
 
+// The second term gives back what rounding the sum lost.
+REAL logarithm_of_one_plus(REAL x) {
+    precise REAL sum = 1 + x, lost = x - (sum - 1);
+    return logarithm(sum) + (sum == 0 || x > REAL(1e30) ? REAL(0) : lost / sum);
+}
+
+REAL logarithm_of_sum(REAL a, REAL b) {
+    REAL rest = logarithm_of_one_plus(exponential(a == b ? REAL(0) : -abs(a - b)));
+    return is_nan(a) || is_nan(b) ? NAN : max(a, b) + rest;
+}
+
 REAL power(REAL base, REAL exponent) {
     bool whole = floor(exponent) == exponent;
     bool odd = whole && 2 * floor(exponent * REAL(0.5)) != exponent;
@@ -134,8 +149,7 @@ REAL power(REAL base, REAL exponent) {
 }
 
 REAL hyperbolic_tangent(REAL x) {
-    REAL twice = 2 * min(abs(x), REAL(20));
-    REAL grown = twice < REAL(0.35) ? exp_series(twice) : exponential(twice) - 1;
+    REAL grown = exponential_minus_one(2 * min(abs(x), REAL(20)));
     return is_nan(x) ? x : negate_if(has_sign(x), min(grown / (grown + 2), REAL(1)));
 }
 
@@ -193,6 +207,16 @@ REAL sine(REAL x, uint turns) {
     return magnitude_bits(x) >= EXPONENT_MASK ? NAN : negate_if((turns & 2) != 0, cosine ? series : angle * series);
 }
 
+// The angle is measured from the nearest of 0, π / 4 and π / 2.
+REAL arc_tangent(REAL x) {
+    REAL size = min(abs(x), REAL(1e30));
+    uint eighths = uint(size > REAL(0.41421356)) + uint(size > REAL(2.41421356));
+    REAL t = eighths == 0 ? size : eighths == 1 ? (size - 1) / (size + 1) : -1 / size, series = 0;
+    const uint terms = TERMS(9, 21);
+    UNROLLED(n, terms) series = 1 / REAL(2 * (terms - n) - 1) - series * (t * t);
+    return is_nan(x) ? x : negate_if(has_sign(x), REAL(eighths) * REAL(0.78539816339744831lf) + t * series);
+}
+
 // As C's `fmod`. Each subtraction is exact and clears at least one bit.
 REAL remainder(REAL dividend, REAL divisor) {
     if (magnitude_bits(dividend) >= EXPONENT_MASK || is_nan(divisor) || divisor == 0) return NAN;
@@ -225,7 +249,11 @@ REAL apply_real(uint op, REAL a, REAL b) {
     if (ENABLED(OP_MAX) || ENABLED(OP_MIN)) result = extreme(op == OP_MAX, a, b);
     if (ENABLED(OP_SQRT)) result = a < 0 ? NAN : sqrt(a);
     if (ENABLED(OP_EXP)) result = exponential(a);
+    if (ENABLED(OP_EXPM1)) result = exponential_minus_one(a);
     if (ENABLED(OP_LOG)) result = logarithm(a);
+    if (ENABLED(OP_LOG1P)) result = logarithm_of_one_plus(a);
+    if (ENABLED(OP_LOG_ADD_EXP)) result = logarithm_of_sum(a, b);
+    if (ENABLED(OP_ATAN)) result = arc_tangent(a);
     if (ENABLED(OP_TANH)) result = hyperbolic_tangent(a);
     if (ENABLED(OP_SIGMOID)) result = sigmoid(a);
     if (ENABLED(OP_ERF)) result = error_function(a);

@@ -3,7 +3,7 @@
 // Reduce: a team folds one part of one output's elements, by the Fold in MODE.
 //
 // A, of type TYPE, has the reduced axes as its inner ones. A long reduction takes several passes, which hand over
-// `[item, part]` arrays of partial results.
+// `[item, part]` arrays of partial results. For FOLD_DOT each element is first multiplied by that of B.
 
 #include "expr.glsl"
 
@@ -18,21 +18,21 @@ const uint WIDTH = ACCESS_OF(SLOT_A) == ACCESS_VECTOR ? 4 : 1;
 #define SHARE uvec3
 
 uvec3 combine(uint fold, uvec3 a, uvec3 b) {
-    if (MODE >= FOLD_MAX) {
+    if (fold >= FOLD_MAX) {
         uint order = compare(WIDE, a.xy, b.xy);
         bool tied = order == EQUAL || order == (FIRST_IS_NAN | SECOND_IS_NAN);
         return (tied ? !FINDS_INDEX || a.z < b.z : order == FIRST_IS_NAN || order == (PREFERS_LESS ? LESS : GREATER))
             ? a : b;
     }
-    if (IS_INTEGER(WIDE)) return uvec3(MODE == FOLD_PRODUCT ? multiply(a.xy, b.xy) : add(a.xy, b.xy), 0);
+    if (IS_INTEGER(WIDE)) return uvec3(fold == FOLD_PRODUCT ? multiply(a.xy, b.xy) : add(a.xy, b.xy), 0);
 #ifdef FLOAT64
     if (WIDE == F64) {
         double x = packDouble2x32(a.xy), y = packDouble2x32(b.xy);
-        return uvec3(unpackDouble2x32(MODE == FOLD_PRODUCT ? x * y : x + y), 0);
+        return uvec3(unpackDouble2x32(fold == FOLD_PRODUCT ? x * y : x + y), 0);
     }
 #endif
     float x = uintBitsToFloat(a.x), y = uintBitsToFloat(b.x);
-    return uvec3(floatBitsToUint(MODE == FOLD_PRODUCT ? x * y : x + y), 0, 0);
+    return uvec3(floatBitsToUint(fold == FOLD_PRODUCT ? x * y : x + y), 0, 0);
 }
 
 #ifdef SUBGROUPS
@@ -86,6 +86,10 @@ void main() {
         } else {
             uvec2 value = load(TYPE, address, start + inner_offset(index));
             if (WIDE != TYPE) value = from_float(F32, to_float(TYPE, value));
+            if (MODE == FOLD_DOT) {
+                uint at = position(SLOT_B, row, column) + index * P.tensors[SLOT_B].depth_stride;
+                value = combine(FOLD_PRODUCT, uvec3(value, 0), uvec3(load(TYPE, P.tensors[SLOT_B].address, at), 0)).xy;
+            }
             total = combine(MODE, total, uvec3(value, flip(index)));
         }
     }

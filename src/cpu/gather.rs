@@ -2,11 +2,12 @@
 
 use super::copy::copy_tiled;
 use super::elementwise::Interpreter;
+use super::elementwise::combine::Indices;
 use super::grid::{Grid, Strip};
 use super::map::{Blocks, coalesce_kernel};
 use super::simd::Isa;
 use super::step::{Context, Scratch, Step, TASK_ELEMENTS};
-use crate::kernel::reference::{bad_index, resolve_index};
+use crate::kernel::reference::bad_index;
 use crate::kernel::{Kernel, View};
 use crate::tensor::{DType, Dims};
 
@@ -18,6 +19,8 @@ pub struct Gather<S> {
     axis_stride_bytes: isize,
     indices: Grid,
     epilogue: Interpreter,
+    /// Whether what is picked goes straight to the output.
+    direct: bool,
     blocks: Blocks,
 }
 
@@ -34,6 +37,8 @@ impl<S: Isa> Gather<S> {
             axis_len: data.dims[axis],
             axis_stride_bytes: data.strides[axis] * data.dtype.size() as isize,
             indices: Grid::new(&indices),
+            // A boolean may come in as any byte, and goes out as 0 or 1.
+            direct: kernel.expr.is_identity() && data.dtype != DType::Bool,
             blocks: Blocks::new(&epilogue.out, TASK_ELEMENTS, TASK_ELEMENTS),
             epilogue,
         }
@@ -42,6 +47,37 @@ impl<S: Isa> Gather<S> {
     fn picked_bytes(&self) -> usize {
         self.blocks.rows.size * self.blocks.columns.size * self.data.dtype.size()
     }
+
+    /// Picks `len` elements. The rows of `data` are what the indices choose among.
+    #[inline(always)]
+    unsafe fn pick(to: Strip, data: Strip, indices: Indices, len: usize, size: usize) -> Result<(), i64> {
+        // SAFETY: the caller's strips have `len` columns, and each index is checked before it is followed.
+        unsafe {
+            if indices.strip.column_stride == 0 {
+                let from = data.from(indices.get(0)?, 0);
+                match [to.column_stride, from.column_stride] == [size as isize; 2] {
+                    true => to.start.copy_from_nonoverlapping(from.start, len * size),
+                    false => copy_tiled(to, from, [1, len], size),
+                }
+                return Ok(());
+            }
+            match size {
+                1 => pick_each::<u8>(to, data, indices, len),
+                2 => pick_each::<u16>(to, data, indices, len),
+                4 => pick_each::<u32>(to, data, indices, len),
+                _ => pick_each::<u64>(to, data, indices, len),
+            }
+        }
+    }
+}
+
+#[inline(never)]
+unsafe fn pick_each<T>(to: Strip, data: Strip, indices: Indices, len: usize) -> Result<(), i64> {
+    for column in 0..len {
+        // SAFETY: as for `pick`.
+        unsafe { to.at::<T>(0, column).write_unaligned(data.at::<T>(indices.get(column)?, column).read_unaligned()) };
+    }
+    Ok(())
 }
 
 impl<S: Isa> Step for Gather<S> {
@@ -61,32 +97,19 @@ impl<S: Isa> Step for Gather<S> {
         let (block, size) = (self.blocks.block(task), self.data.dtype.size());
         let columns = block.columns.len();
         let picked = Strip::dense(scratch.take::<u8>(self.picked_bytes()), size, columns);
-        let shared = if self.indices.column_stride == 0 { columns } else { 1 };
         for (line, row) in block.rows.clone().enumerate() {
-            let [data, indices] = [&self.data, &self.indices].map(|grid| grid.strip(context, row, block.columns.start));
-            for column in (0..columns).step_by(shared) {
-                // SAFETY: the position lies in this task's block, and the index is checked before it is followed.
-                unsafe {
-                    let index = match self.indices.dtype {
-                        DType::I32 => indices.at::<i32>(0, column).read_unaligned().into(),
-                        _ => indices.at::<i64>(0, column).read_unaligned(),
-                    };
-                    let Some(chosen) = resolve_index(index, self.axis_len) else {
-                        return context.fail(bad_index(index, self.axis_len));
-                    };
-                    let start = data.at::<u8>(0, column).wrapping_offset(chosen as isize * self.axis_stride_bytes);
-                    let to = picked.from(line, column);
-                    match shared {
-                        1 if size == 4 => to.start.copy_from_nonoverlapping(start, 4),
-                        _ if shared == 1 || self.data.has_unit_stride() => {
-                            to.start.copy_from_nonoverlapping(start, shared * size)
-                        }
-                        _ => copy_tiled(to, Strip { start, ..data }, [1, shared], size),
-                    }
-                }
+            let at = |grid: &Grid| grid.strip(context, row, block.columns.start);
+            let to = if self.direct { at(&self.epilogue.out) } else { picked.from(line, 0) };
+            let data = Strip { row_stride: self.axis_stride_bytes, ..at(&self.data) };
+            let indices = Indices { strip: at(&self.indices), dtype: self.indices.dtype, axis_len: self.axis_len };
+            // SAFETY: the row lies in this task's block.
+            if let Err(index) = unsafe { Self::pick(to, data, indices, columns, size) } {
+                return context.fail(bad_index(index, self.axis_len));
             }
         }
-        // SAFETY: the block is complete.
-        unsafe { self.epilogue.run(self.isa, context, &block, Some(picked), scratch) };
+        if !self.direct {
+            // SAFETY: the block is complete.
+            unsafe { self.epilogue.run(self.isa, context, &block, Some(picked), scratch) };
+        }
     }
 }

@@ -93,7 +93,10 @@ impl<S: Isa> Normalize<S> {
                     )
                     .largest();
                     if self.op == NormalizeOp::LogSoftmax {
-                        let logarithm = sum!(|x, _, _| (x - top).exp_of_negative()).ln();
+                        // The weights of 1 are summed apart, or they would swallow the small ones.
+                        let small = sum!(|x, _, _| (x - top).if_equal(zero, zero, (x - top).exp_of_negative()));
+                        let ones = sum!(|x, _, _| (x - top).if_equal(zero, zero.filled(1.0), zero));
+                        let logarithm = (ones - 1.0 + small).ln_1p();
                         write_from!(source, |x| x - top - logarithm);
                     } else {
                         let total = sum!(|x, at, count| {

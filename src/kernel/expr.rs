@@ -83,7 +83,11 @@ impl Expr {
         self.push(Instruction { op: Op::Cast, dtype, args: [value, 0, 0], immediate: 0 })
     }
 
-    /// Any operation but the four above.
+    pub fn entropy(&mut self) -> Reg {
+        self.push(Instruction { op: Op::Entropy, dtype: DType::U64, args: [0; 3], immediate: 0 })
+    }
+
+    /// Any operation but the five above.
     pub fn apply<const N: usize>(&mut self, op: Op, args: [Reg; N]) -> Reg {
         debug_assert_eq!(op.arity(), N);
         let compares = matches!(op, Op::Equal | Op::Less | Op::LessEqual);
@@ -97,6 +101,29 @@ impl Expr {
     pub fn apply_constant(&mut self, op: Op, value: Reg, constant: f64) -> Reg {
         let constant = self.constant(self.dtype(value), constant);
         self.apply(op, [value, constant])
+    }
+
+    /// Each `(op, constant)` in turn.
+    pub fn apply_constants<const N: usize>(&mut self, value: Reg, steps: [(Op, f64); N]) -> Reg {
+        steps.into_iter().fold(value, |value, (op, constant)| self.apply_constant(op, value, constant))
+    }
+
+    /// `then` where `a < b`, else `otherwise`.
+    pub fn if_less(&mut self, [a, b]: [Reg; 2], then: Reg, otherwise: Reg) -> Reg {
+        let less = self.apply(Op::Less, [a, b]);
+        self.apply(Op::Select, [less, then, otherwise])
+    }
+
+    pub fn if_negative(&mut self, value: Reg, then: Reg, otherwise: Reg) -> Reg {
+        let zero = self.constant(self.dtype(value), 0.0);
+        self.if_less([value, zero], then, otherwise)
+    }
+
+    /// `index` as an i64, counted from the end of `len` if it is negative.
+    pub fn resolve_index(&mut self, index: Reg, len: usize) -> Reg {
+        let index = self.cast(index, DType::I64);
+        let from_end = self.apply_constant(Op::Add, index, len as f64);
+        self.if_negative(index, from_end, index)
     }
 
     pub fn instruction(&self, reg: Reg) -> &Instruction {

@@ -75,13 +75,13 @@ impl Interpreter {
 
     #[inline(always)]
     unsafe fn fill_constants(&self, registers: *mut Register, len: usize) {
-        for (index, instruction) in self.code.iter().enumerate().filter(|(_, instruction)| instruction.op == Op::Const)
-        {
-            let bits = lanes::encode(Number::from_bits(instruction.dtype, instruction.immediate), instruction.dtype);
-            let (pattern, words) = match Lane::of(instruction.dtype) {
-                Lane::F32 => (bits << 32 | bits, len.div_ceil(2)),
-                _ => (bits, len),
+        for (index, &Instruction { op, dtype, immediate, .. }) in self.code.iter().enumerate() {
+            let pattern = match op {
+                Op::Const => lanes::pattern(Number::from_bits(dtype, immediate), dtype),
+                Op::Entropy => fastrand::u64(..),
+                _ => continue,
             };
+            let words = (len * Lane::of(dtype).size()).div_ceil(8);
             // SAFETY: each instruction has a register.
             unsafe { (&mut *registers.add(index))[..words].fill(pattern) };
         }
@@ -122,7 +122,7 @@ impl Interpreter {
                 let register = Strip::dense(own, Lane::of(dtype).size(), columns);
                 values[index] = own;
                 match instruction.op {
-                    Op::Const => {}
+                    Op::Const | Op::Entropy => {}
                     Op::Body => {
                         let body = body.expect("only a Map has no body");
                         match as_register(body, dtype, rows) {
@@ -149,7 +149,12 @@ impl Interpreter {
                         let [a, b, c] = instruction.args.map(usize::from);
                         let argument_types = [self.code[a].dtype, self.code[b].dtype, self.code[c].dtype];
                         let arguments = [values[a].cast_const(), values[b], values[c]];
-                        Operation { instruction, argument_types, arguments, result, len }.run(isa);
+                        let operation = Operation { instruction, argument_types, arguments, result, len };
+                        operation.run(isa);
+                        // Storing rounds the last result.
+                        if index != last && !lanes::is_native(dtype) {
+                            operation.round(isa);
+                        }
                         values[index] = result;
                     }
                 }
@@ -162,7 +167,9 @@ impl Interpreter {
                     #[inline(always)]
                     |strip, rows| match self.out.dtype {
                         DType::F32 => lanes::copy_f32(isa, strip, result.from(rows.start, 0), [rows.len(), columns]),
-                        dtype => lanes::store(strip, result.from(rows.start, 0), dtype, [rows.len(), columns]),
+                        dtype => {
+                            lanes::store_vectors(isa, strip, result.from(rows.start, 0), dtype, [rows.len(), columns])
+                        }
                     },
                 );
             }
@@ -174,6 +181,10 @@ impl Interpreter {
 unsafe fn load<S: Isa>(isa: S, to: Strip, from: Strip, dtype: DType, size: [usize; 2]) {
     // SAFETY: passed on.
     unsafe {
-        if dtype == DType::F32 { lanes::copy_f32(isa, to, from, size) } else { lanes::load(to, from, dtype, size) }
+        if dtype == DType::F32 {
+            lanes::copy_f32(isa, to, from, size)
+        } else {
+            lanes::load_vectors(isa, to, from, dtype, size)
+        }
     }
 }

@@ -1,9 +1,11 @@
-//! How the interpreter holds values: each element type widened to one of three kinds of lane.
+//! How the interpreter holds values: each element type widened to one of five kinds of lane.
 
-use half::{bf16, f16};
+use half::bf16;
 
-use crate::cpu::grid::Strip;
+use super::half::{f16_to_f32, f32_to_f16};
+use crate::cpu::grid::{Block, Grid, Strip};
 use crate::cpu::simd::{Isa, Pack, Vector};
+use crate::cpu::step::Context;
 use crate::tensor::{DType, Number};
 
 /// Booleans are the floats 0 and 1, so that masks stay in vectors. Integers are sign- or zero-extended.
@@ -11,7 +13,9 @@ use crate::tensor::{DType, Number};
 pub enum Lane {
     F32,
     F64,
+    I32,
     I64,
+    U64,
 }
 
 impl Lane {
@@ -20,15 +24,91 @@ impl Lane {
         match dtype {
             DType::Bool | DType::F16 | DType::BF16 | DType::F32 => Self::F32,
             DType::F64 => Self::F64,
-            _ => Self::I64,
+            DType::U32 | DType::I64 => Self::I64,
+            DType::U64 => Self::U64,
+            _ => Self::I32,
         }
     }
 
     #[inline(always)]
     pub fn size(self) -> usize {
-        if self == Self::F32 { 4 } else { 8 }
+        if matches!(self, Self::F32 | Self::I32) { 4 } else { 8 }
+    }
+
+    #[inline(always)]
+    pub fn is_float(self) -> bool {
+        matches!(self, Self::F32 | Self::F64)
     }
 }
+
+/// `with_lane!(lane, T => code)` evaluates `code` with `T` as the lane's type. `T: float` and `T: integer` narrow it.
+macro_rules! with_lane {
+    ($lane:expr, $T:ident => $code:expr) => {
+        with_lane!($lane, $T [F32 f32, F64 f64, I32 i32, I64 i64, U64 u64] => $code)
+    };
+    ($lane:expr, $T:ident: float => $code:expr) => {
+        with_lane!($lane, $T [F32 f32, F64 f64] => $code)
+    };
+    ($lane:expr, $T:ident: integer => $code:expr) => {
+        with_lane!($lane, $T [I32 i32, I64 i64, U64 u64] => $code)
+    };
+    ($lane:expr, $T:ident [$($variant:ident $type:ty),+] => $code:expr) => {
+        match $lane {
+            $(Lane::$variant => {
+                type $T = $type;
+                $code
+            })+
+            #[allow(unreachable_patterns, reason = "some uses list every lane")]
+            _ => unreachable!("the operation does not take this type"),
+        }
+    };
+}
+pub(crate) use with_lane;
+
+/// The type of a lane, with the arithmetic of [`Op`](crate::kernel::Op) in a form that compiles to vectors.
+pub trait Scalar: Copy + Default + PartialOrd + Send + Sync + 'static {
+    fn plus(self, other: Self) -> Self;
+    fn minus(self, other: Self) -> Self;
+    fn times(self, other: Self) -> Self;
+
+    #[inline(always)]
+    fn is_unordered(self) -> bool {
+        self.partial_cmp(&self).is_none()
+    }
+
+    #[inline(always)]
+    fn larger(self, other: Self) -> Self {
+        if (other > self) | other.is_unordered() { other } else { self }
+    }
+
+    #[inline(always)]
+    fn smaller(self, other: Self) -> Self {
+        if (other < self) | other.is_unordered() { other } else { self }
+    }
+}
+
+macro_rules! scalars {
+    ($($type:ty),+: $add:path, $sub:path, $mul:path) => {$(
+        impl Scalar for $type {
+            #[inline(always)]
+            fn plus(self, other: Self) -> Self {
+                $add(self, other)
+            }
+
+            #[inline(always)]
+            fn minus(self, other: Self) -> Self {
+                $sub(self, other)
+            }
+
+            #[inline(always)]
+            fn times(self, other: Self) -> Self {
+                $mul(self, other)
+            }
+        }
+    )+};
+}
+scalars!(f32, f64: std::ops::Add::add, std::ops::Sub::sub, std::ops::Mul::mul);
+scalars!(i32, i64, u64: Self::wrapping_add, Self::wrapping_sub, Self::wrapping_mul);
 
 /// Whether elements in memory are lanes already.
 #[inline(always)]
@@ -36,27 +116,26 @@ pub fn is_native(dtype: DType) -> bool {
     dtype.size() == Lane::of(dtype).size()
 }
 
-/// # Safety
-/// Lane `index` can be read.
+/// Eight bytes of lanes that each hold `value` converted to `dtype`.
 #[inline(always)]
-pub unsafe fn get(lanes: *const u8, dtype: DType, index: usize) -> Number {
-    // SAFETY: promised by the caller.
-    unsafe {
-        match (Lane::of(dtype), dtype) {
-            (_, DType::Bool) => Number::Int((lanes.cast::<f32>().add(index).read_unaligned() != 0.0).into()),
-            (Lane::F32, _) => Number::Float(lanes.cast::<f32>().add(index).read_unaligned().into()),
-            _ => Number::from_bits(dtype, lanes.cast::<u64>().add(index).read_unaligned()),
-        }
-    }
-}
-
-/// The lane that holds `value` converted to `dtype`, in the low bits.
-#[inline(always)]
-pub fn encode(value: Number, dtype: DType) -> u64 {
-    match (Lane::of(dtype), value.cast(dtype)) {
+pub fn pattern(value: Number, dtype: DType) -> u64 {
+    let bits = match (Lane::of(dtype), value.cast(dtype)) {
         (Lane::F32, value) => (value.to_f64() as f32).to_bits().into(),
         (_, Number::Float(value)) => value.to_bits(),
         (_, Number::Int(value)) => value as u64,
+    };
+    if Lane::of(dtype).size() == 4 { bits << 32 | u64::from(bits as u32) } else { bits }
+}
+
+/// As `convert`, where the columns of both strips are adjacent.
+#[inline(always)]
+unsafe fn convert_rows<A, B>(to: Strip, from: Strip, [rows, columns]: [usize; 2], change: impl Fn(A) -> B) {
+    for row in 0..rows {
+        let (to, from) = (to.at::<B>(row, 0), from.at::<A>(row, 0));
+        for column in 0..columns {
+            // SAFETY: promised by the caller.
+            unsafe { to.add(column).write_unaligned(change(from.add(column).read_unaligned())) };
+        }
     }
 }
 
@@ -69,10 +148,8 @@ pub unsafe fn convert<A, B>(to: Strip, from: Strip, [rows, columns]: [usize; 2],
     // SAFETY: promised by the caller.
     let one = |to: *mut B, from: *mut A| unsafe { to.write_unaligned(change(from.read_unaligned())) };
     if (to.column_stride, from.column_stride) == (size_of::<B>() as isize, size_of::<A>() as isize) {
-        for row in 0..rows {
-            let (to, from) = (to.at::<B>(row, 0), from.at::<A>(row, 0));
-            (0..columns).for_each(|column| one(to.wrapping_add(column), from.wrapping_add(column)));
-        }
+        // SAFETY: as above.
+        unsafe { convert_rows(to, from, [rows, columns], &change) };
     } else if rows > columns {
         (0..columns).for_each(|column| (0..rows).for_each(|row| one(to.at(row, column), from.at(row, column))));
     } else {
@@ -113,6 +190,40 @@ pub unsafe fn copy_f32<S: Isa>(isa: S, to: Strip, from: Strip, [rows, columns]: 
     }
 }
 
+/// Calls `$convert` with the function that widens an element of `$dtype` to its lane.
+macro_rules! widen {
+    ($dtype:expr, $convert:ident($($argument:expr),+)) => {
+        match $dtype {
+            DType::Bool => $convert($($argument,)+ |x: u8| f32::from(x != 0)),
+            DType::F16 => $convert($($argument,)+ f16_to_f32),
+            DType::BF16 => $convert($($argument,)+ |x: u16| u32::from(x) << 16),
+            DType::U8 => $convert::<u8, i32>($($argument,)+ i32::from),
+            DType::I8 => $convert::<i8, i32>($($argument,)+ i32::from),
+            DType::U16 => $convert::<u16, i32>($($argument,)+ i32::from),
+            DType::I16 => $convert::<i16, i32>($($argument,)+ i32::from),
+            DType::U32 => $convert::<u32, i64>($($argument,)+ i64::from),
+            DType::F32 | DType::I32 => $convert($($argument,)+ |x: u32| x),
+            DType::U64 | DType::I64 | DType::F64 => $convert($($argument,)+ |x: u64| x),
+        }
+    };
+}
+
+/// The same with the function that narrows a lane.
+macro_rules! narrow {
+    ($dtype:expr, $convert:ident($($argument:expr),+)) => {
+        match $dtype {
+            DType::Bool => $convert($($argument,)+ |x: f32| u8::from(x != 0.0)),
+            DType::F16 => $convert($($argument,)+ f32_to_f16),
+            DType::BF16 => $convert($($argument,)+ bf16::from_f32),
+            DType::U8 | DType::I8 => $convert($($argument,)+ |x: i32| x as u8),
+            DType::U16 | DType::I16 => $convert($($argument,)+ |x: i32| x as u16),
+            DType::U32 => $convert($($argument,)+ |x: i64| x as u32),
+            DType::F32 | DType::I32 => $convert($($argument,)+ |x: u32| x),
+            DType::U64 | DType::I64 | DType::F64 => $convert($($argument,)+ |x: u64| x),
+        }
+    };
+}
+
 /// Widens elements to lanes.
 ///
 /// # Safety
@@ -120,21 +231,7 @@ pub unsafe fn copy_f32<S: Isa>(isa: S, to: Strip, from: Strip, [rows, columns]: 
 #[inline(never)]
 pub unsafe fn load(to: Strip, from: Strip, dtype: DType, size: [usize; 2]) {
     // SAFETY: passed on.
-    unsafe {
-        match dtype {
-            DType::Bool => convert(to, from, size, |x: u8| f32::from(x != 0)),
-            DType::F16 => convert(to, from, size, f16::to_f32_const),
-            DType::BF16 => convert(to, from, size, bf16::to_f32),
-            DType::F32 => convert(to, from, size, |x: u32| x),
-            DType::U8 => convert::<u8, i64>(to, from, size, i64::from),
-            DType::I8 => convert::<i8, i64>(to, from, size, i64::from),
-            DType::U16 => convert::<u16, i64>(to, from, size, i64::from),
-            DType::I16 => convert::<i16, i64>(to, from, size, i64::from),
-            DType::U32 => convert::<u32, i64>(to, from, size, i64::from),
-            DType::I32 => convert::<i32, i64>(to, from, size, i64::from),
-            DType::U64 | DType::I64 | DType::F64 => convert(to, from, size, |x: u64| x),
-        }
-    }
+    unsafe { widen!(dtype, convert(to, from, size)) }
 }
 
 /// Narrows lanes to elements.
@@ -144,15 +241,87 @@ pub unsafe fn load(to: Strip, from: Strip, dtype: DType, size: [usize; 2]) {
 #[inline(never)]
 pub unsafe fn store(to: Strip, from: Strip, dtype: DType, size: [usize; 2]) {
     // SAFETY: passed on.
+    unsafe { narrow!(dtype, convert(to, from, size)) }
+}
+
+/// As `load` into adjacent lanes, with the instruction set's vectors where the elements are adjacent or the same.
+///
+/// # Safety
+/// As for `convert`.
+#[inline(never)]
+pub unsafe fn load_vectors<S: Isa>(isa: S, to: Strip, from: Strip, dtype: DType, [rows, columns]: [usize; 2]) {
+    isa.enter(
+        #[inline(always)]
+        // SAFETY: passed on.
+        || unsafe {
+            if columns < 4 || ![0, dtype.size() as isize].contains(&from.column_stride) {
+                return load(to, from, dtype, [rows, columns]);
+            }
+            if from.column_stride != 0 {
+                return widen!(dtype, convert_rows(to, from, [rows, columns]));
+            }
+            load(to, from, dtype, [rows, 1]);
+            for row in 0..rows {
+                match Lane::of(dtype).size() {
+                    4 => repeat_first::<u32>(to.at(row, 0), columns),
+                    _ => repeat_first::<u64>(to.at(row, 0), columns),
+                }
+            }
+        },
+    );
+}
+
+/// Loads a block of `grid` into adjacent lanes.
+///
+/// # Safety
+/// The block lies in the grid, and `to` holds it.
+#[inline(never)]
+pub unsafe fn load_block<S: Isa>(isa: S, to: Strip, grid: &Grid, context: &Context, block: &Block) {
+    grid.for_each_strip(context, block, |strip, rows| {
+        // SAFETY: passed on.
+        unsafe { load_vectors(isa, to.from(rows.start, 0), strip, grid.dtype, [rows.len(), block.columns.len()]) }
+    });
+}
+
+/// The first `len` elements of `row` as adjacent lanes: where they are if they can be, and else in `buffer`.
+///
+/// # Safety
+/// Both hold that many.
+#[inline(always)]
+pub unsafe fn adjacent<S: Isa>(isa: S, row: Strip, dtype: DType, len: usize, buffer: *mut u8) -> *const u8 {
+    if is_native(dtype) && row.column_stride == dtype.size() as isize {
+        return row.start;
+    }
+    // SAFETY: passed on.
+    unsafe { load_vectors(isa, Strip::dense(buffer, Lane::of(dtype).size(), 0), row, dtype, [1, len]) };
+    buffer
+}
+
+#[inline(always)]
+unsafe fn repeat_first<T: Copy>(row: *mut T, len: usize) {
+    // SAFETY: the caller has `len` lanes there.
     unsafe {
-        match dtype {
-            DType::Bool => convert(to, from, size, |x: f32| u8::from(x != 0.0)),
-            DType::F16 => convert(to, from, size, f16::from_f32_const),
-            DType::BF16 => convert(to, from, size, bf16::from_f32),
-            DType::U8 | DType::I8 => convert(to, from, size, |x: i64| x as u8),
-            DType::U16 | DType::I16 => convert(to, from, size, |x: i64| x as u16),
-            DType::U32 | DType::I32 => convert(to, from, size, |x: i64| x as u32),
-            DType::F32 | DType::U64 | DType::I64 | DType::F64 => load(to, from, dtype, size),
+        let first = row.read_unaligned();
+        for index in 0..len {
+            row.add(index).write_unaligned(first);
         }
     }
+}
+
+/// As `store` from adjacent lanes, with the instruction set's vectors where the elements are adjacent.
+///
+/// # Safety
+/// As for `convert`.
+#[inline(never)]
+pub unsafe fn store_vectors<S: Isa>(isa: S, to: Strip, from: Strip, dtype: DType, size: [usize; 2]) {
+    isa.enter(
+        #[inline(always)]
+        // SAFETY: passed on.
+        || unsafe {
+            match size[1] >= 4 && to.column_stride == dtype.size() as isize {
+                true => narrow!(dtype, convert_rows(to, from, size)),
+                false => store(to, from, dtype, size),
+            }
+        },
+    );
 }

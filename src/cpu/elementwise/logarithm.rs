@@ -22,6 +22,14 @@ pub fn ln(x: f32) -> f32 {
     if (x > 0.0) & (x < f32::INFINITY) { value } else { special }
 }
 
+/// ln(1 + x). The second term gives back what rounding the sum lost.
+#[inline(always)]
+pub fn ln_1p(x: f32) -> f32 {
+    let sum = 1.0 + x;
+    let lost = (x - (sum - 1.0)) / sum;
+    ln(sum) + if lost.is_nan() { 0.0 } else { lost }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -1,10 +1,13 @@
 //! Expressions on the CPU: interpreted over blocks, or for their simplest steps applied in registers.
 
+pub mod combine;
 mod epilogue;
+pub mod half;
 mod interpreter;
 pub mod lanes;
 mod logarithm;
 mod operations;
+mod widened;
 
 pub(crate) use epilogue::for_tile;
 pub use epilogue::{Epilogue, Finish, Place, Position, Tile};

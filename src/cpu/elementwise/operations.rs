@@ -1,9 +1,11 @@
 //! One operation over a run of lanes.
 
-use half::{bf16, f16};
+use half::bf16;
 
-use super::lanes::{self, Lane};
-use super::logarithm::ln;
+use super::half::round_to_f16;
+use super::lanes::{Lane, Scalar, with_lane};
+use super::logarithm::{ln, ln_1p};
+use super::widened::{SINE_LIMIT, is_usual_power, power, sine};
 use crate::cpu::simd::{Isa, Pack, Vector};
 use crate::kernel::reference::arithmetic;
 use crate::kernel::{Instruction, Op};
@@ -30,45 +32,43 @@ macro_rules! each {
     }};
 }
 
-/// The low 16 bits of `x as i64`, in a form that compilers turn into vectors.
-#[inline(always)]
-fn low_bits(x: f32) -> i32 {
-    // From 2⁴⁰ up these bits are zero, until the cast saturates.
-    let whole = if x.abs() < (1u64 << 40) as f32 { x.trunc() } else { 0.0 };
-    // SAFETY: the remainder is a whole number below 65,536 in size.
-    let low = unsafe { (whole - (whole / 65536.0).trunc() * 65536.0).to_int_unchecked() };
-    if x >= i64::MAX as f32 { -1 } else { low }
+/// Two arguments of one type.
+struct Pairs<A>(*const A, *const A);
+
+impl<A> Pairs<A> {
+    #[inline(always)]
+    unsafe fn at(&self, index: usize) -> (A, A) {
+        // SAFETY: the callers stay within the operation's `len`.
+        unsafe { (self.0.add(index).read_unaligned(), self.1.add(index).read_unaligned()) }
+    }
 }
 
 impl Operation {
+    /// The result is left as wide as its lanes.
+    ///
     /// # Safety
     /// The pointers are as the struct says.
     #[inline(always)]
     pub unsafe fn run<S: Isa>(self, isa: S) {
         let Instruction { op, dtype, .. } = self.instruction;
         let (no, yes) = (Vector::splat(isa, 0.0), Vector::splat(isa, 1.0));
-        let from = self.argument_types[op.arity() - 1];
         // SAFETY: every loop stays within `len` rounded up.
         unsafe {
             match op {
-                Op::Cast if dtype == DType::F32 && Lane::of(from) == Lane::I64 && from != DType::U64 => {
-                    self.each_lane(|x: i64, _| x as f32);
-                }
-                Op::Cast if matches!(dtype, DType::U8 | DType::U16) && Lane::of(from) == Lane::F32 => {
-                    let mask = (1 << (8 * dtype.size())) - 1;
-                    return self.each_lane(|x: f32, _| i64::from(low_bits(x) & mask));
-                }
-                _ if Lane::of(dtype) != Lane::F32 || Lane::of(from) != Lane::F32 => return self.run_wide(),
+                _ if Lane::of(dtype) != Lane::F32 || self.argument_lane() != Lane::F32 => self.run_other_lanes(isa),
                 Op::Cast if dtype == DType::Bool => each!(isa, self, |a| a.if_equal(no, no, yes)),
                 Op::Cast => each!(isa, self, |a| a),
                 Op::Neg => each!(isa, self, |a| a.negate()),
                 Op::Abs => each!(isa, self, |a| a.abs()),
                 Op::Not => each!(isa, self, |a| yes - a),
                 Op::Exp => each!(isa, self, |a| a.exp()),
+                Op::Expm1 => each!(isa, self, |a| a.exp_m1()),
                 Op::Tanh => each!(isa, self, |a| a.tanh()),
                 Op::Sigmoid => each!(isa, self, |a| a.sigmoid()),
                 Op::Erf => each!(isa, self, |a| a.erf()),
                 Op::Gelu => each!(isa, self, |a| a.gelu()),
+                Op::Atan => each!(isa, self, |a| a.atan()),
+                Op::LogAddExp => each!(isa, self, |a, b| a.log_add_exp(b)),
                 Op::Add => each!(isa, self, |a, b| a + b),
                 Op::Sub => each!(isa, self, |a, b| a - b),
                 Op::Mul | Op::And => each!(isa, self, |a, b| a * b),
@@ -84,69 +84,248 @@ impl Operation {
                 Op::Floor => self.each_lane(|a: f32, _| a.floor()),
                 Op::Ceil => self.each_lane(|a: f32, _| a.ceil()),
                 Op::Round => self.each_lane(|a: f32, _| a.round_ties_even()),
-                Op::Log => self.each_lane(|a: f32, _| ln(a)),
-                Op::Sin => self.each_lane(|a: f32, _| a.sin()),
-                Op::Cos => self.each_lane(|a: f32, _| a.cos()),
+                Op::Log => self.each_lane(
+                    #[inline(always)]
+                    |a: f32, _| ln(a),
+                ),
+                Op::Log1p => self.each_lane(
+                    #[inline(always)]
+                    |a: f32, _| ln_1p(a),
+                ),
+                Op::Sin | Op::Cos => {
+                    let phase = if op == Op::Cos { 0.5 } else { 0.0 };
+                    self.each_lane(
+                        #[inline(always)]
+                        |a: f32, _| sine(a, phase),
+                    );
+                    self.redo(|a: f32, _| a.abs() > SINE_LIMIT, |a, _| arithmetic::float(op, a.into(), 0.0) as f32);
+                }
+                Op::Pow => {
+                    self.each_lane(
+                        #[inline(always)]
+                        |a, b| power(a, b),
+                    );
+                    self.redo(
+                        #[inline(always)]
+                        |a, b| !is_usual_power(a, b),
+                        f32::powf,
+                    );
+                }
                 Op::Rem => self.each_lane(|a: f32, b| a % b),
-                Op::Pow => self.each_lane(f32::powf),
-                Op::Body | Op::Load | Op::Const => unreachable!("{op:?} has no arguments"),
-            }
-            if dtype.size() == 2 {
-                self.round_to_half();
+                Op::Dequantize => self.dequantize(),
+                _ => unreachable!("{op:?} does not take floats"),
             }
         }
     }
 
-    /// The second argument of a unary operation is the first again.
+    /// Rounds or wraps the result to a type that is narrower than its lanes.
+    ///
+    /// # Safety
+    /// As for `run`.
+    #[inline(never)]
+    pub unsafe fn round<S: Isa>(self, isa: S) {
+        let (in_place, dtype) = (Self { arguments: [self.result; 3], ..self }, self.instruction.dtype);
+        isa.enter(
+            #[inline(always)]
+            // SAFETY: passed on.
+            || unsafe {
+                match dtype {
+                    _ if dtype == DType::Bool || self.instruction.op == Op::Quantize => {}
+                    DType::F16 => in_place.each_lane(
+                        #[inline(always)]
+                        |x, _| round_to_f16(x),
+                    ),
+                    DType::BF16 => in_place.each_lane(
+                        #[inline(always)]
+                        |x, _| u32::from(bf16::from_f32(x).to_bits()) << 16,
+                    ),
+                    DType::U32 => in_place.each_lane(|x: i64, _| i64::from(x as u32)),
+                    _ => {
+                        let mask = (1 << (8 * dtype.size())) - 1;
+                        let sign = if dtype.is_signed_integer() { mask / 2 + 1 } else { 0 };
+                        in_place.each_lane(|x: i32, _| ((x & mask) ^ sign).wrapping_sub(sign));
+                    }
+                }
+            },
+        );
+    }
+
+    /// That of the last argument, which unlike the first is never a condition.
+    #[inline(always)]
+    fn argument_lane(self) -> Lane {
+        Lane::of(self.argument_types[self.instruction.op.arity() - 1])
+    }
+
+    /// For a unary operation they are the same.
+    #[inline(always)]
+    fn pairs<A>(self) -> Pairs<A> {
+        Pairs(self.arguments[0].cast(), self.arguments[self.instruction.op.arity() - 1].cast())
+    }
+
     #[inline(always)]
     unsafe fn each_lane<A, B>(self, compute: impl Fn(A, A) -> B) {
-        let (a, b) = (self.arguments[0].cast::<A>(), self.arguments[self.instruction.op.arity() - 1].cast::<A>());
+        let pairs = self.pairs();
         for index in 0..self.len {
             // SAFETY: as for `run`.
             unsafe {
-                let value = compute(a.add(index).read_unaligned(), b.add(index).read_unaligned());
-                self.result.cast::<B>().add(index).write_unaligned(value);
+                let (a, b) = pairs.at(index);
+                self.result.cast::<B>().add(index).write_unaligned(compute(a, b));
+            }
+        }
+    }
+
+    /// Computes again the few lanes that a vector loop could not serve.
+    #[inline(always)]
+    unsafe fn redo<A: Copy, B>(self, is_rare: impl Fn(A, A) -> bool, compute: impl Fn(A, A) -> B) {
+        let (pairs, mut any) = (self.pairs(), false);
+        // SAFETY: as for `run`.
+        unsafe {
+            for index in 0..self.len {
+                let (a, b) = pairs.at(index);
+                any |= is_rare(a, b);
+            }
+            for index in 0..if any { self.len } else { 0 } {
+                let (a, b) = pairs.at(index);
+                if is_rare(a, b) {
+                    self.result.cast::<B>().add(index).write_unaligned(compute(a, b));
+                }
+            }
+        }
+    }
+
+    /// For arguments of different types. With two, the third is the second again.
+    #[inline(always)]
+    unsafe fn each_mixed<A, B, C, R>(self, compute: impl Fn(A, B, C) -> R) {
+        let [a, b, _] = self.arguments;
+        let c = self.arguments[self.instruction.op.arity() - 1];
+        for index in 0..self.len {
+            // SAFETY: as for `run`.
+            unsafe {
+                let (a, b, c) = (a.cast::<A>().add(index), b.cast::<B>().add(index), c.cast::<C>().add(index));
+                let value = compute(a.read_unaligned(), b.read_unaligned(), c.read_unaligned());
+                self.result.cast::<R>().add(index).write_unaligned(value);
+            }
+        }
+    }
+
+    #[inline(always)]
+    unsafe fn quantize(self) {
+        let dtype = self.instruction.dtype;
+        let (lowest, highest) = Number::limits(dtype);
+        let [low, high] = [lowest, highest].map(Number::to_f64);
+        // SAFETY: as for `run`; a clamped value fits its lane.
+        unsafe {
+            if dtype.size() < 4 {
+                let (low, high) = (low as f32, high as f32);
+                return self.each_mixed(
+                    #[inline(always)]
+                    |x: f32, zero: i32, _: i32| {
+                        let sum = x.round_ties_even() + zero as f32;
+                        let floored = if sum > low { sum } else { low };
+                        (if floored < high { floored } else { high }).to_int_unchecked::<i32>()
+                    },
+                );
+            }
+            with_lane!(Lane::of(dtype), T [I32 i32, I64 i64] => self.each_mixed(|x: f32, zero: T, _: T| {
+                (f64::from(x.round_ties_even()) + zero as f64).max(low).min(high) as T
+            }))
+        }
+    }
+
+    #[inline(always)]
+    unsafe fn dequantize(self) {
+        // SAFETY: as for `run`.
+        unsafe {
+            match self.argument_types[0] {
+                DType::U32 => self.each_mixed(|x: i64, zero: i64, scale: f32| x.wrapping_sub(zero) as f32 * scale),
+                DType::I32 => {
+                    self.each_mixed(|x: i32, zero: i32, scale: f32| (f64::from(x) - f64::from(zero)) as f32 * scale)
+                }
+                _ => self.each_mixed(|x: i32, zero: i32, scale: f32| x.wrapping_sub(zero) as f32 * scale),
             }
         }
     }
 
     #[inline(never)]
-    unsafe fn round_to_half(self) {
-        let in_place = Self { arguments: [self.result; 3], ..self };
+    unsafe fn run_other_lanes<S: Isa>(self, isa: S) {
+        let (op, lane) = (self.instruction.op, self.argument_lane());
+        macro_rules! each_not_f32 {
+            (|$a:ident, $b:ident| $value:expr) => {
+                with_lane!(lane, T [F64 f64, I32 i32, I64 i64, U64 u64] => self.each_lane(|$a: T, $b| $value))
+            };
+        }
+        isa.enter(
+            #[inline(always)]
+            // SAFETY: as for `run`.
+            || unsafe {
+                match op {
+                    Op::Cast => self.cast(),
+                    Op::Quantize => self.quantize(),
+                    Op::Select if lane.size() == 4 => {
+                        self.each_mixed(|mask: f32, a: u32, b| if mask != 0.0 { a } else { b })
+                    }
+                    Op::Select => self.each_mixed(|mask: f32, a: u64, b| if mask != 0.0 { a } else { b }),
+                    Op::Add => each_not_f32!(|a, b| a.plus(b)),
+                    Op::Sub => each_not_f32!(|a, b| a.minus(b)),
+                    Op::Mul => each_not_f32!(|a, b| a.times(b)),
+                    Op::Max => each_not_f32!(|a, b| a.larger(b)),
+                    Op::Min => each_not_f32!(|a, b| a.smaller(b)),
+                    Op::Equal => each_not_f32!(|a, b| f32::from(a == b)),
+                    Op::Less => each_not_f32!(|a, b| f32::from(a < b)),
+                    Op::LessEqual => each_not_f32!(|a, b| f32::from(a <= b)),
+                    _ if lane != Lane::F64 => self.run_integers(),
+                    Op::Neg => self.each_lane(|a: f64, _| -a),
+                    Op::Abs => self.each_lane(|a: f64, _| a.abs()),
+                    Op::Div => self.each_lane(|a: f64, b| a / b),
+                    Op::Sqrt => self.each_lane(|a: f64, _| a.sqrt()),
+                    _ => self.each_lane(|a, b| arithmetic::float(op, a, b)),
+                }
+            },
+        );
+    }
+
+    #[inline(always)]
+    unsafe fn run_integers(self) {
         // SAFETY: as for `run`.
         unsafe {
-            match self.instruction.dtype {
-                DType::F16 => in_place.each_lane(|x: f32, _| f16::from_f32_const(x).to_f32_const()),
-                _ => in_place.each_lane(|x: f32, _| bf16::from_f32(x).to_f32()),
-            }
+            with_lane!(self.argument_lane(), T: integer => match self.instruction.op {
+                Op::Neg => self.each_lane(|a: T, _| a.wrapping_neg()),
+                Op::Abs => self.each_lane(|a: T, _| if a > 0 { a } else { a.wrapping_neg() }),
+                Op::And => self.each_lane(|a: T, b| a & b),
+                Op::Or => self.each_lane(|a: T, b| a | b),
+                Op::Xor => self.each_lane(|a: T, b| a ^ b),
+                Op::ShiftLeft => self.each_lane(|a: T, b| if (0..T::BITS as T).contains(&b) { a << b } else { 0 }),
+                Op::ShiftRight => {
+                    self.each_lane(|a: T, b| if (0..T::BITS as T).contains(&b) { a >> b } else { a >> (T::BITS - 1) >> 1 })
+                }
+                Op::Div => self.each_lane(|a: T, b| if b == 0 { 0 } else { a.wrapping_div(b) }),
+                Op::Rem => self.each_lane(|a: T, b| if b == 0 { 0 } else { a.wrapping_rem(b) }),
+                op => self.each_lane(|a: T, b| arithmetic::integer(op, a.into(), b.into()) as T),
+            })
         }
     }
 
-    /// Anything with 64-bit lanes. The common integer operations have loops; the rest go by their definitions.
-    #[inline(never)]
-    unsafe fn run_wide(self) {
-        let Instruction { op, dtype, .. } = self.instruction;
-        let ordered = Lane::of(self.argument_types[0]) == Lane::I64 && self.argument_types[0] != DType::U64;
-        // SAFETY: as for `run`.
+    #[inline(always)]
+    #[expect(clippy::unnecessary_cast, reason = "one spelling serves every pair of lanes")]
+    unsafe fn cast(self) {
+        let dtype = self.instruction.dtype;
+        let (from, to) = (self.argument_lane(), Lane::of(dtype));
+        // SAFETY: as for `run`; only floats that fit are converted unchecked.
         unsafe {
-            match (op, dtype) {
-                (Op::Add, DType::I64) => self.each_lane(i64::wrapping_add),
-                (Op::Sub, DType::I64) => self.each_lane(i64::wrapping_sub),
-                (Op::Mul, DType::I64) => self.each_lane(i64::wrapping_mul),
-                (Op::Equal, _) if ordered => self.each_lane(|a: i64, b| f32::from(a == b)),
-                (Op::Less, _) if ordered => self.each_lane(|a: i64, b| f32::from(a < b)),
-                (Op::LessEqual, _) if ordered => self.each_lane(|a: i64, b| f32::from(a <= b)),
-                (Op::Cast, DType::Bool) if ordered => self.each_lane(|a: i64, _| f32::from(a != 0)),
-                _ => (0..self.len).for_each(|index| {
-                    let mut values = [Number::Int(0); 3];
-                    for (position, value) in values.iter_mut().enumerate().take(op.arity()) {
-                        *value = lanes::get(self.arguments[position], self.argument_types[position], index);
-                    }
-                    match (Lane::of(dtype), lanes::encode(arithmetic::apply(op, values), dtype)) {
-                        (Lane::F32, bits) => self.result.cast::<u32>().add(index).write_unaligned(bits as u32),
-                        (_, bits) => self.result.cast::<u64>().add(index).write_unaligned(bits),
-                    }
-                }),
+            if dtype == DType::Bool {
+                with_lane!(from, A => self.each_lane(|a: A, _| f32::from(a != A::default())))
+            } else if to.is_float() {
+                with_lane!(from, A => with_lane!(to, B: float => self.each_lane(|a: A, _| a as B)))
+            } else if !from.is_float() {
+                with_lane!(from, A: integer => with_lane!(to, B: integer => self.each_lane(|a: A, _| a as B)))
+            } else if to == Lane::U64 {
+                with_lane!(from, A: float => self.each_lane(|a: A, _| a as u64))
+            } else {
+                with_lane!(from, A: float => with_lane!(to, B [I32 i32, I64 i64] => {
+                    let fits = |a: A| a.abs() < i32::MAX as A;
+                    self.each_lane(|a: A, _| (if fits(a) { a } else { 0.0 }).to_int_unchecked::<i32>() as B);
+                    self.redo(|a: A, _| !fits(a), |a, _| a as i64 as B);
+                }))
             }
         }
     }

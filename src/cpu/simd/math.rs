@@ -1,11 +1,20 @@
-//! Elementary functions on vectors, to a few units in the last place. The polynomials are weighted minimax fits.
+//! Elementary functions on vectors, to a few units in the last place. Polynomials in decimals are weighted minimax fits.
 
-use std::f32::consts::{LN_2, LOG2_E, SQRT_2};
+use std::f32::consts::{FRAC_PI_2, FRAC_PI_4, LN_2, LOG2_E, SQRT_2};
 
 use super::{Isa, Pack, Vector};
 
 /// Adding it rounds to a whole number, and leaves that number in the low bits.
 const ROUNDER: f32 = 12_582_912.0;
+
+const fn reciprocals<const N: usize>(mut values: [f32; N]) -> [f32; N] {
+    let mut index = 0;
+    while index < N {
+        values[index] = 1.0 / values[index];
+        index += 1;
+    }
+    values
+}
 
 impl<S: Isa> Vector<S> {
     /// Coefficients come highest power first.
@@ -48,6 +57,34 @@ impl<S: Isa> Vector<S> {
     pub fn exp_of_negative(self) -> Self {
         let (n, scaled) = self.at_least(self.filled(-127.0 * LN_2)).split_exp();
         scaled * n.power_of_two()
+    }
+
+    #[inline(always)]
+    pub fn exp_m1(self) -> Self {
+        let series = self.polynomial(const { reciprocals([40320.0, 5040.0, 720.0, 120.0, 24.0, 6.0, 2.0, 1.0]) });
+        self.abs().if_less(self.filled(0.5), self * series, self.exp() - 1.0)
+    }
+
+    #[inline(always)]
+    pub fn log_add_exp(self, other: Self) -> Self {
+        let small = self.if_equal(other, self.filled(0.0), (self - other).abs().negate()).exp_of_negative();
+        // ln(1 + small) is 2 atanh s.
+        let s = small / (small + 2.0);
+        let series = (s * s).polynomial(const { reciprocals([13.0, 11.0, 9.0, 7.0, 5.0, 3.0, 1.0]) });
+        (s + s).mul_add(series, self.max(other))
+    }
+
+    /// The angle is measured from the nearest of 0, π / 4 and π / 2.
+    #[inline(always)]
+    pub fn atan(self) -> Self {
+        let (size, one) = (self.abs(), self.filled(1.0));
+        let (low, high) = (self.filled(SQRT_2 - 1.0), self.filled(SQRT_2 + 1.0));
+        let above = high.if_less(size, one.negate(), low.if_less(size, size - 1.0, size));
+        let t = above / high.if_less(size, size, low.if_less(size, size + 1.0, one));
+        let start =
+            high.if_less(size, self.filled(FRAC_PI_2), low.if_less(size, self.filled(FRAC_PI_4), self.filled(0.0)));
+        let series = (t * t).polynomial(const { reciprocals([17.0, -15.0, 13.0, -11.0, 9.0, -7.0, 5.0, -3.0, 1.0]) });
+        t.mul_add(series, start).with_sign_of(self)
     }
 
     #[inline(always)]

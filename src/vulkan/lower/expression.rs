@@ -23,6 +23,12 @@ impl Pass {
         self.constants.types |= 1 << type_code(dtype);
         type_code(dtype)
     }
+
+    /// Keeps the shader's code for `op` with a result of `dtype`.
+    pub fn enable(&mut self, op: Op, dtype: DType) {
+        let ops = if dtype.is_float() { &mut self.constants.float_ops } else { &mut self.constants.integer_ops };
+        *ops |= 1 << (op as u32 % 32);
+    }
 }
 
 pub fn encode(expr: &Expr, pass: &mut Pass) {
@@ -32,12 +38,11 @@ pub fn encode(expr: &Expr, pass: &mut Pass) {
         let from = instruction.args().first().map_or(dtype, |&arg| expr.dtype(arg));
         match op {
             Op::Body => {}
+            Op::Entropy => pass.constants.mode = op as u32,
             Op::Load => a = instruction.immediate as u32,
             Op::Const => pass.params.immediates[index] = instruction.immediate,
             _ => {
-                let ops =
-                    if dtype.is_float() { &mut pass.constants.float_ops } else { &mut pass.constants.integer_ops };
-                *ops |= 1 << (op as u32 % 32);
+                pass.enable(op, dtype);
                 if op != Op::Select {
                     pass.computed_type(dtype);
                     pass.computed_type(from);

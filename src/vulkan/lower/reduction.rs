@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use super::Lowering;
-use super::pass::{A, ELEMENT_WORK, Order, Pass, THREADS, divisor, word};
+use super::pass::{A, B, ELEMENT_WORK, Order, Pass, THREADS, divisor, word};
 use crate::error::Result;
 use crate::kernel::{Kernel, NormalizeOp, ReduceOp, View};
 use crate::tensor::{DType, Number, PerAxis};
@@ -16,18 +16,18 @@ const FEWEST_STEPS: usize = 16;
 
 /// How invocations share the runs of a pass.
 #[derive(Clone, Copy)]
-struct Team {
-    members: usize,
+pub struct Team {
+    pub members: usize,
     interleaved: bool,
 }
 
 impl Team {
-    fn per_group(self) -> usize {
+    pub fn per_group(self) -> usize {
         if self.members >= WIDE_TEAM { 1 } else { THREADS / self.members }
     }
 
     /// Sets up `pass` so that each of `parts` workgroups takes `part_depth` elements of the run. Gives the workgroups.
-    fn assign(self, pass: &mut Pass, depth: usize, part_depth: usize, subgroups: bool) -> Result<usize> {
+    pub fn assign(self, pass: &mut Pass, depth: usize, part_depth: usize, subgroups: bool) -> Result<usize> {
         let parts = depth.div_ceil(part_depth).max(1);
         (pass.params.depth, pass.params.part_depth) = (word(depth)?, word(part_depth)?);
         pass.params.parts = divisor(parts)?;
@@ -41,7 +41,7 @@ impl Team {
 impl Lowering<'_> {
     /// For `runs` runs of `loads` loads each. If `runs_are_closer`, neighbouring runs lie closer together in memory
     /// than a run's own elements, so neighbouring invocations should take different runs.
-    fn team(&self, runs: usize, loads: usize, runs_are_closer: bool) -> Team {
+    pub(super) fn team(&self, runs: usize, loads: usize, runs_are_closer: bool) -> Team {
         let enough_runs = runs >= self.capabilities.busy_groups * THREADS;
         let (members, interleaved) = match loads {
             ..=8 => (1, false),
@@ -64,9 +64,21 @@ impl Lowering<'_> {
             ReduceOp::ArgMax { last } => (if last { Fold::LastMax } else { Fold::FirstMax }, lowest),
             ReduceOp::ArgMin { last } => (if last { Fold::LastMin } else { Fold::FirstMin }, highest),
         };
-        let finds_index = matches!(op, ReduceOp::ArgMax { .. } | ReduceOp::ArgMin { .. });
+        self.fold(kernel, fold, identity, &[x])
+    }
+
+    /// A matrix product in a type that the tiled shaders lack.
+    pub(super) fn dot(&mut self, kernel: &Kernel, a: &View, b: &View) -> Result<()> {
+        let (rank, dims) = (kernel.out.rank(), &kernel.out.dims);
+        let rows = a.clone().insert_axis(rank - 1, dims[rank - 1]);
+        let columns = b.move_axis(rank - 2, rank - 1).insert_axis(rank - 2, dims[rank - 2]);
+        self.fold(kernel, Fold::Dot, Number::Int(0), &[&rows, &columns])
+    }
+
+    fn fold(&mut self, kernel: &Kernel, fold: Fold, identity: Number, inputs: &[&View]) -> Result<()> {
+        let (x, finds_index) = (inputs[0], fold as u32 >= Fold::FirstMax as u32);
         let wide = if matches!(x.dtype, DType::F16 | DType::BF16) { DType::F32 } else { x.dtype };
-        let mut pass = Pass::new(Shader::Reduce, kernel, &[x], Order::OfSlot(A))?;
+        let mut pass = Pass::new(Shader::Reduce, kernel, inputs, Order::OfSlot(A))?;
         let (runs, mut depth) = (pass.set_items()?, kernel.depth());
         (pass.constants.mode, pass.constants.r#type) = (fold as u32, pass.computed_type(x.dtype));
         (pass.params.identity, pass.params.count) = (identity.to_bits(wide), word(depth)?);
@@ -79,6 +91,9 @@ impl Lowering<'_> {
         let (inner, across) = (pass.params.inner_strides, pass.params.tensors[A].column_stride);
         let aligned = [across, pass.params.inner[0].value].iter().chain(&inner[1..]).all(|step| step.is_multiple_of(4));
         let mut width = if x.dtype.size() == 4 && inner[0] == 1 && aligned && pass.has_aligned_rows(A) { 4 } else { 1 };
+        if let [_, factors] = inputs {
+            (pass.params.tensors[B].depth_stride, width) = (factors.strides[kernel.out.rank()] as u32, 1);
+        }
         let mut runs_are_closer = is_shorter(across, inner[0]);
 
         let subgroups = self.capabilities.subgroups && wide == DType::F32 && !finds_index;
@@ -131,6 +146,6 @@ impl Lowering<'_> {
     }
 }
 
-fn is_shorter(stride: u32, other: u32) -> bool {
+pub fn is_shorter(stride: u32, other: u32) -> bool {
     (stride as i32).unsigned_abs() < (other as i32).unsigned_abs()
 }

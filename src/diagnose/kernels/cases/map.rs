@@ -47,16 +47,22 @@ pub fn add(recipes: &mut Vec<Recipe>) {
             recipes.push(Recipe::new(format!("map cast {dtype} to {to}"), move |case| cast(case, dtype, to)));
         }
     }
+    for dtype in [DType::U8, DType::I8, DType::U16, DType::I16, DType::U32, DType::I32] {
+        recipes.push(Recipe::new(format!("map quantize {dtype}"), move |case| quantize(case, dtype)));
+    }
     add_copies(recipes);
     add_fused(recipes);
 }
 
-/// Whether `op` computes on `dtype`. Casts have their own cases.
+/// Whether `op` computes on `dtype`. Conversions have their own cases.
 fn takes(op: Op, dtype: DType) -> bool {
     match op {
-        Op::Body | Op::Load | Op::Const | Op::Cast => false,
+        Op::Body | Op::Load | Op::Const | Op::Entropy | Op::Cast | Op::Quantize | Op::Dequantize => false,
         Op::Equal | Op::Select => true,
-        Op::Not | Op::And | Op::Or | Op::Xor => dtype == DType::Bool,
+        Op::Not => dtype == DType::Bool,
+        Op::And | Op::Or | Op::Xor => !dtype.is_float(),
+        Op::ShiftLeft | Op::ShiftRight => !dtype.is_float() && dtype != DType::Bool,
+        Op::LogAddExp => dtype.is_float(),
         _ if (Op::Sqrt as u8..=Op::Round as u8).contains(&(op as u8)) => dtype.is_float(),
         _ => dtype != DType::Bool,
     }
@@ -65,7 +71,7 @@ fn takes(op: Op, dtype: DType) -> bool {
 /// Row `i` of the output holds `ops[i]` of every pair of special values, and of random ones.
 fn operations(case: &mut Case, dtype: DType, ops: &[Op]) {
     let (lowest, highest) = Number::limits(dtype);
-    let integers = [0, 1, -1, 2, -2, 3, 7, -7, 31, 100, 1 << 32, (1 << 53) + 1].map(Number::from);
+    let integers = [0, 1, -1, 2, -2, 3, 7, -7, 31, 32, 63, 64, 100, 1 << 32, (1 << 53) + 1].map(Number::from);
     let special =
         if dtype.is_float() { FLOATS.map(Number::from).to_vec() } else { [&integers[..], &[lowest, highest]].concat() };
     let pairs = special.len().pow(2);
@@ -127,6 +133,25 @@ fn cast(case: &mut Case, from: DType, to: DType) {
     let mut expr = Expr::copy_of(x);
     expr.cast(0, to);
     case.emit_map(expr, &[values.len()], Dense);
+}
+
+/// There and back, in two steps.
+fn quantize(case: &mut Case, dtype: DType) {
+    let (dims, range) = ([5, 203], f64::from(8 * dtype.size() as u8).exp2());
+    let x = case.tensor(DType::F32, &dims, Dense);
+    case.fill(&x, |rng, index| {
+        FLOATS.get(index).copied().unwrap_or_else(|| (rng.f64() * 4.0 * range).round() / 2.0 - range)
+    });
+    let mut expr = Expr::copy_of(x);
+    let zero = expr.load(case.broadcast(dtype, &dims, Dense, |axis| axis == 0));
+    expr.apply(Op::Quantize, [0, zero]);
+    case.emit_map(expr, &dims, Dense);
+
+    let mut expr = Expr::copy_of(case.kernels[0].out.clone());
+    let [zero, scale] =
+        [dtype, DType::F32].map(|dtype| expr.load(case.broadcast(dtype, &dims, Dense, |axis| axis == 1)));
+    expr.apply(Op::Dequantize, [0, zero, scale]);
+    case.emit_map(expr, &dims, Dense);
 }
 
 fn add_copies(recipes: &mut Vec<Recipe>) {

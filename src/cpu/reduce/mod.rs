@@ -1,12 +1,21 @@
-//! Reductions of f32. Vectors run along the reduced elements if those are adjacent, and else across the outputs.
+//! Reductions. Vectors run along the reduced elements if those are adjacent, and else across the outputs.
+//!
+//! An index is found in two passes: first the extreme, then where it is.
 
-use super::elementwise::{Interpreter, lanes};
+mod lanewise;
+mod product;
+
+pub use product::LaneProduct;
+
+use super::elementwise::Interpreter;
+use super::elementwise::combine::{Combine, combining};
+use super::elementwise::lanes::{Lane, with_lane};
 use super::grid::{Grid, Strip, Walk};
 use super::map::{Blocks, coalesce_kernel};
 use super::row::fold;
 use super::simd::{Isa, Pack, Vector};
 use super::step::{Context, Scratch, Step, TASK_ELEMENTS, pieces};
-use crate::kernel::{Kernel, ReduceOp, View};
+use crate::kernel::{Kernel, Op, ReduceOp, View};
 use crate::tensor::{DType, Dims};
 
 /// Outputs side by side in a task, when vectors run across them.
@@ -15,9 +24,14 @@ const WIDTH: usize = 256;
 /// Elements of a strided run that are gathered at a time.
 const GROUP: usize = 4096;
 
+/// A reduction of fewer elements cannot fill the vectors that run along it.
+const SHORT: usize = 16;
+
 pub struct Reduce<S> {
     isa: S,
     op: ReduceOp,
+    /// For all but the f32 that vectors reach in place.
+    lanewise: Option<Box<dyn Combine>>,
     /// The first element that each output reduces, and the way from there to the others.
     firsts: Grid,
     reduced: Walk,
@@ -36,10 +50,22 @@ impl<S: Isa> Reduce<S> {
         }
         coalesce_kernel(&mut kernel, [&mut firsts]);
         let (firsts, reduced) = (Grid::new(&firsts), Walk::new(&reduced, 0..reduced.rank()));
-        let across = firsts.has_unit_stride() && firsts.columns > 1 && reduced.stride != 4;
+        let is_strided = firsts.has_unit_stride() && reduced.stride != x.dtype.size() as isize;
+        let across = firsts.columns > 1 && (is_strided || reduced.len() < SHORT);
+        let in_place = x.dtype == DType::F32 && (!across || firsts.has_unit_stride());
+        let lanewise = (!in_place).then(|| combining(operation(op), x.dtype));
         let outputs = (2 * TASK_ELEMENTS / reduced.len()).clamp(if across { 64 } else { 1 }, TASK_ELEMENTS);
         let blocks = Blocks::new(&firsts, outputs, if across { WIDTH } else { outputs });
-        Self { isa, op, firsts, reduced, across, epilogue: Interpreter::new(&kernel.expr, &kernel.out), blocks }
+        Self {
+            isa,
+            op,
+            lanewise,
+            firsts,
+            reduced,
+            across,
+            epilogue: Interpreter::new(&kernel.expr, &kernel.out),
+            blocks,
+        }
     }
 
     fn outputs(&self) -> usize {
@@ -49,41 +75,47 @@ impl<S: Isa> Reduce<S> {
     #[inline(always)]
     unsafe fn run_task(&self, task: usize, context: &Context, mut scratch: Scratch) {
         let block = self.blocks.block(task);
-        let size = if is_arg(self.op) { 8 } else { 4 };
+        let size = if is_arg(self.op) { 8 } else { self.firsts.dtype.size() };
         let results = Strip::dense(scratch.take::<i64>(self.outputs()), size, self.blocks.columns.size);
-        let buffer = scratch.take::<f32>(GROUP);
+        let (buffer, spare) = (scratch.take::<u64>(GROUP).cast(), scratch.take::<u64>(self.blocks.columns.size).cast());
         for (index, row) in block.rows.clone().enumerate() {
             let firsts = self.firsts.strip(context, row, block.columns.start);
-            let job = Job { firsts, results: results.from(index, 0), outputs: block.columns.len(), buffer };
+            let results = results.from(index, 0);
+            let totals = if is_arg(self.op) || self.lanewise.is_some() { spare } else { results.start };
+            let job = &Job { firsts, totals, results, outputs: block.columns.len(), buffer };
             // SAFETY: the job is one row of this task's block.
             unsafe {
-                match self.op {
-                    ReduceOp::Sum | ReduceOp::Mean => self.combine(
+                match (&self.lanewise, operation(self.op)) {
+                    (Some(combine), _) => self.combine_lanes(job, &**combine),
+                    (_, Op::Add) => self.combine(
                         job,
                         0.0,
                         #[inline(always)]
                         |a, b| a + b,
                     ),
-                    ReduceOp::Product => self.combine(
+                    (_, Op::Mul) => self.combine(
                         job,
                         1.0,
                         #[inline(always)]
                         |a, b| a * b,
                     ),
-                    ReduceOp::Max => self.combine(
+                    (_, Op::Max) => self.combine(
                         job,
                         f32::NEG_INFINITY,
                         #[inline(always)]
                         |a, b| a.max(b),
                     ),
-                    ReduceOp::Min => self.combine(
+                    _ => self.combine(
                         job,
                         f32::INFINITY,
                         #[inline(always)]
                         |a, b| a.min(b),
                     ),
-                    ReduceOp::ArgMax { last } => self.search(job, 1.0, last),
-                    ReduceOp::ArgMin { last } => self.search(job, -1.0, last),
+                }
+                if let ReduceOp::ArgMax { last } | ReduceOp::ArgMin { last } = self.op {
+                    with_lane!(Lane::of(self.firsts.dtype), T => self.locate::<T>(job, last));
+                } else if self.lanewise.is_some() {
+                    self.narrow(job);
                 }
             }
         }
@@ -92,11 +124,11 @@ impl<S: Isa> Reduce<S> {
     }
 
     #[inline(always)]
-    unsafe fn combine(&self, job: Job, identity: f32, combine: impl Fn(Vector<S>, Vector<S>) -> Vector<S> + Copy) {
+    unsafe fn combine(&self, job: &Job, identity: f32, combine: impl Fn(Vector<S>, Vector<S>) -> Vector<S> + Copy) {
         let (isa, len, lanes) = (self.isa, self.reduced.len(), Vector::<S>::LANES);
         let (identity, divisor) =
             (Vector::splat(isa, identity), if self.op == ReduceOp::Mean { len as f32 } else { 1.0 });
-        // SAFETY: reads follow the reduced axes from this row's outputs, and results have room for whole vectors.
+        // SAFETY: reads follow the reduced axes from this row's outputs, and totals have room for whole vectors.
         unsafe {
             if self.across {
                 let (mut totals, vectors) = ([identity; WIDTH / 4], job.outputs.div_ceil(lanes));
@@ -113,32 +145,21 @@ impl<S: Isa> Reduce<S> {
                     }
                 }
                 for (vector, &total) in totals[..vectors].iter().enumerate() {
-                    (total / divisor).store(job.results.at(0, vector * lanes));
+                    (total / divisor).store(job.totals.cast::<f32>().add(vector * lanes));
                 }
                 return;
             }
             for output in 0..job.outputs {
                 let mut total = identity;
-                for start in (0..len).step_by(self.reduced.run) {
-                    let start = job.firsts.at::<u8>(0, output).offset(self.reduced.offset(start));
-                    let run = Strip { start, row_stride: 0, column_stride: self.reduced.stride };
-                    for piece in pieces(0..self.reduced.run, GROUP) {
-                        let mut row = run.at::<f32>(0, piece.start);
-                        if self.reduced.stride != 4 {
-                            row = job.buffer;
-                            lanes::load(
-                                Strip::dense(row, 4, 0),
-                                run.from(0, piece.start),
-                                DType::F32,
-                                [1, piece.len()],
-                            );
-                        }
+                for run in pieces(0..len, self.reduced.run) {
+                    for group in pieces(run, GROUP) {
+                        let row = (self.group(job, output, &group).cast(), group.len());
                         total = combine(
                             total,
                             fold(
                                 identity,
                                 isa,
-                                (row, piece.len()),
+                                row,
                                 #[inline(always)]
                                 |x, _, _| x,
                                 combine,
@@ -146,31 +167,12 @@ impl<S: Isa> Reduce<S> {
                         );
                     }
                 }
-                let mut result = identity;
-                for &lane in &total.lanes()[..lanes.min(self.reduced.run)] {
-                    result = combine(result, identity.filled(lane));
+                for _ in 0..lanes.ilog2() {
+                    let [low, high] = total.zip::<1>(total);
+                    total = combine(low, high);
                 }
-                job.results.at::<f32>(0, output).write(result.lanes()[0] / divisor);
+                job.totals.cast::<f32>().add(output).write(total.lanes()[0] / divisor);
             }
-        }
-    }
-
-    /// Finds the largest of `sign` times each element.
-    #[inline(always)]
-    unsafe fn search(&self, job: Job, sign: f32, last: bool) {
-        let beats = |a: f32, b: f32| a > b || (a.is_nan() && !b.is_nan());
-        for output in 0..job.outputs {
-            let first = job.firsts.at::<f32>(0, output);
-            let (mut best, mut found) = (f32::NEG_INFINITY, 0);
-            for index in 0..self.reduced.len() {
-                // SAFETY: as for `combine`.
-                let value = sign * unsafe { first.byte_offset(self.reduced.offset(index)).read_unaligned() };
-                if if last { !beats(best, value) } else { beats(value, best) } {
-                    (best, found) = (value, index);
-                }
-            }
-            // SAFETY: as for `combine`.
-            unsafe { job.results.at::<i64>(0, output).write(found as i64) };
         }
     }
 }
@@ -178,10 +180,21 @@ impl<S: Isa> Reduce<S> {
 /// One row of outputs.
 struct Job {
     firsts: Strip,
+    /// A lane for each output.
+    totals: *mut u8,
     results: Strip,
     outputs: usize,
-    /// Room for `GROUP` floats.
-    buffer: *mut f32,
+    /// Room for `GROUP` lanes.
+    buffer: *mut u8,
+}
+
+fn operation(op: ReduceOp) -> Op {
+    match op {
+        ReduceOp::Sum | ReduceOp::Mean => Op::Add,
+        ReduceOp::Product => Op::Mul,
+        ReduceOp::Max | ReduceOp::ArgMax { .. } => Op::Max,
+        ReduceOp::Min | ReduceOp::ArgMin { .. } => Op::Min,
+    }
 }
 
 fn is_arg(op: ReduceOp) -> bool {
@@ -190,7 +203,7 @@ fn is_arg(op: ReduceOp) -> bool {
 
 impl<S: Isa> Step for Reduce<S> {
     fn strategy(&self) -> String {
-        format!("reduce_f32_{}_{}", if self.across { "across" } else { "along" }, S::NAME)
+        format!("reduce_{}_{}_{}", self.firsts.dtype, if self.across { "across" } else { "along" }, S::NAME)
     }
 
     fn tasks(&self) -> usize {
@@ -198,7 +211,8 @@ impl<S: Isa> Step for Reduce<S> {
     }
 
     fn scratch_bytes(&self) -> usize {
-        Scratch::bytes::<i64>(self.outputs()) + Scratch::bytes::<f32>(GROUP) + self.epilogue.scratch_bytes()
+        let lanes = [self.outputs(), GROUP, self.blocks.columns.size];
+        lanes.map(Scratch::bytes::<u64>).iter().sum::<usize>() + self.epilogue.scratch_bytes()
     }
 
     unsafe fn run(&self, task: usize, context: &Context, scratch: Scratch) {
