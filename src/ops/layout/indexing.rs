@@ -1,11 +1,13 @@
 //! Operators that pick parts of a tensor, or put one together from parts.
 
-use crate::error::{Result, error};
+use super::generate::iota;
+use crate::error::{Error, Result, error};
 use crate::kernel::reference::{bad_index, resolve_index};
-use crate::kernel::{Body, View};
+use crate::kernel::{Body, Op, View};
 use crate::ops::builder::layout_of;
-use crate::ops::call::{Types, broadcast, one, resolve_axes, resolve_axis};
+use crate::ops::call::{Types, broadcast, one, require_rank, resolve_axes, resolve_axis};
 use crate::ops::{Builder, Call, Outputs};
+use crate::program::dims_from_onnx;
 use crate::tensor::{DType, Dims, PerAxis, element_count};
 
 /// The axes that a list of per-axis values is for: those given, or the first `count`.
@@ -99,7 +101,7 @@ pub fn gather(b: &mut Builder, c: Call) -> Result<Outputs> {
     one(gather_along(b, data, indices, c.axis(0, data.rank())?)?)
 }
 
-fn gather_along(b: &mut Builder, data: &View, indices: &View, axis: usize) -> Result<View> {
+pub fn gather_along(b: &mut Builder, data: &View, indices: &View, axis: usize) -> Result<View> {
     let dims: Dims = [&data.dims[..axis], &indices.dims, &data.dims[axis + 1..]].concat().into();
     element_count(&dims)?;
     let widen = |view: View| indices.dims.iter().rev().fold(view, |view, &size| view.insert_axis(axis, size));
@@ -107,7 +109,7 @@ fn gather_along(b: &mut Builder, data: &View, indices: &View, axis: usize) -> Re
         let index = resolve_index(index, data.dims[axis]).ok_or_else(|| bad_index(index, data.dims[axis]))?;
         return Ok(widen(data.select(axis, index)));
     }
-    let trailing = (axis + 1..data.rank()).fold(indices.clone(), |view, _| view.clone().insert_axis(view.rank(), 1));
+    let trailing = extended(indices, &dims[axis..]);
     let body =
         Body::Gather { data: widen(data.move_axis(axis, data.rank() - 1)), indices: broadcast(&trailing, &dims)? };
     b.compute(body, &dims)
@@ -115,17 +117,71 @@ fn gather_along(b: &mut Builder, data: &View, indices: &View, axis: usize) -> Re
 
 pub fn gather_elements(b: &mut Builder, c: Call) -> Result<Outputs> {
     let (data, indices) = (c.input(0, Types::Any)?, c.input(1, Types::Index)?);
-    let (axis, rank) = (c.axis(0, data.rank())?, data.rank());
-    let others = || (0..rank).filter(|&other| other != axis);
-    if indices.rank() != rank || others().any(|other| indices.dims[other] > data.dims[other]) {
-        return Err(error!(
-            InvalidSize,
-            "indices of shape {:?} do not fit data of shape {:?}", indices.dims, data.dims
-        ));
+    one(take_along(b, data, indices, c.axis(0, data.rank())?)?)
+}
+
+/// The part of `data` that `indices` cover, with all of `axis`.
+pub fn narrow_to_indices(data: &View, indices: &View, axis: usize) -> Result<View> {
+    let others = (0..data.rank()).filter(|&other| other != axis);
+    if indices.rank() != data.rank() || others.clone().any(|other| indices.dims[other] > data.dims[other]) {
+        return Err(misfit(data, indices));
     }
-    let data = others().fold(data.clone(), |view, other| view.narrow(other, 0, indices.dims[other]));
-    let data = data.move_axis(axis, rank - 1).insert_axis(axis, indices.dims[axis]);
-    one(b.compute(Body::Gather { data, indices: indices.clone() }, &indices.dims)?)
+    Ok(others.fold(data.clone(), |view, other| view.narrow(other, 0, indices.dims[other])))
+}
+
+pub fn misfit(data: &View, indices: &View) -> Error {
+    error!(InvalidSize, "indices of shape {:?} do not fit data of shape {:?}", indices.dims, data.dims)
+}
+
+/// For each of `indices`, the element at its own position but for `axis`.
+pub fn take_along(b: &mut Builder, data: &View, indices: &View, axis: usize) -> Result<View> {
+    let data = narrow_to_indices(data, indices, axis)?.move_axis(axis, data.rank() - 1);
+    b.compute(
+        Body::Gather { data: data.insert_axis(axis, indices.dims[axis]), indices: indices.clone() },
+        &indices.dims,
+    )
+}
+
+pub fn reverse_sequence(b: &mut Builder, c: Call) -> Result<Outputs> {
+    let (x, lengths) = (c.input(0, Types::Any)?, c.input(1, Types::Index)?);
+    require_rank(x, 2)?;
+    let (batch, time) = match (c.node.int_or("batch_axis", 1)?, c.node.int_or("time_axis", 0)?) {
+        (0, 1) => (0, 1),
+        (1, 0) => (1, 0),
+        _ => return Err(error!(InvalidModel, "batch_axis and time_axis must be 0 and 1, in either order")),
+    };
+    if lengths.dims[..] != [x.dims[batch]] {
+        return Err(error!(InvalidSize, "lengths of shape {:?} do not fit a batch of {}", lengths.dims, x.dims[batch]));
+    }
+    let (steps, lengths) = (iota(b, DType::I64, x.dims[time])?.insert_axis(batch, 1), b.cast(lengths, DType::I64)?);
+    let sources = b.map([&steps, &lengths.insert_axis(time, 1)], |e, [step, length]| {
+        let last = e.apply_constant(Op::Sub, length, 1.0);
+        let (mirrored, outside) = (e.apply(Op::Sub, [last, step]), e.constant(DType::I64, x.dims[time] as i64));
+        let source = e.if_less([step, length], mirrored, step);
+        e.if_negative(length, outside, source)
+    })?;
+    one(take_along(b, x, &extended(&sources, &x.dims), time)?)
+}
+
+/// `view` repeated along the axes of `dims` that follow its own.
+pub fn extended(view: &View, dims: &[usize]) -> View {
+    dims[view.rank()..].iter().fold(view.clone(), |view, &size| view.clone().insert_axis(view.rank(), size))
+}
+
+pub fn center_crop_pad(b: &mut Builder, c: Call) -> Result<Outputs> {
+    let (mut x, sizes) = (c.input(0, Types::Any)?.clone(), dims_from_onnx(&c.ints(b, 1)?)?);
+    let axes = listed_axes(c.node.ints("axes")?.map(PerAxis::from_slice), x.rank(), x.rank())?;
+    if axes.len() != sizes.len() {
+        return Err(error!(InvalidSize, "shape {sizes:?} does not fit axes {axes:?}"));
+    }
+    let (mut before, mut dims) = (Dims::from_elem(0, x.rank()), x.dims.clone());
+    for (axis, size) in axes.into_iter().zip(sizes) {
+        let kept = size.min(x.dims[axis]);
+        (before[axis], dims[axis]) = ((size - kept) / 2, size);
+        x = x.narrow(axis, (x.dims[axis] - kept) / 2, kept);
+    }
+    let zero = b.literal(x.dtype, &[], [0])?;
+    one(surround(b, &x, &zero, &before, &dims)?)
 }
 
 pub fn pad(b: &mut Builder, c: Call) -> Result<Outputs> {

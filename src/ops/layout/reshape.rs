@@ -95,19 +95,42 @@ pub fn tile(b: &mut Builder, c: Call) -> Result<Outputs> {
     one(out)
 }
 
-pub fn depth_to_space(b: &mut Builder, c: Call) -> Result<Outputs> {
+/// A picture's dims, the side of its blocks, and whether a block's pixels vary faster than its channels.
+fn blocks(c: Call, fits: impl Fn([usize; 4], usize) -> bool) -> Result<([usize; 4], usize, bool)> {
     let (x, block) = (c.input(0, Types::Any)?, c.node.required_int("blocksize")?);
-    let misfit = || error!(InvalidSize, "blocksize {block} does not fit shape {:?}", x.dims);
-    let block = usize::from(u16::try_from(block).map_err(|_| misfit())?);
-    let [batch, channels, height, width] = x.dims[..] else { return Err(misfit()) };
-    let depth = channels.checked_div(block * block).filter(|depth| depth * block * block == channels);
-    let depth = depth.ok_or_else(misfit)?;
-    // The copy is made channels-last, as the convolutions around it want.
-    let (split, order) = match c.node.text("mode")?.unwrap_or("DCR") {
-        "DCR" => ([batch, block, block, depth, height, width], [0, 4, 1, 5, 2, 3]),
-        "CRD" => ([batch, depth, block, block, height, width], [0, 4, 2, 5, 3, 1]),
+    let pixels_first = match c.node.text("mode")?.unwrap_or("DCR") {
+        mode @ ("DCR" | "CRD") => mode == "CRD",
         other => return Err(error!(InvalidModel, "mode is {other:?}, but must be \"DCR\" or \"CRD\"")),
     };
-    let blocks = b.reshape(x, &split)?.permute(&order);
+    match (x.dims[..].try_into(), u16::try_from(block).map(usize::from)) {
+        (Ok(dims), Ok(block @ 1..)) if fits(dims, block) => Ok((dims, block, pixels_first)),
+        _ => Err(error!(InvalidSize, "blocksize {block} does not fit shape {:?}", x.dims)),
+    }
+}
+
+/// The copy is made channels-last, as the convolutions around it want.
+pub fn depth_to_space(b: &mut Builder, c: Call) -> Result<Outputs> {
+    let ([batch, channels, height, width], block, pixels_first) =
+        blocks(c, |dims, block| dims[1] % (block * block) == 0)?;
+    let depth = channels / (block * block);
+    let (split, order) = match pixels_first {
+        false => ([batch, block, block, depth, height, width], [0, 4, 1, 5, 2, 3]),
+        true => ([batch, depth, block, block, height, width], [0, 4, 2, 5, 3, 1]),
+    };
+    let blocks = b.reshape(c.input(0, Types::Any)?, &split)?.permute(&order);
     one(b.reshape(&blocks, &[batch, height * block, width * block, depth])?.move_axis(3, 1))
+}
+
+/// The copy is channels-last if the input is.
+pub fn space_to_depth(b: &mut Builder, c: Call) -> Result<Outputs> {
+    let x = c.input(0, Types::Any)?;
+    let ([batch, depth, height, width], block, pixels_first) =
+        blocks(c, |dims, block| dims[2] % block + dims[3] % block == 0)?;
+    let (channels, height, width) = (depth * block * block, height / block, width / block);
+    let order = if pixels_first { [0, 1, 3, 5, 2, 4] } else { [0, 3, 5, 1, 2, 4] };
+    let blocks = b.reshape(x, &[batch, depth, height, block, width, block])?.permute(&order);
+    if x.has_unit_stride() {
+        return one(b.reshape(&blocks, &[batch, channels, height, width])?);
+    }
+    one(b.reshape(&blocks.permute(&[0, 4, 5, 1, 2, 3]), &[batch, height, width, channels])?.move_axis(3, 1))
 }

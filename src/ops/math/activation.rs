@@ -3,31 +3,41 @@
 use std::f64::consts::PI;
 
 use crate::error::{Result, error};
-use crate::kernel::{Expr, Op, Reg};
-use crate::ops::builder::compute_type;
+use crate::kernel::{Expr, Op, Reg, View};
 use crate::ops::call::{Types, broadcast, one};
-use crate::ops::{Builder, Call, Outputs};
+use crate::ops::{Builder, Call, Lower, Outputs};
 use crate::tensor::DType;
 
-/// A function of the first input that is rounded to its type only once.
-fn function(b: &mut Builder, c: Call, build: impl FnOnce(&mut Expr, Reg) -> Reg) -> Result<Outputs> {
-    let input = c.input(0, Types::Float)?;
-    one(b.map([input], |e, [x]| {
-        let wide = e.cast(x, compute_type(input.dtype));
-        let result = build(e, wide);
-        e.cast(result, input.dtype)
-    })?)
+/// The type in which a function of real numbers is taken of this one.
+pub fn real_type(dtype: DType) -> DType {
+    if dtype == DType::F32 || dtype.size() < 4 { DType::F32 } else { DType::F64 }
 }
 
-fn where_negative(e: &mut Expr, x: Reg, replacement: Reg) -> Reg {
-    let negative = e.apply_constant(Op::Less, x, 0.0);
-    e.apply(Op::Select, [negative, replacement, x])
+/// A function of `input` that is rounded to its type only once.
+pub fn in_real_type(b: &mut Builder, input: &View, build: impl FnOnce(&mut Expr, Reg) -> Reg) -> Result<View> {
+    b.map([input], |e, [x]| {
+        let wide = e.cast(x, real_type(input.dtype));
+        let result = build(e, wide);
+        e.cast(result, input.dtype)
+    })
+}
+
+/// The same for an operator of one float.
+pub fn function(b: &mut Builder, c: Call, build: impl Fn(&mut Expr, Reg) -> Reg) -> Result<Outputs> {
+    // One instance serves every operator.
+    one(in_real_type(b, c.input(0, Types::Float)?, &build as &dyn Fn(&mut Expr, Reg) -> Reg)?)
 }
 
 /// `alpha x + beta`, clamped to 0..1.
 fn ramp(e: &mut Expr, x: Reg, alpha: f64, beta: f64) -> Reg {
-    let steps = [(Op::Mul, alpha), (Op::Add, beta), (Op::Max, 0.0), (Op::Min, 1.0)];
-    steps.into_iter().fold(x, |value, (op, constant)| e.apply_constant(op, value, constant))
+    e.apply_constants(x, [(Op::Mul, alpha), (Op::Add, beta), (Op::Max, 0.0), (Op::Min, 1.0)])
+}
+
+/// `alpha (e^exponent - 1)` where `x` is negative, else `x`.
+fn exponential_below_zero(e: &mut Expr, x: Reg, exponent: Reg, alpha: f64) -> Reg {
+    let grown = e.apply(Op::Expm1, [exponent]);
+    let scaled = e.apply_constant(Op::Mul, grown, alpha);
+    e.if_negative(x, scaled, x)
 }
 
 pub fn relu(b: &mut Builder, c: Call) -> Result<Outputs> {
@@ -52,7 +62,7 @@ pub fn leaky_relu(b: &mut Builder, c: Call) -> Result<Outputs> {
     let alpha = c.node.float_or("alpha", 0.01)?;
     function(b, c, |e, x| {
         let scaled = e.apply_constant(Op::Mul, x, alpha);
-        where_negative(e, x, scaled)
+        e.if_negative(x, scaled, x)
     })
 }
 
@@ -60,18 +70,13 @@ pub fn prelu(b: &mut Builder, c: Call) -> Result<Outputs> {
     let x = c.input(0, Types::Numeric)?;
     one(b.map([x, &broadcast(c.input_like(1, x)?, &x.dims)?], |e, [x, slope]| {
         let scaled = e.apply(Op::Mul, [x, slope]);
-        where_negative(e, x, scaled)
+        e.if_negative(x, scaled, x)
     })?)
 }
 
 pub fn elu(b: &mut Builder, c: Call) -> Result<Outputs> {
     let alpha = c.node.float_or("alpha", 1.0)?;
-    function(b, c, |e, x| {
-        let grown = e.apply(Op::Exp, [x]);
-        let shifted = e.apply_constant(Op::Sub, grown, 1.0);
-        let scaled = e.apply_constant(Op::Mul, shifted, alpha);
-        where_negative(e, x, scaled)
-    })
+    function(b, c, |e, x| exponential_below_zero(e, x, x, alpha))
 }
 
 pub fn hard_sigmoid(b: &mut Builder, c: Call) -> Result<Outputs> {
@@ -103,12 +108,79 @@ pub fn gelu(b: &mut Builder, c: Call) -> Result<Outputs> {
     }
 }
 
-pub fn dropout(b: &mut Builder, c: Call) -> Result<Outputs> {
-    let x = c.input(0, Types::Float)?;
-    if c.optional(2).map(|training| b.values(training)).transpose()?.is_some_and(|on| on.iter().any(|on| on.is_true()))
-    {
-        return Err(error!(NotImplemented, "training mode is not supported"));
+pub fn selu(b: &mut Builder, c: Call) -> Result<Outputs> {
+    let (alpha, gamma) = (c.node.float_or("alpha", 1.673_263_2)?, c.node.float_or("gamma", 1.050_701)?);
+    function(b, c, |e, x| {
+        let unit = exponential_below_zero(e, x, x, alpha);
+        e.apply_constant(Op::Mul, unit, gamma)
+    })
+}
+
+pub fn celu(b: &mut Builder, c: Call) -> Result<Outputs> {
+    let alpha = c.node.float_or("alpha", 1.0)?;
+    function(b, c, |e, x| {
+        let exponent = e.apply_constant(Op::Div, x, alpha);
+        exponential_below_zero(e, x, exponent, alpha)
+    })
+}
+
+pub fn thresholded_relu(b: &mut Builder, c: Call) -> Result<Outputs> {
+    let alpha = c.node.float_or("alpha", 1.0)?;
+    function(b, c, |e, x| {
+        let [alpha, zero] = [alpha, 0.0].map(|value| e.constant(e.dtype(x), value));
+        e.if_less([alpha, x], x, zero)
+    })
+}
+
+pub fn shrink(b: &mut Builder, c: Call) -> Result<Outputs> {
+    let (bias, lambda) = (c.node.float_or("bias", 0.0)?, c.node.float_or("lambd", 0.5)?);
+    one(in_real_type(b, c.input(0, Types::Numeric)?, |e, x| {
+        let [low, high, zero] = [-lambda, lambda, 0.0].map(|value| e.constant(e.dtype(x), value));
+        let [raised, lowered] = [Op::Add, Op::Sub].map(|op| e.apply_constant(op, x, bias));
+        let rest = e.if_less([high, x], lowered, zero);
+        e.if_less([x, low], raised, rest)
+    })?)
+}
+
+pub fn softplus(e: &mut Expr, x: Reg) -> Reg {
+    e.apply_constant(Op::LogAddExp, x, 0.0)
+}
+
+pub fn softsign(e: &mut Expr, x: Reg) -> Reg {
+    let size = e.apply(Op::Abs, [x]);
+    let divisor = e.apply_constant(Op::Add, size, 1.0);
+    e.apply(Op::Div, [x, divisor])
+}
+
+/// tanh(softplus(x)) is n / (n + 2), where n is eˣ (eˣ + 2).
+pub fn mish(e: &mut Expr, x: Reg) -> Reg {
+    let bounded = e.apply_constant(Op::Min, x, 20.0);
+    let grown = e.apply(Op::Exp, [bounded]);
+    let more = e.apply_constant(Op::Add, grown, 2.0);
+    let n = e.apply(Op::Mul, [grown, more]);
+    let divisor = e.apply_constant(Op::Add, n, 2.0);
+    let gate = e.apply(Op::Div, [n, divisor]);
+    e.apply(Op::Mul, [x, gate])
+}
+
+pub fn swish(b: &mut Builder, c: Call) -> Result<Outputs> {
+    let alpha = c.node.float_or("alpha", 1.0)?;
+    function(b, c, |e, x| {
+        let scaled = if alpha == 1.0 { x } else { e.apply_constant(Op::Mul, x, alpha) };
+        let gate = e.apply(Op::Sigmoid, [scaled]);
+        e.apply(Op::Mul, [x, gate])
+    })
+}
+
+/// An `activation` of the first input, times the second.
+pub fn gated(b: &mut Builder, c: Call, activation: Lower) -> Result<Outputs> {
+    let gate = c.input(0, Types::Float)?;
+    let value = c.input_like(1, gate)?;
+    if gate.dims != value.dims {
+        return Err(error!(InvalidSize, "shapes {:?} and {:?} differ", gate.dims, value.dims));
     }
-    let kept = b.literal(if c.opset < 10 { x.dtype } else { DType::Bool }, &[], [1])?;
-    Ok([x.clone(), broadcast(&kept, &x.dims)?].into_iter().collect())
+    let (wide_gate, wide_value) = (b.widen(gate)?, b.widen(value)?);
+    let opened = activation(b, Call { inputs: &[Some(&wide_gate)], ..c })?;
+    let out = b.map([&opened[0], &wide_value], |e, args| e.apply(Op::Mul, args))?;
+    one(b.cast(&out, gate.dtype)?)
 }

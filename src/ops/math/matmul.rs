@@ -2,15 +2,18 @@
 
 use crate::error::{Result, error};
 use crate::kernel::{Body, Matrix, Op, View};
-use crate::ops::builder::broadcast_dims;
+use crate::ops::builder::{broadcast_dims, compute_type};
 use crate::ops::call::{Types, broadcast, one, require_rank};
+use crate::ops::layout::indexing::{gather_along, take_along};
 use crate::ops::{Builder, Call, Outputs, pack};
 use crate::program::Node;
 use crate::tensor::{DType, Dims, element_count};
 
 pub fn weights(b: &mut Builder, w: &View, transposed: bool) -> Result<Option<View>> {
     let columns_first = if transposed { [0, 1] } else { [1, 0] };
-    (w.rank() == 2 && w.dtype.is_float()).then(|| pack(b, &w.permute(&columns_first).insert_axis(0, 1))).transpose()
+    (w.rank() == 2 && compute_type(w.dtype) == DType::F32)
+        .then(|| pack(b, &w.permute(&columns_first).insert_axis(0, 1)))
+        .transpose()
 }
 
 pub fn gemm_weights(b: &mut Builder, node: &Node, w: &View) -> Result<Option<View>> {
@@ -38,23 +41,29 @@ fn product(b: &mut Builder, c: Call, a: &View, orient: impl Fn(View) -> View) ->
         Some(dims) => orient(View::dense(0, wide.dtype, dims)),
         None => orient(b.widen(c.input_like(1, a)?)?),
     };
-    let (left_batch, &[m, k]) = a.dims.split_last_chunk().expect("the caller checked the rank");
-    let (right_batch, &[depth, n]) = right.dims.split_last_chunk().expect("the caller checked the rank");
-    if k != depth {
+    let &[depth, n] = right.dims.last_chunk().expect("the caller checked the rank");
+    if a.dims[a.rank() - 1] != depth {
         return Err(error!(InvalidSize, "shapes {:?} and {:?} cannot be multiplied", a.dims, right.dims));
     }
     if c.node.packed_dims(1).is_some() {
-        return packed_product(b, &wide, c.input_like(1, &wide)?, n);
+        return packed_product(b, &wide, c.input_like(1, &wide).or_else(|_| c.input_like(1, a))?, n);
     }
+    multiply(b, &wide, &right)
+}
+
+/// `[batch.., m, k]` times `[batch.., k, n]`, both in the type that they are computed in. The batches broadcast.
+pub fn multiply(b: &mut Builder, left: &View, right: &View) -> Result<View> {
+    let (left_batch, &[m, k]) = left.dims.split_last_chunk().expect("the caller checked the rank");
+    let (right_batch, &[_, n]) = right.dims.split_last_chunk().expect("the caller checked the rank");
     let batched = |view: &View, batch: &[usize], matrix: [usize; 2]| broadcast(view, &[batch, &matrix].concat());
     if right_batch.is_empty() {
-        let repeat = |batch: &[usize]| batched(&right, batch, [k, n]).expect("a matrix repeats over any batch");
-        return single_product(b, &wide, n, |batch| Matrix::Strided(repeat(batch)));
+        let repeat = |batch: &[usize]| batched(right, batch, [k, n]).expect("a matrix repeats over any batch");
+        return single_product(b, left, n, |batch| Matrix::Strided(repeat(batch)));
     }
     let batch = broadcast_dims(left_batch, right_batch)?;
     let dims = [&batch[..], &[m, n]].concat();
     element_count(&dims)?;
-    let (a, right) = (batched(&wide, &batch, [m, k])?, batched(&right, &batch, [k, n])?);
+    let (a, right) = (batched(left, &batch, [m, k])?, batched(right, &batch, [k, n])?);
     b.compute(Body::Gemm { a, b: Matrix::Strided(right) }, &dims)
 }
 
@@ -103,4 +112,46 @@ pub fn gemm(b: &mut Builder, c: Call) -> Result<Outputs> {
         sum = b.map([&sum, &addend], |e, args| e.apply(Op::Add, args))?;
     }
     one(b.cast(&sum, a.dtype)?)
+}
+
+/// Each row times each of the matrices that its indices choose.
+pub fn grouped(b: &mut Builder, c: Call) -> Result<Outputs> {
+    let (x, indices) = (c.input(0, Types::Float)?, c.input(2, Types::Index)?);
+    let (mut weights, bias) = (c.input_like(1, x)?.clone(), c.optional_like(3, x)?);
+    if weights.rank() == 3 && c.node.flag("transB", false)? {
+        weights = weights.permute(&[0, 2, 1]);
+    }
+    let (groups, n) = match (&x.dims[..], &weights.dims[..], &indices.dims[..]) {
+        (&[m, k], &[groups, depth, n], &[rows, _])
+            if (k, m) == (depth, rows) && bias.is_none_or(|bias| bias.dims[..] == [groups, n]) =>
+        {
+            (groups, n)
+        }
+        _ => {
+            return Err(error!(
+                InvalidSize,
+                "shapes {:?} do not fit",
+                Vec::from_iter(c.inputs.iter().flatten().map(|view| &view.dims))
+            ));
+        }
+    };
+    let rows = b.widen(x)?;
+    // A few rows copy out their matrices. Many are multiplied by all, and pick among the results.
+    let mut out = if 2 * indices.len() < groups {
+        let transposed = !weights.has_unit_stride();
+        let stored = if transposed { weights.permute(&[0, 2, 1]) } else { weights };
+        let chosen = gather_along(b, &stored, indices, 0)?;
+        let chosen = b.widen(&if transposed { chosen.move_axis(3, 2) } else { chosen })?;
+        multiply(b, &rows.insert_axis(1, 1).insert_axis(1, 1), &chosen)?.select(2, 0)
+    } else {
+        let weights = b.widen(&weights)?;
+        let all = multiply(b, &rows, &weights)?.move_axis(0, 1);
+        take_along(b, &all, &indices.clone().insert_axis(2, n), 1)?
+    };
+    if let Some(bias) = bias {
+        let chosen = gather_along(b, bias, indices, 0)?;
+        let chosen = b.widen(&chosen)?;
+        out = b.map([&out, &chosen], |e, args| e.apply(Op::Add, args))?;
+    }
+    one(b.cast(&out, x.dtype)?)
 }

@@ -3,7 +3,7 @@
 use smallvec::smallvec;
 
 use super::reduce::reduce;
-use crate::error::Result;
+use crate::error::{Result, error};
 use crate::kernel::{Body, NormalizeOp, Op, ReduceOp, View, inverse_permutation};
 use crate::ops::call::{Types, broadcast, one, require_rank, resolve_axes};
 use crate::ops::{Builder, Call, Outputs};
@@ -15,6 +15,9 @@ pub const STANDARDIZE: &str = "tachy.Standardize";
 
 /// Normalises over `axes` taken together. The result has the type that `x` is computed in.
 fn normalize(b: &mut Builder, op: NormalizeOp, x: &View, axes: &[usize]) -> Result<View> {
+    if x.dtype == DType::F64 {
+        return normalize_in_steps(b, op, x, axes);
+    }
     let (inner, outer): (Dims, Dims) = (0..x.rank()).partition(|axis| axes.contains(axis));
     let order = [&outer[..], &inner].concat();
     let moved = b.widen(x)?.permute(&order);
@@ -23,6 +26,40 @@ fn normalize(b: &mut Builder, op: NormalizeOp, x: &View, axes: &[usize]) -> Resu
     let rows = b.reshape(&moved, &dims)?;
     let out = b.compute(Body::Normalize { op, x: rows }, &dims)?;
     Ok(b.reshape(&out, &moved.dims)?.permute(&inverse_permutation(&order)))
+}
+
+/// The same from Maps and Reduces, which take every type.
+fn normalize_in_steps(b: &mut Builder, op: NormalizeOp, x: &View, axes: &[usize]) -> Result<View> {
+    let minus = |b: &mut Builder, x: &View, centre: &View| b.map([x, centre], |e, args| e.apply(Op::Sub, args));
+    let (centred, epsilon) = match op {
+        NormalizeOp::Rms { epsilon } => (x.clone(), epsilon),
+        NormalizeOp::Layer { epsilon } => {
+            let mean = reduce(b, ReduceOp::Mean, x, axes, true)?;
+            (minus(b, x, &mean)?, epsilon)
+        }
+        NormalizeOp::Softmax | NormalizeOp::LogSoftmax => {
+            let largest = reduce(b, ReduceOp::Max, x, axes, true)?;
+            let below = minus(b, x, &largest)?;
+            let weights = b.map([&below], |e, args| e.apply(Op::Exp, args))?;
+            if op == NormalizeOp::Softmax {
+                let sum = reduce(b, ReduceOp::Sum, &weights, axes, true)?;
+                return b.map([&weights, &sum], |e, args| e.apply(Op::Div, args));
+            }
+            // The weights of 1 are summed apart, or they would swallow the small ones.
+            let ones = b.map([&weights], |e, args| e.apply(Op::Floor, args))?;
+            let small = minus(b, &weights, &ones)?;
+            let sums = [reduce(b, ReduceOp::Sum, &ones, axes, true)?, reduce(b, ReduceOp::Sum, &small, axes, true)?];
+            let logarithm = b.map(sums.each_ref(), |e, [ones, small]| {
+                let ties = e.apply_constant(Op::Sub, ones, 1.0);
+                let excess = e.apply(Op::Add, [ties, small]);
+                e.apply(Op::Log1p, [excess])
+            })?;
+            return minus(b, &below, &logarithm);
+        }
+    };
+    let squares = b.map([&centred], |e, [x]| e.apply(Op::Mul, [x, x]))?;
+    let variance = reduce(b, ReduceOp::Mean, &squares, axes, true)?;
+    over_deviation(b, &centred, &variance, epsilon)
 }
 
 /// `x * scale + shift`, converted to `dtype`.
@@ -78,7 +115,7 @@ pub fn layer(b: &mut Builder, c: Call) -> Result<Outputs> {
 }
 
 /// The mean and the variance over `axes`, which stay with size 1.
-fn moments(b: &mut Builder, x: &View, axes: &[usize]) -> Result<[View; 2]> {
+pub fn moments(b: &mut Builder, x: &View, axes: &[usize]) -> Result<[View; 2]> {
     let x = b.widen(x)?;
     let mean = reduce(b, ReduceOp::Mean, &x, axes, true)?;
     let squares = b.map([&x, &mean], |e, args| {
@@ -112,9 +149,34 @@ pub fn instance(b: &mut Builder, c: Call) -> Result<Outputs> {
     one(affine(b, &standard, &scale, Some(&shift), x.dtype)?)
 }
 
+/// Before opset 21 the scale and the bias have one value for each group, not for each channel.
+pub fn group(b: &mut Builder, c: Call) -> Result<Outputs> {
+    let (x, groups) = (c.input(0, Types::Float)?, c.node.required_int("num_groups")?);
+    require_rank(x, 2)?;
+    let Some(groups) = usize::try_from(groups).ok().filter(|&groups| groups > 0 && x.dims[1] % groups == 0) else {
+        return Err(error!(InvalidSize, "{} channels cannot be split into {groups} groups", x.dims[1]));
+    };
+    let grouped = b.reshape(x, &[x.dims[0], groups, x.dims[1] / groups, x.dims[2..].iter().product()])?;
+    let mut parameter = |index| {
+        let (view, each) = (c.input_like(index, x)?, if c.opset < 21 { 1 } else { grouped.dims[2] });
+        match view.dims[..] == [groups * each] {
+            true => b.reshape(view, &[groups, each, 1]),
+            false => Err(error!(InvalidSize, "input {index} has shape {:?}, but needs [{}]", view.dims, groups * each)),
+        }
+    };
+    let (scale, shift, op) = (parameter(1)?, parameter(2)?, NormalizeOp::Layer { epsilon: epsilon(c.node)? });
+    // Between convolutions a group is not one run of memory, and copying it there and back would cost more.
+    let standard = match grouped.permute(&[2, 3]).is_dense() {
+        true => normalize(b, op, &grouped, &[2, 3])?,
+        false => b.widen(&grouped).and_then(|wide| normalize_in_steps(b, op, &wide, &[2, 3]))?,
+    };
+    let out = affine(b, &standard, &scale, Some(&shift), x.dtype)?;
+    one(b.reshape(&out, &x.dims)?)
+}
+
 /// Before opset 14 a BatchNormalization shows it by asking for statistics.
 fn is_training(c: Call) -> Result<bool> {
-    if c.opset < 14 { Ok(c.wants_output(1) || c.wants_output(2)) } else { c.node.flag("training_mode", false) }
+    if c.opset < 14 { Ok((1..5).any(|index| c.wants_output(index))) } else { c.node.flag("training_mode", false) }
 }
 
 /// A BatchNormalization's scale, bias, mean and variance.
@@ -148,6 +210,9 @@ pub fn batch(b: &mut Builder, c: Call) -> Result<Outputs> {
                 e.apply(Op::Add, [old, new])
             })?;
             outputs.push(b.cast(&updated, c.input(1 + index, Types::Float)?.dtype)?);
+        }
+        for saved in parameters.iter().skip(2).filter(|_| c.opset < 14) {
+            outputs.push(b.cast(saved, x.dtype)?);
         }
     }
     let [factor, shift] = batch_coefficients(b, c, parameters)?.map(|view| per_channel(&view, x.rank()));
