@@ -42,7 +42,7 @@ use self::simd::{Isa, with_isa};
 use self::step::{ReferenceStep, Step};
 use crate::error::Result;
 use crate::kernel::linear::Linear;
-use crate::kernel::{Backend, Body, DeviceInfo, DeviceKind, Kernel, LinearPlan, Memory, Schedule};
+use crate::kernel::{Backend, Body, DeviceInfo, DeviceKind, Kernel, LinearPlan, Matrix, Memory, Schedule};
 use crate::tensor::{DType, HostMemory};
 
 pub fn info(set: InstructionSet) -> DeviceInfo {
@@ -126,6 +126,10 @@ fn tuned_step<S: Isa>(isa: S, kernel: &Kernel, threads: usize) -> Option<Box<dyn
         Body::Scan(body) => scan::step(isa, kernel, body, threads)?,
         Body::Scatter(body) => scatter::step(isa, kernel, body, threads)?,
         Body::Sort(body) => sort::step(isa, kernel, body, threads)?,
+        Body::Reduce { op, x } if !x.is_empty() => Box::new(reduce::Reduce::new(isa, kernel.clone(), *op, x)),
+        Body::Gemm { a, b: Matrix::Strided(b) } if a.dtype == DType::F64 || !a.dtype.is_float() => {
+            Box::new(reduce::LaneProduct::new(isa, kernel, a, b))
+        }
         body if body.views()[0].dtype != DType::F32 => return None,
         Body::Gemm { a, b } => Box::new(product::Product::gemm(isa, kernel, a, b, threads)),
         Body::Conv { x, weights, geometry } => {
@@ -136,7 +140,6 @@ fn tuned_step<S: Isa>(isa: S, kernel: &Kernel, threads: usize) -> Option<Box<dyn
         Body::Window { op, x, geometry } if geometry.taps() <= window::MAX_TAPS => {
             Box::new(window::Window::new(isa, kernel, op, x, *geometry)?)
         }
-        Body::Reduce { op, x } if !x.is_empty() => Box::new(reduce::Reduce::new(isa, kernel.clone(), *op, x)),
         Body::Window { .. } | Body::Reduce { .. } | Body::Custom { .. } => return None,
     })
 }

@@ -96,6 +96,7 @@ pub fn evaluate(expr: &Expr, body: Option<Bounds>, load: impl Fn(&View) -> Numbe
             Op::Body => body.expect("only a Map has no body, and it reads none"),
             Op::Load => Bounds::exact(load(&expr.operands[instruction.immediate as usize])),
             Op::Const => Bounds::exact(Number::from_bits(instruction.dtype, instruction.immediate)),
+            Op::Entropy => Bounds { high: Number::limits(DType::U64).1, ..Bounds::exact(Number::Int(0)) },
             _ => Bounds::of(instruction, &registers),
         };
         registers.push(bounds.cast(instruction.dtype));
@@ -148,6 +149,9 @@ fn body_roundings(kernel: &Kernel, buffers: &[Buffer], exact_sums: bool) -> Box<
             fixed(4.0 * largest_term())
         }
         Body::Reduce { op: ReduceOp::Product, .. } => Box::new(move |_, value| 4.0 * depth.sqrt() * value.abs()),
+        Body::Scan(scan) if scan.op == Op::LogAddExp => {
+            Box::new(move |_, value| 4.0 * depth.sqrt() * (1.0 + value.abs()))
+        }
         // The cases' weights are positive, and sum to at most 1.
         Body::Resample { x, tables } => fixed((tables[0].dims[1] + tables[1].dims[1]) as f64 * largest(&elements(x))),
         Body::Attention(body) => {
@@ -196,12 +200,14 @@ fn log_magnitude(value: f64) -> f64 {
 fn operation_roundings(op: Op, [a, b]: [f64; 2], result: f64) -> f64 {
     let (relative, absolute) = match op {
         // A device may fuse a product into a sum.
-        Op::Add | Op::Sub | Op::Mul => (1.0, 0.0),
+        Op::Add | Op::Sub | Op::Mul | Op::Dequantize => (1.0, 0.0),
         Op::Div | Op::Sqrt => (4.0, 0.0),
+        Op::Log1p | Op::Atan => (8.0, 0.0),
+        Op::Expm1 => (8.0 + a.max(0.0), 0.0),
         Op::Exp => (8.0 + log_magnitude(result), 0.0),
         Op::Pow => (8.0 + 4.0 * (log_magnitude(result) + b.abs().min(4.0)), 0.0),
         Op::Tanh | Op::Sigmoid | Op::Erf => (8.0, 2.0),
-        Op::Log | Op::Gelu => (8.0, 4.0),
+        Op::Log | Op::LogAddExp | Op::Gelu => (8.0, 4.0),
         Op::Sin | Op::Cos => (8.0, 2.0 + a.abs()),
         _ => (0.0, 0.0),
     };
@@ -224,11 +230,11 @@ impl Bounds {
     /// Intervals are narrow, so an operation takes its extremes at their ends.
     fn of(instruction: &Instruction, registers: &[Self]) -> Self {
         let args = instruction.args.map(|arg| registers[usize::from(arg)]);
-        let mut bounds = Self::exact(arithmetic::apply(instruction.op, args.map(|arg| arg.value)));
+        let mut bounds = Self::exact(arithmetic::evaluate(instruction, args.map(|arg| arg.value)));
         let uncertain = args[..instruction.op.arity()].iter().any(|arg| arg.low < arg.high);
         for corner in 0..if uncertain { 1 << instruction.op.arity() } else { 0 } {
             let ends = std::array::from_fn(|at| if corner >> at & 1 == 1 { args[at].high } else { args[at].low });
-            let value = arithmetic::apply(instruction.op, ends);
+            let value = arithmetic::evaluate(instruction, ends);
             bounds.low = if value < bounds.low { value } else { bounds.low };
             bounds.high = if value > bounds.high { value } else { bounds.high };
         }

@@ -83,8 +83,10 @@ fn check_outcome(outcome: Result<()>, expected: &Expectation) -> Result<()> {
 fn check_recovery(backend: &dyn Backend, schedule: &mut dyn Schedule, case: &Case) -> Result<()> {
     let mut buffers = case.buffers.clone();
     for kernel in &case.kernels {
-        if let Body::Gather { indices, .. } = &kernel.body {
-            buffers[indices.buffer].bytes.fill(0);
+        match &kernel.body {
+            Body::Gather { indices, .. } => buffers[indices.buffer].bytes.fill(0),
+            Body::Scatter(scatter) => buffers[scatter.indices.buffer].bytes.fill(0),
+            _ => {}
         }
     }
     let placement = Placement::new(backend, &buffers, schedule.scratch_bytes(), None)?;

@@ -128,7 +128,7 @@ impl Buffers<'_> {
                 Op::Body => body,
                 Op::Load => self.get(&expr.operands[instruction.immediate as usize], index),
                 Op::Const => Number::from_bits(instruction.dtype, instruction.immediate),
-                op => arithmetic::apply(op, instruction.args.map(|arg| values[usize::from(arg)])),
+                _ => arithmetic::evaluate(instruction, instruction.args.map(|arg| values[usize::from(arg)])),
             }
             .cast(instruction.dtype);
         }

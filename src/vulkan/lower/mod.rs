@@ -25,7 +25,7 @@ pub use pass::{Binding, ELEMENT_WORK, Pass, Strategy, THREADS, divisor, word};
 
 use super::capabilities::Capabilities;
 use crate::error::{Result, error};
-use crate::kernel::{Body, Kernel, View};
+use crate::kernel::{Body, Kernel, Matrix, View};
 use crate::tensor::DType;
 
 /// The buffer index of a run's scratch memory. Each kernel uses it from the start.
@@ -65,6 +65,9 @@ impl Lowering<'_> {
             Body::Scatter(body) => self.scatter(kernel, body),
             Body::Sort(body) => self.sort(kernel, body),
             Body::Winograd(body) => self.winograd(kernel, body),
+            Body::Gemm { a, b: Matrix::Strided(b) } if input_type == DType::F64 || !input_type.is_float() => {
+                self.dot(kernel, a, b)
+            }
             body if input_type != DType::F32 => {
                 Err(error!(NotImplemented, "Vulkan computes {} in f32, not in {input_type}", body.name()))
             }
