@@ -189,6 +189,10 @@ fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo:rerun-if-changed=build.rs");
     println!("cargo:rerun-if-changed=shaders");
     println!("cargo:rerun-if-changed=include/tachy_stage.glsl");
+    println!("cargo:rustc-check-cfg=cfg(release)");
+    if env::var("PROFILE")? == "release" {
+        println!("cargo:rustc-cfg=release");
+    }
     let major = env!("CARGO_PKG_VERSION_MAJOR");
     match env::var("CARGO_CFG_TARGET_OS").as_deref() {
         Ok("linux" | "freebsd") => println!("cargo:rustc-cdylib-link-arg=-Wl,-soname,libtachy.so.{major}"),

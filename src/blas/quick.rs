@@ -43,7 +43,7 @@ fn is_on_host(first: u64, strides: [isize; 2], [rows, columns]: [usize; 2], elem
 /// # Safety
 /// Pointers that Tachy did not allocate hold what the call says, and without `any_allocations` that is all of them.
 // A copy in each export takes minutes to compile, which only a release is worth. So `run_large` is not generic either.
-#[cfg_attr(not(debug_assertions), inline(always))]
+#[cfg_attr(release, inline(always))]
 pub unsafe fn try_quickly<T: Real>(
     set: InstructionSet,
     call: &Call,

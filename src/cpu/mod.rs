@@ -160,5 +160,8 @@ mod tests {
             }
         )+};
     }
-    families!(map, reduce, gemm, conv, depthwise, pool, normalize, gather, resample, chain, linear);
+    families!(
+        map, reduce, gemm, conv, depthwise, pool, normalize, gather, scatter, scan, sort, resample, attention, chain,
+        linear
+    );
 }
