@@ -2,16 +2,21 @@
 
 use smallvec::smallvec;
 
-use super::window::{Sliding, channels_last};
+use super::regions::unsigned;
+use super::window::{Sliding, channels_last, slides};
 use crate::error::{Result, error};
-use crate::kernel::{Body, Op, View, WindowOp};
-use crate::ops::call::{Types, one};
+use crate::kernel::{Body, Op, ReduceOp, View, WindowOp};
+use crate::ops::call::{Types, broadcast, one, require_rank};
 use crate::ops::{Builder, Call, Outputs};
-use crate::tensor::DType;
+use crate::program::dims_from_onnx;
+use crate::tensor::{DType, Dims, element_count};
+
+fn kernel_shape<'a>(c: Call<'a>) -> Result<&'a [i64]> {
+    c.node.ints("kernel_shape")?.ok_or_else(|| error!(InvalidModel, "attribute kernel_shape is missing"))
+}
 
 fn sliding(c: Call, x: &View) -> Result<Sliding> {
-    let taps = c.node.ints("kernel_shape")?.ok_or_else(|| error!(InvalidModel, "attribute kernel_shape is missing"))?;
-    Sliding::new(c.node, x, taps)
+    Sliding::new(c.node, x, kernel_shape(c)?)
 }
 
 fn pool(b: &mut Builder, op: WindowOp, x: &View, sliding: &Sliding) -> Result<View> {
@@ -45,4 +50,69 @@ pub fn max(b: &mut Builder, c: Call) -> Result<Outputs> {
         outputs.push(sliding.channels_first(&b.map([&within, &starts], |e, args| e.apply(Op::Add, args))?));
     }
     Ok(outputs)
+}
+
+/// The norm `p` of what `sum` adds up.
+fn norm(b: &mut Builder, c: Call, sum: impl FnOnce(&mut Builder, &View) -> Result<View>) -> Result<Outputs> {
+    let (input, p) = (c.input(0, Types::Float)?, c.node.int_or("p", 2)?);
+    if p < 1 {
+        return Err(error!(InvalidModel, "p is {p}, but must be positive"));
+    }
+    let x = b.widen(input)?;
+    let powers = b.map([&x], |e, [x]| {
+        let size = e.apply(Op::Abs, [x]);
+        match p {
+            1 => size,
+            2 => e.apply(Op::Mul, [x, x]),
+            _ => e.apply_constant(Op::Pow, size, p as f64),
+        }
+    })?;
+    let total = sum(b, &powers)?;
+    let root = b.map([&total], |e, [total]| match p {
+        1 => total,
+        2 => e.apply(Op::Sqrt, [total]),
+        _ => e.apply_constant(Op::Pow, total, 1.0 / p as f64),
+    })?;
+    one(b.cast(&root, input.dtype)?)
+}
+
+pub fn lp(b: &mut Builder, c: Call) -> Result<Outputs> {
+    norm(b, c, |b, powers| {
+        // With padding under all of the last window, every average has the same divisor.
+        let (mut sliding, x) = (sliding(c, powers)?, channels_last(b, powers)?);
+        sliding.geometry.0.iter_mut().for_each(|slide| slide.pad_end += slide.stride - 1);
+        let mean = pool(b, WindowOp::Average { count_padding: true }, &x, &sliding)?;
+        let sum = b.map([&mean], |e, [mean]| e.apply_constant(Op::Mul, mean, sliding.geometry.taps() as f64))?;
+        Ok(sliding.channels_first(&sum))
+    })
+}
+
+pub fn global_lp(b: &mut Builder, c: Call) -> Result<Outputs> {
+    norm(b, c, |b, powers| {
+        require_rank(powers, 2)?;
+        let sum = b.compute(Body::Reduce { op: ReduceOp::Sum, x: powers.clone() }, &powers.dims[..2])?;
+        Ok((2..powers.rank()).fold(sum, |view, axis| view.insert_axis(axis, 1)))
+    })
+}
+
+pub fn unpool(b: &mut Builder, c: Call) -> Result<Outputs> {
+    let (x, indices, taps) = (c.input(0, Types::Float)?, c.input(1, Types::Index)?, kernel_shape(c)?);
+    if indices.dims != x.dims || x.rank() != taps.len() + 2 {
+        let (dims, indices) = (&x.dims, &indices.dims);
+        return Err(error!(InvalidSize, "shape {dims:?} does not fit indices {indices:?} and kernel_shape {taps:?}"));
+    }
+    let mut sizes: Vec<_> = x.dims.iter().map(|&size| size as i64).collect();
+    for (size, slide) in sizes[2..].iter_mut().zip(slides(c.node, taps)?) {
+        let cropped = slide.taps as i64 - (slide.pad_begin + slide.pad_end) as i64;
+        *size = (*size - 1).saturating_mul(slide.stride as i64).saturating_add(cropped);
+    }
+    let dims: Dims = dims_from_onnx(&if c.optional(2).is_some() { c.ints(b, 2)?.to_vec() } else { sizes })?;
+    if dims.len() != x.rank() {
+        return Err(error!(InvalidSize, "output_shape {dims:?} does not fit shape {:?}", x.dims));
+    }
+    let zeros = broadcast(&b.literal(x.dtype, &[], [0.0])?, &[element_count(&dims)?])?;
+    let (indices, values) = (unsigned(b, indices)?, b.reshape(x, &[x.len()])?);
+    let indices = b.reshape(&indices, &[x.len()])?;
+    let out = b.apply("ScatterElements", &[&zeros, &indices, &values], &[])?;
+    one(b.reshape(&out, &dims)?)
 }

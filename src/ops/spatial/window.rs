@@ -5,56 +5,75 @@ use crate::kernel::{Geometry, Slide, View};
 use crate::ops::Builder;
 use crate::ops::call::require_rank;
 use crate::program::Node;
-use crate::tensor::{Dims, element_count};
+use crate::tensor::{Dims, PerAxis, element_count};
 
 /// The largest stride, dilation, padding or span of a window. Positions then fit 32 bits on every device.
 const MAX_ATTRIBUTE: i64 = 1 << 24;
 
+fn checked(name: &str, values: &[i64], len: usize, least: i64) -> Result<Dims> {
+    if values.len() != len || values.iter().any(|value| !(least..=MAX_ATTRIBUTE).contains(value)) {
+        return Err(error!(InvalidModel, "{name} {values:?} must be {len} values in {least}..={MAX_ATTRIBUTE}"));
+    }
+    Ok(values.iter().map(|&value| value as usize).collect())
+}
+
+/// An attribute of `len` values, whose default is the `least` that they may be.
+pub fn sizes(node: &Node, name: &str, len: usize, least: i64) -> Result<Dims> {
+    match node.ints(name)? {
+        None | Some([]) => Ok(Dims::from_elem(least as usize, len)),
+        Some(values) => checked(name, values, len, least),
+    }
+}
+
+/// The window along each axis, with the padding that `pads` states.
+pub fn slides(node: &Node, taps: &[i64]) -> Result<PerAxis<Slide>> {
+    let (spatial, taps) = (taps.len(), checked("kernel_shape", taps, taps.len(), 1)?);
+    element_count(&taps)?;
+    let (strides, dilations) = (sizes(node, "strides", spatial, 1)?, sizes(node, "dilations", spatial, 1)?);
+    let pads = sizes(node, "pads", 2 * spatial, 0)?;
+    let slide = |axis: usize| {
+        let (taps, stride, dilation) = (taps[axis], strides[axis], dilations[axis]);
+        if (taps - 1).saturating_mul(dilation) >= MAX_ATTRIBUTE as usize {
+            return Err(error!(InvalidModel, "its dilated window spans more than {MAX_ATTRIBUTE} elements"));
+        }
+        Ok(Slide { taps, stride, dilation, pad_begin: pads[axis], pad_end: pads[spatial + axis] })
+    };
+    (0..spatial).map(slide).collect()
+}
+
+/// The same as a kernel takes it.
+pub fn geometry(node: &Node, taps: &[i64]) -> Result<Geometry> {
+    let Some(unused) = 3usize.checked_sub(taps.len()) else {
+        return Err(error!(NotImplemented, "windows over more than 3 axes are not supported"));
+    };
+    let mut geometry = Geometry([Slide::POINTWISE; 3]);
+    geometry.0[unused..].copy_from_slice(&slides(node, taps)?);
+    Ok(geometry)
+}
+
 /// A window placed over an input.
+#[derive(Clone, Copy)]
 pub struct Sliding {
     pub geometry: Geometry,
     /// The output's depth, height and width.
     pub size: [usize; 3],
     /// How many of those the operator has.
-    spatial: usize,
+    pub spatial: usize,
 }
 
 impl Sliding {
     /// `taps` has a size for each spatial axis of `x`, which is `[batch, channels, spatial..]`.
     pub fn new(node: &Node, x: &View, taps: &[i64]) -> Result<Self> {
         require_rank(x, 3)?;
-        let spatial = x.rank() - 2;
-        if spatial > 3 {
-            return Err(error!(NotImplemented, "windows over more than 3 axes are not supported"));
-        }
-        let checked = |name: &str, values: &[i64], len: usize, least: i64| -> Result<Dims> {
-            if values.len() != len || values.iter().any(|value| !(least..=MAX_ATTRIBUTE).contains(value)) {
-                return Err(error!(
-                    InvalidModel,
-                    "{name} {values:?} must be {len} values in {least}..={MAX_ATTRIBUTE}"
-                ));
-            }
-            Ok(values.iter().map(|&value| value as usize).collect())
-        };
-        let list = |name: &str, len: usize, least: i64| match node.ints(name)? {
-            None | Some([]) => Ok(Dims::from_elem(least as usize, len)),
-            Some(values) => checked(name, values, len, least),
-        };
-        let taps = checked("kernel_shape", taps, spatial, 1)?;
-        element_count(&taps)?;
-        let (strides, dilations) = (list("strides", spatial, 1)?, list("dilations", spatial, 1)?);
-        let pads = list("pads", 2 * spatial, 0)?;
+        Self::over(node, &x.dims[2..], taps)
+    }
 
-        let mut sliding = Self { geometry: Geometry([Slide::POINTWISE; 3]), size: [1; 3], spatial };
-        for axis in 0..spatial {
-            let (stride, dilation, pad_begin, pad_end) =
-                (strides[axis], dilations[axis], pads[axis], pads[spatial + axis]);
-            let mut slide = Slide { taps: taps[axis], stride, dilation, pad_begin, pad_end };
-            if (slide.taps - 1).saturating_mul(dilation) >= MAX_ATTRIBUTE as usize {
-                return Err(error!(InvalidModel, "its dilated window spans more than {MAX_ATTRIBUTE} elements"));
-            }
-            sliding.size[3 - spatial + axis] = place(node, &mut slide, x.dims[2 + axis])?;
-            sliding.geometry.0[3 - spatial + axis] = slide;
+    /// From the spatial sizes of the input.
+    pub fn over(node: &Node, input: &[usize], taps: &[i64]) -> Result<Self> {
+        checked("kernel_shape", taps, input.len(), 1)?;
+        let mut sliding = Self { geometry: geometry(node, taps)?, size: [1; 3], spatial: input.len() };
+        for (axis, &size) in (3 - input.len()..).zip(input) {
+            sliding.size[axis] = place(node, &mut sliding.geometry.0[axis], size)?;
         }
         Ok(sliding)
     }

@@ -59,17 +59,25 @@ impl Lowering<'_> {
             }
         } as u32;
 
-        let (mut left, most) = (word(geometry.taps())? as usize, self.capabilities.max_steps);
-        if left > most {
-            let running = [(); 2].map(|()| self.scratch(DType::U64, &[kernel.out.len()]));
-            for partials in running.iter().cycle().take((left - 1) / most) {
+        self.push_in_turns(pass, geometry.taps(), self.capabilities.max_steps, geometry.taps())
+    }
+
+    /// Adds passes that take `most` of the `steps` each, and hand over two words for each element.
+    ///
+    /// In all of them together an element usually needs `reads`.
+    pub(super) fn push_in_turns(&mut self, mut pass: Pass, steps: usize, most: usize, reads: usize) -> Result<()> {
+        let turns = (word(steps)? as usize).div_ceil(most);
+        if turns > 1 {
+            let running = [(); 2].map(|()| self.scratch(DType::U64, &[pass.rows * pass.columns]));
+            for partials in running.iter().cycle().take(turns - 1) {
                 pass.params.depth += most as u32;
                 let earlier = pass.split_off_earlier(partials)?;
-                self.push_per_item(earlier, most)?;
-                (pass.params.first_depth, left) = (pass.params.depth, left - most);
+                self.push_per_item(earlier, reads.min(most))?;
+                pass.params.first_depth = pass.params.depth;
             }
         }
-        pass.params.depth += left as u32;
+        pass.params.depth = steps as u32;
+        let left = reads.saturating_sub(pass.params.first_depth as usize);
         self.push_per_item(pass, left)
     }
 }
