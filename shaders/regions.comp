@@ -9,7 +9,7 @@
 
 // As `Side` in src/kernel/sample.rs.
 struct Side {
-    float first, step, total;
+    float start, length, first, total;
     uint count, inputs;
 };
 
@@ -33,17 +33,18 @@ Side find_side(uint region, uint axis, uint index) {
     if (MODE == BIN_WHOLE) {
         ends = start + vec2(floor(ends.x), ceil(ends.y));
         ends = is_nan(ends.x + ends.y) ? vec2(0) : clamp(ends, 0, slide.size);
-        return Side(ends.x, 1, 1, uint(max(ends.y - ends.x, 0)), slide.size);
+        return Side(ends.x, 1, 0, 1, uint(max(ends.y - ends.x, 0)), slide.size);
     }
     float total = P.count > 0 ? P.count : ceil(length), most = P.count > 0 ? P.count : slide.size + 4;
-    float step = divide(length, total), first = start + ends.x + step / 2;
-    float skipped = total > most ? max(floor((-1 - first) / step), 0) : 0, count = total - skipped;
-    return Side(first + skipped * step, step, total, is_nan(count) ? 0 : uint(clamp(count, 0, most)), slide.size);
+    precise float near = start + ends.x;
+    float skipped = total > most ? max(floor((-1.5 - near) / length * total), 0) : 0, count = total - skipped;
+    return Side(near, length, skipped + 0.5, total, is_nan(count) ? 0 : uint(clamp(count, 0, most)), slide.size);
 }
 
 // Gives the two inputs around a sample and their weights, and whether it lies inside.
 bool find_taps(Side side, uint number, out uvec2 inputs, out vec2 weights) {
-    float place = side.first + number * side.step, inside = clamp(place, 0, side.inputs - 1);
+    precise float place = side.start + divide((side.first + number) * side.length, side.total);
+    float inside = clamp(place, 0, side.inputs - 1);
     inputs = min(uint(inside) + uvec2(0, 1), side.inputs - 1);
     weights = vec2(1 - fract(inside), fract(inside));
     return !is_nan(place) && place >= -1 && place <= side.inputs;

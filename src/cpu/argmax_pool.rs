@@ -23,7 +23,8 @@ pub struct ArgMaxPool<S> {
 
 impl<S: Isa> ArgMaxPool<S> {
     pub fn new(isa: S, kernel: &Kernel, x: &View, geometry: Geometry, steps: [usize; 3]) -> Self {
-        let (epilogue, size) = (Interpreter::new(&kernel.expr, &kernel.out), [1, 2, 3].map(|axis| kernel.out.dims[axis]));
+        let (epilogue, size) =
+            (Interpreter::new(&kernel.expr, &kernel.out), [1, 2, 3].map(|axis| kernel.out.dims[axis]));
         let blocks = Blocks::new(&epilogue.out, TASK_ELEMENTS, TASK_ELEMENTS);
         Self { isa, x: x.clone(), geometry, steps, size, epilogue, blocks }
     }
@@ -94,7 +95,9 @@ impl<S: Isa> Step for ArgMaxPool<S> {
     }
 
     fn scratch_bytes(&self) -> usize {
-        Scratch::bytes::<i64>(self.outputs()) + Scratch::bytes::<Tap>(self.geometry.taps()) + self.epilogue.scratch_bytes()
+        Scratch::bytes::<i64>(self.outputs())
+            + Scratch::bytes::<Tap>(self.geometry.taps())
+            + self.epilogue.scratch_bytes()
     }
 
     unsafe fn run(&self, task: usize, context: &Context, scratch: Scratch) {

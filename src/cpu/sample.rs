@@ -116,7 +116,15 @@ impl<S: Isa> Sampler<S> {
 
     /// Fills the table, one axis at a time, with every combination of the axes' taps.
     #[inline(always)]
-    unsafe fn find_taps(&self, context: &Context, grid: &Grid, points: &Block, taps: usize, edge: Edge, table: *mut Taps) {
+    unsafe fn find_taps(
+        &self,
+        context: &Context,
+        grid: &Grid,
+        points: &Block,
+        taps: usize,
+        edge: Edge,
+        table: *mut Taps,
+    ) {
         let (rank, mut known) = (self.body.places.rank() - 1, 1);
         // SAFETY: each point has a coordinate for each axis, and entries are written before they are read.
         unsafe {
@@ -165,9 +173,11 @@ impl<S: Isa> Sampler<S> {
                         let (first, mut sum) = (strip.at::<f32>(row, 0).cast_const(), zero);
                         for taps in table {
                             let offset = taps.offsets[point];
-                            let pixel = if offset > OUTSIDE / 2 { first.wrapping_offset(offset) } else { ZEROS.as_ptr() };
+                            let pixel =
+                                if offset > OUTSIDE / 2 { first.wrapping_offset(offset) } else { ZEROS.as_ptr() };
                             // SAFETY: a tap lies inside the input or reads the zeros.
-                            let values = unsafe { Vector::load_first(self.isa, pixel.add(channels.start), channels.len()) };
+                            let values =
+                                unsafe { Vector::load_first(self.isa, pixel.add(channels.start), channels.len()) };
                             sum = values.mul_add(zero.filled(taps.weights[point]), sum);
                         }
                         // SAFETY: the target's rows are padded.
@@ -190,8 +200,9 @@ impl<S: Isa> Sampler<S> {
                 let offset = region as isize * places.strides[0] + column * places.strides[1];
                 f64::from(Origin::new(places).at(context, 4 * offset).cast::<f32>().read_unaligned())
             });
-            let [down, across] =
-                [0, 1].map(|axis| regions.side(axis, bin[axis], [place[1 + axis], place[3 + axis]], x.dims[1 + axis], x.dtype));
+            let [down, across] = [0, 1].map(|axis| {
+                regions.side(axis, bin[axis], [place[1 + axis], place[3 + axis]], x.dims[1 + axis], x.dtype)
+            });
             let image = (place[0] as usize).min(x.dims[0] - 1) as isize * x.strides[0];
             let first = Origin::new(x).at(context, 4 * image).cast::<f32>().add(block.columns.start).cast_const();
             let is_empty = down.count == 0 || across.count == 0;

@@ -94,14 +94,24 @@ impl Edge {
 }
 
 /// The samples along one side of a bin, without most of those that lie outside the input.
+///
+/// Each step towards a place is rounded as in other runtimes, since a sample on the very edge either counts or does not.
 #[derive(Clone, Copy)]
 pub struct Side {
+    start: f64,
+    length: f64,
+    /// Where the first sample lies, in distances between samples.
     first: f64,
-    step: f64,
     pub count: usize,
     /// With those that were left out.
     pub total: f64,
     inputs: usize,
+    dtype: DType,
+}
+
+#[inline(always)]
+fn round(dtype: DType, value: f64) -> f64 {
+    if dtype == DType::F32 { f64::from(value as f32) } else { value }
 }
 
 impl Regions {
@@ -110,20 +120,20 @@ impl Regions {
         if self.ratio > 0 { self.ratio } else { inputs + 4 }
     }
 
-    /// Bin `index` along `axis` of a region. What decides the number of samples is rounded as `dtype` rounds it.
+    /// Bin `index` along `axis` of a region.
+    #[inline(always)]
     pub fn side(&self, axis: usize, index: usize, [start, size]: [f64; 2], inputs: usize, dtype: DType) -> Side {
-        let round = |value: f64| if dtype == DType::F32 { f64::from(value as f32) } else { value };
-        let (length, index) = (round(size / self.bins[axis] as f64), index as f64);
+        let length = round(dtype, size / self.bins[axis] as f64);
+        let [near, far] = [index, index + 1].map(|index| round(dtype, index as f64 * length));
         if self.bin == Bin::Whole {
-            let ends = [round(index * length).floor(), round((index + 1.0) * length).ceil()];
-            let [first, end] = ends.map(|end| (start + end).max(0.0).min(inputs as f64));
-            return Side { first, step: 1.0, count: (end - first) as usize, total: end - first, inputs };
+            let [start, end] = [near.floor(), far.ceil()].map(|end| (start + end).max(0.0).min(inputs as f64));
+            return Side { start, length: 1.0, first: 0.0, count: (end - start) as usize, total: 1.0, inputs, dtype };
         }
         let (total, most) = (if self.ratio > 0 { self.ratio as f64 } else { length.ceil() }, self.most_samples(inputs));
-        let step = length / total;
-        let first = start + index * length + step / 2.0;
-        let skipped = if total > most as f64 { ((-1.0 - first) / step).floor().max(0.0) } else { 0.0 };
-        Side { first: first + skipped * step, step, count: ((total - skipped) as usize).min(most), total, inputs }
+        let start = round(dtype, start + near);
+        let skipped = if total > most as f64 { ((-1.5 - start) / length * total).floor().max(0.0) } else { 0.0 };
+        let count = ((total - skipped) as usize).min(most);
+        Side { start, length, first: skipped + 0.5, count, total, inputs, dtype }
     }
 }
 
@@ -131,7 +141,8 @@ impl Side {
     /// The two inputs around a sample and their weights, unless it lies outside.
     #[inline(always)]
     pub fn taps(&self, sample: usize) -> Option<[(usize, f64); 2]> {
-        let (place, last) = (self.first + sample as f64 * self.step, self.inputs - 1);
+        let distance = round(self.dtype, round(self.dtype, (self.first + sample as f64) * self.length) / self.total);
+        let (place, last) = (round(self.dtype, self.start + distance), self.inputs - 1);
         (-1.0..=self.inputs as f64).contains(&place).then(|| {
             let place = place.clamp(0.0, last as f64);
             let (low, fraction) = (place as usize, place - place.floor());

@@ -205,7 +205,8 @@ impl Direction<'_> {
                 let [first, second] = [&product, &inputs].map(|sums| sums.narrow(1, 0, 2 * self.hidden));
                 let gates = binary(b, Op::Add, &first, &second)?;
                 let gates = self.activate(b, 0, &gates)?;
-                let candidate = multiply_add(b, &self.gate(&gates, 1), &self.gate(&product, 2), &self.gate(&inputs, 2))?;
+                let candidate =
+                    multiply_add(b, &self.gate(&gates, 1), &self.gate(&product, 2), &self.gate(&inputs, 2))?;
                 (self.gate(&gates, 0), candidate)
             }
         };
@@ -299,7 +300,8 @@ fn layer(b: &mut Builder, c: Call, cell: Cell) -> Result<Outputs> {
     let (activations, clip) = (Activation::list(c.node, cell, directions)?, c.node.float("clip")?);
     let (mut history, mut finals) = (vec![zero.clone(); steps * directions], Vec::new());
     for (index, activations) in activations.chunks(cell.activations().len()).enumerate() {
-        let halves = biases.as_ref().map(|biases| [0, rows].map(|start| biases.select(0, index).narrow(0, start, rows)));
+        let halves =
+            biases.as_ref().map(|biases| [0, rows].map(|start| biases.select(0, index).narrow(0, start, rows)));
         let (bias, inner_bias) = match halves {
             Some([outer, inner]) if cell == Cell::LinearGru => (Some(outer), Some(inner)),
             Some([outer, inner]) => (Some(binary(b, Op::Add, &outer, &inner)?), None),

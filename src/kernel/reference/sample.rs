@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::{Buffers, output_coordinates, reduce};
 use crate::error::Result;
 use crate::kernel::sample::{Bin, Edge, FARTHEST, Regions, Sample, SampleOp, tap_weight};
-use crate::kernel::{Compound, Kernel, ReduceOp, View};
+use crate::kernel::{Compound, Kernel, ReduceOp};
 
 pub(super) fn run(memory: Buffers, kernel: &Kernel, body: &Sample, elements: Range<usize>) -> Result<()> {
     for index in elements {
@@ -19,23 +19,18 @@ pub(super) fn run(memory: Buffers, kernel: &Kernel, body: &Sample, elements: Ran
 }
 
 fn point(memory: Buffers, body: &Sample, taps: usize, edge: Edge, index: usize) -> f64 {
-    // The sampled axes are walked apart from the output's, since all of them together may have too many elements.
-    let (sizes, rank) = (body.sizes(), body.places.rank() - 1);
-    let (mut first, mut rest) = (body.x.offset, index);
-    for (size, stride) in body.x.axes().take(rank).rev() {
-        (first, rest) = (first.wrapping_add_signed((rest % size) as isize * stride), rest / size);
-    }
+    let sizes = body.sizes();
     let term = |mut number: usize| {
-        let (mut position, mut weight) = (first, 1.0);
+        let (mut element, mut weight) = (index, 1.0);
         for (axis, &size) in sizes.iter().enumerate() {
             let place = memory.get(&body.places, index * sizes.len() + axis).to_f64();
             let place = place.max((-FARTHEST).into()).min(FARTHEST.into());
             let tap = place.floor() + (number % taps) as f64 - ((taps - 1) / 2) as f64;
             let input = usize::try_from(edge.resolve(tap as i32, size as i32)).ok().filter(|&input| input < size)?;
-            position = position.wrapping_add_signed(input as isize * body.x.strides[rank + axis]);
+            element = element * size + input;
             (weight, number) = (weight * tap_weight!(taps, (place - tap).abs()), number / taps);
         }
-        Some(weight * memory.get(&View { offset: position, ..body.x.permute(&[]) }, 0).to_f64())
+        Some(weight * memory.get(&body.x, element).to_f64())
     };
     (0..body.depth()).filter_map(term).fold(0.0, |sum, term| sum + term)
 }

@@ -58,6 +58,12 @@ impl Channels {
         split.move_axis(2, w.rank())
     }
 
+    /// A depthwise convolution takes its weights in the type that it computes in.
+    pub fn pack(self, b: &mut Builder, matrices: &View) -> Result<View> {
+        let matrices = if self.is_depthwise() { b.widen(matrices)? } else { matrices.clone() };
+        pack(b, &matrices)
+    }
+
     /// The channels-last `x`, in which a depthwise convolution finds each channel once for each output that it feeds.
     pub fn repeat(self, b: &mut Builder, x: &View) -> Result<View> {
         if !self.is_depthwise() {
@@ -114,7 +120,8 @@ pub fn packed(c: Call, index: usize, pack: impl FnOnce(&View) -> Result<View>) -
 }
 
 pub fn weights(b: &mut Builder, node: &Node, w: &View) -> Result<Option<View>> {
-    pack(b, &Channels::new(node, &w.dims)?.matrices(w)).map(Some)
+    let channels = Channels::new(node, &w.dims)?;
+    channels.pack(b, &channels.matrices(w)).map(Some)
 }
 
 pub fn add_bias(b: &mut Builder, out: View, bias: Option<View>) -> Result<View> {
@@ -126,7 +133,7 @@ pub fn conv(b: &mut Builder, c: Call) -> Result<Outputs> {
     let channels = Channels::new(c.node, w_dims)?;
     let sliding = Sliding::new(c.node, input, &channels.taps(c.node, input, w_dims)?)?;
     let (x, bias) = (channels_last(b, input)?, channels.bias(b, c, 2)?);
-    let weights = packed(c, 1, |w| pack(b, &channels.matrices(w)))?;
+    let weights = packed(c, 1, |w| channels.pack(b, &channels.matrices(w)))?;
     let out = channels.convolve(b, &x, weights, sliding.geometry, &sliding.dims(&x, channels.outputs))?;
     let out = add_bias(b, out, bias)?;
     one(b.cast(&sliding.channels_first(&out), input.dtype)?)

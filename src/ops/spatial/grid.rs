@@ -7,7 +7,7 @@ use crate::kernel::sample::{Edge, Sample, SampleOp};
 use crate::kernel::{Body, Expr, Geometry, Kernel, Matrix, Op, Reg, Slide, View};
 use crate::ops::builder::compute_type;
 use crate::ops::call::{Types, broadcast, one, require_rank};
-use crate::ops::{Builder, Call, Outputs, pack};
+use crate::ops::{Builder, Call, Outputs};
 use crate::program::dims_from_onnx;
 use crate::tensor::{DType, Dims, element_count};
 
@@ -176,7 +176,7 @@ pub fn deform_conv(b: &mut Builder, c: Call) -> Result<Outputs> {
     let samples = b.reshape(&samples, &[batch, pixels * taps, channels.inputs])?;
     let samples = channels_last(b, &samples.move_axis(2, 1))?;
     let window = Geometry([Slide::POINTWISE, Slide::POINTWISE, Slide { taps, stride: taps, ..Slide::POINTWISE }]);
-    let (weights, bias) = (packed(c, 1, |w| pack(b, &channels.matrices(w)))?, channels.bias(b, c, 3)?);
+    let (weights, bias) = (packed(c, 1, |w| channels.pack(b, &channels.matrices(w)))?, channels.bias(b, c, 3)?);
     let out = channels.convolve(b, &samples, weights, window, &[batch, 1, 1, pixels, channels.outputs])?;
     let out = add_bias(b, out, bias)?;
     let out = b.reshape(&out, &sliding.dims(&samples, channels.outputs))?;

@@ -71,7 +71,7 @@ fn pool(
 
 fn bins(stated: &[i64]) -> Result<[usize; 2]> {
     match dims_from_onnx(stated).as_deref() {
-        Ok(&[height @ 1.., width @ 1..]) => Ok([height, width]),
+        Ok(&[height, width]) if height.min(width) > 0 => Ok([height, width]),
         _ => Err(error!(InvalidModel, "the pooled shape {stated:?} must be two positive sizes")),
     }
 }

@@ -21,6 +21,9 @@ pub enum Filter {
     PlainBilinear,
 }
 
+/// The first input that an output blends, and the weights from there on.
+pub type Window = (usize, Vec<f64>);
+
 /// One axis of a resize. A pixel is one unit long, and positions count from the start of `inputs`.
 #[derive(Clone)]
 pub struct Sampling {
@@ -38,8 +41,8 @@ impl Sampling {
         (self.start, self.scale, self.outputs) == (0.0, 1.0, self.inputs.len())
     }
 
-    /// The first input that `output` blends, and the weights from there on. They sum to 1, at the edges too.
-    fn window(&self, filter: Filter, output: usize) -> (usize, Vec<f64>) {
+    /// The weights sum to 1, at the edges too.
+    fn window(&self, filter: Filter, output: usize) -> Window {
         let len = self.inputs.len();
         let centre = (self.start + (output as f64 + 0.5) * self.scale).clamp(0.0, len as f64);
         let (radius, stretch) = match filter {
@@ -60,26 +63,34 @@ impl Sampling {
         let total: f64 = inputs.clone().map(weight).sum();
         (first, inputs.map(|input| weight(input) / total).collect())
     }
-
-    /// The inputs that are used, and the table for them.
-    fn table(&self, b: &mut Builder, filter: Filter) -> Result<(Range<usize>, View)> {
-        let windows: Vec<_> = (0..self.outputs).map(|output| self.window(filter, output)).collect();
-        let (mut low, mut high, mut taps) = (usize::MAX, 0, 0);
-        for (first, weights) in &windows {
-            (low, high, taps) = (low.min(*first), high.max(first + weights.len()), taps.max(weights.len()));
-        }
-        let mut table = vec![0.0; self.outputs * (1 + taps)];
-        for (row, (first, weights)) in table.chunks_exact_mut(1 + taps).zip(windows) {
-            let start = first.min(high - taps);
-            row[0] = (start - low) as f64;
-            row[1 + first - start..][..weights.len()].copy_from_slice(&weights);
-        }
-        let used = self.inputs.start + low..self.inputs.start + high;
-        Ok((used, b.literal(DType::F32, &[self.outputs, 1 + taps], table)?))
-    }
 }
 
-/// Resizes the width and the height of `[batch, height, width, channels]`, giving f32 with its axes stored in `order`.
+/// The inputs that `windows` use, and the table for those.
+fn table(b: &mut Builder, windows: Vec<Window>) -> Result<(Range<usize>, View)> {
+    let (outputs, mut low, mut high, mut taps) = (windows.len(), usize::MAX, 0, 0);
+    for (first, weights) in &windows {
+        (low, high, taps) = (low.min(*first), high.max(first + weights.len()), taps.max(weights.len()));
+    }
+    let mut table = vec![0.0; outputs * (1 + taps)];
+    for (row, (first, weights)) in table.chunks_exact_mut(1 + taps).zip(windows) {
+        let start = first.min(high - taps);
+        row[0] = (start - low) as f64;
+        row[1 + first - start..][..weights.len()].copy_from_slice(&weights);
+    }
+    Ok((low..high, b.literal(DType::F32, &[outputs, 1 + taps], table)?))
+}
+
+/// Blends the rows and the columns of `[batch, height, width, channels]`, giving f32 with its axes stored in `order`.
+pub fn blend(b: &mut Builder, x: &View, [down, across]: [Vec<Window>; 2], order: &[usize]) -> Result<View> {
+    let x = if matches!(x.dtype, DType::U8 | DType::U16 | DType::F16) { x.clone() } else { b.cast(x, DType::F32)? };
+    let out = b.temporary(DType::F32, &[x.dims[0], down.len(), across.len(), x.dims[3]], order)?;
+    let ((rows, down), (columns, across)) = (table(b, down)?, table(b, across)?);
+    let x = x.narrow(1, rows.start, rows.len()).narrow(2, columns.start, columns.len());
+    b.emit(&out, [Kernel::plain(Body::Resample { x, tables: Box::new([down, across]) }, out.clone())])?;
+    Ok(out)
+}
+
+/// Resizes the width and the height of a picture, as [`blend`] takes and gives it.
 pub fn resample(
     b: &mut Builder,
     x: &View,
@@ -87,10 +98,7 @@ pub fn resample(
     filter: Filter,
     order: &[usize],
 ) -> Result<View> {
-    let x = if matches!(x.dtype, DType::U8 | DType::U16 | DType::F16) { x.clone() } else { b.cast(x, DType::F32)? };
-    let ((rows, down), (columns, across)) = (height.table(b, filter)?, width.table(b, filter)?);
-    let x = x.narrow(1, rows.start, rows.len()).narrow(2, columns.start, columns.len());
-    let out = b.temporary(DType::F32, &[x.dims[0], height.outputs, width.outputs, x.dims[3]], order)?;
-    b.emit(&out, [Kernel::plain(Body::Resample { x, tables: Box::new([down, across]) }, out.clone())])?;
-    Ok(out)
+    let x = x.narrow(1, height.inputs.start, height.inputs.len()).narrow(2, width.inputs.start, width.inputs.len());
+    let windows = [height, width].map(|axis| (0..axis.outputs).map(|output| axis.window(filter, output)).collect());
+    blend(b, &x, windows, order)
 }

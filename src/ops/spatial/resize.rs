@@ -1,14 +1,20 @@
-//! Resize and Upsample. Whole repeats are one copy; anything else is weighted gathers, one axis at a time.
+//! Resize and Upsample. Whole repeats are one copy, and a picture is one Resample. Other axes are weighted gathers.
 
+use super::grid::exact_type;
+use super::resample::{Window, blend};
 use crate::error::{Result, error};
 use crate::kernel::{Body, Op, View, inverse_permutation};
-use crate::ops::builder::{compute_type, layout_of};
+use crate::ops::builder::{layout_of, row_major};
 use crate::ops::call::{Types, broadcast, one, resolve_axes};
 use crate::ops::{Builder, Call, Outputs};
-use crate::tensor::{DType, Dims, MAX_RANK, PerAxis, element_count};
+use crate::tensor::{DType, Dims, MAX_RANK, Number, PerAxis, element_count};
 
 /// The longest axis of a result. Planning visits each of its positions.
 const MAX_SIZE: f64 = (1 << 28) as f64;
+/// The longest side of a picture, which keeps its windows within what a Resample takes.
+const MAX_SIDE: usize = 1 << 15;
+/// The most channels of a picture. With more, gathers copy long enough runs.
+const MAX_CHANNELS: usize = 1024;
 
 /// How the positions of the output along one axis lie in the input.
 #[derive(Clone, Copy)]
@@ -143,13 +149,23 @@ pub fn resize(b: &mut Builder, c: Call) -> Result<Outputs> {
     let order = layout_of(input);
     let (places, mut x) = (inverse_permutation(&order), input.permute(&order));
     axes.sort_by_key(|axis| axis.to > axis.from);
-    for &axis in &axes {
+    let picture = picture(&x, &axes, &places, filter.is_some());
+    let is_gathered = |axis: &&Axis| picture.is_none_or(|sides| !sides.contains(&places[axis.index]));
+    for &axis in axes.iter().filter(is_gathered) {
         x = match &filter {
             None => pick(b, &x, places[axis.index], nearest(axis))?,
             Some(filter) => filter.apply(b, &x, places[axis.index], &axis, positions(axis))?,
         };
     }
-    x = b.cast(&x, input.dtype)?;
+    if let Some(sides) = picture {
+        let windows = |place: usize| match (axes.iter().find(|axis| places[axis.index] == place), &filter) {
+            (None, _) => (0..x.dims[place]).map(|at| (at, vec![1.0])).collect(),
+            (Some(&axis), None) => nearest(axis).map(|at| (at as usize, vec![1.0])).collect(),
+            (Some(axis), Some(filter)) => positions(*axis).map(|at| filter.window(axis, at)).collect(),
+        };
+        x = blend_sides(b, &x, sides, sides.map(windows))?;
+    }
+    x = restore_type(b, &x, input.dtype)?;
     for &axis in axes.iter().filter(|_| crops) {
         let inside = positions(axis).map(|at| f64::from((0.0..=axis.last()).contains(&at)));
         let inside = along(b, DType::Bool, &x, places[axis.index], inside)?;
@@ -157,6 +173,38 @@ pub fn resize(b: &mut Builder, c: Call) -> Result<Outputs> {
         x = b.map([&inside, &x, &outside], |e, args| e.apply(Op::Select, args))?;
     }
     one(x.permute(&places))
+}
+
+/// The neighbouring axes of `x` that a Resample would do faster than gathers, which pick single elements slowly.
+fn picture(x: &View, axes: &[Axis], places: &[usize], blends: bool) -> Option<[usize; 2]> {
+    let width = axes.iter().map(|axis| places[axis.index]).max()?;
+    let (height, channels) = (width.checked_sub(1)?, x.dims[width + 1..].iter().product::<usize>());
+    let has_both = axes.iter().any(|axis| places[axis.index] == height);
+    let mut sizes = axes.iter().map(|axis| axis.to).chain([x.dims[height], x.dims[width]]);
+    let fits = exact_type(x.dtype) == DType::F32 && channels <= MAX_CHANNELS && sizes.all(|size| size <= MAX_SIDE);
+    (fits && (channels == 1 || (blends && has_both))).then_some([height, width])
+}
+
+fn blend_sides(b: &mut Builder, x: &View, [height, width]: [usize; 2], windows: [Vec<Window>; 2]) -> Result<View> {
+    let (before, after) = (&x.dims[..height], &x.dims[width + 1..]);
+    let dims = [before, &windows.each_ref().map(Vec::len), after].concat();
+    let pictures = b.reshape(x, &[before.iter().product(), x.dims[height], x.dims[width], after.iter().product()])?;
+    let out = blend(b, &pictures, windows, &row_major(4))?;
+    b.reshape(&out, &dims)
+}
+
+/// Integers are rounded, and saturate.
+fn restore_type(b: &mut Builder, x: &View, dtype: DType) -> Result<View> {
+    if dtype.is_float() || x.dtype == dtype {
+        return b.cast(x, dtype);
+    }
+    let (lowest, highest) = Number::limits(dtype);
+    b.map([x], |e, [x]| {
+        let whole = e.apply(Op::Round, [x]);
+        let raised = e.apply_constant(Op::Max, whole, lowest.to_f64());
+        let bounded = e.apply_constant(Op::Min, raised, highest.to_f64());
+        e.cast(bounded, dtype)
+    })
 }
 
 /// One copy from a view that has an axis of stride 0 after each that grows.
@@ -207,7 +255,7 @@ impl Filter {
             "cubic" => Some(c.node.float_or("cubic_coeff_a", -0.75)?),
             other => return Err(error!(InvalidModel, "mode {other:?} is unknown")),
         };
-        if !dtype.is_float() {
+        if dtype == DType::Bool {
             return Err(error!(NotImplemented, "only mode \"nearest\" is supported for {dtype}"));
         }
         let (antialias, exclude_outside) = (c.node.flag("antialias", false)?, c.node.flag("exclude_outside", false)?);
@@ -223,6 +271,37 @@ impl Filter {
         }
     }
 
+    fn squeeze(&self, axis: &Axis) -> f64 {
+        if self.antialias { (axis.scale.0 / axis.scale.1).min(1.0) } else { 1.0 }
+    }
+
+    /// Counted from the input at or before a position.
+    fn taps(&self, axis: &Axis) -> impl Iterator<Item = f64> + use<> {
+        let reach = (if self.cubic.is_some() { 2.0 } else { 1.0 } / self.squeeze(axis)).ceil() as i64;
+        (1 - reach..=reach).map(|tap| tap as f64)
+    }
+
+    /// The input that a tap of the position `at` reads, and its weight.
+    fn tap(&self, axis: &Axis, at: f64, tap: f64) -> (f64, f64) {
+        let (place, input) = (at.floor() + tap, (at.floor() + tap).clamp(0.0, axis.last()));
+        let is_excluded = self.exclude_outside && input != place;
+        (input, if is_excluded { 0.0 } else { self.at_distance((place - at).abs() * self.squeeze(axis)) })
+    }
+
+    fn total(&self, axis: &Axis, at: f64) -> f64 {
+        self.taps(axis).map(|tap| self.tap(axis, at, tap).1).sum()
+    }
+
+    fn window(&self, axis: &Axis, at: f64) -> Window {
+        let (mut first, mut weights, total) = (None, Vec::new(), self.total(axis, at));
+        for (input, weight) in self.taps(axis).map(|tap| self.tap(axis, at, tap)) {
+            let index = input as usize - *first.get_or_insert(input as usize);
+            weights.resize(index + 1, 0.0);
+            weights[index] += weight / total;
+        }
+        (first.expect("there are two taps or more"), weights)
+    }
+
     /// One gather for each tap, which adds its share to those before it.
     fn apply(
         &self,
@@ -232,19 +311,11 @@ impl Filter {
         axis: &Axis,
         positions: impl ExactSizeIterator<Item = f64> + Clone,
     ) -> Result<View> {
-        let squeeze = if self.antialias { (axis.scale.0 / axis.scale.1).min(1.0) } else { 1.0 };
-        let reach = (if self.cubic.is_some() { 2.0 } else { 1.0 } / squeeze).ceil() as i64;
-        let taps = || (1 - reach..=reach).map(|tap| tap as f64);
-        let weight = |at: f64, tap: f64| match (0.0..=axis.last()).contains(&(at.floor() + tap)) {
-            false if self.exclude_outside => 0.0,
-            _ => self.at_distance((at.floor() + tap - at).abs() * squeeze),
-        };
-        let dtype = compute_type(x.dtype);
-        let mut sum = None;
-        for tap in taps() {
-            let picked = pick(b, x, place, positions.clone().map(|at| (at.floor() + tap).clamp(0.0, axis.last())))?;
-            let weights = along(b, dtype, x, place, positions.clone().map(|at| weight(at, tap)))?;
-            let picked = b.widen(&picked)?;
+        let (dtype, mut sum) = (exact_type(x.dtype), None);
+        for tap in self.taps(axis) {
+            let picked = pick(b, x, place, positions.clone().map(|at| self.tap(axis, at, tap).0))?;
+            let weights = along(b, dtype, x, place, positions.clone().map(|at| self.tap(axis, at, tap).1))?;
+            let picked = b.cast(&picked, dtype)?;
             let share = b.map([&picked, &weights], |e, args| e.apply(Op::Mul, args))?;
             sum = Some(match sum {
                 Some(sum) => b.map([&share, &sum], |e, args| e.apply(Op::Add, args))?,
@@ -255,7 +326,7 @@ impl Filter {
         if !self.antialias && !self.exclude_outside {
             return Ok(sum);
         }
-        let totals = along(b, dtype, x, place, positions.map(|at| taps().map(|tap| weight(at, tap)).sum()))?;
+        let totals = along(b, dtype, x, place, positions.map(|at| self.total(axis, at)))?;
         b.map([&sum, &totals], |e, args| e.apply(Op::Div, args))
     }
 }

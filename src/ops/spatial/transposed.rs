@@ -9,7 +9,7 @@ use crate::error::{Result, error};
 use crate::kernel::{Body, Expr, Geometry, Kernel, Op, PANEL, ReduceOp, Slide, View};
 use crate::ops::builder::row_major;
 use crate::ops::call::{Types, broadcast, one};
-use crate::ops::{Builder, Call, Outputs, pack};
+use crate::ops::{Builder, Call, Outputs};
 use crate::program::{Attribute, Node, dims_from_onnx};
 use crate::tensor::{DType, Dims, PerAxis, element_count};
 
@@ -50,7 +50,7 @@ impl Filters {
             let mut joined = own.insert_axis(1, phase[2].width);
             joined.strides[1] = w.strides[4];
             let matrices = b.reshape(&joined, &[&self.matrix_dims(phase)[..2], &joined.dims[3..]].concat())?;
-            let part = pack(b, &matrices)?;
+            let part = self.channels.pack(b, &matrices)?;
             parts.push(b.reshape(&part, &[part.len()])?);
         }
         b.apply("Concat", &Vec::from_iter(&parts), &[("axis", Attribute::Int(0))])
@@ -123,7 +123,8 @@ pub fn conv(b: &mut Builder, c: Call) -> Result<Outputs> {
     let (x, weights) = (channels.repeat(b, &x)?, packed(c, 1, |w| filters.pack(b, w))?);
 
     // Joined phases are computed for whole strides, and the surplus at both ends is never read.
-    let (wanted, joined) = (filters.positions(c.node, &x, spatial)?, if filters.joins { geometry.0[2].stride } else { 1 });
+    let (wanted, joined) =
+        (filters.positions(c.node, &x, spatial)?, if filters.joins { geometry.0[2].stride } else { 1 });
     let mut positions = wanted.clone();
     positions[2] = wanted[2].start / joined * joined..wanted[2].end.next_multiple_of(joined);
     let [depth, height, width] = positions.each_ref().map(Range::len);
@@ -154,7 +155,10 @@ pub fn conv(b: &mut Builder, c: Call) -> Result<Outputs> {
     }
     b.emit(&out, kernels)?;
     let out = out.narrow(3, wanted[2].start - positions[2].start, wanted[2].len());
-    one(b.cast(&Sliding { geometry, size: wanted.map(|range| range.len()), spatial }.channels_first(&out), input.dtype)?)
+    one(b.cast(
+        &Sliding { geometry, size: wanted.map(|range| range.len()), spatial }.channels_first(&out),
+        input.dtype,
+    )?)
 }
 
 pub fn col2im(b: &mut Builder, c: Call) -> Result<Outputs> {
@@ -169,7 +173,8 @@ pub fn col2im(b: &mut Builder, c: Call) -> Result<Outputs> {
         }
     };
     let image: Dims = std::iter::repeat_n(1, 3 - spatial).chain(image).collect();
-    let positions: [_; 3] = std::array::from_fn(|axis| geometry.0[axis].pad_begin..geometry.0[axis].pad_begin + image[axis]);
+    let positions: [_; 3] =
+        std::array::from_fn(|axis| geometry.0[axis].pad_begin..geometry.0[axis].pad_begin + image[axis]);
     let mut phases = phases(&geometry, false)?;
     phases.retain(|phase| (0..3).all(|axis| phase[axis].place(&positions[axis]).count > 0));
 
@@ -188,7 +193,8 @@ pub fn col2im(b: &mut Builder, c: Call) -> Result<Outputs> {
 
     let out = b.temporary(blocks.dtype, &[&[batch, channels], &image[..]].concat(), &row_major(5))?;
     let kernel = |phase: &[Phase; 3]| {
-        let (target, mut x, mut expr) = (pixels(&out, 2, phase, &positions, &geometry), blocks.clone(), Expr::default());
+        let (target, mut x, mut expr) =
+            (pixels(&out, 2, phase, &positions, &geometry), blocks.clone(), Expr::default());
         if !has_taps(phase) {
             expr.constant(out.dtype, 0.0);
             return Kernel::map(expr, target);

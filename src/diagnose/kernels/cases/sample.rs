@@ -24,7 +24,8 @@ pub fn add(recipes: &mut Vec<Recipe>) {
         recipes.push(Recipe::new(name, move |case| points(case, shape, SampleOp::Points { taps, edge }, turn)));
     }
     for turn in 0..8 {
-        let (bin, (dims, bins, ratio)) = (in_turn(&[Bin::Average, Bin::Max, Bin::Whole], turn), in_turn(&REGIONS, turn));
+        let (bin, (dims, bins, ratio)) =
+            (in_turn(&[Bin::Average, Bin::Max, Bin::Whole], turn), in_turn(&REGIONS, turn));
         let pooled = Regions { bin, bins, ratio: if bin == Bin::Whole { 0 } else { ratio } };
         recipes.push(Recipe::new(format!("sample {dims:?} {pooled:?}"), move |case| regions(case, dims, pooled, turn)));
     }
@@ -45,7 +46,8 @@ fn points(case: &mut Case, (sizes, count, channels): (&[usize], usize, usize), o
 }
 
 fn regions(case: &mut Case, dims: [usize; 4], regions: Regions, turn: usize) {
-    let (x, count) = (case.input(F32, &dims, in_turn(&[Dense, ScatteredRows], turn)), if dims[1] > 99 { 3 } else { 30 });
+    let (x, count) =
+        (case.input(F32, &dims, in_turn(&[Dense, ScatteredRows], turn)), if dims[1] > 99 { 3 } else { 30 });
     let places = case.tensor(F32, &[count, 5], in_turn(&[Dense, Planar, Offset], turn));
     // The first regions are far larger than the input, a little larger, and meaningless.
     case.fill(&places, |rng, index| match (index / 5, index % 5) {
@@ -58,6 +60,7 @@ fn regions(case: &mut Case, dims: [usize; 4], regions: Regions, turn: usize) {
             if regions.bin == Bin::Whole { place.round() } else { place }
         }
     });
-    let (body, out) = (Sample { op: SampleOp::Regions(regions), x, places }, [count, regions.bins[0], regions.bins[1], dims[3]]);
+    let (body, out) =
+        (Sample { op: SampleOp::Regions(regions), x, places }, [count, regions.bins[0], regions.bins[1], dims[3]]);
     case.emit(Body::Sample(Box::new(body)), in_turn(&[Plain, Scale], turn), &out, in_turn(&[Dense, Planar], turn / 2));
 }
