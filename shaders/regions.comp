@@ -9,7 +9,7 @@
 
 // As `Side` in src/kernel/sample.rs.
 struct Side {
-    float start, length, first, total;
+    float start, extent, first, total;
     uint count, inputs;
 };
 
@@ -28,22 +28,22 @@ float divide(float dividend, float divisor) {
 Side find_side(uint region, uint axis, uint index) {
     Slide slide = P.slides.axes[axis];
     float start = place_of(region, 2 - axis), size = place_of(region, 4 - axis);
-    precise float length = divide(size, float(slide.outputs.value));
-    precise vec2 ends = vec2(index, index + 1) * length;
+    precise float extent = divide(size, float(slide.outputs.value));
+    precise vec2 ends = vec2(index, index + 1) * extent;
     if (MODE == BIN_WHOLE) {
         ends = start + vec2(floor(ends.x), ceil(ends.y));
         ends = is_nan(ends.x + ends.y) ? vec2(0) : clamp(ends, 0, slide.size);
         return Side(ends.x, 1, 0, 1, uint(max(ends.y - ends.x, 0)), slide.size);
     }
-    float total = P.count > 0 ? P.count : ceil(length), most = P.count > 0 ? P.count : slide.size + 4;
+    float total = P.count > 0 ? P.count : ceil(extent), most = P.count > 0 ? P.count : slide.size + 4;
     precise float near = start + ends.x;
-    float skipped = total > most ? max(floor((-1.5 - near) / length * total), 0) : 0, count = total - skipped;
-    return Side(near, length, skipped + 0.5, total, is_nan(count) ? 0 : uint(clamp(count, 0, most)), slide.size);
+    float skipped = total > most ? max(floor((-1.5 - near) / extent * total), 0) : 0, count = total - skipped;
+    return Side(near, extent, skipped + 0.5, total, is_nan(count) ? 0 : uint(clamp(count, 0, most)), slide.size);
 }
 
 // Gives the two inputs around a sample and their weights, and whether it lies inside.
 bool find_taps(Side side, uint number, out uvec2 inputs, out vec2 weights) {
-    precise float place = side.start + divide((side.first + number) * side.length, side.total);
+    precise float place = side.start + divide((side.first + number) * side.extent, side.total);
     float inside = clamp(place, 0, side.inputs - 1);
     inputs = min(uint(inside) + uvec2(0, 1), side.inputs - 1);
     weights = vec2(1 - fract(inside), fract(inside));

@@ -99,7 +99,7 @@ impl Edge {
 #[derive(Clone, Copy)]
 pub struct Side {
     start: f64,
-    length: f64,
+    extent: f64,
     /// Where the first sample lies, in distances between samples.
     first: f64,
     pub count: usize,
@@ -123,17 +123,17 @@ impl Regions {
     /// Bin `index` along `axis` of a region.
     #[inline(always)]
     pub fn side(&self, axis: usize, index: usize, [start, size]: [f64; 2], inputs: usize, dtype: DType) -> Side {
-        let length = round(dtype, size / self.bins[axis] as f64);
-        let [near, far] = [index, index + 1].map(|index| round(dtype, index as f64 * length));
+        let extent = round(dtype, size / self.bins[axis] as f64);
+        let [near, far] = [index, index + 1].map(|index| round(dtype, index as f64 * extent));
         if self.bin == Bin::Whole {
             let [start, end] = [near.floor(), far.ceil()].map(|end| (start + end).max(0.0).min(inputs as f64));
-            return Side { start, length: 1.0, first: 0.0, count: (end - start) as usize, total: 1.0, inputs, dtype };
+            return Side { start, extent: 1.0, first: 0.0, count: (end - start) as usize, total: 1.0, inputs, dtype };
         }
-        let (total, most) = (if self.ratio > 0 { self.ratio as f64 } else { length.ceil() }, self.most_samples(inputs));
+        let (total, most) = (if self.ratio > 0 { self.ratio as f64 } else { extent.ceil() }, self.most_samples(inputs));
         let start = round(dtype, start + near);
-        let skipped = if total > most as f64 { ((-1.5 - start) / length * total).floor().max(0.0) } else { 0.0 };
+        let skipped = if total > most as f64 { ((-1.5 - start) / extent * total).floor().max(0.0) } else { 0.0 };
         let count = ((total - skipped) as usize).min(most);
-        Side { start, length, first: skipped + 0.5, count, total, inputs, dtype }
+        Side { start, extent, first: skipped + 0.5, count, total, inputs, dtype }
     }
 }
 
@@ -141,7 +141,7 @@ impl Side {
     /// The two inputs around a sample and their weights, unless it lies outside.
     #[inline(always)]
     pub fn taps(&self, sample: usize) -> Option<[(usize, f64); 2]> {
-        let distance = round(self.dtype, round(self.dtype, (self.first + sample as f64) * self.length) / self.total);
+        let distance = round(self.dtype, round(self.dtype, (self.first + sample as f64) * self.extent) / self.total);
         let (place, last) = (round(self.dtype, self.start + distance), self.inputs - 1);
         (-1.0..=self.inputs as f64).contains(&place).then(|| {
             let place = place.clamp(0.0, last as f64);

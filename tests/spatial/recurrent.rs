@@ -45,7 +45,7 @@ fn gates() {
 #[test]
 fn each_step_of_a_sequence_costs_the_same_few_kernels() {
     let model = Model::new(14).inputs("x").weight("w", &random(&[1, 128, 8], 1)).weight("r", &random(&[1, 128, 32], 2));
-    let executor = model.nodes("y = LSTM x w r").outputs("y").executor(&cpu(), &Default::default()).unwrap();
-    let kernels = |steps| executor.plan(&[Input::new::<f32>(&[steps, 2, 8], &[])]).unwrap().steps.len();
+    let mut executor = model.nodes("y = LSTM x w r").outputs("y").executor(&cpu(), &Default::default()).unwrap();
+    let mut kernels = |steps| executor.plan(&[Input::new::<f32>(&[steps, 2, 8], &[])]).unwrap().steps.len();
     assert_eq!(kernels(200) - kernels(100), 4 * 100);
 }
