@@ -1,6 +1,7 @@
 //! The CPU back end. Each kernel is written once over portable SIMD, and reads at any alignment.
 #![expect(unsafe_code, reason = "kernels work on raw memory, within bounds that were proved when the views were built")]
 
+mod argmax_pool;
 mod attention;
 mod copy;
 mod custom;
@@ -42,7 +43,7 @@ use self::simd::{Isa, with_isa};
 use self::step::{ReferenceStep, Step};
 use crate::error::Result;
 use crate::kernel::linear::Linear;
-use crate::kernel::{Backend, Body, DeviceInfo, DeviceKind, Kernel, LinearPlan, Matrix, Memory, Schedule};
+use crate::kernel::{Backend, Body, DeviceInfo, DeviceKind, Kernel, LinearPlan, Matrix, Memory, Schedule, WindowOp};
 use crate::tensor::{DType, HostMemory};
 
 pub fn info(set: InstructionSet) -> DeviceInfo {
@@ -137,6 +138,9 @@ fn tuned_step<S: Isa>(isa: S, kernel: &Kernel, threads: usize) -> Option<Box<dyn
         }
         Body::Winograd(body) => Box::new(winograd::Convolution::new(isa, kernel, body, threads)),
         Body::Normalize { op, x } => Box::new(normalize::Normalize::new(isa, kernel, *op, x)),
+        &Body::Window { op: WindowOp::ArgMax { steps }, ref x, geometry } if geometry.taps() <= window::MAX_TAPS => {
+            Box::new(argmax_pool::ArgMaxPool::new(isa, kernel, x, geometry, steps))
+        }
         Body::Window { op, x, geometry } if geometry.taps() <= window::MAX_TAPS => {
             Box::new(window::Window::new(isa, kernel, op, x, *geometry)?)
         }

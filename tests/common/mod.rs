@@ -1,6 +1,7 @@
 //! What the integration tests share: the devices to test on, and small models written as text.
 #![allow(dead_code, unused_imports, reason = "each test file uses a part")]
 
+mod cases;
 mod literal;
 mod model;
 #[path = "../../src/program/proto.rs"]
@@ -10,6 +11,7 @@ use std::io::Write;
 use std::sync::LazyLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+pub use cases::{check, check_on};
 pub use literal::{random, tensor};
 pub use model::{Model, is_literal, stored};
 use tachy::{Handle, HandleOptions, Result, Tensor};

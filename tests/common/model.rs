@@ -120,6 +120,10 @@ fn port(text: &str) -> proto::ValueInfo {
 fn attribute(name: &str, text: &str) -> proto::Attribute {
     use proto::Attribute as Kind;
     let mut attribute = proto::Attribute { name: name.into(), ..Default::default() };
+    if !is_literal(text) && text.contains(',') {
+        (attribute.kind, attribute.strings) = (Kind::STRINGS, items(text).into_iter().map(Into::into).collect());
+        return attribute;
+    }
     if !is_literal(text) {
         (attribute.kind, attribute.s) = (Kind::STRING, text.into());
         return attribute;

@@ -11,7 +11,8 @@ use super::problem::Problem;
 use crate::error::{Error, Result};
 use crate::kernel::linear::{Fold, Format, LinearOp};
 use crate::kernel::reference::{self, arithmetic};
-use crate::kernel::{Body, Expr, Instruction, Kernel, Location, MAX_INSTRUCTIONS, NormalizeOp, Op};
+use crate::kernel::sample::{Sample, SampleOp};
+use crate::kernel::{Body, Compound, Expr, Instruction, Kernel, Location, MAX_INSTRUCTIONS, NormalizeOp, Op};
 use crate::kernel::{ReduceOp, View, WindowOp};
 use crate::tensor::{DType, Number};
 
@@ -159,6 +160,10 @@ fn body_roundings(kernel: &Kernel, buffers: &[Buffer], exact_sums: bool) -> Box<
             let rows: Vec<_> = (0..kernel.out.len() / e).map(|row| body.roundings(row, get)).collect();
             Box::new(move |index, _| rows[index / e])
         }
+        Body::Fft(body) => fixed(4.0 * depth * largest(&elements(&body.x))),
+        Body::Sample(body) => {
+            fixed(sample_roundings(body, |view, index| buffers[view.buffer].get(view.position(index))))
+        }
         Body::Normalize { op, x } => {
             let len = x.dims[x.rank() - 1];
             let rows: Vec<_> = elements(x).chunks(len).map(|row| normalize_roundings(*op, row)).collect();
@@ -166,6 +171,14 @@ fn body_roundings(kernel: &Kernel, buffers: &[Buffer], exact_sums: bool) -> Box<
         }
         _ => fixed(0.0),
     }
+}
+
+/// The same for any element of a sample. A rounded place moves it by a share of the difference between two inputs.
+pub fn sample_roundings(body: &Sample, get: impl Fn(&View, usize) -> Number) -> f64 {
+    let mut x = body.x.clone();
+    x.dims.iter_mut().zip(&x.strides).filter(|(_, stride)| **stride == 0).for_each(|(size, _)| *size = 1);
+    let moved = if let SampleOp::Regions(_) = body.op { 4 + body.sizes().iter().sum::<usize>() } else { 4 };
+    (4 * moved + body.depth()) as f64 * largest(&Vec::from_iter((0..x.len()).map(|index| get(&x, index).to_f64())))
 }
 
 /// The same for an element of a normalised row, given its value.

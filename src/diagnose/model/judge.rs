@@ -4,7 +4,7 @@
 //! reference gives the value, and the error allowed follows from the terms summed and the expression after them. So
 //! cancellation, a steep function or a comparison that tips raises no alarm, and large neighbours hide nothing.
 
-use super::super::kernels::oracle::{Bounds, evaluate, normalize_roundings};
+use super::super::kernels::oracle::{Bounds, evaluate, normalize_roundings, sample_roundings};
 use crate::error::Result;
 use crate::executor::inspect::HostRun;
 use crate::kernel::winograd::{POINTS, TILE, Winograd};
@@ -139,6 +139,13 @@ fn body_bounds(host: &HostRun, step: usize, elements: &[usize]) -> Result<Vec<Bo
         Body::Winograd(body) => {
             elements.iter().map(|&index| winograd_roundings(host, body, &kernel.out, index)).collect()
         }
+        // Any input of the row may be part of a sum that is rounded in each stage.
+        Body::Fft(body) => {
+            let row = 2 * kernel.out.dims[kernel.out.rank() - 2];
+            let size = |index: usize, at: usize| host.get(&body.x, index / row * terms + at).to_f64().abs();
+            elements.iter().map(|&index| 16.0 * (0..terms).map(|at| size(index, at)).sum::<f64>()).collect()
+        }
+        Body::Sample(body) => vec![sample_roundings(body, |view, index| host.get(view, index)); elements.len()],
         Body::Gather { .. }
         | Body::Reduce { op: ReduceOp::Max | ReduceOp::Min, .. }
         | Body::Window { op: WindowOp::Max, .. } => vec![0.0; elements.len()],

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::Banding;
+use crate::kernel::sample::SampleOp;
 use crate::kernel::winograd::{Source, TILE, Winograd};
 use crate::kernel::{Body, Kernel, Matrix, PANEL, Slide, View, WindowOp};
 
@@ -95,6 +96,8 @@ fn choose_cut(kernel: &Kernel, banding: Banding, passing: &[bool]) -> Option<Rul
         {
             1
         }
+        Body::Fft(_) if axis + 2 < out.rank() => 1,
+        Body::Sample(body) if matches!(body.op, SampleOp::Points { .. }) && axis + 1 < out.rank() => 1,
         Body::Winograd(_) if axis == 0 => 1,
         Body::Winograd(body) if axis == 2 => body.side(),
         _ => return None,
@@ -120,6 +123,7 @@ fn slice(whole: &Kernel, axis: usize, range: Range<usize>) -> Kernel {
         Body::Winograd(body) if axis > 0 => slice_tiles(body, &range),
         Body::Winograd(body) => body.sources.iter_mut().for_each(|source| narrow(&mut source.x)),
         Body::Conv { x, .. } | Body::Window { x, .. } | Body::Gemm { a: x, b: Matrix::Packed(_) } => narrow(x),
+        Body::Fft(body) => narrow(&mut body.x),
         Body::Gemm { a, .. } if axis + 2 == whole.out.rank() => narrow(a),
         body => body.views_mut().into_iter().for_each(narrow),
     }
