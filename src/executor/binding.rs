@@ -77,7 +77,7 @@ impl Default for Binding {
     }
 }
 
-/// Gives each of `bindings` its input. The values are needed only in order `to_run`, or where they decide a shape.
+/// Gives each of `bindings` its input. The values are needed only in order `to_run`.
 pub fn bind_inputs<'a>(
     program: &Program,
     bindings: &mut [Binding],
@@ -103,7 +103,7 @@ pub fn bind_given<'a>(
         if binding.is_given() {
             return Err(error!(InvalidValue, "input {:?} is given twice", port.name));
         }
-        let bound = binding.set_input(port, &input, to_run || program.0.deciding_inputs[index]);
+        let bound = binding.set_input(port, &input, to_run);
         bound.map_err(|error| error.context(format_args!("input {:?}", port.name)))?;
     }
     match (0..ports.len()).find(|&index| !bindings[index].is_given() && !is_state[index]).map(|index| &ports[index]) {
@@ -114,19 +114,24 @@ pub fn bind_given<'a>(
 
 /// Fetches the inputs whose values decide a shape.
 pub fn fetch_deciding(program: &Program, inputs: &mut [Binding]) -> Result<()> {
-    let mut deciding = inputs.iter_mut().zip(&program.0.deciding_inputs).filter(|(_, decides)| **decides);
-    deciding.try_for_each(|(input, _)| input.fetch().map(drop))
+    for (index, input) in inputs.iter_mut().enumerate().filter(|(index, input)| program.is_decided_by(*index, input)) {
+        if !input.has_values() {
+            let name = &program.inputs()[index].name;
+            return Err(error!(InvalidPointer, "input {name:?} has no values, and they decide a shape or a branch"));
+        }
+        input.fetch()?;
+    }
+    Ok(())
 }
 
 /// What a plan may assume about inputs, after [`fetch_deciding`].
 pub fn planned(program: &Program, inputs: &[Binding]) -> Result<Vec<PlannedInput>> {
-    let planned = |(input, &decides): (&Binding, &bool)| {
-        let copy = decides.then(|| HostMemory::copy_of(input.fetched())).transpose()?;
+    let planned = |(index, input): (usize, &Binding)| {
+        let copy = program.is_decided_by(index, input).then(|| HostMemory::copy_of(input.fetched())).transpose()?;
         let value = copy.map(|copy| Constant { storage: Storage::owned(copy), view: input.view() });
-        let &Binding { dtype, row_stride, state, .. } = input;
-        Ok(PlannedInput { dtype, dims: input.dims.clone(), row_stride, value, state })
+        Ok(PlannedInput { value, ..input.planned() })
     };
-    inputs.iter().zip(&program.0.deciding_inputs).map(planned).collect()
+    inputs.iter().enumerate().map(planned).collect()
 }
 
 impl Binding {
@@ -142,6 +147,12 @@ impl Binding {
     pub fn view(&self) -> View {
         let room = self.state.and_then(|state| state.room);
         View::dense(0, self.dtype, &self.dims).with_row_stride(self.row_stride).with_room(room)
+    }
+
+    /// What a plan may assume about an input without seeing its values.
+    pub fn planned(&self) -> PlannedInput {
+        let &Self { dtype, row_stride, state, .. } = self;
+        PlannedInput { dtype, dims: self.dims.clone(), row_stride, value: None, state }
     }
 
     fn row_bytes(&self) -> usize {
@@ -179,6 +190,10 @@ impl Binding {
         self.given.is_some()
     }
 
+    pub fn has_values(&self) -> bool {
+        self.bytes() == 0 || !matches!(self.given, Some(Kept { place: Place::Host(start, _), .. }) if start.is_null())
+    }
+
     pub fn release(&mut self) {
         (self.given, self.zeros) = (None, None);
     }
@@ -201,16 +216,16 @@ impl Binding {
         self.given = Some(Kept { start: std::ptr::null_mut(), bytes: 0, place: place.clone() });
     }
 
-    /// Takes an input's type and shape, and its memory if the values are `needed`.
+    /// Takes an input's type, shape and memory. Unless the values are `needed` it may have none.
     pub fn set_input(&mut self, port: &Port, input: &Input, needed: bool) -> Result<()> {
         Self::check_fit(port, input.dtype, &input.dims)?;
         element_count(&input.dims)?;
         (self.dtype, self.dims) = (input.dtype, input.dims.clone());
         self.set_row_stride(input.row_stride_bytes)?;
-        if needed {
-            return self.set_memory(input.data, input.bytes);
+        match self.set_memory(input.data, input.bytes) {
+            Err(_) if !needed => self.given = Some(Kept::new(std::ptr::null(), 0)?),
+            outcome => outcome?,
         }
-        self.given = Some(Kept::new(std::ptr::null(), 0)?);
         Ok(())
     }
 

@@ -4,12 +4,13 @@
 use std::time::{Duration, Instant};
 
 use super::binding::Binding;
-use super::parts::{Parts, Progress};
-use super::prepared::{Prepared, name_nodes};
+use super::flow::{Held, Watch};
+use super::parts::Progress;
+use super::prepared::name_nodes;
 use super::{Delivered, Executor, Input, Output, Prediction, capture, logging};
 use crate::error::{Result, error};
-use crate::handle::location_of;
 use crate::log::{Entry, tree};
+use crate::ops::Update;
 use crate::tensor::{DType, HeapScope, Tensor};
 
 /// A prediction whose inputs are checked and whose plan is chosen. It lets go of the caller's memory when dropped.
@@ -17,6 +18,8 @@ pub(crate) struct Call<'a> {
     pub(super) executor: &'a mut Executor,
     /// On a GPU it may be set only if every input and output is the device's own memory.
     pub progress: Option<Progress<'a>>,
+    /// The outputs, if the network has run in segments to find their shapes.
+    results: Option<Vec<Held>>,
     started: Instant,
     _heap: HeapScope,
     _entry: Option<Entry>,
@@ -29,22 +32,54 @@ impl Executor {
         inputs: impl Iterator<Item = Result<Input<'i>>>,
         to_run: bool,
     ) -> Result<Call<'a>> {
+        self.call_watched(inputs, to_run, Watch::default())
+    }
+
+    /// If no plan covers the network, this runs it.
+    pub(super) fn call_watched<'a, 'i>(
+        &'a mut self,
+        inputs: impl Iterator<Item = Result<Input<'i>>>,
+        to_run: bool,
+        watch: Watch,
+    ) -> Result<Call<'a>> {
         let (started, _heap) = (Instant::now(), self.handle.heap.enter());
-        let mut call = Call { executor: self, progress: None, started, _heap, _entry: None };
+        let mut call = Call { executor: self, progress: None, results: None, started, _heap, _entry: None };
         if call.executor.handle.log.is_on() && to_run {
             let inputs: Vec<_> = inputs.collect();
             let readable =
                 inputs.iter().enumerate().filter_map(|(position, input)| Some((position, input.as_ref().ok()?)));
             call._entry = Some(call.executor.log_predict(readable));
-            call.executor.prepare(inputs.into_iter(), to_run).inspect_err(tree::note_failure)?;
-            if tree::is_open() {
+            call.results = call.executor.prepare(inputs.into_iter(), to_run, watch).inspect_err(tree::note_failure)?;
+            if tree::is_open() && call.is_whole() {
                 let Self { plans, program, handle, .. } = &*call.executor;
                 logging::add_steps(&plans[0], &program.0.graph, &handle.device().id);
             }
         } else {
-            call.executor.prepare(inputs, to_run)?;
+            call.results = call.executor.prepare(inputs, to_run, watch)?;
         }
         Ok(call)
+    }
+
+    fn prepare<'a>(
+        &mut self,
+        inputs: impl Iterator<Item = Result<Input<'a>>>,
+        to_run: bool,
+        watch: Watch,
+    ) -> Result<Option<Vec<Held>>> {
+        self.states.bind(&self.program, &mut self.inputs, inputs, to_run)?;
+        self.outputs.iter_mut().for_each(|output| output.row_stride = None);
+        self.select_plan(false)?.map(|stop| self.run_segments(stop, to_run, watch)).transpose()
+    }
+
+    pub(super) fn place_inputs(&mut self) -> Result<()> {
+        self.working.refuse_overlaps(&self.inputs, self.program.inputs())?;
+        for input in &mut self.inputs {
+            input.locate(&self.handle, true)?;
+            if input.is_staged() {
+                input.fetch()?;
+            }
+        }
+        Ok(())
     }
 
     fn bind_new_outputs(&mut self) -> Result<Prediction> {
@@ -71,6 +106,11 @@ impl Executor {
 }
 
 impl Call<'_> {
+    /// Whether one plan covers the network. It is the executor's first.
+    pub(super) fn is_whole(&self) -> bool {
+        self.results.is_none()
+    }
+
     pub fn output_shape(&self, index: usize) -> (DType, &[usize]) {
         (self.executor.outputs[index].dtype, &self.executor.outputs[index].dims)
     }
@@ -98,8 +138,18 @@ impl Call<'_> {
 
     /// The memory of the inputs and of the bound outputs must still be alive.
     pub fn run(mut self, step_times: Option<&mut [Duration]>) -> Result<Duration> {
+        if let Some(results) = self.results.take() {
+            let updates = vec![Update::default(); results.len()];
+            self.place_outputs(Some(&updates))?;
+            let Executor { outputs, states, .. } = &mut *self.executor;
+            results.iter().zip(&*outputs).try_for_each(|(result, output)| result.deliver(output))?;
+            outputs.iter().try_for_each(Binding::deliver)?;
+            states.commit(outputs, &updates);
+            return Ok(self.started.elapsed());
+        }
         self.executor.follow_output_strides()?;
-        self.place_tensors()?;
+        self.place_outputs(None)?;
+        self.executor.place_inputs()?;
         let ran = self.run_kernels(step_times);
         let Executor { program, plans, outputs, states, .. } = &mut *self.executor;
         ran.map_err(|error| name_nodes(error, &plans[0].plan, &program.0.graph)).inspect_err(tree::note_failure)?;
@@ -108,24 +158,16 @@ impl Call<'_> {
         Ok(self.started.elapsed())
     }
 
-    fn place_tensors(&mut self) -> Result<()> {
+    /// The `updates` of state are the plan's unless they are given.
+    fn place_outputs(&mut self, updates: Option<&[Update]>) -> Result<()> {
         let Executor { handle, program, working, inputs, outputs, overlaps, states, plans, .. } = &mut *self.executor;
-        states.locate(handle, program, inputs, outputs, &plans[0].plan.updates)?;
+        states.locate(handle, program, inputs, outputs, updates.unwrap_or_else(|| &plans[0].plan.updates))?;
         let span = |binding: &Binding| binding.span().map_or(0..0, |span| span.start as u64..span.end as u64);
         overlaps.sweep(inputs.iter().map(span), outputs.iter().map(span)).map_err(|pair| {
             let [first, second] = pair.map(|index| &program.outputs()[index].name);
             error!(InvalidPointer, "outputs {first:?} and {second:?} overlap")
         })?;
-        let mut ports = inputs.iter().zip(program.inputs()).chain(outputs.iter().zip(program.outputs()));
-        if let Some((_, port)) = ports.find(|(binding, _)| working.overlaps(binding)) {
-            return Err(error!(InvalidPointer, "{:?} overlaps the scratch", port.name));
-        }
-        for input in inputs {
-            input.locate(handle, true)?;
-            if input.is_staged() {
-                input.fetch()?;
-            }
-        }
+        working.refuse_overlaps(outputs, program.outputs())?;
         outputs
             .iter_mut()
             .zip(&overlaps.meets_input)
@@ -133,31 +175,22 @@ impl Call<'_> {
     }
 
     fn run_kernels(&mut self, step_times: Option<&mut [Duration]>) -> Result<()> {
-        if self.executor.handle.tracer.is_open() {
-            self.executor.plans[0].take_constants(&self.executor.handle, false)?;
-            // SAFETY: as below.
-            unsafe { capture::run(self.executor, self.progress)? };
-            // Times need a run of their own, and that finds the inputs as they were.
-            if step_times.is_none() {
-                return Ok(());
-            }
-        }
-        let Executor { handle, plans, working, inputs, outputs, .. } = &mut *self.executor;
-        let ports = inputs.iter().chain(&*outputs).map(|binding| location_of(&binding.place()));
-        let scratch = plans[0].bind(location_of(working.place()), ports);
-        let Prepared { plan, schedule, locations, .. } = &mut plans[0];
+        let Executor { handle, program, plans, working, inputs, outputs, .. } = &mut *self.executor;
+        let (graph, prepared, ports) = (&program.0.graph, &mut plans[0], inputs.iter().chain(&*outputs));
         // SAFETY: the bindings hold the shapes that the plan was made for, the working memory is large enough, and an
         // output that overlaps anything was refused or given a stand-in.
         unsafe {
-            match self.progress {
-                Some(_) => Parts::new(handle, &plan.kernels, self.progress).run_until(
-                    plan.kernels.len(),
-                    &mut **schedule,
-                    locations,
-                    scratch,
-                ),
-                None => schedule.run(locations, scratch, step_times),
+            if handle.tracer.is_open() {
+                prepared.take_constants(handle, false)?;
+                capture::record_inputs(handle, graph, inputs);
+                let ports = ports.clone().map(|binding| (binding.place(), binding.bytes()));
+                capture::run(handle, graph, prepared, working.place(), ports, self.progress)?;
+                // Times need a run of their own, and that finds the inputs as they were.
+                if step_times.is_none() {
+                    return Ok(());
+                }
             }
+            prepared.run(handle, working.place(), ports.map(Binding::place), self.progress, step_times)
         }
     }
 }

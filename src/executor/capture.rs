@@ -3,9 +3,9 @@
 
 use std::collections::BTreeSet;
 
-use super::Executor;
+use super::binding::Binding;
 use super::parts::{Parts, Progress};
-use super::prepared::node_names;
+use super::prepared::{Prepared, node_names};
 use crate::error::{Result, Status};
 use crate::handle::pointers::{self, Place};
 use crate::handle::{Handle, location_of};
@@ -24,7 +24,7 @@ enum Stop<'a> {
 }
 
 /// What the trace wants, besides the inputs themselves, in order, each with the number of steps that run before it.
-fn stops<'a>(handle: &Handle, graph: &'a Graph, plan: &'a Plan) -> Vec<(usize, Stop<'a>)> {
+fn stops<'a>(handle: &Handle, graph: &'a Graph, plan: &'a Plan, fates: &'a [Fate]) -> Vec<(usize, Stop<'a>)> {
     let is_wanted = |name: &str| !name.is_empty() && handle.tracer.wants(name);
     let mut stops = Vec::new();
     for (index, banded) in plan.banded.iter().enumerate() {
@@ -33,10 +33,9 @@ fn stops<'a>(handle: &Handle, graph: &'a Graph, plan: &'a Plan) -> Vec<(usize, S
             stops.push((banded.step + 1, Stop::RecordCollected(index)));
         }
     }
-    for value in
-        graph.nodes.iter().flat_map(|node| node.outputs.iter().flatten().copied()).chain(constant_outputs(graph))
-    {
-        let (steps_before, view) = match &plan.fates[value] {
+    let made = graph.nodes[plan.segment.nodes.clone()].iter().flat_map(|node| node.outputs.iter().flatten().copied());
+    for value in made.chain(constant_outputs(graph, plan)) {
+        let (steps_before, view) = match &fates[value] {
             Fate::Input(view) => (0, view),
             Fate::Stored { step, view } => (step + 1, view),
             Fate::Fused { .. } | Fate::Folded => continue,
@@ -63,46 +62,64 @@ unsafe fn collect(whole: &mut Option<HostMemory>, bytes: usize, piece: &Piece, a
 }
 
 /// The outputs that no node makes, since they were computed when the model was loaded.
-fn constant_outputs(graph: &Graph) -> BTreeSet<usize> {
-    graph.outputs.iter().map(|port| port.value).filter(|&value| graph.constant(value).is_some()).collect()
+fn constant_outputs(graph: &Graph, plan: &Plan) -> BTreeSet<usize> {
+    plan.outputs.iter().filter_map(|output| output.value).filter(|&value| graph.constant(value).is_some()).collect()
 }
 
+/// The inputs have been located.
+pub fn record_inputs(handle: &Handle, graph: &Graph, inputs: &[Binding]) {
+    let _heap = Heap::leave();
+    for (input, port) in inputs.iter().zip(&graph.inputs) {
+        let label = Label { name: &port.name, kernel: INPUT, nodes: &[] };
+        // SAFETY: the binding has checked it.
+        unsafe { handle.capture(label, &input.view(), &input.place()) };
+    }
+}
+
+/// `ports` are the inputs and then the outputs, with their sizes.
+///
 /// # Safety
-/// The first plan's inputs and outputs are bound and located, and its working memory is reserved.
-pub unsafe fn run(executor: &mut Executor, progress: Option<Progress>) -> Result<()> {
+/// As for [`Prepared::run`].
+pub unsafe fn run(
+    handle: &Handle,
+    graph: &Graph,
+    prepared: &mut Prepared,
+    working: &Place,
+    ports: impl Iterator<Item = (Place, usize)>,
+    progress: Option<Progress>,
+) -> Result<()> {
     // SAFETY: passed on.
-    unsafe { run_with_stops(executor, progress) }.inspect_err(|error| {
+    unsafe { run_with_stops(handle, graph, prepared, working, &Vec::from_iter(ports), progress) }.inspect_err(|error| {
         // Otherwise the file would look like a whole run.
         if error.status() == Status::DeviceLost {
-            executor.handle.tracer.fail(error);
+            handle.tracer.fail(error);
         }
     })
 }
 
 /// # Safety
 /// As for `run`.
-unsafe fn run_with_stops(executor: &mut Executor, progress: Option<Progress>) -> Result<()> {
+unsafe fn run_with_stops(
+    handle: &Handle,
+    graph: &Graph,
+    prepared: &mut Prepared,
+    working: &Place,
+    ports: &[(Place, usize)],
+    progress: Option<Progress>,
+) -> Result<()> {
     // What looking takes is not the prediction's, and must not make that pass its memory cap.
     let _heap = Heap::leave();
-    let Executor { handle, program, plans, working, inputs, outputs, .. } = executor;
-    let (graph, prepared) = (&program.0.graph, &mut plans[0]);
-    let mut buffers = vec![working.place().clone()];
-    for (index, binding) in inputs.iter().chain(&*outputs).enumerate() {
-        let mut place = binding.place();
+    let (inputs, fates, mut buffers) =
+        (prepared.plan.segment.inputs.len(), prepared.plan.fates(graph), vec![working.clone()]);
+    for (index, (given, bytes)) in ports.iter().enumerate() {
+        let mut place = given.clone();
         // A GPU stages host memory around a whole run, and not around a part.
         if handle.device().kind != DeviceKind::Cpu && matches!(place, Place::Host(..)) {
-            place = handle.place_of(handle.backend.allocate(binding.bytes())?);
+            place = handle.place_of(handle.backend.allocate(*bytes)?);
             // SAFETY: both hold the tensor.
-            unsafe {
-                pointers::copy(&place, &binding.place(), if index < inputs.len() { binding.bytes() } else { 0 })?
-            };
+            unsafe { pointers::copy(&place, given, if index < inputs { *bytes } else { 0 })? };
         }
         buffers.push(place);
-    }
-    for (input, port) in inputs.iter().zip(&graph.inputs) {
-        let label = Label { name: &port.name, kernel: INPUT, nodes: &[] };
-        // SAFETY: the binding has checked it.
-        unsafe { handle.capture(label, &input.view(), &input.place()) };
     }
 
     let scratch = prepared.bind(location_of(&buffers[ARENA]), buffers[ARENA + 1..].iter().map(location_of));
@@ -112,7 +129,7 @@ unsafe fn run_with_stops(executor: &mut Executor, progress: Option<Progress>) ->
     // SAFETY: promised by the caller, and every buffer is now the device's own. A fate's view holds its tensor from
     // the end of its step until a later one.
     unsafe {
-        for (steps_before, stop) in stops(handle, graph, plan).into_iter().take_while(|_| handle.is_tracing()) {
+        for (steps_before, stop) in stops(handle, graph, plan, &fates).into_iter().take_while(|_| handle.is_tracing()) {
             parts.run_until(steps_before, schedule, locations, scratch)?;
             let (kernel, nodes) = match steps_before.checked_sub(1) {
                 Some(step) => (schedule.strategy(step), node_names(plan, graph, step).collect()),
@@ -136,9 +153,9 @@ unsafe fn run_with_stops(executor: &mut Executor, progress: Option<Progress>) ->
             }
         }
         parts.run_until(plan.kernels.len(), schedule, locations, scratch)?;
-        for (output, written) in outputs.iter().zip(&buffers[ARENA + 1 + inputs.len()..]) {
-            if location_of(written) != location_of(&output.place()) {
-                pointers::copy(&output.place(), written, output.bytes())?;
+        for ((output, bytes), written) in ports[inputs..].iter().zip(&buffers[plan.first_output()..]) {
+            if location_of(written) != location_of(output) {
+                pointers::copy(output, written, *bytes)?;
             }
         }
     }

@@ -3,6 +3,7 @@
 
 use super::arguments::Delivered;
 use super::binding::{Binding, Kept, bind_given};
+use super::flow::Watch;
 use super::parts::Progress;
 use super::{Executor, Input, Output, Prediction, Program};
 use crate::error::{Error, Result, error};
@@ -79,7 +80,7 @@ impl Job {
             let values = unsafe { Input::from_raw(input.dtype, &input.dims, data, input.bytes()) };
             Ok(values.named(&port.name).with_row_stride(input.row_stride.unwrap_or(0)))
         });
-        let mut call = executor.call(inputs, true)?;
+        let mut call = executor.call_watched(inputs, true, Watch { progress: Some(progress), journal: None })?;
         // A GPU would be slowed by stopping to ask.
         call.progress = Some(progress).filter(|_| call.executor.handle.device().kind == DeviceKind::Cpu);
         if self.targets.is_empty() {

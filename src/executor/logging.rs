@@ -8,7 +8,7 @@ use crate::handle::Handle;
 use crate::log::text::{self, quoted, shell_word};
 use crate::log::tree::{self, argument};
 use crate::log::{Entry, Layer};
-use crate::program::Graph;
+use crate::program::{Graph, Node};
 
 /// Where a model came from, as the logs name it.
 pub enum Origin {
@@ -71,6 +71,12 @@ impl Executor {
         let named: Vec<_> = inputs.map(|(position, input)| (input.name.unwrap_or(port(position)), input)).collect();
         self.program.0.origin.log(&self.handle, "tachy_predict", Some(&named))
     }
+}
+
+/// Adds what the host does between two segments to the open tree.
+pub fn add_host_step(node: &Node, action: &str) {
+    let arguments = [argument("node", "text", quoted(&node.name)), argument("host", "name", action)];
+    tree::open(&tree::line(format_args!("operator {}", node.op_type), arguments));
 }
 
 /// Adds each group of nodes that is computed together to the open tree, with its kernels.

@@ -10,7 +10,8 @@ use super::{Executor, Input};
 use crate::error::{Result, error};
 use crate::handle::Handle;
 use crate::handle::pointers::Place;
-use crate::plan::ARENA;
+use crate::plan::{ARENA, PlannedOutput};
+use crate::program::Port;
 use crate::tensor::grow;
 
 /// The memory that predictions on one set of input shapes take.
@@ -31,15 +32,15 @@ pub struct MemoryNeeds {
 
 impl MemoryNeeds {
     pub(super) fn of(prepared: &Prepared) -> Self {
-        let Prepared { inputs, plan, schedule, .. } = prepared;
+        let Prepared { plan, schedule, .. } = prepared;
         let transformed = plan.derived.iter().map(|weights| &weights.transformed);
         let sizes: HashMap<_, _> = transformed.map(|storage| (Arc::as_ptr(storage), storage.size())).collect();
         Self {
             transformed_bytes: sizes.values().sum(),
             weight_bytes: plan.constants.iter().map(|storage| storage.size()).sum(),
             scratch_bytes: prepared.working_bytes(),
-            staging_bytes: schedule.staging_bytes(ARENA + 1..ARENA + 1 + inputs.len() + plan.outputs.len()),
-            output_bytes: plan.outputs.iter().map(|(dtype, dims)| dims.iter().product::<usize>() * dtype.size()).sum(),
+            staging_bytes: schedule.staging_bytes(ARENA + 1..plan.first_output() + plan.outputs.len()),
+            output_bytes: plan.outputs.iter().map(PlannedOutput::bytes).sum(),
         }
     }
 }
@@ -79,15 +80,23 @@ impl Working {
         }
     }
 
-    /// Whether the caller gave some of these bytes for the tensor too.
-    pub fn overlaps(&self, tensor: &Binding) -> bool {
-        let (Self::Lent(lent), Some(span)) = (self, tensor.span()) else { return false };
-        span.start < lent.span().end && lent.span().start < span.end
+    /// Fails if the caller gave some of these bytes for a tensor too.
+    pub fn refuse_overlaps(&self, tensors: &[Binding], ports: &[Port]) -> Result<()> {
+        let Self::Lent(lent) = self else { return Ok(()) };
+        let overlaps = |tensor: &Binding| {
+            tensor.span().is_some_and(|span| span.start < lent.span().end && lent.span().start < span.end)
+        };
+        match tensors.iter().position(overlaps) {
+            Some(index) => Err(error!(InvalidPointer, "{:?} overlaps the scratch", ports[index].name)),
+            None => Ok(()),
+        }
     }
 }
 
 impl Executor {
     /// Plans for inputs as [`Executor::plan`] does, but neither uploads weights nor takes working memory.
+    ///
+    /// It fails, naming the node, if a computed value decides a shape or a branch.
     pub fn memory_needs(&self, inputs: &[Input]) -> Result<MemoryNeeds> {
         self.measure(inputs.iter().cloned().map(Ok))
     }
@@ -95,13 +104,9 @@ impl Executor {
     pub(crate) fn measure<'a>(&self, inputs: impl Iterator<Item = Result<Input<'a>>>) -> Result<MemoryNeeds> {
         let mut bindings = Binding::for_each(self.program.inputs());
         self.states.bind(&self.program, &mut bindings, inputs, false)?;
-        Ok(MemoryNeeds::of(&Prepared::without_weights(
-            &self.program.0.graph,
-            &self.handle,
-            planned(&self.program, &bindings)?,
-            &[],
-            &self.options,
-        )?))
+        let (planner, inputs) = (self.program.planner(self.options.optimize), planned(&self.program, &bindings)?);
+        let lowered = planner.require_whole(&inputs, "so its needs are not known beforehand")?;
+        Ok(MemoryNeeds::of(&Prepared::without_weights(planner.graph, &self.handle, lowered, &self.options)?))
     }
 
     /// Makes predictions work in the caller's memory, or with a null `start` in the executor's own again.
@@ -126,6 +131,7 @@ impl Executor {
         }
         self.inputs.iter_mut().chain(&mut self.outputs).for_each(|binding| *binding = Binding::default());
         self.states.free_spares();
-        self.plans.iter_mut().for_each(|prepared| prepared.schedule.release_staging());
+        self.flow.spares.clear();
+        self.plans.iter_mut().chain(self.flow.plans()).for_each(|prepared| prepared.schedule.release_staging());
     }
 }

@@ -4,6 +4,7 @@ mod arguments;
 mod binding;
 mod call;
 mod capture;
+mod flow;
 pub mod inspect;
 mod job;
 mod logging;
@@ -33,10 +34,11 @@ pub use program::*;
 pub use report::*;
 pub use shared::SharedExecutor;
 
-use self::binding::{Binding, bind_inputs, fetch_deciding, planned};
+use self::binding::{Binding, planned};
+use self::flow::{Flow, Journal, Watch};
 use self::memory::Working;
 use self::overlaps::Overlaps;
-use self::prepared::Prepared;
+use self::prepared::{Prepared, serves};
 use self::state::States;
 use crate::error::{Result, error};
 use crate::handle::Handle;
@@ -47,7 +49,7 @@ use crate::kernel::SharedStaging;
 pub struct ExecutorOptions {
     /// How many sets of input shapes keep their plan; the one least recently used goes first. 16 by default.
     pub max_plans: usize,
-    /// Whether steps are fused and memory is reused. Turning it off helps to find a fault in either.
+    /// Whether steps are fused, memory is reused and control flow is resolved ahead. Turn it off to find a fault there.
     pub optimize: bool,
     /// Where a tensor is larger, the steps take turns on bands of rows. By default 16 MiB on the CPU and 256 on a GPU.
     pub band_bytes: Option<usize>,
@@ -71,6 +73,7 @@ pub struct Executor {
     options: ExecutorOptions,
     /// The most recently used first.
     plans: Vec<Prepared>,
+    flow: Flow,
     working: Working,
     staging: SharedStaging,
     inputs: Vec<Binding>,
@@ -92,6 +95,7 @@ impl Executor {
             program: program.clone(),
             options: options.clone(),
             plans: Vec::new(),
+            flow: Flow::default(),
             working: Working::Empty,
             staging: None,
             inputs: Binding::for_each(program.inputs()),
@@ -111,17 +115,18 @@ impl Executor {
         self.call(inputs.iter().cloned().map(Ok), true)?.run_into_new(None)
     }
 
-    /// As [`Executor::predict`], and also gives the time of each of the steps that [`Executor::plan`] lists.
-    pub fn profile(&mut self, inputs: &[Input]) -> Result<(Prediction, Vec<Duration>)> {
-        let call = self.call(inputs.iter().cloned().map(Ok), true)?;
-        call.executor.follow_output_strides()?;
-        let mut times = vec![Duration::ZERO; call.executor.plans[0].plan.kernels.len()];
-        Ok((call.run_into_new(Some(&mut times))?, times))
+    /// As [`Executor::predict`], and also gives each step, as [`Executor::plan`] lists them, with its time.
+    pub fn profile(&mut self, inputs: &[Input]) -> Result<(Prediction, Vec<(StepReport, Duration)>)> {
+        let mut journal = Journal::new(true, None);
+        let call = self.call_noted(inputs, true, &mut journal)?;
+        let mut times = journal.times.unwrap_or_default();
+        times.resize(journal.report.steps.len(), Duration::ZERO);
+        Ok((call.run_into_new(Some(&mut times))?, journal.report.steps.into_iter().zip(times).collect()))
     }
 
     /// Runs the network into the caller's memory, and gives the elapsed time. Outputs left out are discarded.
     ///
-    /// Once it has run these shapes in these kinds of memory, it allocates nothing.
+    /// Once it has run these shapes in these kinds of memory, it allocates nothing, unless it reads a value back.
     pub fn predict_into(&mut self, inputs: &[Input], outputs: &mut [Output]) -> Result<Duration> {
         let mut call = self.call(inputs.iter().cloned().map(Ok), true)?;
         for (position, output) in outputs.iter_mut().enumerate() {
@@ -132,54 +137,69 @@ impl Executor {
 
     /// Prepares for inputs of these types and shapes, and describes the plan.
     ///
-    /// An input's values are read only if a shape depends on them; the others may have no data.
+    /// An input's values are read only if a shape depends on them; the others may have no data. But if a computed value
+    /// decides a shape or a branch, this runs the network, and describes what it did with these values.
     pub fn plan(&mut self, inputs: &[Input]) -> Result<PlanReport> {
-        let call = self.call(inputs.iter().cloned().map(Ok), false)?;
-        Ok(PlanReport::new(&call.executor.plans[0], &call.executor.program.0.graph))
+        let mut journal = Journal::default();
+        let call = self.call_noted(inputs, false, &mut journal)?;
+        let outputs = call.executor.outputs.iter().map(|output| (output.dtype, output.dims.to_vec())).collect();
+        let is_whole = call.is_whole();
+        drop(call);
+        let between_segments = if is_whole { 0 } else { self.flow.spares.bytes() };
+        Ok(PlanReport { outputs, working_bytes: journal.report.working_bytes + between_segments, ..journal.report })
     }
 
-    /// A plan for inputs as [`Executor::plan`] takes them, which no cache holds and which has no working memory.
-    pub(crate) fn prepare_apart<'a>(&self, inputs: impl Iterator<Item = Result<Input<'a>>>) -> Result<Prepared> {
-        let _heap = self.handle.heap.enter();
-        let mut bindings = Binding::for_each(self.program.inputs());
-        bind_inputs(&self.program, &mut bindings, inputs, false)?;
-        fetch_deciding(&self.program, &mut bindings)?;
-        Prepared::new(&self.program.0.graph, &self.handle, planned(&self.program, &bindings)?, &[], &self.options)
-    }
-
-    fn prepare<'a>(&mut self, inputs: impl Iterator<Item = Result<Input<'a>>>, to_run: bool) -> Result<()> {
-        self.states.bind(&self.program, &mut self.inputs, inputs, to_run)?;
-        self.outputs.iter_mut().for_each(|output| output.row_stride = None);
-        self.select_plan(false)
+    /// Starts a call whose steps the journal lists: those of its one plan, or those of the segments that have run.
+    fn call_noted(&mut self, inputs: &[Input], to_run: bool, journal: &mut Journal) -> Result<Call<'_>> {
+        let watch = Watch { progress: None, journal: Some(&mut *journal) };
+        let call = self.call_watched(inputs.iter().cloned().map(Ok), to_run, watch)?;
+        if call.is_whole() {
+            call.executor.follow_output_strides()?;
+            journal.report.add(&call.executor.plans[0], &call.executor.program.0.graph);
+        }
+        Ok(call)
     }
 
     /// Outputs are bound only once a plan has given their shapes, so their row strides may call for another.
     fn follow_output_strides(&mut self) -> Result<()> {
-        if self.plans[0].writes(&self.outputs) { Ok(()) } else { self.select_plan(true) }
+        if self.plans[0].writes(&self.outputs) { Ok(()) } else { self.select_plan(true).map(drop) }
     }
 
-    fn select_plan(&mut self, outputs_are_bound: bool) -> Result<()> {
+    /// Makes the plan for the bound inputs the first. If there can be none, gives the node that must wait for a run.
+    fn select_plan(&mut self, outputs_are_bound: bool) -> Result<Option<usize>> {
         let pins = self.handle.tracer.pins();
-        let suits = |plan: &Prepared| {
-            plan.pins == pins && plan.serves(&self.inputs) && (!outputs_are_bound || plan.writes(&self.outputs))
+        let suits = |it: &Prepared| {
+            it.pins == pins
+                && serves(&it.plan.segment.inputs, &self.inputs)
+                && (!outputs_are_bound || it.writes(&self.outputs))
         };
         if let Some(index) = self.plans.iter().position(suits) {
             self.plans[..=index].rotate_right(1);
+        } else if let Some(stop) = self.flow.known_stop(&self.inputs) {
+            return Ok(Some(stop));
         } else {
-            let inputs = planned(&self.program, &self.inputs)?;
+            let (planner, inputs) =
+                (self.program.planner(self.options.optimize), planned(&self.program, &self.inputs)?);
             let strides: Vec<_> = self.outputs.iter().map(|output| output.row_stride).collect();
-            let graph = &self.program.0.graph;
-            let mut prepared = Prepared::without_weights(graph, &self.handle, inputs, &strides, &self.options)?;
+            let lowered = match planner.lower_whole(&inputs, &strides)? {
+                Ok(lowered) => lowered,
+                Err(stop) => {
+                    self.flow.note_stop(inputs, stop, self.options.max_plans);
+                    return Ok(Some(stop));
+                }
+            };
+            let mut prepared = Prepared::without_weights(planner.graph, &self.handle, lowered, &self.options)?;
             // The new plan takes hold of the uploaded weights before an old one lets go of them.
             prepared.take_constants(&self.handle, !self.states.is_empty())?;
             self.plans.insert(0, prepared);
             self.plans[0].schedule.share_staging(&mut self.staging);
             self.plans.truncate(self.options.max_plans);
         }
-        for (binding, (dtype, dims)) in self.outputs.iter_mut().zip(&self.plans[0].plan.outputs) {
-            (binding.dtype, binding.dims) = (*dtype, dims.clone());
+        for (binding, output) in self.outputs.iter_mut().zip(&self.plans[0].plan.outputs) {
+            (binding.dtype, binding.dims) = (output.dtype, output.dims.clone());
         }
         let needed = self.plans[0].working_bytes();
-        self.working.reserve(&self.handle, needed).map_err(|error| error.context("working memory"))
+        self.working.reserve(&self.handle, needed).map_err(|error| error.context("working memory"))?;
+        Ok(None)
     }
 }

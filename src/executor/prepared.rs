@@ -1,20 +1,21 @@
 //! A plan made ready on a device.
+#![expect(unsafe_code, reason = "runs kernels")]
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use super::ExecutorOptions;
 use super::binding::Binding;
+use super::parts::{Parts, Progress};
 use crate::error::{Error, Result};
-use crate::handle::Handle;
+use crate::handle::pointers::Place;
+use crate::handle::{Handle, location_of};
 use crate::kernel::{DeviceKind, Location, Memory, Schedule};
-use crate::plan::{ARENA, Plan, PlannedInput, Target};
+use crate::plan::{ARENA, Lowered, Plan, PlannedInput, Target};
 use crate::program::Graph;
 use crate::trace::Patterns;
 
 pub struct Prepared {
-    pub inputs: Vec<PlannedInput>,
-    /// The row stride of each output, or of the first ones. The others are dense.
-    pub output_strides: Vec<Option<usize>>,
     /// The tensors that a trace asked to have stored.
     pub pins: Option<Patterns>,
     pub plan: Plan,
@@ -27,14 +28,8 @@ pub struct Prepared {
 
 impl Prepared {
     /// Plans, compiles and uploads.
-    pub fn new(
-        graph: &Graph,
-        handle: &Handle,
-        inputs: Vec<PlannedInput>,
-        output_strides: &[Option<usize>],
-        options: &ExecutorOptions,
-    ) -> Result<Self> {
-        let mut prepared = Self::without_weights(graph, handle, inputs, output_strides, options)?;
+    pub fn new(graph: &Graph, handle: &Handle, lowered: Lowered, options: &ExecutorOptions) -> Result<Self> {
+        let mut prepared = Self::without_weights(graph, handle, lowered, options)?;
         prepared.take_constants(handle, false)?;
         Ok(prepared)
     }
@@ -63,31 +58,22 @@ impl Prepared {
     pub fn without_weights(
         graph: &Graph,
         handle: &Handle,
-        inputs: Vec<PlannedInput>,
-        output_strides: &[Option<usize>],
+        lowered: Lowered,
         options: &ExecutorOptions,
     ) -> Result<Self> {
         let pins = handle.tracer.pins();
         let pinned = |name: &str| pins.as_ref().is_some_and(|pins| !name.is_empty() && pins.matches(name));
         let target = options.optimize.then(|| Target::new(handle.device().kind, handle.threads(), options.band_bytes));
-        let plan = Plan::new(graph, &inputs, output_strides, target, &pinned)?;
+        let plan = Plan::new(graph, lowered, target, pins.as_ref().map(|_| &pinned as _));
         let mut schedule = handle.backend.prepare(&plan.kernels).map_err(|error| name_nodes(error, &plan, graph))?;
         schedule.label_steps(&|step| step_label(&plan, graph, step))?;
         let locations =
-            vec![Location::Host(std::ptr::null_mut()); 1 + inputs.len() + plan.outputs.len() + plan.constants.len()];
-        Ok(Self { inputs, output_strides: output_strides.into(), pins, plan, schedule, locations, uploads: Vec::new() })
-    }
-
-    pub(super) fn serves(&self, inputs: &[Binding]) -> bool {
-        self.inputs.iter().zip(inputs).all(|(planned, input)| {
-            (planned.dtype, &planned.dims, planned.row_stride) == (input.dtype, &input.dims, input.row_stride)
-                && planned.state == input.state
-                && planned.value.as_ref().is_none_or(|value| value.storage.bytes() == input.fetched())
-        })
+            vec![Location::Host(std::ptr::null_mut()); plan.first_output() + plan.outputs.len() + plan.constants.len()];
+        Ok(Self { pins, plan, schedule, locations, uploads: Vec::new() })
     }
 
     pub(super) fn writes(&self, outputs: &[Binding]) -> bool {
-        self.output_strides.iter().zip(outputs).all(|(stride, output)| *stride == output.row_stride)
+        self.plan.outputs.iter().zip(outputs).all(|(planned, output)| planned.row_stride == output.row_stride)
     }
 
     /// The arena followed by the kernels' scratch space.
@@ -101,6 +87,41 @@ impl Prepared {
         self.locations[ARENA + 1..].iter_mut().zip(ports).for_each(|(location, port)| *location = port);
         working.add(self.plan.arena_bytes)
     }
+
+    /// Runs every kernel, and waits. `ports` are the inputs and then the outputs.
+    ///
+    /// # Safety
+    /// They hold the shapes that the plan was made for, `working` is large enough, and no output overlaps anything.
+    /// On a GPU there is `progress` only if they all are the device's own memory.
+    pub unsafe fn run(
+        &mut self,
+        handle: &Handle,
+        working: &Place,
+        ports: impl Iterator<Item = Place>,
+        progress: Option<Progress>,
+        step_times: Option<&mut [Duration]>,
+    ) -> Result<()> {
+        let scratch = self.bind(location_of(working), ports.map(|place| location_of(&place)));
+        let Self { plan: Plan { kernels, .. }, schedule, locations, .. } = self;
+        // SAFETY: passed on.
+        unsafe {
+            match progress {
+                Some(_) => {
+                    Parts::new(handle, kernels, progress).run_until(kernels.len(), &mut **schedule, locations, scratch)
+                }
+                None => schedule.run(locations, scratch, step_times),
+            }
+        }
+    }
+}
+
+/// Whether a plan that assumes the one can run on the other.
+pub fn serves(planned: &[PlannedInput], inputs: &[Binding]) -> bool {
+    planned.iter().zip(inputs).all(|(planned, input)| {
+        (planned.dtype, &planned.dims, planned.row_stride) == (input.dtype, &input.dims, input.row_stride)
+            && planned.state == input.state
+            && planned.value.as_ref().is_none_or(|value| value.storage.bytes() == input.fetched())
+    })
 }
 
 /// The names of the ONNX nodes whose work a step does.

@@ -8,12 +8,13 @@ use std::path::Path;
 use std::sync::Arc;
 
 pub use self::builder::{AttributeValue, ProgramBuilder};
+use super::binding::Binding;
 use super::logging::Origin;
 use super::ports::PortIndex;
 use crate::error::{Result, error};
 use crate::handle::Handle;
 use crate::log::tree;
-use crate::plan;
+use crate::plan::{self, Outline, Planner};
 use crate::program::{self, ExternalFiles, Graph, Port, Source};
 
 /// A graph with its weights, ready to be prepared on any device. Clones share it.
@@ -24,8 +25,7 @@ pub struct Program(pub(super) Arc<Loaded>);
 
 pub(super) struct Loaded {
     pub graph: Graph,
-    /// For each input, whether a shape depends on its contents.
-    pub deciding_inputs: Vec<bool>,
+    outline: Outline,
     pub origin: Origin,
     pub input_index: PortIndex,
     pub output_index: PortIndex,
@@ -61,12 +61,21 @@ impl Program {
 
     pub(super) fn from_simplified(graph: Graph, origin: Origin) -> Self {
         Self(Arc::new(Loaded {
-            deciding_inputs: plan::deciding_inputs(&graph),
+            outline: Outline::new(&graph),
             input_index: PortIndex::new("input", &graph.inputs),
             output_index: PortIndex::new("output", &graph.outputs),
             graph,
             origin,
         }))
+    }
+
+    pub(crate) fn planner(&self, inlines: bool) -> Planner<'_> {
+        Planner { graph: &self.0.graph, outline: &self.0.outline, inlines }
+    }
+
+    /// Whether a plan is made for the values of this input, and not only for its shape.
+    pub(super) fn is_decided_by(&self, index: usize, input: &Binding) -> bool {
+        self.0.outline.decides(self.inputs()[index].value, input.dtype, &input.dims)
     }
 
     /// What a prediction must be given. Weights that the file also lists as inputs are not among them.
@@ -103,7 +112,7 @@ pub struct ModelSummary {
     pub inputs: Vec<Port>,
     /// As [`Program::outputs`].
     pub outputs: Vec<Port>,
-    /// How many nodes use each operator.
+    /// How many nodes use each operator, in subgraphs and in each call of a function too.
     pub operators: BTreeMap<String, usize>,
     /// Why it cannot be loaded, a line for each node or tensor.
     pub unsupported: Vec<String>,
@@ -113,10 +122,8 @@ impl ModelSummary {
     /// Reads the graph without preparing its weights.
     pub fn read(path: impl AsRef<Path>) -> Result<Self> {
         with_file(path.as_ref(), |graph| {
-            let mut operators = BTreeMap::new();
-            graph.nodes.iter().for_each(|node| *operators.entry(node.op_type.clone()).or_default() += 1);
             let unsupported = plan::unsupported(&graph);
-            let Graph { producer, opset, inputs, outputs, .. } = graph;
+            let Graph { producer, opset, inputs, outputs, operators, .. } = graph;
             Ok(Self { producer, opset, inputs, outputs, operators, unsupported })
         })
     }

@@ -9,8 +9,8 @@ use crate::plan::Fate;
 use crate::program::Graph;
 use crate::tensor::DType;
 
-/// How an executor runs one set of input shapes.
-#[derive(Clone, Debug)]
+/// How an executor runs one set of input shapes; or, where computed values decide shapes or branches, one set of inputs.
+#[derive(Clone, Debug, Default)]
 pub struct PlanReport {
     /// The kernels, in order.
     pub steps: Vec<StepReport>,
@@ -23,7 +23,7 @@ pub struct PlanReport {
     pub tensors: BTreeMap<String, TensorFate>,
 }
 
-/// One kernel of a plan.
+/// One kernel of a plan, or something that the host does between two plans.
 #[derive(Clone, Debug)]
 pub struct StepReport {
     /// What it computes, such as `gemm f32[128, 1536] k=384 + add,gelu`.
@@ -32,9 +32,11 @@ pub struct StepReport {
     pub strategy: String,
     /// The ONNX nodes whose work it does.
     pub nodes: Vec<String>,
-    /// Arithmetic operations of the direct method, a multiply-add counting as two.
+    /// How often it runs: more than once only in a loop that is not unrolled.
+    pub runs: u64,
+    /// Arithmetic operations of the direct method in all runs, a multiply-add counting as two.
     pub flops: u64,
-    /// The size of what it reads and writes, with each element counted once.
+    /// The size of what it reads and writes, with each element counted once for each run.
     pub bytes: u64,
 }
 
@@ -51,30 +53,40 @@ pub enum TensorFate {
     Folded,
 }
 
+impl StepReport {
+    /// The strategy of a step that reads a value back, steers a branch or a loop, or computes a serial operator.
+    pub const HOST: &str = "host";
+}
+
 impl PlanReport {
-    pub(super) fn new(prepared: &Prepared, graph: &Graph) -> Self {
-        let plan = &prepared.plan;
+    /// Appends the steps of a plan.
+    pub(super) fn add(&mut self, prepared: &Prepared, graph: &Graph) {
+        let (plan, first) = (&prepared.plan, self.steps.len());
         let step = |index: usize| StepReport {
             kernel: plan.kernels[index].to_string(),
             strategy: prepared.schedule.strategy(index),
             nodes: node_names(plan, graph, index).map(Into::into).collect(),
+            runs: 1,
             flops: plan.kernels[index].flops(),
             bytes: bytes_moved(&plan.kernels[index]),
         };
         let fate = |fate: &Fate| match fate {
             Fate::Input(view) => TensorFate::Input(view.dims.to_vec()),
-            Fate::Stored { step, view } => TensorFate::Stored(*step, view.dims.to_vec()),
-            Fate::Fused { step } => TensorFate::Fused(*step),
+            Fate::Stored { step, view } => TensorFate::Stored(first + step, view.dims.to_vec()),
+            Fate::Fused { step } => TensorFate::Fused(first + step),
             Fate::Folded => TensorFate::Folded,
         };
-        let named = graph.values.iter().zip(&plan.fates).filter(|(value, _)| !value.name.is_empty());
-        let needs = MemoryNeeds::of(prepared);
-        Self {
-            steps: (0..plan.kernels.len()).map(step).collect(),
-            outputs: plan.outputs.iter().map(|(dtype, dims)| (*dtype, dims.to_vec())).collect(),
-            working_bytes: needs.scratch_bytes + needs.staging_bytes,
-            tensors: named.map(|(value, known)| (value.name.clone(), fate(known))).collect(),
+        let (needs, is_first) = (MemoryNeeds::of(prepared), self.tensors.is_empty());
+        for (value, known) in graph.values.iter().zip(&plan.fates(graph)).filter(|(value, _)| !value.name.is_empty()) {
+            // A later segment sees an earlier one's tensors as inputs, and subgraphs may share names.
+            if is_first && !self.tensors.contains_key(&value.name)
+                || *known != Fate::Folded && self.tensors[&value.name] == TensorFate::Folded
+            {
+                self.tensors.insert(value.name.clone(), fate(known));
+            }
         }
+        self.steps.extend((0..plan.kernels.len()).map(step));
+        self.working_bytes = self.working_bytes.max(needs.scratch_bytes + needs.staging_bytes);
     }
 }
 

@@ -54,7 +54,7 @@ pub struct tachy_executor_options {
     pub struct_size: usize,
     /// How many sets of input shapes keep their plan; the one least recently used goes first. If 0, 16.
     pub max_plans: usize,
-    /// If not 0, steps are not fused and memory is not reused. This helps to find a fault in either.
+    /// If not 0, steps are not fused, memory is not reused and control flow is not settled ahead. It helps to find faults.
     pub disable_optimizer: usize,
     /// Where an intermediate tensor is larger, the steps take turns on bands of rows, and such tensors never exist as a
     /// whole. If 0, 16 MiB on the CPU and 256 MiB on a GPU.
@@ -148,7 +148,7 @@ pub unsafe extern "C" fn tachy_predict(
 }
 
 /// Runs the network into the caller's memory and waits for it.
-/// Shapes that it has run, with each tensor in the same kind of memory, allocate nothing.
+/// Shapes that it has run, with each tensor in the same kind of memory, allocate nothing, unless a value is read back.
 ///
 /// For each output that you want, set `name`, `data`, `bytes` and `row_stride_bytes`, and set `datatype` to the type
 /// that you expect or to 0.
@@ -188,6 +188,8 @@ pub unsafe extern "C" fn tachy_predict_into(
 ///
 /// An input's `data` may be null, unless a shape depends on its values. `outputs` receives the name, type, shape and
 /// `bytes` of the first `output_count` outputs, with null `data`; the names live as long as the executor.
+/// If a computed value decides a shape or a branch, this runs the network: all inputs need `data`, and the shapes hold
+/// for those values only.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tachy_plan(
     executor: tachy_executor,

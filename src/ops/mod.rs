@@ -18,7 +18,7 @@ pub mod stages;
 use std::ops::RangeInclusive;
 use std::sync::LazyLock;
 
-pub use builder::{Buffer, Builder, SMALL_WORK, State, Step, Update};
+pub use builder::{Buffer, Builder, SMALL_WORK, State, Step, Update, is_placeholder};
 pub use call::{Call, Outputs};
 pub use math::normalize::{STANDARDIZE, fold_batch_norm};
 pub use pack::pack;
@@ -97,12 +97,17 @@ impl Operator {
         Self::find(&node.op_type).expect("graphs with unknown operators are refused at load")
     }
 
-    /// Emits a node's kernels and gives a view for each of its outputs. Errors name the node.
-    pub fn lower(&self, b: &mut Builder, call: Call) -> Result<Outputs> {
-        if call.inputs.iter().skip(self.max_inputs).any(Option::is_some) {
-            let (node, given, most) = (call.node, call.inputs.len(), self.max_inputs);
+    pub fn check_inputs(&self, node: &Node) -> Result<()> {
+        if node.inputs.iter().skip(self.max_inputs).any(Option::is_some) {
+            let (given, most) = (node.inputs.len(), self.max_inputs);
             return Err(error!(InvalidModel, "{node}: it has {given} inputs, but takes at most {most}"));
         }
+        Ok(())
+    }
+
+    /// Emits a node's kernels and gives a view for each of its outputs. Errors name the node.
+    pub fn lower(&self, b: &mut Builder, call: Call) -> Result<Outputs> {
+        self.check_inputs(call.node)?;
         let checked = |outputs: Outputs| {
             outputs.iter().try_for_each(|view| element_count(&view.dims).map(drop))?;
             match (outputs.len()..call.node.outputs.len()).find(|&index| call.wants_output(index)) {

@@ -1,89 +1,196 @@
 //! Walks a graph with concrete shapes, and lets each operator emit its kernels.
+//!
+//! A branch whose condition is known is taken here, short loops are unrolled, and sequences are lists of views. The
+//! walk stops at the first node that needs a value which only a run can give. Inside this module `NotReady` says so.
+
+use std::ops::Range;
 
 use smallvec::SmallVec;
 
-use crate::error::Result;
+use super::Item;
+use super::segment::{Outside, PlannedInput, Planner, Segment, Want};
+use super::walk::{Walk, set_outputs, steer};
+use crate::error::{Error, Result, Status};
 use crate::kernel::View;
-use crate::ops::{Buffer, Builder, Call, Operator, State, Step, Update};
-use crate::program::{Constant, Graph};
-use crate::tensor::{DType, Dims};
+use crate::ops::flow::{Role, concat_from_sequence, split_to_sequence, stack};
+use crate::ops::{Buffer, Builder, Call};
+use crate::program::{Constant, ValueId};
 
-/// What a plan may assume about one input.
-pub struct PlannedInput {
-    pub dtype: DType,
-    pub dims: Dims,
-    /// In bytes, if its rows are padded.
-    pub row_stride: Option<usize>,
-    /// The contents, where they decide a shape.
-    pub value: Option<Constant>,
-    pub state: Option<State>,
+/// The most turns of a loop that is unrolled.
+const UNROLLED_TURNS: i64 = 256;
+/// The most nodes that unrolling may add to a plan.
+const UNROLLED_NODES: usize = 16_384;
+
+pub struct Lowering<'a> {
+    planner: Planner<'a>,
+    outside: Outside<'a>,
+    pub b: Builder<'static>,
+    /// It grows as values are taken from outside.
+    pub segment: Segment,
+    /// Each value that a node has made or read, once for each turn of its loop.
+    pub items: Vec<(ValueId, Item<View>)>,
+    /// For each value, how many items there were once its latest had been added.
+    slots: Vec<u32>,
+    /// How many nodes the bodies of loops have added by running again.
+    repeated: usize,
 }
 
-pub struct Lowered {
-    pub buffers: Vec<Buffer>,
-    pub steps: Vec<Step>,
-    /// The view of each graph value that some node made or read.
-    pub values: Vec<Option<View>>,
-    pub outputs: Vec<(DType, Dims)>,
-    pub updates: Vec<Update>,
+pub fn not_known() -> Error {
+    Error::new(Status::NotReady, "")
 }
 
-pub fn lower(graph: &Graph, inputs: &[PlannedInput], output_strides: &[Option<usize>]) -> Result<Lowered> {
-    let mut b = Builder::default();
-    let mut values: Vec<_> = graph.values.iter().map(|value| value.constant.as_ref().map(|c| b.import(c))).collect();
-    for (index, (port, input)) in graph.inputs.iter().zip(inputs).enumerate() {
-        values[port.value] = Some(match &input.value {
-            Some(constant) => b.import(constant),
-            None => {
-                let view = View::dense(b.add_buffer(Buffer::Input(index)), input.dtype, &input.dims);
-                b.with_state(view.with_row_stride(input.row_stride), input.state)
+impl<'a> Lowering<'a> {
+    pub fn new(planner: Planner<'a>, nodes: Range<usize>, outside: Outside<'a>) -> Self {
+        let (items, slots) = (Vec::new(), vec![0; planner.graph.values.len()]);
+        let segment = Segment { nodes, inputs: Vec::new(), sources: Vec::new() };
+        Self { planner, outside, b: Builder::default(), segment, items, slots, repeated: 0 }
+    }
+
+    /// Makes the tensors of a value the next inputs.
+    pub fn supply(&mut self, value: ValueId, planned: &Item<PlannedInput>) -> Result<()> {
+        let Self { b, segment: Segment { inputs, sources, .. }, .. } = self;
+        let indices = planned.try_map(|input| {
+            inputs.push(input.clone());
+            Ok(inputs.len() - 1)
+        })?;
+        let views = indices.try_map(|&index| {
+            let PlannedInput { dtype, dims, row_stride, value, state } = &inputs[index];
+            Ok(match value {
+                Some(constant) => b.import(constant),
+                None => {
+                    let view = View::dense(b.add_buffer(Buffer::Input(index)), *dtype, dims);
+                    b.with_state(view.with_row_stride(*row_stride), *state)
+                }
+            })
+        })?;
+        sources.push((value, indices));
+        self.set(value, views);
+        Ok(())
+    }
+
+    /// `None` unless a node has made or read it.
+    pub fn known(&self, value: ValueId) -> Option<&Item<View>> {
+        Some(&self.items[(self.slots[value] as usize).checked_sub(1)?].1)
+    }
+
+    pub fn load(&mut self, value: ValueId, want: Want) -> Result<&Item<View>> {
+        if self.slots[value] == 0 {
+            match self.planner.graph.constant(value) {
+                Some(constant) => self.constant(constant).map(|view| self.set(value, Item::Tensor(view)))?,
+                None => self.supply(value, &(self.outside)(value, want)?)?,
             }
-        });
+        }
+        Ok(self.known(value).expect("it has just been set"))
     }
-    for (index, node) in graph.nodes.iter().enumerate() {
-        b.node = Some(index);
-        let inputs: SmallVec<[_; 8]> = node.inputs.iter().map(|value| values[(*value)?].as_ref()).collect();
-        let outputs = Operator::of(node).lower(&mut b, Call { node, inputs: &inputs, opset: graph.opset })?;
+
+    /// Lowers the segment's nodes. If one must wait for a run, gives that, and whether it has left anything behind.
+    pub fn walk(&mut self) -> Result<Option<(usize, bool)>> {
+        for index in self.planner.outline.level(self.segment.nodes.clone()) {
+            let before = (self.b.steps.len(), self.segment.sources.len());
+            match self.node(index) {
+                Err(error) if error.status() == Status::NotReady => {
+                    return Ok(Some((index, before != (self.b.steps.len(), self.segment.sources.len()))));
+                }
+                outcome => outcome?,
+            }
+        }
+        Ok(None)
+    }
+
+    fn node(&mut self, index: usize) -> Result<()> {
+        let Planner { graph, outline, inlines } = self.planner;
+        let (node, (operator, role)) = (&graph.nodes[index], outline.operators[index]);
+        let outer = self.b.node.replace(index);
+        match role {
+            Role::Host => return Err(not_known()),
+            Role::If | Role::Loop if !inlines => return Err(not_known()),
+            Role::If | Role::Loop | Role::Passing => steer(self, graph, outline, index)?,
+            _ => {
+                let deciding = operator.deciding_inputs.iter().filter_map(|&input| node.input(input));
+                deciding
+                    .map(|value| self.read(value))
+                    .try_for_each(|read| read.map(drop).map_err(|it| it.context(node)))?;
+                node.inputs.iter().flatten().try_for_each(|&value| self.load(value, Want::Anything).map(drop))?;
+                self.emit(index)?;
+            }
+        }
+        self.b.node = outer;
+        Ok(())
+    }
+
+    /// The node's inputs are loaded.
+    fn emit(&mut self, index: usize) -> Result<()> {
+        let (Self { planner: Planner { graph, outline, .. }, b, items, slots, .. }, mut inputs) =
+            (&mut *self, SmallVec::<[_; 8]>::new());
+        let (node, (operator, role)) = (&graph.nodes[index], outline.operators[index]);
+        let item = |value: ValueId| &items[slots[value] as usize - 1].1;
+        for value in node.inputs.iter().filter(|_| role != Role::ConcatFromSequence) {
+            inputs.push(value.map(|value| item(value).tensor()).transpose().map_err(|error| error.context(node))?);
+        }
+        let call = Call { node, inputs: &inputs, opset: graph.opset_of(node) };
+        if role == Role::Kernels {
+            let outputs = operator.lower(b, call)?;
+            drop(inputs);
+            node.outputs
+                .iter()
+                .zip(outputs)
+                .for_each(|(value, view)| _ = value.map(|value| self.set(value, Item::Tensor(view))));
+            return Ok(());
+        }
+        operator.check_inputs(node)?;
+        let output = match node.input(0).filter(|_| role == Role::ConcatFromSequence) {
+            Some(parts) => item(parts)
+                .sequence()
+                .and_then(|parts| concat_from_sequence(b, call, &parts.to_vec()))
+                .map(Item::Tensor),
+            None => split_to_sequence(b, call).map(|parts| Item::Sequence(parts.into())),
+        };
         drop(inputs);
-        for (value, view) in node.outputs.iter().zip(outputs) {
-            value.inspect(|&value| values[value] = Some(view));
-        }
-    }
-    let (mut outputs, mut updates) = (Vec::new(), Vec::new());
-    for (index, port) in graph.outputs.iter().enumerate() {
-        let mut view = values[port.value].clone().expect("every value has a source");
-        updates.push(b.place_state(index, &mut view));
-        if !updates[index].is_placed() {
-            place_output(&mut b, index, &view, output_strides.get(index).copied().flatten());
-        }
-        outputs.push((view.dtype, view.dims));
-    }
-    Ok(Lowered { buffers: b.buffers, steps: b.steps, values, outputs, updates })
-}
-
-/// A temporary that already is the dense result becomes the output's buffer. Anything else is copied there.
-fn place_output(b: &mut Builder, index: usize, view: &View, row_stride: Option<usize>) {
-    if row_stride.is_none()
-        && matches!(b.buffers[view.buffer], Buffer::Temporary { bytes } if view.is_dense() && view.byte_range() == (0..bytes))
-    {
-        b.buffers[view.buffer] = Buffer::Output(index);
-    } else if !view.is_empty() {
-        let out = View::dense(b.add_buffer(Buffer::Output(index)), view.dtype, &view.dims).with_row_stride(row_stride);
-        let kernel = b.copy_kernel(view.clone(), out);
-        b.steps.push(Step::new(kernel, None));
+        set_outputs(self, node, output.map(|output| vec![output]))
     }
 }
 
-/// For each input, whether a shape depends on its contents.
-pub fn deciding_inputs(graph: &Graph) -> Vec<bool> {
-    let mut decides = vec![false; graph.values.len()];
-    for node in graph.nodes.iter().rev() {
-        let operator = Operator::of(node);
-        let outputs_decide = node.outputs.iter().flatten().any(|&value| decides[value]);
-        for (index, value) in node.inputs.iter().enumerate() {
-            let passes_on = outputs_decide && operator.unread_input != Some(index);
-            value.inspect(|&value| decides[value] |= passes_on || operator.deciding_inputs.contains(&index));
+impl Walk for Lowering<'_> {
+    type Tensor = View;
+    type Stack = Vec<View>;
+
+    fn get(&mut self, value: ValueId) -> Result<Item<View>> {
+        self.load(value, Want::NoSequence).cloned()
+    }
+
+    fn read(&mut self, value: ValueId) -> Result<Constant> {
+        self.load(value, Want::Values)?;
+        let view = self.known(value).expect("it is loaded").tensor()?;
+        match self.b.as_constant(view) {
+            None if view.is_empty() => Constant::copy_of(view.dtype, &view.dims, &[]),
+            constant => constant.ok_or_else(not_known),
         }
     }
-    graph.inputs.iter().map(|port| decides[port.value]).collect()
+
+    fn set(&mut self, value: ValueId, item: Item<View>) {
+        self.items.push((value, item));
+        self.slots[value] = self.items.len() as u32;
+    }
+
+    fn constant(&mut self, constant: &Constant) -> Result<View> {
+        Ok(self.b.import(constant))
+    }
+
+    fn run(&mut self, nodes: Range<usize>) -> Result<()> {
+        self.planner.outline.level(nodes).try_for_each(|index| self.node(index))
+    }
+
+    fn begin_turn(&mut self, turn: i64, body_nodes: usize) -> Result<()> {
+        self.repeated += if turn > 0 { body_nodes + 1 } else { 0 };
+        if turn < UNROLLED_TURNS && self.repeated <= UNROLLED_NODES { Ok(()) } else { Err(not_known()) }
+    }
+
+    fn push(&mut self, stack: &mut Vec<View>, tensor: View) -> Result<()> {
+        stack.push(tensor);
+        Ok(())
+    }
+
+    fn stacked(&mut self, parts: Vec<View>) -> Result<View> {
+        stack(&mut self.b, &parts, 0)
+    }
 }

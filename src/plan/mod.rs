@@ -3,28 +3,39 @@
 mod arena;
 mod attention;
 mod bands;
+mod fate;
 mod fuse;
+mod item;
 mod lower;
+mod outline;
 mod peephole;
 mod rewrite;
+mod segment;
 mod simplify;
+mod support;
+mod walk;
 mod winograd;
 
 use std::collections::HashMap;
 use std::sync::Arc;
 
-pub use lower::{PlannedInput, deciding_inputs};
-pub use simplify::{simplify, unsupported};
 use smallvec::SmallVec;
 
 use self::bands::Cut;
 pub use self::bands::{Banded, Banding, Piece};
+pub use self::fate::Fate;
+use self::fate::Home;
+pub use self::item::{Item, Sequence};
+pub use self::lower::not_known;
+pub use self::outline::{Outline, SMALL_TENSOR};
+pub use self::segment::{Handed, Lowered, PlannedInput, PlannedOutput, Planner, Segment, Want, needs_run};
+pub use self::simplify::simplify;
+pub use self::support::unsupported;
+pub use self::walk::{MAX_TURNS, Walk, set_outputs, steer};
 use self::winograd::Derived;
-use crate::error::Result;
 use crate::kernel::{DeviceKind, Kernel, View};
 use crate::ops::{Buffer, Step, Update};
-use crate::program::{Graph, Storage};
-use crate::tensor::{DType, Dims};
+use crate::program::{Graph, Storage, ValueId};
 
 /// The buffer that holds every temporary. The inputs follow it, then the outputs, then the constants.
 pub const ARENA: usize = 0;
@@ -52,106 +63,106 @@ impl Target {
 }
 
 pub struct Plan {
+    pub segment: Segment,
     pub kernels: Vec<Kernel>,
     /// For each kernel, the indices of the graph nodes whose work it does, in order.
     pub nodes: Vec<SmallVec<[usize; 4]>>,
-    pub outputs: Vec<(DType, Dims)>,
+    pub outputs: Vec<PlannedOutput>,
+    /// Unless it covers the whole graph: the values that later nodes read.
+    pub handed: Vec<(ValueId, Item<Handed>)>,
     /// For each output, what it does to the state that it replaces.
     pub updates: Vec<Update>,
     pub constants: Vec<Arc<Storage>>,
     /// Those of the constants that must be computed before a run.
     pub derived: Vec<Derived>,
     pub arena_bytes: usize,
-    /// What became of each graph value.
-    pub fates: Vec<Fate>,
     /// The tensors that exist only a band at a time. Their fate is `Fused`.
     pub banded: Vec<Banded>,
-}
-
-/// What became of a tensor of the ONNX file.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Fate {
-    /// The caller supplies it, or it is a view of what the caller supplies.
-    Input(Box<View>),
-    /// It is in the view from the end of `step` until its last reader has run.
-    Stored { step: usize, view: Box<View> },
-    /// `step` computes it in passing.
-    Fused { step: usize },
-    /// It is known before the run, or no output depends on it.
-    Folded,
+    /// The values, in the builder's buffers.
+    items: Vec<(ValueId, Item<View>)>,
+    homes: Vec<Home>,
 }
 
 impl Plan {
     /// Without a `target`, nothing is fused and no memory is reused. Tensors whose names are `pinned` stay stored.
-    ///
-    /// `output_strides` has the row strides of the first outputs. The others are dense.
-    pub fn new(
-        graph: &Graph,
-        inputs: &[PlannedInput],
-        output_strides: &[Option<usize>],
-        target: Option<Target>,
-        pinned: &dyn Fn(&str) -> bool,
-    ) -> Result<Self> {
-        let lower::Lowered { mut buffers, mut steps, values, outputs, updates } =
-            lower::lower(graph, inputs, output_strides)?;
+    pub fn new(graph: &Graph, lowered: Lowered, target: Option<Target>, pinned: Option<&dyn Fn(&str) -> bool>) -> Self {
+        let Lowered { segment, mut buffers, mut steps, items, outputs, updates, handed } = lowered;
+        let views = || {
+            items
+                .iter()
+                .filter_map(|(value, item)| if let Item::Tensor(view) = item { Some((*value, view)) } else { None })
+        };
         let mut is_pinned = vec![false; buffers.len()];
-        for (_, view) in graph.values.iter().zip(&values).filter(|(value, _)| pinned(&value.name)) {
-            view.iter().for_each(|view| is_pinned[view.buffer] = true);
+        if let Some(pinned) = pinned {
+            views().for_each(|(value, view)| is_pinned[view.buffer] |= pinned(&graph.values[value].name));
         }
         let (derived, cuts) =
             target.map(|target| optimize(&mut steps, &mut buffers, is_pinned, target)).unwrap_or_default();
         let (offsets, arena_bytes) = arena::place(&steps, &buffers, target.is_some());
 
-        let mut numbering =
-            Numbering { graph, buffers: &buffers, offsets, constants: Vec::new(), known: HashMap::new() };
-        let (mut last_writer, mut fused_into) = (vec![None; buffers.len()], vec![None; buffers.len()]);
-        for (index, step) in steps.iter().enumerate() {
-            last_writer[step.kernel.out.buffer] = Some(index);
-            step.absorbed.iter().for_each(|&buffer| fused_into[buffer] = Some(index));
-        }
-        let locate = |cut: &Cut| {
-            Some(Banded::new(cut, fused_into[cut.buffer]?, graph, &values, &last_writer, &numbering.offsets))
+        let first_output = ARENA + 1 + segment.inputs.len();
+        let home = |(buffer, offset): (&Buffer, &Option<usize>)| Home {
+            is_input: matches!(buffer, Buffer::Input(_)),
+            buffer: match buffer {
+                Buffer::Temporary { .. } => Some(ARENA),
+                Buffer::Input(index) | Buffer::Appended(index) => Some(ARENA + 1 + index),
+                Buffer::Output(index) => Some(first_output + index),
+                Buffer::Constant(_) => None,
+            },
+            offset_bytes: offset.unwrap_or(0),
+            ..Home::default()
         };
-        let banded = cuts.iter().filter_map(locate).collect();
-        let fate = |view: Option<View>| {
-            let Some(mut view) = view else { return Fate::Folded };
-            match (&buffers[view.buffer], last_writer[view.buffer], fused_into[view.buffer]) {
-                (Buffer::Input(_), ..) => Fate::Input(numbering.renumber(&mut view).clone().into()),
-                (_, Some(step), _) => Fate::Stored { step, view: numbering.renumber(&mut view).clone().into() },
-                (_, _, Some(step)) => Fate::Fused { step },
-                _ => Fate::Folded,
-            }
-        };
-        let mut fates: Vec<_> = values.into_iter().map(fate).collect();
-        // An output that is copied to its buffer is stored there, even if what was copied is not.
-        for (buffer, step) in buffers.iter().zip(last_writer) {
-            if let (&Buffer::Output(index), Some(step)) = (buffer, step)
-                && let fate @ (Fate::Fused { .. } | Fate::Folded) = &mut fates[graph.outputs[index].value]
-            {
-                let (dtype, dims) = &outputs[index];
-                let view = View::dense(1 + inputs.len() + index, *dtype, dims);
-                *fate = Fate::Stored {
-                    step,
-                    view: view.with_row_stride(output_strides.get(index).copied().flatten()).into(),
-                };
-            }
-        }
-
+        let mut homes = Vec::from_iter(buffers.iter().zip(&offsets).map(home));
+        let (mut constants, mut known) = (Vec::new(), HashMap::new());
         let (mut kernels, mut all_nodes) = (Vec::with_capacity(steps.len()), Vec::with_capacity(steps.len()));
-        for (index, Step { mut kernel, mut nodes, .. }) in steps.into_iter().enumerate() {
+        for (index, Step { mut kernel, mut nodes, absorbed }) in steps.into_iter().enumerate() {
+            homes[kernel.out.buffer].last_writer = Some(index);
+            absorbed.iter().for_each(|&buffer| homes[buffer].fused_into = Some(index));
             for view in kernel.views_mut() {
-                numbering.renumber(view);
+                if let (Buffer::Constant(storage), number @ None) =
+                    (&buffers[view.buffer], &mut homes[view.buffer].buffer)
+                {
+                    *number = Some(*known.entry(Arc::as_ptr(storage)).or_insert_with(|| {
+                        constants.push(storage.clone());
+                        first_output + outputs.len() + constants.len() - 1
+                    }));
+                }
+                homes[view.buffer].relocate(view);
             }
             nodes.sort_unstable();
             nodes.dedup();
-            for absorbed in nodes.iter().flat_map(|&node| &graph.nodes[node].absorbed) {
-                fates[absorbed.hidden] = Fate::Fused { step: index };
-            }
             kernels.push(kernel);
             all_nodes.push(nodes);
         }
-        let constants = numbering.constants;
-        Ok(Self { kernels, nodes: all_nodes, outputs, updates, constants, derived, arena_bytes, fates, banded })
+        let is_output = |value: ValueId| outputs.iter().any(|output| output.value == Some(value));
+        let locate = |cut: &Cut| {
+            let views = views().filter(|&(value, view)| view.buffer == cut.buffer && !is_output(value));
+            Some(Banded::new(cut, homes[cut.buffer].fused_into?, views, &homes))
+        };
+        let (nodes, banded) = (all_nodes, cuts.iter().filter_map(locate).collect());
+        Self {
+            segment,
+            kernels,
+            nodes,
+            outputs,
+            handed,
+            updates,
+            constants,
+            derived,
+            arena_bytes,
+            banded,
+            items,
+            homes,
+        }
+    }
+
+    /// The buffer of the first output.
+    pub fn first_output(&self) -> usize {
+        ARENA + 1 + self.segment.inputs.len()
+    }
+
+    pub fn output_in(&self, buffer: usize) -> Option<&PlannedOutput> {
+        self.outputs.get(buffer.checked_sub(self.first_output())?)
     }
 }
 
@@ -172,32 +183,4 @@ fn optimize(
         winograd::merge_pools(steps, &removable);
     }
     (derived, bands::split(steps, buffers, &removable, target.banding))
-}
-
-/// Turns the builder's many buffers into the few that a run is given.
-struct Numbering<'a> {
-    graph: &'a Graph,
-    buffers: &'a [Buffer],
-    offsets: Vec<Option<usize>>,
-    constants: Vec<Arc<Storage>>,
-    known: HashMap<*const Storage, usize>,
-}
-
-impl Numbering<'_> {
-    fn renumber<'v>(&mut self, view: &'v mut View) -> &'v View {
-        let (inputs, outputs) = (self.graph.inputs.len(), self.graph.outputs.len());
-        view.buffer = match &self.buffers[view.buffer] {
-            Buffer::Temporary { .. } => {
-                view.offset += self.offsets[view.buffer].unwrap_or(0) / view.dtype.size();
-                ARENA
-            }
-            Buffer::Input(index) | Buffer::Appended(index) => 1 + index,
-            Buffer::Output(index) => 1 + inputs + index,
-            Buffer::Constant(storage) => *self.known.entry(Arc::as_ptr(storage)).or_insert_with(|| {
-                self.constants.push(storage.clone());
-                inputs + outputs + self.constants.len()
-            }),
-        };
-        view
-    }
 }

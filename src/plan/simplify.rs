@@ -6,32 +6,22 @@ use std::sync::{Arc, Weak};
 use super::rewrite;
 use crate::error::Result;
 use crate::kernel::{Backend, View};
-use crate::ops::{Builder, Call, OPSETS, Operator, SMALL_WORK};
-use crate::program::{Constant, Graph, Node, Storage, ValueId};
+use crate::ops::flow::{COUNT, COUNTED, Role};
+use crate::ops::{Builder, Call, Operator, SMALL_WORK};
+use crate::program::{Constant, ENTER, Graph, LEAVE, Node, Storage, ValueId};
 use crate::tensor::HostMemory;
-
-/// Why a graph cannot run, a line for each cause.
-pub fn unsupported(graph: &Graph) -> Vec<String> {
-    let mut causes = graph.unsupported.clone();
-    let (known, unknown): (Vec<_>, Vec<_>) =
-        graph.nodes.iter().partition(|node| Operator::find(&node.op_type).is_some());
-    if !known.is_empty() && !OPSETS.contains(&graph.opset) {
-        let (first, last) = (OPSETS.start(), OPSETS.end());
-        causes.push(format!("the model uses opset {}; opsets {first} to {last} are supported", graph.opset));
-    }
-    causes.extend(unknown.iter().map(|node| format!("{node}: this operator is not supported")));
-    causes
-}
 
 /// Afterwards the graph holds each weight once, and none points into the file or the caller's buffer.
 pub fn simplify(graph: &mut Graph, cpu: &dyn Backend) -> Result<()> {
     remove_unused(graph);
+    add_counts(graph);
     let mut editor = Editor { uses: graph.use_counts(), graph, cpu };
     editor.fold_constants()?;
     rewrite::recognise_layer_norms(&mut editor);
     rewrite::fold_batch_norms(&mut editor)?;
     editor.pack_weights()?;
     remove_unused(graph);
+    share_equal_weights(graph);
     detach(graph)
 }
 
@@ -75,8 +65,11 @@ impl<'a> Editor<'a> {
     }
 
     fn fold_constants(&mut self) -> Result<()> {
+        let mut depth = 0;
         for node in std::mem::take(&mut self.graph.nodes) {
-            match self.evaluate(&node)? {
+            depth = depth + usize::from(node.op_type == ENTER) - usize::from(node.op_type == LEAVE);
+            // A subgraph may never run, so its errors wait until it does.
+            match self.evaluate(&node).or_else(|error| if depth > 0 { Ok(None) } else { Err(error) })? {
                 Some(constants) => {
                     for (output, constant) in node.outputs.iter().zip(constants) {
                         output.inspect(|&value| self.graph.values[value].constant = Some(constant));
@@ -91,7 +84,8 @@ impl<'a> Editor<'a> {
 
     /// The outputs of a node that reads only constants, unless they would take much more memory or time than those.
     fn evaluate(&self, node: &Node) -> Result<Option<Vec<Constant>>> {
-        if !self.are_constant(&node.inputs) {
+        let has_function = Role::is_plain(&node.op_type) || Role::of(&node.op_type) == Role::Host;
+        if !has_function || !self.are_constant(&node.inputs) {
             return Ok(None);
         }
         let constants = node.inputs.iter().flatten().filter_map(|&value| self.graph.constant(value));
@@ -153,6 +147,36 @@ fn remove_unused(graph: &mut Graph) {
     });
     graph.nodes.reverse();
     graph.values.iter_mut().zip(needed).filter(|(_, needed)| !needed).for_each(|(value, _)| value.constant = None);
+}
+
+/// Puts a count before each node whose output's size is one.
+fn add_counts(graph: &mut Graph) {
+    for mut node in std::mem::take(&mut graph.nodes) {
+        if let Some(kind) = COUNTED.iter().find(|kind| kind.name == node.op_type) {
+            let (inputs, outputs) = (vec![node.input(kind.input)], vec![Some(graph.add_value(String::new()))]);
+            node.inputs.insert(0, outputs[0]);
+            node.op_type = kind.counted.into();
+            graph.nodes.push(Node { op_type: COUNT.into(), inputs, outputs, ..node.clone() });
+        }
+        graph.nodes.push(node);
+    }
+}
+
+/// Both branches of an If may hold the same network, each with its own copy of the weights or of what they fold to.
+fn share_equal_weights(graph: &mut Graph) {
+    const SAMPLES: usize = 256;
+    if !graph.nodes.iter().any(|node| node.op_type == ENTER) {
+        return;
+    }
+    let mut firsts = HashMap::new();
+    for Constant { storage, view } in graph.values.iter_mut().filter_map(|value| value.constant.as_mut()) {
+        // An odd step meets every byte of an element.
+        let samples = Vec::from_iter(storage.bytes().iter().step_by((storage.size() / SAMPLES) | 1).copied());
+        let first: &Arc<Storage> = firsts.entry((view.dims.clone(), samples)).or_insert_with(|| storage.clone());
+        if !Arc::ptr_eq(first, storage) && first.bytes() == storage.bytes() {
+            *storage = first.clone();
+        }
+    }
 }
 
 /// Copies the constants that still point into the source.

@@ -10,6 +10,7 @@ mod source;
 mod tensor_data;
 mod write;
 
+use std::collections::BTreeMap;
 use std::fmt;
 
 pub use constant::{Constant, Storage};
@@ -26,7 +27,22 @@ use crate::tensor::DType;
 /// An index into [`Graph::values`].
 pub type ValueId = usize;
 
+/// Opens a subgraph. Its outputs are a link to the `LEAVE`, and then the subgraph's inputs.
+pub const ENTER: &str = "tachy.Enter";
+/// Closes one. It reads the link and then the subgraph's outputs, and its own output stands for the subgraph. In a
+/// Loop's body its attributes are the stacked outputs after no turn.
+pub const LEAVE: &str = "tachy.Leave";
+/// Moves axis `from` of a tensor, perhaps reversed, to axis `to`.
+pub const MOVE_AXIS: &str = "tachy.MoveAxis";
+/// The size of the first axis, which all of its inputs share.
+pub const ROWS: &str = "tachy.Rows";
+/// A tensor itself, or an element of a sequence. It takes that, the position, and the length that is expected.
+pub const ELEMENT: &str = "tachy.Element";
+
 /// Each value is a constant, an input, or the output of one node. Nodes come after those that they read from.
+///
+/// Subgraphs lie in the same list, before the If or Loop whose last inputs they are. So what holds for values and
+/// their readers holds across subgraphs, and passes over the graph need not know of them.
 #[derive(Clone, Default)]
 pub struct Graph {
     pub values: Vec<Value>,
@@ -36,6 +52,8 @@ pub struct Graph {
     /// The version of the default domain.
     pub opset: i64,
     pub producer: String,
+    /// How many of the file's nodes use each operator, with its functions expanded.
+    pub operators: BTreeMap<String, usize>,
     /// What the reader had to leave out, a line each. Such a graph can be described but not run.
     pub unsupported: Vec<String>,
 }
@@ -87,6 +105,11 @@ impl fmt::Display for Port {
 }
 
 impl Graph {
+    pub fn add_value(&mut self, name: String) -> ValueId {
+        self.values.push(Value { name, constant: None });
+        self.values.len() - 1
+    }
+
     pub fn add_constant(&mut self, constant: Constant) -> ValueId {
         self.values.push(Value { name: String::new(), constant: Some(constant) });
         self.values.len() - 1

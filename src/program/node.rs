@@ -31,6 +31,8 @@ pub struct Node {
     pub op_type: String,
     /// The version of the default domain, where that is not the graph's.
     pub opset: Option<i64>,
+    /// The version of its own domain, if that is another and the file states it.
+    pub domain_version: Option<i64>,
     /// `None` is an optional one left out.
     pub inputs: Vec<Option<ValueId>>,
     pub outputs: Vec<Option<ValueId>>,

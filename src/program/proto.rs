@@ -13,6 +13,29 @@ pub struct Model {
     pub graph: Option<Graph>,
     #[prost(message, repeated, tag = "8")]
     pub opset_import: Vec<Opset>,
+    #[prost(message, repeated, tag = "25")]
+    pub functions: Vec<Function>,
+}
+
+#[derive(Message)]
+pub struct Function {
+    #[prost(string, tag = "1")]
+    pub name: String,
+    #[prost(string, repeated, tag = "4")]
+    pub input: Vec<String>,
+    #[prost(string, repeated, tag = "5")]
+    pub output: Vec<String>,
+    #[prost(message, repeated, tag = "7")]
+    pub node: Vec<Node>,
+    #[prost(message, repeated, tag = "9")]
+    pub opset_import: Vec<Opset>,
+    #[prost(string, tag = "10")]
+    pub domain: String,
+    /// The attributes that have defaults.
+    #[prost(message, repeated, tag = "11")]
+    pub attribute_proto: Vec<Attribute>,
+    #[prost(string, tag = "13")]
+    pub overload: String,
 }
 
 #[derive(Message)]
@@ -53,6 +76,8 @@ pub struct Node {
     pub attribute: Vec<Attribute>,
     #[prost(string, tag = "7")]
     pub domain: String,
+    #[prost(string, tag = "8")]
+    pub overload: String,
 }
 
 #[derive(Message)]
@@ -68,6 +93,8 @@ pub struct Attribute {
     pub s: Vec<u8>,
     #[prost(message, boxed, tag = "5")]
     pub t: Option<Box<Tensor>>,
+    #[prost(message, boxed, tag = "6")]
+    pub g: Option<Box<Graph>>,
     #[prost(float, repeated, tag = "7")]
     pub floats: Vec<f32>,
     #[prost(int64, repeated, tag = "8")]
@@ -76,6 +103,9 @@ pub struct Attribute {
     pub strings: Vec<Vec<u8>>,
     #[prost(int32, tag = "20")]
     pub kind: i32,
+    /// In a function, the attribute of the call that supplies the value.
+    #[prost(string, tag = "21")]
+    pub ref_attr_name: String,
     #[prost(message, boxed, tag = "22")]
     pub sparse_tensor: Option<Box<SparseTensor>>,
 }
@@ -147,11 +177,15 @@ pub struct ValueInfo {
     pub value_type: Option<Type>,
 }
 
-/// Sequences, maps and optionals leave `tensor_type` empty.
+/// Maps and sparse tensors have none of these.
 #[derive(Message)]
 pub struct Type {
     #[prost(message, tag = "1")]
     pub tensor_type: Option<TensorType>,
+    #[prost(message, tag = "4")]
+    pub sequence_type: Option<()>,
+    #[prost(message, tag = "9")]
+    pub optional_type: Option<()>,
 }
 
 #[derive(Message)]

@@ -47,28 +47,28 @@ pub struct TensorReader {
 }
 
 impl TensorReader {
-    pub fn dense(&mut self, tensor: proto::Tensor) -> Result<Constant> {
+    pub fn dense(&mut self, tensor: &proto::Tensor) -> Result<Constant> {
         let (dtype, dims) = (dtype_from_onnx(tensor.data_type.into())?, dims_from_onnx(&tensor.dims)?);
         if tensor.data_location == proto::Tensor::EXTERNAL {
             let data = self.external.read(&tensor.external_data, element_count(&dims)? * dtype.size())?;
             return Constant::dense(dtype, &dims, Storage::borrowed(data));
         }
         if !tensor.raw_data.is_empty() {
-            return Constant::dense(dtype, &dims, Storage::borrowed(self.model.part(tensor.raw_data)));
+            return Constant::dense(dtype, &dims, Storage::borrowed(self.model.part(tensor.raw_data.clone())));
         }
         match dtype {
             DType::F32 => Constant::from_bits(dtype, &dims, tensor.float_data.iter().map(|x| x.to_bits().into())),
             DType::F64 => Constant::from_bits(dtype, &dims, tensor.double_data.iter().map(|x| x.to_bits())),
             DType::I64 => Constant::from_bits(dtype, &dims, tensor.int64_data.iter().map(|&x| x as u64)),
-            DType::U32 | DType::U64 => Constant::from_bits(dtype, &dims, tensor.uint64_data.into_iter()),
+            DType::U32 | DType::U64 => Constant::from_bits(dtype, &dims, tensor.uint64_data.iter().copied()),
             _ => Constant::from_bits(dtype, &dims, tensor.int32_data.iter().map(|&x| x as u64)),
         }
     }
 
     /// Indices are either row-major positions, or one coordinate for each axis.
-    pub fn sparse(&mut self, tensor: proto::SparseTensor) -> Result<Constant> {
+    pub fn sparse(&mut self, tensor: &proto::SparseTensor) -> Result<Constant> {
         let dims = dims_from_onnx(&tensor.dims)?;
-        let (values, indices) = (self.dense(tensor.values)?, self.dense(tensor.indices)?);
+        let (values, indices) = (self.dense(&tensor.values)?, self.dense(&tensor.indices)?);
         let (dtype, len) = (values.view.dtype, element_count(&dims)?);
         let axes = if indices.view.rank() == 2 { &dims[..] } else { &[len][..] };
         if indices.view.len() != values.view.len() * axes.len() {
@@ -92,15 +92,13 @@ impl Tensor {
     pub fn from_onnx_bytes(bytes: &[u8]) -> Result<(String, Self)> {
         Source::lend(bytes, |model| {
             let decoded = proto::Tensor::decode(model.bytes.clone());
-            let mut tensor =
-                decoded.map_err(|cause| error!(InvalidValue, "truncated or not an ONNX tensor ({cause})"))?;
+            let tensor = decoded.map_err(|cause| error!(InvalidValue, "truncated or not an ONNX tensor ({cause})"))?;
             if tensor.data_type == 0 {
                 return Err(error!(InvalidValue, "not an ONNX tensor: it states no element type"));
             }
-            let name = std::mem::take(&mut tensor.name);
             let Constant { storage, view } =
-                TensorReader { model, external: ExternalFiles::default() }.dense(tensor)?;
-            Ok((name, Self::from_bytes(view.dtype, &view.dims, storage.bytes())?))
+                TensorReader { model, external: ExternalFiles::default() }.dense(&tensor)?;
+            Ok((tensor.name, Self::from_bytes(view.dtype, &view.dims, storage.bytes())?))
         })
     }
 }

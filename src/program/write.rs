@@ -30,6 +30,7 @@ pub fn write(graph: &Graph) -> Result<Vec<u8>> {
         producer_name: graph.producer.clone(),
         opset_import: domains.into_iter().map(opset).collect(),
         graph: Some(file_graph),
+        functions: Vec::new(),
     })
 }
 
@@ -68,12 +69,15 @@ fn port(port: &Port) -> proto::ValueInfo {
     };
     let shape = port.dims.as_ref().map(|dims| proto::Shape { dim: dims.iter().map(dim).collect() });
     let tensor_type = port.dtype.map(|dtype| proto::TensorType { elem_type: dtype_to_onnx(dtype), shape });
-    let value_type = tensor_type.is_some().then_some(proto::Type { tensor_type });
+    let value_type = tensor_type.is_some().then_some(proto::Type { tensor_type, ..Default::default() });
     proto::ValueInfo { name: port.name.clone(), value_type }
 }
 
 fn node(graph: &Graph, node: &Node) -> Result<proto::Node> {
     let name = |value: &Option<ValueId>| value.map_or(String::new(), |value| graph.values[value].name.clone());
+    if graph.opset_of(node) != graph.opset {
+        return Err(error!(NotImplemented, "{node}: it belongs to another opset than the model's"));
+    }
     let (domain, op_type) = node.op_type.rsplit_once('.').unwrap_or(("", &node.op_type));
     Ok(proto::Node {
         input: node.inputs.iter().map(name).collect(),
@@ -86,6 +90,7 @@ fn node(graph: &Graph, node: &Node) -> Result<proto::Node> {
             .filter_map(|(name, value)| attribute(name, value).transpose())
             .collect::<Result<_>>()?,
         domain: domain.into(),
+        overload: String::new(),
     })
 }
 

@@ -202,7 +202,7 @@ mod tests {
     #[test]
     fn a_fault_is_a_difference_and_is_shown_as_text() {
         let nodes = vec!["conv\n".into(), "relu".into()];
-        let step = StepReport { kernel: "conv".into(), strategy: "tiled".into(), nodes, flops: 0, bytes: 0 };
+        let step = StepReport { kernel: "conv".into(), strategy: "tiled".into(), nodes, runs: 1, flops: 0, bytes: 0 };
         let difference = Some(Difference { max_absolute: f64::INFINITY, ..Difference::default() });
         let checked = |verdict| StepCheck { step: step.clone(), verdict, difference: difference.clone() }.into();
         let check = Check {

@@ -22,7 +22,8 @@ use crate::report::{Report, Shaped, printable, quantity, table};
   tachy info resnet18.onnx
   tachy info minilm.onnx --shape input_ids=1x128 --steps
 
-Free axes have size 1 unless --shape or -i says otherwise."
+Free axes have size 1 unless --shape or -i says otherwise. A model whose shapes or branches depend on computed values
+is run once."
 )]
 pub struct Args {
     /// An ONNX file, or a .tza or .safetensors archive of weights
@@ -61,6 +62,8 @@ struct Plan {
     flops: u64,
     working_bytes: usize,
     step_count: usize,
+    /// What the host does between the device's runs.
+    host_steps: Vec<Step>,
     #[serde(skip_serializing_if = "Option::is_none")]
     steps: Option<Vec<Step>>,
 }
@@ -71,13 +74,14 @@ pub struct Step {
     pub kernel: String,
     pub strategy: String,
     pub nodes: Vec<String>,
+    pub runs: u64,
     pub flops: u64,
     pub bytes: u64,
 }
 
 impl From<StepReport> for Step {
-    fn from(StepReport { kernel, strategy, nodes, flops, bytes }: StepReport) -> Self {
-        Self { kernel, strategy, nodes, flops, bytes }
+    fn from(StepReport { kernel, strategy, nodes, runs, flops, bytes }: StepReport) -> Self {
+        Self { kernel, strategy, nodes, runs, flops, bytes }
     }
 }
 
@@ -97,6 +101,7 @@ impl Step {
     /// The kernel, strategy and nodes of a row that starts with this step and has `count`.
     pub fn cells(&self, count: usize) -> [String; 3] {
         let kernel = if count > 1 { format!("{count} like {}", self.kernel) } else { self.kernel.clone() };
+        let kernel = if self.runs > 1 { format!("{kernel}, {} times", self.runs) } else { kernel };
         [kernel, self.strategy.clone(), self.nodes.join(" ")]
     }
 }
@@ -134,6 +139,13 @@ impl Args {
             flops: plan.steps.iter().map(|step| step.flops).sum(),
             working_bytes: plan.working_bytes,
             step_count: plan.steps.len(),
+            host_steps: plan
+                .steps
+                .iter()
+                .filter(|step| step.strategy == StepReport::HOST)
+                .cloned()
+                .map(Step::from)
+                .collect(),
             steps: self.steps.then(|| plan.steps.into_iter().map(Step::from).collect()),
         })
     }
@@ -185,6 +197,10 @@ impl fmt::Display for Plan {
         writeln!(f, "working memory  {}", quantity(self.working_bytes as u64, "B"))?;
         writeln!(f, "work            {}", quantity(self.flops, "FLOP"))?;
         writeln!(f, "steps           {} on {}", self.step_count, self.setup)?;
+        for step in &self.host_steps {
+            let [kernel, _, nodes] = step.cells(1);
+            writeln!(f, "on the host     {kernel}: {}", printable(&nodes))?;
+        }
         let Some(steps) = &self.steps else { return Ok(()) };
         let row = |row: Vec<usize>| {
             let [kernel, strategy, nodes] = steps[row[0]].cells(row.len());

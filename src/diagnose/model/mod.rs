@@ -17,7 +17,8 @@ use crate::error::{Result, Status};
 use crate::executor::inspect::{DeviceRun, HostRun, Inspection};
 use crate::executor::{Executor, Input, StepReport};
 use crate::handle::Handle;
-use crate::kernel::{Body, DeviceKind, View};
+use crate::kernel::{Body, DeviceKind, Kernel, Op, View};
+use crate::plan::Plan;
 use crate::program::{byte_runs, gather};
 use crate::tensor::Tensor;
 use crate::trace::{Difference, Tolerance};
@@ -38,7 +39,8 @@ pub struct CheckOptions {
 pub struct ModelCheck {
     /// Each step of the plan, in order.
     pub steps: Vec<StepCheck>,
-    /// For each output, how far a whole prediction is from the CPU's. Empty if a faulty step made it fail.
+    /// For each output, how far a whole prediction is from the CPU's. Empty if a faulty step made it fail, if it draws
+    /// random numbers, or if rounding has tipped a shape.
     pub drift: Vec<Difference>,
     /// Whether the steps, each right alone, give other bits in one run than in turn: a fault in how they are ordered.
     pub interference: bool,
@@ -60,7 +62,7 @@ pub struct StepCheck {
 pub enum Verdict {
     /// Rounding explains its errors.
     Passed,
-    /// It is the caller's own shader or callback, which has no reference. Later steps read what the device made.
+    /// It runs on the host; or it has no reference, as the caller's own code and a random seed. Later steps read its result.
     Skipped,
     /// It gave a wrong value, wrote where it must not, or ended in an error.
     Faulty(String),
@@ -82,18 +84,54 @@ impl ModelCheck {
 ///
 /// A fault is a finding, not an error. The loss of the device is an error that names the step's nodes.
 pub fn check_model(executor: &mut Executor, inputs: &[Input], options: &CheckOptions) -> Result<ModelCheck> {
-    let (steps, expected) = check_steps(&mut executor.inspect(inputs)?, options)?;
+    let (mut steps, mut expected, mut is_random) = (Vec::new(), None, false);
+    let skipped = |step: &StepReport| StepCheck { step: step.clone(), verdict: Verdict::Skipped, difference: None };
+    let listed = executor.inspect(inputs, &mut |inspection| {
+        steps.extend(inspection.earlier[steps.len()..].iter().map(skipped));
+        let (own, outputs) = check_steps(inspection, options)?;
+        steps.extend(own);
+        let Plan { kernels, updates, .. } = inspection.plan();
+        is_random |= kernels.iter().any(draws_seed);
+        // Only the plan of a whole network has updates.
+        expected = (!updates.is_empty()).then_some(outputs);
+        Ok(())
+    });
     let mut check = ModelCheck { steps, drift: Vec::new(), interference: false };
-    let whole = match executor.predict(inputs) {
+    let whole = listed.and_then(|listed| {
+        check.steps.extend(listed[check.steps.len()..].iter().map(skipped));
+        executor.twin(executor.handle())?.predict(inputs)
+    });
+    let whole = match whole {
         Err(error) if !check.passes() && error.status() != Status::DeviceLost => return Ok(check),
         prediction => prediction?.outputs,
     };
-    check.drift =
-        whole.iter().zip(&expected).map(|(found, expected)| compare(found, expected)).collect::<Result<_>>()?;
-    if check.passes() && !check.drift.iter().all(Difference::passes) {
-        check.interference = !is_same_in_turn(&mut executor.inspect(inputs)?, &whole)?;
+    let is_whole = expected.is_some();
+    if is_random {
+        return Ok(check);
+    }
+    let Some(expected) = expected.or_else(|| predict_on_cpu(executor, inputs)) else {
+        return Ok(check);
+    };
+    if whole.iter().map(Tensor::dims).eq(expected.iter().map(Tensor::dims)) {
+        check.drift =
+            whole.iter().zip(&expected).map(|(found, expected)| compare(found, expected)).collect::<Result<_>>()?;
+    }
+    if is_whole && check.passes() && !check.drift.iter().all(Difference::passes) {
+        executor.inspect(inputs, &mut |inspection| {
+            is_same_in_turn(inspection, &whole).map(|same| check.interference = !same)
+        })?;
     }
     Ok(check)
+}
+
+fn draws_seed(kernel: &Kernel) -> bool {
+    kernel.expr.code.iter().any(|instruction| instruction.op == Op::Entropy)
+}
+
+/// `None` if only the device can run the network, as with a stage that is a shader.
+fn predict_on_cpu(executor: &Executor, inputs: &[Input]) -> Option<Vec<Tensor>> {
+    let handle = Handle { backend: witness(executor.handle()), device_allocator: None, ..executor.handle().clone() };
+    Some(executor.twin(&handle).ok()?.predict(inputs).ok()?.outputs)
 }
 
 /// Reports show the largest error alone, so a NaN or an infinity on one side makes that infinite.
@@ -130,8 +168,8 @@ fn check_step(
     options: &CheckOptions,
 ) -> Result<(Verdict, Option<Difference>)> {
     let kernel = &host.plan.kernels[step];
-    let is_custom = matches!(kernel.body, Body::Custom { .. });
-    if !is_custom {
+    let lacks_reference = matches!(kernel.body, Body::Custom { .. }) || draws_seed(kernel);
+    if !lacks_reference {
         host.step(step, Some(cpu))?;
     }
     for view in kernel.reads().filter(|view| !host.is_constant(view.buffer)) {
@@ -145,14 +183,14 @@ fn check_step(
     byte_runs(&out).for_each(|run| before[run].iter_mut().for_each(|byte| *byte = !*byte));
     device.write(buffer, window.start, &before)?;
     match device.step(step) {
-        Err(error) if is_custom || matches!(error.status(), Status::DeviceLost | Status::MemoryError) => {
+        Err(error) if lacks_reference || matches!(error.status(), Status::DeviceLost | Status::MemoryError) => {
             return Err(host.blame(step, error).context(format_args!("step {step}")));
         }
         Err(error) => return Ok((Verdict::Faulty(format!("it failed: {error}")), None)),
         Ok(()) => {}
     }
     let after = device.read(buffer, window.clone())?;
-    if is_custom {
+    if lacks_reference {
         copy_runs(&out, &after, &mut host.bytes_mut(buffer)[window]);
         return Ok((Verdict::Skipped, None));
     }
@@ -177,7 +215,7 @@ fn stray_write(allowed: &[u8], found: &[u8], out: Range<usize>) -> Option<String
 fn is_same_in_turn(inspection: &mut Inspection, whole: &[Tensor]) -> Result<bool> {
     let (host, mut device) = inspection.runs()?;
     (0..host.plan.kernels.len()).try_for_each(|step| device.step(step).map_err(|error| host.blame(step, error)))?;
-    (host.first_output()..).zip(whole).try_fold(true, |same, (buffer, output)| {
+    (host.plan.first_output()..).zip(whole).try_fold(true, |same, (buffer, output)| {
         Ok(same && *device.read(buffer, 0..output.bytes().len())? == *output.bytes())
     })
 }

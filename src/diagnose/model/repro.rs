@@ -11,7 +11,7 @@ use crate::error::{Result, error};
 use crate::executor::inspect::Inspection;
 use crate::executor::{AttributeValue, Executor, Input, StepReport};
 use crate::kernel::{Backend, DeviceInfo, DeviceKind, View, inverse_permutation};
-use crate::plan::{ARENA, Fate, Plan};
+use crate::plan::{Fate, Plan};
 use crate::program::{Dim, Graph, ValueId, gather};
 use crate::tensor::{Dims, Tensor};
 
@@ -34,19 +34,28 @@ pub struct Repro {
 }
 
 impl Repro {
-    /// For step `step` of `executor`'s plan for `inputs`. Nothing runs on the device.
+    /// For step `step` of `executor`'s plan for `inputs`. Only the segments of a network that has any run on the device.
     pub fn new(executor: &Executor, inputs: &[Input], step: usize) -> Result<Self> {
-        let inspection = executor.inspect(inputs)?;
+        let mut repro = None;
+        let steps = executor.inspect(inputs, &mut |inspection| {
+            let own = step.checked_sub(inspection.earlier.len()).filter(|&own| own < inspection.plan().kernels.len());
+            own.into_iter().try_for_each(|own| Self::cut_out(inspection, own).map(|cut| repro = Some(cut)))
+        })?;
+        repro.ok_or_else(|| match steps.get(step) {
+            Some(StepReport { nodes, .. }) => error!(InvalidValue, "step {step}, of {nodes:?}, runs on the host"),
+            None => error!(InvalidValue, "there is no step {step}; the plan has {}", steps.len()),
+        })
+    }
+
+    /// `own` counts the steps of that one plan.
+    fn cut_out(inspection: &Inspection, own: usize) -> Result<Self> {
         let (graph, plan, handle) = (inspection.graph(), inspection.plan(), inspection.handle);
-        if step >= plan.kernels.len() {
-            return Err(error!(InvalidValue, "there is no step {step}; the plan has {}", plan.kernels.len()));
-        }
-        let layouts = inspection.layouts()?;
-        let (cut, cpu) = (Cut::new(graph, plan, &layouts, step), witness(handle));
+        let (layouts, step) = (inspection.layouts()?, inspection.earlier.len() + own);
+        let (cut, cpu) = (Cut::new(graph, plan, &layouts, own), witness(handle));
         if cut.results.is_empty() {
             return Err(error!(InvalidValue, "step {step} does no node's work: it only copies between other steps"));
         }
-        let sources = inspection.program.evaluate(&inspection.inputs, &cut.sources, Some(&*cpu))?;
+        let sources = inspection.evaluate(&cut.sources, &*cpu)?;
 
         let (mut restorer, mut inputs) = (Restorer::new(graph)?, Vec::new());
         for (&value, tensor) in cut.sources.iter().zip(sources) {
@@ -80,14 +89,13 @@ impl Repro {
 
         let (program, (names, tensors)) =
             (restorer.builder.build(handle)?, inputs.into_iter().unzip::<_, _, Vec<_>, Vec<_>>());
-        let (wanted, ports) =
-            program.outputs().iter().map(|port| (port.value, port.name.clone())).unzip::<_, _, Vec<_>, Vec<_>>();
+        let ports = program.outputs().iter().map(|port| port.name.clone());
         let oracle = (handle.device().kind != DeviceKind::Cpu).then_some::<&dyn Backend>(&*cpu);
         Ok(Self {
-            outputs: ports.into_iter().zip(program.evaluate(&tensors, &wanted, oracle)?).collect(),
+            outputs: ports.zip(program.evaluate(&tensors, oracle)?).collect(),
             inputs: names.into_iter().zip(tensors).collect(),
             model: restorer.builder.to_onnx()?,
-            description: describe(&inspection, step),
+            description: describe(inspection, own),
         })
     }
 
@@ -131,8 +139,9 @@ impl Repro {
     }
 }
 
-fn describe(inspection: &Inspection, step: usize) -> String {
-    let StepReport { kernel, strategy, nodes, .. } = inspection.steps().swap_remove(step);
+fn describe(inspection: &Inspection, own: usize) -> String {
+    let step = inspection.earlier.len() + own;
+    let StepReport { kernel, strategy, nodes, .. } = inspection.steps().swap_remove(own);
     let DeviceInfo { id, name, driver, .. } = inspection.handle.device();
     format!(
         "One step of a model, cut out by Tachy {}.\n\n\
@@ -172,8 +181,8 @@ struct Cut {
 
 impl Cut {
     fn new(graph: &Graph, plan: &Plan, layouts: &[Option<View>], step: usize) -> Self {
-        let port = plan.kernels[step].out.buffer.checked_sub(ARENA + 1 + graph.inputs.len());
-        let output = port.map(|port| graph.outputs[port].value);
+        let (output, fates) =
+            (plan.output_in(plan.kernels[step].out.buffer).and_then(|it| it.value), plan.fates(graph));
         let (own, producers) = (&plan.nodes[step], graph.producers());
         // The bands of a step share its nodes, and the last of them stands for all.
         let is_own = |other: usize| other == step || (!own.is_empty() && plan.nodes[other] == *own);
@@ -181,7 +190,7 @@ impl Cut {
         let mut nodes = BTreeSet::from_iter(own.iter().copied());
         let mut waiting = Vec::from_iter(own.iter().flat_map(|&node| reads(node)).chain(output));
         while let Some(value) = waiting.pop() {
-            let fate = &plan.fates[value];
+            let fate = &fates[value];
             let is_inside =
                 matches!(fate, Fate::Fused { step: home } | Fate::Stored { step: home, .. } if is_own(*home));
             if let Some(node) =
@@ -200,7 +209,7 @@ impl Cut {
         let sources = BTreeSet::from_iter(inner_uses.keys().copied().chain(output).filter(is_source));
         let uses = graph.use_counts();
         let is_result = |&value: &ValueId| match inner_uses.get(&value) {
-            Some(&inner) => uses[value] > inner && matches!(plan.fates[value], Fate::Stored { .. }),
+            Some(&inner) => uses[value] > inner && matches!(fates[value], Fate::Stored { .. }),
             None => uses[value] > 0,
         };
         let made = own.iter().flat_map(|&node| graph.nodes[node].outputs.iter().flatten().copied());

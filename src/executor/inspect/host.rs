@@ -4,7 +4,7 @@
 use super::name_nodes;
 use crate::error::{Error, Result};
 use crate::kernel::{Backend, Kernel, Location, View, reference};
-use crate::plan::{ARENA, Plan};
+use crate::plan::Plan;
 use crate::program::Graph;
 use crate::tensor::{DType, HostMemory, Number, Tensor};
 
@@ -18,8 +18,7 @@ pub struct HostRun<'a> {
 impl<'a> HostRun<'a> {
     pub(super) fn new(graph: &'a Graph, plan: &'a Plan, inputs: &[Tensor]) -> Result<Self> {
         let inputs = inputs.iter().map(|input| HostMemory::copy_of(input.bytes()));
-        let outputs =
-            plan.outputs.iter().map(|(dtype, dims)| HostMemory::zeroed(dims.iter().product::<usize>() * dtype.size()));
+        let outputs = plan.outputs.iter().map(|output| HostMemory::zeroed(output.bytes()));
         let owned = [HostMemory::zeroed(plan.arena_bytes)].into_iter().chain(inputs).chain(outputs);
         Ok(Self { graph, plan, owned: owned.collect::<Result<_>>()? })
     }
@@ -41,11 +40,6 @@ impl<'a> HostRun<'a> {
         buffer >= self.owned.len()
     }
 
-    /// The buffer of the first output.
-    pub fn first_output(&self) -> usize {
-        ARENA + 1 + self.graph.inputs.len()
-    }
-
     /// The element of `view` that comes `index`th in row-major order.
     pub fn get(&self, view: &View, index: usize) -> Number {
         let size = view.dtype.size();
@@ -53,8 +47,8 @@ impl<'a> HostRun<'a> {
     }
 
     pub fn outputs(&self) -> Result<Vec<Tensor>> {
-        let filled = self.plan.outputs.iter().zip(&self.owned[self.first_output()..]);
-        filled.map(|((dtype, dims), bytes)| Tensor::from_bytes(*dtype, dims, bytes)).collect()
+        let filled = self.plan.outputs.iter().zip(&self.owned[self.plan.first_output()..]);
+        filled.map(|(output, bytes)| Tensor::from_bytes(output.dtype, &output.dims, bytes)).collect()
     }
 
     fn locations(&self) -> Vec<Location> {

@@ -6,31 +6,53 @@ mod host;
 pub(crate) use self::device::DeviceRun;
 pub(crate) use self::host::HostRun;
 use super::binding::{Binding, bind_inputs};
+use super::flow::Journal;
 use super::prepared::{Prepared, name_nodes};
-use super::{Executor, Input, PlanReport, Program, StepReport};
+use super::{Executor, ExecutorOptions, Input, PlanReport, Program, StepReport};
 use crate::error::Result;
 use crate::handle::Handle;
 use crate::kernel::{Backend, View};
-use crate::plan::{Fate, Plan, PlannedInput, Target};
-use crate::program::{Constant, Graph, Port, ValueId};
+use crate::plan::{Fate, Plan, Planner, Target, needs_run};
+use crate::program::{Graph, Port, ValueId};
 use crate::tensor::Tensor;
 
-/// The plan that an executor makes for some inputs, apart from those that it keeps.
+/// A plan that an executor makes for some inputs: that of the whole network, or of one segment.
 pub(crate) struct Inspection<'a> {
     pub handle: &'a Handle,
-    pub program: &'a Program,
-    /// Copies of the inputs, in the program's order.
+    pub planner: Planner<'a>,
+    /// Copies of the plan's inputs.
     pub inputs: Vec<Tensor>,
-    prepared: Prepared,
+    /// The steps before its own.
+    pub earlier: &'a [StepReport],
+    pub(super) prepared: &'a mut Prepared,
 }
 
+pub(crate) type Visitor<'a> = &'a mut dyn FnMut(&mut Inspection) -> Result<()>;
+
 impl Executor {
-    pub(crate) fn inspect(&self, inputs: &[Input]) -> Result<Inspection<'_>> {
+    /// Shows each plan that a prediction runs, apart from those that the executor keeps, and gives all steps.
+    pub(crate) fn inspect(&self, inputs: &[Input], visit: Visitor) -> Result<Vec<StepReport>> {
         let mut bindings = Binding::for_each(self.program.inputs());
         bind_inputs(&self.program, &mut bindings, inputs.iter().cloned().map(Ok), true)?;
         let inputs = bindings.iter().map(Binding::to_tensor).collect::<Result<Vec<_>>>()?;
-        let prepared = self.prepare_apart(inputs.iter().map(|input| Ok(input.into())))?;
-        Ok(Inspection { handle: &self.handle, program: &self.program, inputs, prepared })
+        let (mut apart, mut journal) = (self.twin(&self.handle)?, Journal::new(false, Some(&mut *visit)));
+        let is_whole =
+            apart.call_noted(&Vec::from_iter(inputs.iter().map(Input::from)), false, &mut journal)?.is_whole();
+        let steps = journal.report.steps;
+        if is_whole {
+            let (planner, prepared) = (self.program.planner(self.options.optimize), &mut apart.plans[0]);
+            visit(&mut Inspection { handle: &self.handle, planner, inputs, earlier: &[], prepared })?;
+        }
+        Ok(steps)
+    }
+
+    /// A new executor of the same program, with no state and with its results on the host.
+    pub(crate) fn twin(&self, handle: &Handle) -> Result<Self> {
+        Self::new(handle, &self.program, &ExecutorOptions { state: Vec::new(), device_results: false, ..self.options })
+    }
+
+    pub(crate) fn handle(&self) -> &Handle {
+        &self.handle
     }
 }
 
@@ -38,63 +60,67 @@ impl Input<'_> {
     /// A copy, wherever the values are.
     pub(crate) fn to_tensor(&self) -> Result<Tensor> {
         let mut binding = Binding::default();
-        binding.set_input(&undeclared(0), self, true)?;
+        binding.set_input(&Port { name: String::new(), dtype: None, dims: None, value: 0 }, self, true)?;
         binding.to_tensor()
     }
 }
 
-fn undeclared(value: ValueId) -> Port {
-    Port { name: String::new(), dtype: None, dims: None, value }
-}
-
 impl<'a> Inspection<'a> {
     pub fn graph(&self) -> &'a Graph {
-        &self.program.0.graph
+        self.planner.graph
     }
 
     pub fn plan(&self) -> &Plan {
         &self.prepared.plan
     }
 
+    /// Another plan of the same nodes.
+    fn replan(&self, outputs: &[ValueId], target: Option<Target>) -> Result<Plan> {
+        let lowered = self.planner.lower(&self.plan().segment, outputs.iter().copied(), &[])?;
+        let lowered = lowered.map_err(|stop| needs_run(&self.graph().nodes[stop], "so it cannot be cut out"))?;
+        Ok(Plan::new(self.graph(), lowered, target, None))
+    }
+
     /// The view of each value as its operator lays it out, before fusion does away with any. Constants have none.
     pub fn layouts(&self) -> Result<Vec<Option<View>>> {
         let view = |fate| if let Fate::Input(view) | Fate::Stored { view, .. } = fate { Some(*view) } else { None };
-        let graph = Graph { outputs: Vec::new(), ..self.graph().clone() };
-        let unfused = Plan::new(&graph, &self.prepared.inputs, &[], None, &|_| false)?;
-        Ok(unfused.fates.into_iter().map(view).collect())
+        Ok(self.replan(&[], None)?.fates(self.graph()).into_iter().map(view).collect())
     }
 
     pub fn steps(&self) -> Vec<StepReport> {
-        PlanReport::new(&self.prepared, self.graph()).steps
+        let mut report = PlanReport::default();
+        report.add(self.prepared, self.graph());
+        report.steps
     }
 
     /// Both start with the inputs in place.
     pub fn runs(&mut self) -> Result<(HostRun<'_>, DeviceRun<'_>)> {
         let (graph, _heap) = (self.graph(), self.handle.heap.enter());
-        let Prepared { plan, schedule, locations, .. } = &mut self.prepared;
+        let Prepared { plan, schedule, locations, .. } = &mut *self.prepared;
         let host = HostRun::new(graph, plan, &self.inputs)?;
         let device = DeviceRun::new(self.handle, &mut **schedule, locations, &host)?;
         Ok((host, device))
     }
+
+    /// Computes any values of its nodes on the host, with `cpu`.
+    pub fn evaluate(&self, values: &[ValueId], cpu: &dyn Backend) -> Result<Vec<Tensor>> {
+        run_on_host(self.graph(), &self.replan(values, Some(Target::GENERAL))?, &self.inputs, Some(cpu))
+    }
 }
 
 impl Program {
-    /// Computes any of the graph's values on the host: with `cpu`, or without one on the reference.
-    pub(crate) fn evaluate(
-        &self,
-        inputs: &[Tensor],
-        values: &[ValueId],
-        cpu: Option<&dyn Backend>,
-    ) -> Result<Vec<Tensor>> {
-        let graph = Graph { outputs: values.iter().copied().map(undeclared).collect(), ..self.0.graph.clone() };
-        let planned = |(input, &decides): (&Tensor, &bool)| {
-            let value = decides.then(|| Constant::copy_of(input.dtype(), input.dims(), input.bytes())).transpose()?;
-            Ok(PlannedInput { dtype: input.dtype(), dims: input.dims().into(), row_stride: None, value, state: None })
-        };
-        let planned = inputs.iter().zip(&self.0.deciding_inputs).map(planned).collect::<Result<Vec<_>>>()?;
-        let plan = Plan::new(&graph, &planned, &[], Some(Target::GENERAL), &|_| false)?;
-        let mut run = HostRun::new(&graph, &plan, inputs)?;
-        (0..plan.kernels.len()).try_for_each(|step| run.step(step, cpu))?;
-        run.outputs()
+    /// Computes the outputs on the host: with `cpu`, or without one on the reference.
+    pub(crate) fn evaluate(&self, inputs: &[Tensor], cpu: Option<&dyn Backend>) -> Result<Vec<Tensor>> {
+        let mut bindings = Binding::for_each(self.inputs());
+        bind_inputs(self, &mut bindings, inputs.iter().map(|input| Ok(input.into())), true)?;
+        let planned = Vec::from_iter(bindings.iter().map(Binding::planned));
+        let lowered = self.planner(true).require_whole(&planned, "so it cannot be cut out")?;
+        run_on_host(&self.0.graph, &Plan::new(&self.0.graph, lowered, Some(Target::GENERAL), None), inputs, cpu)
     }
+}
+
+fn run_on_host(graph: &Graph, plan: &Plan, inputs: &[Tensor], cpu: Option<&dyn Backend>) -> Result<Vec<Tensor>> {
+    let mut run = HostRun::new(graph, plan, inputs)?;
+    (0..plan.kernels.len()).try_for_each(|step| run.step(step, cpu))?;
+    run.outputs()
 }

@@ -9,7 +9,9 @@ use super::{Origin, Program};
 use crate::error::{Result, error};
 use crate::handle::Handle;
 use crate::ops::{OPSETS, Operator};
-use crate::program::{self, Attribute, Constant, Dim, Graph, Node, Port, Source, Storage, Value, ValueId};
+use crate::program::{
+    self, Attribute, Constant, Dim, ENTER, Graph, LEAVE, Node, Port, Source, Storage, Value, ValueId,
+};
 use crate::tensor::{DType, HostMemory, Tensor};
 use crate::weights::{Buffer, Weight};
 
@@ -119,13 +121,16 @@ impl ProgramBuilder {
     /// Whatever `node` says of its inputs and outputs is replaced.
     pub(crate) fn add_node(&mut self, mut node: Node, inputs: &[&str], outputs: &[&str]) -> Result<()> {
         self.connect(&mut node, inputs, outputs).map_err(|error| error.context(&node))?;
-        self.trials.add_node(&node, self.graph.opset)?;
+        self.trials.add_node(&node, self.graph.opset_of(&node))?;
         outputs.iter().filter(|name| !name.is_empty()).for_each(|name| _ = self.define(name, None));
         self.graph.nodes.push(node);
         Ok(())
     }
 
     fn connect(&self, node: &mut Node, inputs: &[&str], outputs: &[&str]) -> Result<()> {
+        if ["If", "Loop", "Scan", "SequenceMap", ENTER, LEAVE].contains(&node.op_type.as_str()) {
+            return Err(error!(NotImplemented, "only a file can hold a subgraph"));
+        }
         if Operator::find(&node.op_type).is_none() {
             return Err(error!(NotImplemented, "this operator is not supported"));
         }

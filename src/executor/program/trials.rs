@@ -7,6 +7,7 @@ use std::collections::HashMap;
 
 use crate::error::{Error, Result, Status, error};
 use crate::kernel::View;
+use crate::ops::flow::Role;
 use crate::ops::{Buffer, Builder, Call, Operator, Outputs};
 use crate::program::{Constant, Dim, Node, ValueId};
 use crate::tensor::{DType, Dims, element_count};
@@ -103,7 +104,8 @@ impl Trials {
         let (inputs, operator) = (node.inputs.iter().map(view).collect::<Option<Vec<_>>>()?, Operator::of(node));
         let mut deciding = operator.deciding_inputs.iter().filter_map(|&index| *inputs.get(index)?);
         let is_known = deciding.all(|view| view.is_empty() || self.lowering.as_constant(view).is_some());
-        is_known.then(|| operator.lower(&mut self.lowering, Call { node, inputs: &inputs, opset }))
+        (is_known && Role::is_plain(&node.op_type))
+            .then(|| operator.lower(&mut self.lowering, Call { node, inputs: &inputs, opset }))
     }
 
     /// Says where the sizes in a message came from.

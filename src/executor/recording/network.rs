@@ -5,16 +5,16 @@ use std::ops::Range;
 use std::sync::{Arc, Mutex};
 
 use crate::error::{Error, Result, error};
+use crate::executor::binding::{Binding, bind_inputs};
 use crate::executor::overlaps::Overlaps;
 use crate::executor::prepared::{Prepared, name_nodes, step_label};
 use crate::executor::stages::PixelFormat;
-use crate::executor::{Executor, ExecutorOptions, Input, Program};
+use crate::executor::{ExecutorOptions, Input, Program};
 use crate::handle::pointers::{self, Held, Place};
 use crate::handle::{Handle, location_of};
 use crate::kernel::{DEVICE_ALIGNMENT, Location, Memory, View};
-use crate::ops::Operator;
 use crate::plan::ARENA;
-use crate::program::{Graph, Port};
+use crate::program::Port;
 use crate::sync::lock;
 use crate::tensor::DType;
 use crate::vulkan::{self, Image, ImageCopy, Part, RecordedSchedule, Slot};
@@ -74,37 +74,24 @@ pub struct Network {
     prepared: Mutex<Prepared>,
 }
 
-/// Refuses a graph in which a shape depends on an input's values, since the host would have to see them.
-fn refuse_read_back(graph: &Graph) -> Result<()> {
-    let mut origins: Vec<Option<&Port>> = vec![None; graph.values.len()];
-    graph.inputs.iter().for_each(|port| origins[port.value] = Some(port));
-    for node in &graph.nodes {
-        let operator = Operator::of(node);
-        let origin = |index: usize| origins[node.input(index)?];
-        if let Some(input) = operator.deciding_inputs.iter().find_map(|&index| origin(index)) {
-            return Err(error!(
-                NotImplemented,
-                "{node}: its shape depends on the values of input {:?}, and recorded commands cannot read those back",
-                input.name
-            ));
-        }
-        let first = (0..node.inputs.len()).filter(|&index| operator.unread_input != Some(index)).find_map(origin);
-        node.outputs.iter().flatten().for_each(|&value| origins[value] = first);
-    }
-    Ok(())
-}
-
 impl Network {
     pub fn new<'a>(
         handle: &Handle,
         program: &Program,
         inputs: impl Iterator<Item = Result<Input<'a>>>,
     ) -> Result<Self> {
-        refuse_read_back(&program.0.graph)?;
-        let prepared = Executor::new(handle, program, &ExecutorOptions::default())?.prepare_apart(inputs)?;
-        let inputs = prepared.inputs.iter();
+        let (_heap, planner, mut bindings) =
+            (handle.heap.enter(), program.planner(true), Binding::for_each(program.inputs()));
+        bind_inputs(program, &mut bindings, inputs, false)?;
+        // The values of inputs change with no new plan, so not even they may decide anything.
+        let lowered = planner.require_whole(
+            &Vec::from_iter(bindings.iter().map(Binding::planned)),
+            "and recorded commands cannot read those back",
+        )?;
+        let prepared = Prepared::new(planner.graph, handle, lowered, &ExecutorOptions::default())?;
+        let inputs = prepared.plan.segment.inputs.iter();
         let inputs = inputs.map(|input| View::dense(0, input.dtype, &input.dims).with_row_stride(input.row_stride));
-        let outputs = prepared.plan.outputs.iter().map(|(dtype, dims)| View::dense(0, *dtype, dims));
+        let outputs = prepared.plan.outputs.iter().map(|output| output.view(0));
         let shape = |(view, port): (View, &Port)| Shape {
             bytes: view.byte_range().end,
             view,

@@ -248,7 +248,12 @@ fn each_repro_plans_its_kernel_and_gives_its_expected_outputs() {
         let subject = network(&cpu);
         let kernels = |subject: &Subject| {
             subject.with(&cpu, |executor, inputs| {
-                Ok(Vec::from_iter(executor.inspect(inputs)?.plan().kernels.iter().map(form)))
+                let mut forms = Vec::new();
+                executor.inspect(inputs, &mut |inspection| {
+                    forms.extend(inspection.plan().kernels.iter().map(form));
+                    Ok(())
+                })?;
+                Ok(forms)
             })
         };
         for (step, kernel) in kernels(&subject).unwrap().into_iter().enumerate() {

@@ -1,0 +1,61 @@
+//! From a tensor to a sequence and back.
+
+use crate::error::{Result, error};
+use crate::kernel::View;
+use crate::ops::call::{Types, resolve_axis};
+use crate::ops::{Builder, Call};
+use crate::program::Attribute;
+use crate::tensor::element_count;
+
+/// The most tensors that one is split into.
+const MAX_PARTS: usize = 1 << 20;
+
+pub fn split_to_sequence(b: &mut Builder, c: Call) -> Result<Vec<View>> {
+    let x = c.input(0, Types::Any)?;
+    let axis = c.axis(0, x.rank())?;
+    let (len, split) = (x.dims[axis], c.optional(1));
+    let sizes = split.map_or(Ok([1][..].into()), |_| c.ints(b, 1))?;
+    let misfit = || error!(InvalidSize, "an axis of size {len} cannot be split into parts of {sizes:?}");
+    let mut sizes =
+        sizes.iter().map(|&size| usize::try_from(size).map_err(|_| misfit())).collect::<Result<Vec<_>>>()?;
+    if split.is_none_or(|split| split.rank() == 0) {
+        let size = Some(sizes[0]).filter(|&size| size > 0).ok_or_else(misfit)?;
+        if len.div_ceil(size) > MAX_PARTS {
+            return Err(error!(InvalidSize, "it would make {} tensors; the limit is {MAX_PARTS}", len.div_ceil(size)));
+        }
+        sizes = (0..len).step_by(size).map(|start| size.min(len - start)).collect();
+    }
+    if sizes.iter().try_fold(0usize, |sum, &size| sum.checked_add(size)) != Some(len) {
+        return Err(misfit());
+    }
+    let (keeps_axis, mut start) = (split.is_some() || c.node.flag("keepdims", true)?, 0);
+    let part = |size: usize| {
+        start += size;
+        if keeps_axis { x.narrow(axis, start - size, size) } else { x.select(axis, start - size) }
+    };
+    Ok(sizes.into_iter().map(part).collect())
+}
+
+pub fn concat_from_sequence(b: &mut Builder, c: Call, parts: &[View]) -> Result<View> {
+    let first = parts.first().ok_or_else(|| error!(InvalidSize, "the sequence is empty"))?;
+    let axis = c.node.required_int("axis")?;
+    if c.node.flag("new_axis", false)? {
+        return stack(b, parts, resolve_axis(axis, first.rank() + 1)?);
+    }
+    concat(b, parts, axis)
+}
+
+/// Joins one tensor or more along a new axis.
+pub fn stack(b: &mut Builder, parts: &[View], axis: usize) -> Result<View> {
+    let first = &parts[0].dims;
+    if let Some(other) = parts.iter().find(|part| part.dims != *first) {
+        return Err(error!(InvalidSize, "tensors of shapes {first:?} and {:?} cannot be stacked", other.dims));
+    }
+    let slices = Vec::from_iter(parts.iter().map(|part| part.clone().insert_axis(axis, 1)));
+    element_count(&slices[0].dims)?;
+    concat(b, &slices, axis as i64)
+}
+
+fn concat(b: &mut Builder, parts: &[View], axis: i64) -> Result<View> {
+    b.apply("Concat", &Vec::from_iter(parts), &[("axis", Attribute::Int(axis))])
+}

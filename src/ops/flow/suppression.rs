@@ -1,0 +1,79 @@
+//! NonMaxSuppression, on the host: whether a box is kept depends on all that were kept before it.
+
+use super::known;
+use crate::error::{Result, error};
+use crate::ops::call::{Types, one};
+use crate::ops::{Builder, Call, Outputs};
+use crate::tensor::{DType, Number};
+
+/// The low and the high end on each axis.
+#[derive(Clone, Copy)]
+struct Extent([[f32; 2]; 2]);
+
+impl Extent {
+    fn new(numbers: &[f32], is_centred: bool) -> Self {
+        Self([0, 1].map(|axis| match (numbers[axis], numbers[axis + 2]) {
+            (centre, size) if is_centred => [centre - size / 2.0, centre + size / 2.0],
+            (a, b) => [a.min(b), a.max(b)],
+        }))
+    }
+
+    fn area(self) -> f32 {
+        self.0.iter().map(|[low, high]| (high - low).max(0.0)).product()
+    }
+
+    /// Whether their intersection is more than `threshold` of their union.
+    fn overlaps(self, other: Self, threshold: f32) -> bool {
+        let (a, b) = (self.0, other.0);
+        let shared = Self([0, 1].map(|axis| [a[axis][0].max(b[axis][0]), a[axis][1].min(b[axis][1])])).area();
+        shared > 0.0 && shared / (self.area() + other.area() - shared) > threshold
+    }
+}
+
+/// An optional input of one element. An empty one counts as left out.
+fn setting(b: &Builder, c: Call, index: usize, types: Types) -> Result<Option<Number>> {
+    match c.optional(index).map_or(0, |view| view.len()) {
+        0 => Ok(None),
+        1 => Ok(known(b, c, index, types)?.values().next()),
+        len => Err(error!(InvalidSize, "input {index} has {len} elements, but must be a scalar")),
+    }
+}
+
+pub fn non_max_suppression(b: &mut Builder, c: Call) -> Result<Outputs> {
+    let floats = |index: usize| match known(b, c, index, Types::Float)?.to_tensor()? {
+        tensor if tensor.dtype() == DType::F32 => Ok(tensor),
+        tensor => tensor.cast(DType::F32),
+    };
+    let (boxes, scores) = (floats(0)?, floats(1)?);
+    let (classes, count) = match (boxes.dims(), scores.dims()) {
+        (&[batch, count, 4], &[same, classes, each]) if (batch, count) == (same, each) => (classes, count),
+        (boxes, scores) => return Err(error!(InvalidSize, "boxes of shape {boxes:?} do not fit scores of {scores:?}")),
+    };
+    let most = setting(b, c, 2, Types::Index)?.map_or(0, |most| most.to_i64().max(0) as usize);
+    let threshold = |index: usize| setting(b, c, index, Types::Float).map(|it| it.map(|value| value.to_f64() as f32));
+    let (overlap, least) = (threshold(3)?.unwrap_or(0.0), threshold(4)?);
+    let is_centred = c.node.flag("center_point_box", false)?;
+    if !(0.0..=1.0).contains(&overlap) {
+        return Err(error!(InvalidValue, "iou_threshold is {overlap}, but must be 0 to 1"));
+    }
+
+    let (boxes, mut selected, mut candidates, mut kept) = (boxes.values::<f32>()?, Vec::new(), Vec::new(), Vec::new());
+    for (row, scores) in scores.values::<f32>()?.chunks_exact(count.max(1)).enumerate() {
+        let (image, class) = (row / classes, row % classes);
+        candidates.extend((0..count).filter(|&index| least.is_none_or(|least| scores[index] > least)));
+        // Adding zero makes the two zeros one. The sort is stable, so of equal scores the first wins.
+        candidates.sort_by(|&a, &b| (scores[b] + 0.0).total_cmp(&(scores[a] + 0.0)));
+        kept.clear();
+        for index in candidates.drain(..) {
+            if kept.len() == most {
+                break;
+            }
+            let extent = Extent::new(&boxes[(image * count + index) * 4..], is_centred);
+            if !kept.iter().any(|&other| extent.overlaps(other, overlap)) {
+                kept.push(extent);
+                selected.extend([image, class, index].map(|number| number as i64));
+            }
+        }
+    }
+    one(b.literal(DType::I64, &[selected.len() / 3, 3], selected)?)
+}
