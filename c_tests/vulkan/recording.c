@@ -188,7 +188,7 @@ static void what_cannot_be_recorded_is_refused_at_prepare(void) {
     tachy_program relu = load_model(adopted, one_node_model("Relu", 1));
     tachy_vulkan_prepared prepared;
     REFUSED(tachy_vulkan_prepare(adopted, program, inputs, 2, NULL, &prepared), not_implemented,
-            "node \"guilty\" (Reshape): its shape depends on the values of input \"sizes\"");
+            "node \"guilty\" (Reshape): it depends on values that only a prediction has");
     tachy_vulkan_prepare_options options = {.struct_size = sizeof options, .slots = 65};
     REFUSED(tachy_vulkan_prepare(adopted, relu, inputs, 1, &options, &prepared), invalid_value, "65 slots");
     REFUSED(tachy_vulkan_prepare(adopted, relu, inputs, 0, NULL, &prepared), invalid_value, "\"x\" is missing");

@@ -24,11 +24,17 @@ pub struct StepTime {
 /// `runs` runs, and at least one, and `time` has passed.
 pub fn profile_model(executor: &mut Executor, inputs: &[Input], runs: usize, time: Duration) -> Result<Vec<StepTime>> {
     executor.profile(inputs)?;
-    let (started, mut timings) = (Instant::now(), Vec::new());
-    while timings.len() < runs.max(1) || started.elapsed() < time {
-        timings.push(executor.profile(inputs)?.1);
+    let (started, (_, first)) = (Instant::now(), executor.profile(inputs)?);
+    let (steps, times): (Vec<_>, Vec<_>) = first.into_iter().unzip();
+    let (mut timings, mut count) = (vec![times], 1);
+    while count < runs || started.elapsed() < time {
+        let (_, timed) = executor.profile(inputs)?;
+        // Random numbers may lead to other steps.
+        if timed.iter().map(|(step, _)| &step.nodes).eq(steps.iter().map(|step| &step.nodes)) {
+            timings.push(timed.into_iter().map(|(_, time)| time).collect());
+        }
+        count += 1;
     }
-    let steps = executor.plan(inputs)?.steps;
     let median = |step: usize| {
         let mut times = Vec::from_iter(timings.iter().map(|times| times[step]));
         times.select_nth_unstable(timings.len() / 2).1.as_nanos() as f64

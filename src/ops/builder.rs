@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use smallvec::{SmallVec, smallvec};
 
-pub use self::state::{State, Update};
+pub use self::state::{State, Update, is_placeholder};
 use crate::error::{Result, error};
 use crate::kernel::{Backend, Body, Expr, Kernel, Location, Reg, View, reference};
 use crate::program::{Constant, Storage};

@@ -19,7 +19,7 @@ pub struct Model(pub proto::Model);
 impl Model {
     pub fn new(opset: i64) -> Self {
         let opset_import = vec![proto::Opset { domain: String::new(), version: opset }];
-        Self(proto::Model { ir_version: 8, producer_name: "tests".into(), graph: None, opset_import })
+        Self(proto::Model { ir_version: 8, producer_name: "tests".into(), opset_import, ..Default::default() })
     }
 
     pub fn graph(&mut self) -> &mut proto::Graph {
@@ -114,7 +114,7 @@ fn port(text: &str) -> proto::ValueInfo {
     };
     let shape = Some(proto::Shape { dim: items(dims).into_iter().map(dim).collect() });
     let tensor_type = Some(proto::TensorType { elem_type: type_code(dtype), shape });
-    proto::ValueInfo { name: name.into(), value_type: Some(proto::Type { tensor_type }) }
+    proto::ValueInfo { name: name.into(), value_type: Some(proto::Type { tensor_type, ..Default::default() }) }
 }
 
 fn attribute(name: &str, text: &str) -> proto::Attribute {

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, ensure};
 use serde::Serialize;
 use serde_json::{Value, json};
-use tachy::{Executor, ExecutorOptions, Program, StepTime};
+use tachy::{Executor, ExecutorOptions, Program, StepReport, StepTime};
 
 use crate::BenchArgs;
 use crate::device::{DeviceArgs, Setup};
@@ -114,8 +114,13 @@ impl Args {
             Some(runs) => AtLeast { runs: runs.get(), time: Duration::ZERO },
             None => AtLeast { runs: 3, time: Duration::from_secs(2) },
         };
-        let Times { runs, min_ms, median_ms } = enough.predict(&mut executor, &list, &mut first.outputs)?;
-        let flops = executor.plan(&list)?.steps.iter().map(|step| step.flops).sum();
+        let planned = executor.plan(&list)?.steps;
+        // Where the host takes part, the outputs may have other sizes in each run.
+        let Times { runs, min_ms, median_ms } = match planned.iter().any(|step| step.strategy == StepReport::HOST) {
+            true => Times::of(enough.repeat(|| Ok(executor.predict(&list)?.elapsed))?),
+            false => enough.predict(&mut executor, &list, &mut first.outputs)?,
+        };
+        let flops = planned.iter().map(|step| step.flops).sum();
         let mut steps = Vec::new();
         if self.profile || self.timeline.is_some() {
             let times = tachy::profile_model(&mut executor, &list, enough.runs, enough.time)?;

@@ -30,6 +30,7 @@ pub struct tachy_memory_needs {
 /// Tells what inputs of these types and shapes would need, before any of it is allocated or uploaded.
 ///
 /// An input's `data` may be null, unless a shape depends on its values. It takes its turn on the executor.
+/// If a computed value decides a shape or a branch, it gives `not_implemented`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tachy_get_memory_needs(
     executor: tachy_executor,

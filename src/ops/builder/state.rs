@@ -106,6 +106,6 @@ impl Builder<'_> {
 
 /// A merged encoder-decoder export stands in for the cache that it does not change with an empty tensor of another shape.
 /// A cache that a model empties differs along one axis only.
-fn is_placeholder(new: &View, old: &View) -> bool {
+pub fn is_placeholder(new: &View, old: &View) -> bool {
     new.is_empty() && new.dims.iter().zip(&old.dims).filter(|(new, old)| new != old).count() > 1
 }

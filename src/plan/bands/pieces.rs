@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use super::segments::Cut;
 use crate::kernel::View;
-use crate::program::{Graph, ValueId};
+use crate::plan::fate::Home;
+use crate::program::ValueId;
 
 /// A buffer that never exists as a whole.
 pub struct Banded {
@@ -24,30 +25,17 @@ pub struct Piece {
 }
 
 impl Banded {
-    /// `views` are by value, and `last_writers` and `offsets` by buffer. `step` completes the tensor.
-    pub fn new(
-        cut: &Cut,
-        step: usize,
-        graph: &Graph,
-        views: &[Option<View>],
-        last_writers: &[Option<usize>],
-        offsets: &[Option<usize>],
-    ) -> Self {
-        let is_output = |value: ValueId| graph.outputs.iter().any(|port| port.value == value);
-        let inside = |(value, view): (ValueId, &Option<View>)| {
-            view.as_ref()
-                .filter(|view| view.buffer == cut.buffer && !is_output(value))
-                .map(|view| (value, view.clone()))
-        };
+    /// `views` are the values that lie in it, and `homes` are by buffer. `step` completes the tensor.
+    pub fn new<'a>(cut: &Cut, step: usize, views: impl Iterator<Item = (ValueId, &'a View)>, homes: &[Home]) -> Self {
         let pieces = cut.segments.iter().filter_map(|segment| {
             Some(Piece {
                 // Only the copy of a seam can come later.
-                step: last_writers[segment.buffer]?.min(step),
-                arena_offset: offsets[segment.buffer]? + segment.own().start - segment.base(),
+                step: homes[segment.buffer].last_writer?.min(step),
+                arena_offset: homes[segment.buffer].offset_bytes + segment.own().start - segment.base(),
                 bytes: segment.own(),
             })
         });
-        let values = views.iter().enumerate().filter_map(inside).collect();
+        let values = views.map(|(value, view)| (value, view.clone())).collect();
         Self { bytes: cut.bytes, step, values, pieces: pieces.collect() }
     }
 }
