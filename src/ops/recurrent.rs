@@ -3,6 +3,7 @@
 use smallvec::SmallVec;
 
 use super::call::{Types, broadcast};
+use super::layout::generate::iota;
 use super::math::matmul::packed_product;
 use super::spatial::conv::{add_bias, packed, weight_dims};
 use super::spatial::regions::checked_indices;
@@ -260,7 +261,7 @@ fn activity(b: &mut Builder, c: Call, steps: usize, batch: usize) -> Result<Opti
         return Ok(None);
     }
     let lengths = checked_indices(b, lengths, steps + 1, DType::F32)?.insert_axis(1, 1);
-    let times = b.literal(DType::F32, &[steps, 1, 1], (0..steps).map(|step| step as i64))?;
+    let times = iota(b, DType::F32, steps)?.insert_axis(1, 1).insert_axis(1, 1);
     binary(b, Op::Less, &times, &lengths).map(Some)
 }
 

@@ -1,6 +1,6 @@
 //! A Fourier transform of any length in O(n log n), composed of short ones.
 //!
-//! Numbers are `[.., count, parts]`, with one part if they are real. New ones keep each part in a plane of its own.
+//! Numbers are `[.., count, parts]`, with one part if they are real.
 
 use crate::error::Result;
 use crate::kernel::fft::{Fft, MAX_LEN, MAX_RADIX, radices, root};
@@ -30,7 +30,7 @@ impl Transform {
         let is_smooth = radices(self.len).is_some();
         if is_smooth && self.len <= MAX_LEN {
             let roots = table(b, x.dtype, self.len, |power, part| root(power, self.len, self.inverse, part))?;
-            let (body, out) = (Fft { x: x.clone(), roots: roots.move_axis(1, 0) }, planes(b, x.dtype, &dims)?);
+            let (body, out) = (Fft { x: x.clone(), roots: roots.move_axis(1, 0) }, split_parts(b, x.dtype, &dims)?);
             b.emit(&out, [Kernel::plain(Body::Fft(Box::new(body)), out.clone())])?;
             return Ok(out);
         }
@@ -82,15 +82,16 @@ fn table(b: &mut Builder, dtype: DType, count: usize, value: impl Fn(u64, usize)
     Ok(b.literal(dtype, &[2, count], values)?.move_axis(0, 1))
 }
 
-fn planes(b: &mut Builder, dtype: DType, dims: &[usize]) -> Result<View> {
+/// A new tensor in which each row has its real parts and then its imaginary ones, so that vectors can run along them.
+fn split_parts(b: &mut Builder, dtype: DType, dims: &[usize]) -> Result<View> {
     let last = dims.len() - 1;
-    b.temporary(dtype, dims, &[last].into_iter().chain(0..last).collect::<Dims>())
+    b.temporary(dtype, dims, &(0..last - 1).chain([last, last - 1]).collect::<Dims>())
 }
 
 /// `x` times the complex `factors`, which broadcast to it.
 fn multiply(b: &mut Builder, x: &View, factors: &View) -> Result<View> {
     let last = x.rank() - 1;
-    let out = planes(b, x.dtype, &[&x.dims[..last], &[2]].concat())?;
+    let out = split_parts(b, x.dtype, &[&x.dims[..last], &[2]].concat())?;
     let factors = broadcast(factors, &out.dims)?;
     let kernel = |wanted: usize| {
         let mut expr = Expr::default();

@@ -5,6 +5,7 @@ use crate::error::{Result, error};
 use crate::kernel::sample::{Bin, Regions, Sample, SampleOp};
 use crate::kernel::{Body, Expr, Op, Reg, View};
 use crate::ops::call::{Types, one};
+use crate::ops::layout::generate::iota;
 use crate::ops::{Builder, Call, Outputs};
 use crate::program::{Attribute, dims_from_onnx};
 use crate::tensor::DType;
@@ -24,7 +25,7 @@ pub fn unsigned(b: &mut Builder, indices: &View) -> Result<View> {
 
 /// `indices` as `dtype`. A run fails if one is not in `0..len`.
 pub fn checked_indices(b: &mut Builder, indices: &View, len: usize, dtype: DType) -> Result<View> {
-    let (all, indices) = (b.literal(dtype, &[len], (0..len).map(|index| index as i64))?, unsigned(b, indices)?);
+    let (all, indices) = (iota(b, dtype, len)?, unsigned(b, indices)?);
     b.apply("Gather", &[&all, &indices], &[])
 }
 
