@@ -6,7 +6,7 @@ use crate::error::{Result, error};
 use crate::kernel::attention::{self, Attention, MAX_MASKS, StageOp, group_heads};
 use crate::kernel::{Body, Expr, Kernel, MAX_OPERANDS, View};
 use crate::tensor::DType;
-use crate::vulkan::interface::{Attend, Blank, FIELD_BITS, MAX_STAGES, Shader, Slot, Source, Stage};
+use crate::vulkan::interface::{Access, Attend, Blank, FIELD_BITS, MAX_STAGES, Shader, Slot, Source, Stage};
 
 const _: () = assert!(MAX_STAGES == attention::MAX_STAGES && MAX_MASKS <= MAX_OPERANDS);
 
@@ -82,13 +82,15 @@ impl Lowering<'_> {
         let part_keys = n.div_ceil(wanted * PART_KEYS).min(longest).max(1) * PART_KEYS;
         let parts = n.div_ceil(part_keys).max(1);
         // The masks and the expression's operands need the same slots.
-        let has_masks = body.stages.iter().any(|stage| stage.mask.is_some());
-        let merges = parts > 1 || (has_masks && !kernel.expr.operands.is_empty());
+        let masks = body.stages.iter().flat_map(|stage| &stage.mask).count();
+        let merges = parts > 1 || (masks > 0 && !kernel.expr.operands.is_empty());
 
         let expr = if merges { Expr::identity(DType::F32) } else { kernel.expr.clone() };
         let mut pass = first_pass(kernel, body, expr)?;
         tile.assign(&mut pass, [m, e], parts, body.blank)?;
         [(A, d), (B, d)].iter().for_each(|&(slot, size)| pass.constants.set_access(slot, pass.access(slot, size)));
+        // How a mask's rows are aligned follows from the number of keys, so no pipeline may depend on it.
+        (0..masks).for_each(|mask| pass.constants.set_access(Slot::Operands as usize + mask, Access::Scalar));
         pass.constants.unroll = if self.capabilities.unrolls { 4 } else { 1 };
         (pass.params.depth, pass.params.part_depth) = (word(n)?, word(part_keys)?);
         let columns = tile.chunks * CHUNK;
