@@ -16,11 +16,14 @@ use super::simd::{Isa, Pack, Vector};
 use super::step::{Context, Scratch, Split, Step};
 use super::transpose::copy_matrix;
 use crate::kernel::attention::{Attention, Blank, group_heads};
-use crate::kernel::{Body, Kernel};
+use crate::kernel::{Body, Kernel, View};
 use crate::tensor::DType;
 
-/// The most queries in a task.
+/// The most queries in a task that has them along the lanes of vectors, and the multiple that they are dealt out in.
 const QUERIES: usize = 64;
+const QUERY_UNIT: usize = 16;
+/// The most in any other task.
+const ROWS: usize = 4;
 /// The keys in a block: whole tiles, and whole vectors.
 const KEYS: usize = 96;
 
@@ -44,9 +47,13 @@ struct Flash<S> {
     /// `[m, n, d, e]`.
     sizes: [usize; 4],
     matrices: usize,
-    queries: Split,
-    /// Whether there are enough queries to lie along the lanes of vectors.
-    is_tiled: bool,
+    /// How many of a matrix's queries lie along the lanes of vectors, and in how many tasks.
+    tiled: usize,
+    tiled_tasks: usize,
+    /// The others.
+    rows: Split,
+    /// The floats in each piece of a task's memory, and last in the results that wait for the epilogue.
+    scratch_sizes: [usize; 8],
 }
 
 /// A task's queries and its working memory.
@@ -55,8 +62,11 @@ struct Task<'a> {
     matrix: usize,
     /// Counted through the whole batch.
     queries: Range<usize>,
-    /// The keys that each query sees.
-    spans: [[u32; 2]; QUERIES],
+    is_tiled: bool,
+    /// The keys that each query sees. Empty if all see all.
+    spans: &'a [Range<usize>],
+    /// From the first key that any of them sees to the last.
+    seen: Range<usize>,
     /// The scaled queries.
     packed: *mut f32,
     /// The weighted sums of values.
@@ -70,21 +80,10 @@ struct Task<'a> {
 
 impl Task<'_> {
     #[inline(always)]
-    fn span(&self, query: usize) -> Range<usize> {
-        self.spans[query][0] as usize..self.spans[query][1] as usize
-    }
-
-    /// The blocks of keys, cut to those that some query sees.
     fn blocks(&self) -> impl Iterator<Item = Range<usize>> + use<> {
-        let spans = (0..self.queries.len()).map(|query| self.span(query)).filter(|span| !span.is_empty());
-        let seen = spans.reduce(|a, b| a.start.min(b.start)..a.end.max(b.end)).unwrap_or(0..0);
-        (seen.start / KEYS..seen.end.div_ceil(KEYS)).map(move |block| overlap(&seen, block * KEYS..(block + 1) * KEYS))
+        let Range { start, end } = self.seen;
+        (start / KEYS..end.div_ceil(KEYS)).map(move |block| start.max(block * KEYS)..end.min((block + 1) * KEYS))
     }
-}
-
-#[inline(always)]
-fn overlap(a: &Range<usize>, b: Range<usize>) -> Range<usize> {
-    a.start.max(b.start)..a.end.min(b.end)
 }
 
 #[inline(always)]
@@ -95,12 +94,18 @@ fn transposed(strip: Strip) -> Strip {
 impl<S: Isa> Flash<S> {
     fn new(isa: S, kernel: &Kernel, threads: usize) -> Self {
         let Body::Attention(body) = &kernel.body else { unreachable!("grouping heads keeps the body") };
-        let (sizes @ [m, .., e], lanes) = (body.sizes(), Vector::<S>::LANES);
-        let (matrices, is_tiled) = (kernel.out.len() / (m * e), 2 * m > lanes);
-        let queries = match is_tiled {
-            true => Split::new(m, QUERIES, lanes),
-            false => Split::new(m, m.div_ceil(threads.div_ceil(matrices)), 1),
-        };
+        let (sizes @ [m, _, d, e], lanes) = (body.sizes(), Vector::<S>::LANES);
+        let matrices = kernel.out.len() / (m * e);
+        // A vector is not worth it for a few queries, nor for a class token after the whole vectors.
+        let tiled = if 2 * m <= lanes || m % lanes <= lanes / 8 { m - m % lanes } else { m };
+        // With spans, the queries in a task decide where its blocks start.
+        let most_rows = if body.spans.is_some() { ROWS } else { (matrices * m).div_ceil(threads).min(ROWS) };
+        let rows = Split::new(m - tiled, most_rows, 1);
+
+        let queries = tiled.next_multiple_of(QUERY_UNIT).clamp(ROWS, QUERIES);
+        let ([d, e], block) = ([d, e].map(|size| size.next_multiple_of(lanes)), queries * KEYS);
+        let in_place = |view: &View| view.dtype == DType::F32 && view.has_unit_stride();
+        let [keys, values] = [(&body.k, d), (&body.v, e)].map(|(x, size)| if in_place(x) { 0 } else { KEYS * size });
         let epilogue = Interpreter::new(&kernel.expr, &kernel.out);
         Self {
             isa,
@@ -115,38 +120,46 @@ impl<S: Isa> Flash<S> {
             epilogue,
             sizes,
             matrices,
-            queries,
-            is_tiled,
+            tiled,
+            tiled_tasks: tiled.div_ceil(QUERIES),
+            rows,
+            scratch_sizes: [queries * d, queries * e, block, block, keys, values, block.max(queries * d), queries * e],
         }
     }
 
-    /// The floats in each piece of a task's memory, and last in the results that wait for the epilogue.
-    fn scratch_sizes(&self) -> [usize; 8] {
-        let ([.., d, e], queries) = (self.sizes, self.queries.size);
-        let ([d, e], block) = ([d, e].map(|size| size.next_multiple_of(Vector::<S>::LANES)), queries * KEYS);
-        let widened = |grid: &Grid, floats: usize| if self.reads_in_place(grid) { 0 } else { floats };
-        let [keys, values] = [widened(&self.k, KEYS * d), widened(&self.v, KEYS * e)];
-        [queries * d, queries * e, block, block, keys, values, block.max(queries * d), queries * e]
+    fn tasks_per_matrix(&self) -> usize {
+        self.tiled_tasks + if self.tiled < self.sizes[0] { self.rows.count() } else { 0 }
     }
 
-    #[inline(always)]
-    fn reads_in_place(&self, grid: &Grid) -> bool {
-        grid.dtype == DType::F32 && (self.is_tiled || grid.has_unit_stride())
+    /// The queries of one of a matrix's tasks. Those in tiles differ by at most one unit.
+    fn queries(&self, task: usize) -> Range<usize> {
+        if let Some(index) = task.checked_sub(self.tiled_tasks) {
+            return self.tiled + self.rows.piece(index).start..self.tiled + self.rows.piece(index).end;
+        }
+        let start = |task: usize| task * self.tiled.div_ceil(QUERY_UNIT) / self.tiled_tasks * QUERY_UNIT;
+        start(task)..start(task + 1).min(self.tiled)
     }
 
-    /// Some rows of `grid` as f32, from `first[1]` on along them. They are copied to `buffer` unless `reads_in_place`.
+    /// Some rows of `grid` as f32, from `first[1]` on along them. Unless the task can read them where they lie, they
+    /// are copied to `buffer`.
     ///
     /// # Safety
     /// The rows lie in one matrix of the grid, and the buffer holds them.
-    #[inline(always)]
+    #[inline(never)]
     unsafe fn floats(&self, task: &Task, grid: &Grid, first: [usize; 2], size: [usize; 2], buffer: *mut f32) -> Strip {
         let strip = grid.strip(task.context, first[0], first[1]);
-        if self.reads_in_place(grid) {
+        if grid.dtype == DType::F32 && (task.is_tiled || grid.has_unit_stride()) {
             return strip;
         }
         let (copy, repeats) = (Strip::dense(buffer, 4, size[1]), strip.row_stride == 0);
+        let size = [if repeats { 1 } else { size[0] }, size[1]];
         // SAFETY: promised by the caller.
-        unsafe { lanes::load(copy, strip, grid.dtype, [if repeats { 1 } else { size[0] }, size[1]]) };
+        unsafe {
+            match grid.dtype {
+                DType::F32 => copy_matrix(self.isa, copy, strip, size, 4),
+                dtype => lanes::load_vectors(self.isa, copy, strip, dtype, size),
+            }
+        }
         Strip { row_stride: if repeats { 0 } else { copy.row_stride }, ..copy }
     }
 
@@ -178,7 +191,7 @@ impl<S: Isa> Flash<S> {
                 task.packed.write_bytes(0, len);
             }
             let q = self.floats(task, &self.q, [task.queries.start, 0], [count, d], task.widened[2]);
-            self.copy(target, q, [count, d]);
+            self.copy(task, target, q, [count, d]);
             for at in (0..len).step_by(Vector::<S>::LANES) {
                 (Vector::load(self.isa, task.packed.add(at)) * self.scale).store(task.packed.add(at));
             }
@@ -190,10 +203,10 @@ impl<S: Isa> Flash<S> {
     /// # Safety
     /// Both strips hold it.
     #[inline(always)]
-    unsafe fn copy(&self, to: Strip, from: Strip, [queries, columns]: [usize; 2]) {
+    unsafe fn copy(&self, task: &Task, to: Strip, from: Strip, [queries, columns]: [usize; 2]) {
         // SAFETY: passed on.
         unsafe {
-            match self.is_tiled {
+            match task.is_tiled {
                 true if from.row_stride == 0 => {
                     lanes::copy_f32(self.isa, transposed(to), transposed(from), [columns, queries])
                 }
@@ -217,38 +230,47 @@ impl<S: Isa> Flash<S> {
 
 impl<S: Isa> Step for Flash<S> {
     fn strategy(&self) -> String {
-        format!("attention_f32_{}_{}", if self.is_tiled { "tiles" } else { "rows" }, S::NAME)
+        format!("attention_f32_{}_{}", if self.tiled > 0 { "tiles" } else { "rows" }, S::NAME)
     }
 
     fn tasks(&self) -> usize {
-        self.matrices * self.queries.count()
+        self.matrices * self.tasks_per_matrix()
     }
 
     fn scratch_bytes(&self) -> usize {
-        self.scratch_sizes().map(Scratch::bytes::<f32>).iter().sum::<usize>() + self.epilogue.scratch_bytes()
+        let floats: usize = self.scratch_sizes.map(Scratch::bytes::<f32>).iter().sum();
+        floats + Scratch::bytes::<Range<usize>>(QUERIES) + self.epilogue.scratch_bytes()
     }
 
     unsafe fn run(&self, index: usize, context: &Context, mut scratch: Scratch) {
         let [m, n, _, e] = self.sizes;
-        let (matrix, own) = (index / self.queries.count(), self.queries.piece(index % self.queries.count()));
-        let queries = matrix * m + own.start..matrix * m + own.end;
-        let mut spans = [[0, u32::try_from(n).unwrap_or(u32::MAX)]; QUERIES];
+        let (matrix, own) = (index / self.tasks_per_matrix(), self.queries(index % self.tasks_per_matrix()));
+        let (queries, is_tiled) = (matrix * m + own.start..matrix * m + own.end, own.start < self.tiled);
+        let (mut spans, mut seen, room) = (&[][..], 0..n, scratch.take::<Range<usize>>(QUERIES));
         if let Some(grid) = &self.spans {
             let strip = grid.strip(context, queries.start, 0);
-            for (query, span) in spans.iter_mut().enumerate().take(own.len()) {
-                // SAFETY: the queries lie in one matrix.
-                let side = |side| unsafe { strip.at::<i32>(query, side).read_unaligned() };
-                *span = [0, 1].map(|at| (side(at).max(0) as u32).min(span[1]));
+            // SAFETY: the queries lie in one matrix, and there is room for a task's.
+            unsafe {
+                let side = |query, side| (strip.at::<i32>(query, side).read_unaligned().max(0) as usize).min(n);
+                (0..own.len()).for_each(|query| room.add(query).write(side(query, 0)..side(query, 1)));
+                spans = std::slice::from_raw_parts(room, own.len());
             }
+            let filled = spans.iter().filter(|span| !span.is_empty()).cloned();
+            seen = filled.reduce(|a, b| a.start.min(b.start)..a.end.max(b.end)).unwrap_or(0..0);
         }
         let [packed, sums, scores, mask, keys, values, masks, spill] =
-            self.scratch_sizes().map(|floats| scratch.take::<f32>(floats));
+            self.scratch_sizes.map(|floats| scratch.take::<f32>(floats));
         let block = Block { rows: queries.clone(), columns: 0..e };
-        let task = Task { context, matrix, queries, spans, packed, sums, scores, mask, widened: [keys, values, masks] };
+        let widened = [keys, values, masks];
+        let task = Task { context, matrix, queries, is_tiled, spans, seen, packed, sums, scores, mask, widened };
         let spill = Strip::dense(spill, 4, e);
         // SAFETY: the task's memory has the sizes that it needs, and its block of the output is its own.
         unsafe {
-            let means = if self.is_tiled { self.in_tiles(&task) } else { self.in_rows(&task) };
+            let means = match own.len() {
+                _ if is_tiled => self.in_tiles(&task),
+                1 => self.in_rows::<1>(&task),
+                _ => self.in_rows::<ROWS>(&task),
+            };
             let target = if self.direct { self.epilogue.out.strip(context, block.rows.start, 0) } else { spill };
             copy_matrix(self.isa, target, means, [own.len(), e], 4);
             if !self.direct {

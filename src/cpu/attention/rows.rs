@@ -1,6 +1,8 @@
-//! A few queries, as in decoding: each takes a block of keys alone, which then is in the cache for the next.
+//! A few queries, as in decoding. Keys and values pass through the registers once, at the speed of memory.
 
-use super::{Flash, QUERIES, Task, overlap};
+use super::scores::weights;
+use super::{Flash, KEYS, ROWS, Task};
+use crate::cpu::elementwise::for_tile;
 use crate::cpu::grid::Strip;
 use crate::cpu::row::fold;
 use crate::cpu::simd::{Isa, Pack, Vector, prefetch};
@@ -8,41 +10,39 @@ use crate::cpu::step::pieces;
 
 /// How many keys ahead of the sums memory is asked for.
 const AHEAD: usize = 32;
-/// The vectors of values that are summed together.
-const VECTORS: usize = 4;
+
+/// How many keys, or vectors of values, the registers hold for each of `R` queries. It never changes a sum's order.
+const fn at_once<S: Isa, const R: usize>() -> usize {
+    if R == 1 { 4 } else { S::TILE_VECTORS }
+}
 
 impl<S: Isa> Flash<S> {
-    /// Gives the results.
+    /// Gives the results of up to `R` queries. The rows past the last are computed from zeros, and never stored.
     ///
     /// # Safety
     /// As for `Step::run`.
     #[inline(never)]
-    pub(super) unsafe fn in_rows(&self, task: &Task) -> Strip {
+    pub(super) unsafe fn in_rows<const R: usize>(&self, task: &Task) -> Strip {
         let ([.., d, e], count, isa, lanes) = (self.sizes, task.queries.len(), self.isa, Vector::<S>::LANES);
         let [padded_d, padded_e] = [d, e].map(|size| size.next_multiple_of(lanes));
         let (queries, sums) = (Strip::dense(task.packed, 4, padded_d), Strip::dense(task.sums, 4, padded_e));
+        let scores = Strip::dense(task.scores, 4, KEYS);
         // The largest score, as in tiles, and the total weight.
-        let mut running = [[f32::MIN, 0.0]; QUERIES];
+        let mut running = [[f32::MIN, 0.0]; ROWS];
         isa.enter(
             #[inline(always)]
-            // SAFETY: the rows of the task's memory are padded to whole vectors.
+            // SAFETY: the task's memory has `ROWS` rows, padded to whole vectors.
             || unsafe {
-                self.pack_queries(task, queries, count * padded_d);
-                task.sums.write_bytes(0, count * padded_e);
-                for block in task.blocks() {
-                    let [k, v] = self.block(task, &block);
-                    for (query, running) in running.iter_mut().enumerate().take(count) {
-                        let keys = overlap(&block, task.span(query));
-                        if keys.is_empty() {
-                            continue;
-                        }
-                        let (k, v) = (k.from(keys.start - block.start, 0), v.from(keys.start - block.start, 0));
-                        self.score(queries.at(query, 0), [k, v], keys.len(), task.scores, query == 0);
-                        let len = keys.len().next_multiple_of(lanes);
-                        self.apply_stages(task, Strip::dense(task.scores, 4, len), len, query..query + 1, &keys);
-                        let factor = weigh(isa, running, task.scores, keys.len());
-                        self.add_values(sums.at(query, 0), factor, (task.scores, keys.len()), v);
+                self.pack_queries(task, queries, R * padded_d);
+                task.sums.write_bytes(0, R * padded_e);
+                for keys in task.blocks() {
+                    let ([k, v], mut factors) = (self.block(task, &keys), [0.0; R]);
+                    self.score::<R>(queries, [k, v], keys.len(), scores);
+                    self.apply_stages(task, scores, (count - 1) * KEYS + keys.len().next_multiple_of(lanes), &keys);
+                    for query in 0..count {
+                        factors[query] = weigh(isa, &mut running[query], scores.at(query, 0), keys.len());
                     }
+                    self.add_values(sums, factors, scores, v, keys.len());
                 }
                 for (query, &[_, total]) in running.iter().enumerate().take(count) {
                     let (reciprocal, total) = (Vector::splat(isa, total.recip()), Vector::splat(isa, total));
@@ -56,79 +56,101 @@ impl<S: Isa> Flash<S> {
         sums
     }
 
-    /// The products of a query with `keys` keys. If it `fetches`, their values and later keys are asked for meanwhile.
+    /// The products of the queries with `keys` keys. Meanwhile their values, and later keys, are asked for.
     ///
     /// # Safety
-    /// The query and the scores are padded to whole vectors.
+    /// The queries and the scores have `R` rows, padded to whole vectors.
     #[inline(always)]
-    unsafe fn score(&self, query: *const f32, [k, v]: [Strip; 2], keys: usize, scores: *mut f32, fetches: bool) {
-        let ([.., d, e], isa, lanes) = (self.sizes, self.isa, Vector::<S>::LANES);
-        let whole = d / lanes * lanes;
-        for group in pieces(0..keys, lanes) {
-            let mut sums = [Vector::splat(isa, 0.0); 16];
-            // SAFETY: promised by the caller.
-            unsafe {
-                for (key, sum) in group.clone().zip(&mut sums) {
-                    if fetches {
-                        (0..d).step_by(16).for_each(|column| prefetch(k.at(key + AHEAD, column)));
-                        (0..e).step_by(16).for_each(|column| prefetch(v.at(key, column)));
+    unsafe fn score<const R: usize>(&self, queries: Strip, [k, v]: [Strip; 2], keys: usize, scores: Strip) {
+        let ([.., d, e], isa, lanes, at_once) = (self.sizes, self.isa, Vector::<S>::LANES, at_once::<S, R>());
+        let mut products = [[Vector::splat(isa, 0.0); 16]; R];
+        // SAFETY: promised by the caller. Keys past the last repeat it.
+        unsafe {
+            for group in pieces(0..keys, lanes) {
+                for first in (0..lanes).step_by(at_once) {
+                    let mut rows = [std::ptr::null::<f32>(); 4];
+                    for (key, row) in (group.start + first..).zip(&mut rows[..at_once]) {
+                        *row = k.at(key.min(keys - 1), 0);
+                        (0..d).step_by(16).for_each(|at| prefetch(k.at::<f32>(key + AHEAD, 0).wrapping_add(at).cast()));
+                        (0..e).step_by(16).for_each(|at| prefetch(v.at::<f32>(key, 0).wrapping_add(at).cast()));
                     }
-                    let (row, mut at, mut total) = (k.at::<f32>(key, 0), 0, Vector::splat(isa, 0.0));
-                    while at < whole {
-                        total = Vector::load(isa, row.add(at)).mul_add(Vector::load(isa, query.add(at)), total);
-                        at += lanes;
+                    let mut sums = [[Vector::splat(isa, 0.0); 4]; R];
+                    macro_rules! add {
+                        ($at:expr, $count:expr) => {
+                            for key in 0..at_once {
+                                let elements = Vector::load_first(isa, rows[key].add($at), $count);
+                                for (query, sums) in sums.iter_mut().enumerate() {
+                                    sums[key] = elements.mul_add(Vector::load(isa, queries.at(query, $at)), sums[key]);
+                                }
+                            }
+                        };
                     }
-                    if at < d {
-                        let rest = Vector::load_masked(isa, row.add(at), d - at);
-                        total = rest.mul_add(Vector::load(isa, query.add(at)), total);
+                    for vector in 0..d / lanes {
+                        add!(vector * lanes, lanes);
                     }
-                    *sum = total;
+                    if d % lanes > 0 {
+                        add!(d - d % lanes, d % lanes);
+                    }
+                    for (products, sums) in products.iter_mut().zip(&sums) {
+                        products[first..][..at_once].copy_from_slice(&sums[..at_once]);
+                    }
                 }
-                // Each round halves the vectors and the lanes that a key has, and leaves the keys in order.
-                for round in (0..lanes.ilog2()).rev() {
-                    for index in 0..1 << round {
-                        let [low, high] = sums[index].zip::<1>(sums[index + (1 << round)]);
-                        sums[index] = low + high;
-                    }
+                for (query, products) in products.iter().enumerate() {
+                    add_lanes(*products).store(scores.at(query, group.start));
                 }
-                sums[0].store(scores.add(group.start));
             }
         }
     }
 
-    /// Scales a query's sums, and adds the values with their weights.
+    /// Scales the queries' sums, and adds `keys` values with their weights.
     ///
     /// # Safety
-    /// The sums are padded to whole vectors, and there are `keys` weights and values.
+    /// The sums and the weights have `R` rows, padded to whole vectors.
     #[inline(always)]
-    unsafe fn add_values(&self, sums: *mut f32, factor: f32, (weights, keys): (*const f32, usize), v: Strip) {
+    unsafe fn add_values<const R: usize>(&self, sums: Strip, factors: [f32; R], weights: Strip, v: Strip, keys: usize) {
         let (e, isa, lanes) = (self.sizes[3], self.isa, Vector::<S>::LANES);
         macro_rules! add {
             ($vectors:expr, $column:expr, $count:expr) => {
-                let mut added = [Vector::splat(isa, 0.0); $vectors];
+                let mut added = [[Vector::splat(isa, 0.0); 4]; R];
                 for key in 0..keys {
-                    let (weight, row) = (Vector::splat(isa, weights.add(key).read()), v.at::<f32>(key, $column));
-                    for (index, sum) in added.iter_mut().enumerate() {
-                        *sum = Vector::load_first(isa, row.add(index * lanes), $count).mul_add(weight, *sum);
-                    }
+                    let row = v.at::<f32>(key, 0).add($column);
+                    for_tile!(added, |sum, query, vector| if vector < $vectors {
+                        let weight = Vector::splat(isa, weights.at::<f32>(query, key).read());
+                        *sum = Vector::load_first(isa, row.add(vector * lanes), $count).mul_add(weight, *sum);
+                    });
                 }
-                for (index, &added) in added.iter().enumerate() {
-                    let sum = sums.add($column + index * lanes);
-                    Vector::load(isa, sum).mul_add(added.filled(factor), added).store(sum);
-                }
+                for_tile!(added, |added, query, vector| if vector < $vectors {
+                    let sum = sums.at(query, $column + vector * lanes);
+                    Vector::load(isa, sum).mul_add(added.filled(factors[query]), *added).store(sum);
+                });
             };
         }
-        let whole = e - e % (VECTORS * lanes);
+        let at_once = at_once::<S, R>();
+        let whole = e - e % (at_once * lanes);
         // SAFETY: promised by the caller.
         unsafe {
-            for column in (0..whole).step_by(VECTORS * lanes) {
-                add!(VECTORS, column, lanes);
+            for column in (0..whole).step_by(at_once * lanes) {
+                add!(at_once, column, lanes);
             }
             for columns in pieces(whole..e, lanes) {
                 add!(1, columns.start, columns.len());
             }
         }
     }
+}
+
+/// In each lane, the sum of the vector with that index. Each round halves the vectors and the lanes that one has.
+#[inline(always)]
+fn add_lanes<S: Isa>(mut vectors: [Vector<S>; 16]) -> Vector<S> {
+    for half in [8, 4, 2, 1] {
+        for index in 0..8 {
+            if index < half && half < Vector::<S>::LANES {
+                let [low, high] = vectors[index].zip::<1>(vectors[index + half]);
+                vectors[index] = low + high;
+            }
+        }
+    }
+    vectors[0]
 }
 
 /// Turns scores into weights, and gives what that makes of the earlier weights.
@@ -148,23 +170,23 @@ unsafe fn weigh<S: Isa>(isa: S, [top, total]: &mut [f32; 2], scores: *mut f32, k
             |x, _, _| x,
             #[inline(always)]
             |a, b| a.at_least(b),
-        )
-        .largest();
+        );
+        let largest = before.filled(largest.largest());
         let added = fold(
             before.filled(0.0),
             isa,
             (scores.cast_const(), keys),
             #[inline(always)]
             |x, at, _| {
-                let weight = (x - largest).exp_of_negative();
+                let [weight] = weights([x], largest);
                 weight.store(scores.add(at));
                 weight
             },
             #[inline(always)]
             |a, b| a + b,
         );
-        let factor = (before - largest).exp_of_negative().lanes()[0];
-        (*top, *total) = (largest, *total * factor + added.sum());
+        let factor = weights([before], largest)[0].lanes()[0];
+        (*top, *total) = (largest.lanes()[0], *total * factor + added.sum());
         factor
     }
 }

@@ -5,6 +5,7 @@
 
 use std::ops::Range;
 
+use super::scores::weights;
 use super::{Flash, QUERIES, Task, transposed};
 use crate::cpu::elementwise::{Tile, for_tile};
 use crate::cpu::grid::Strip;
@@ -52,18 +53,18 @@ impl<S: Isa> Flash<S> {
             // SAFETY: each piece of the task's memory has rows of at least `width` floats.
             || unsafe {
                 self.pack_queries(task, by_query(task.packed), d * width);
-                task.sums.write_bytes(0, e * width);
+                if task.seen.is_empty() {
+                    task.sums.write_bytes(0, e * width);
+                }
                 for keys in task.blocks() {
                     let ([k, v], scores) = (self.block(task, &keys), task.scores);
                     let scoring =
                         Product { left: k, right: task.packed, target: scores, factors: None, depth: d, width };
                     scoring.run(isa, keys.len());
-                    self.apply_stages(task, by_query(scores), keys.len() * width, 0..count, &keys);
-                    if self.spans.is_some() {
-                        hide_unseen(task, by_query(scores), &keys);
-                    }
+                    self.apply_stages(task, by_query(scores), keys.len() * width, &keys);
                     running.weigh(isa, scores, keys.len(), width);
-                    let (left, factors) = (transposed(v), Some(running.factors.as_ptr()));
+                    let (left, factors) =
+                        (transposed(v), (keys.start > task.seen.start).then_some(running.factors.as_ptr()));
                     Product { left, right: scores, target: task.sums, factors, depth: keys.len(), width }.run(isa, e);
                 }
                 for query in (0..width).step_by(Vector::<S>::LANES) {
@@ -77,18 +78,6 @@ impl<S: Isa> Flash<S> {
             },
         );
         by_query(task.sums)
-    }
-}
-
-/// # Safety
-/// `scores` holds the task's queries by `keys`.
-unsafe fn hide_unseen(task: &Task, scores: Strip, keys: &Range<usize>) {
-    for query in 0..task.queries.len() {
-        let span = task.span(query);
-        for unseen in [keys.start..span.start.min(keys.end), span.end.max(keys.start)..keys.end] {
-            // SAFETY: promised by the caller.
-            unseen.for_each(|key| unsafe { scores.at::<f32>(query, key - keys.start).write(f32::NEG_INFINITY) });
-        }
     }
 }
 
@@ -114,12 +103,25 @@ impl Running {
                     |a, b| a.at_least(b),
                 );
                 let mut added = top.filled(0.0);
-                for key in 0..keys {
-                    let weight = (Vector::load(isa, scores.add(key * width)) - top).exp_of_negative();
-                    weight.store(scores.add(key * width));
-                    added = added + weight;
+                macro_rules! weigh {
+                    ($first:expr, $count:literal) => {
+                        let mut some = [top; $count];
+                        for (key, score) in ($first..).zip(&mut some) {
+                            *score = Vector::load(isa, scores.add(key * width));
+                        }
+                        for (key, weight) in ($first..).zip(weights(some, top)) {
+                            weight.store(scores.add(key * width));
+                            added = added + weight;
+                        }
+                    };
                 }
-                let (factor, total) = ((before - top).exp_of_negative(), self.totals.as_mut_ptr().add(query));
+                for group in 0..keys / 4 {
+                    weigh!(4 * group, 4);
+                }
+                for key in keys - keys % 4..keys {
+                    weigh!(key, 1);
+                }
+                let (factor, total) = (weights([before], top)[0], self.totals.as_mut_ptr().add(query));
                 Vector::load(isa, total).mul_add(factor, added).store(total);
                 factor.store(self.factors.as_mut_ptr().add(query));
                 top.store(self.tops.as_mut_ptr().add(query));
@@ -160,12 +162,12 @@ impl Product {
     /// Sums up to `R` rows by `N` vectors in registers. Rows past the last repeat it.
     #[inline(never)]
     unsafe fn tile<S: Isa, const R: usize, const N: usize>(&self, isa: S, rows: &Range<usize>, query: usize) {
-        let (&Self { left, right, target, factors, depth, width }, lanes) = (self, Vector::<S>::LANES);
-        let (first, count) = (rows.start, rows.len());
         isa.enter(
             #[inline(always)]
             // SAFETY: as for `run`.
             || unsafe {
+                let &Self { left, right, target, factors, depth, width } = self;
+                let (first, count, lanes) = (rows.start, rows.len(), Vector::<S>::LANES);
                 let mut starts = [left.start; R];
                 for (row, start) in starts.iter_mut().enumerate() {
                     *start = left.at(first + row.min(count - 1), 0);

@@ -12,6 +12,7 @@ use super::math::matmul;
 use super::{Builder, Operator, op};
 use crate::error::{Result, error};
 use crate::kernel::View;
+use crate::ops::layout::generate::iota;
 use crate::tensor::DType;
 
 pub const OPERATORS: &[Operator] = &[
@@ -53,6 +54,6 @@ fn require_dims(name: &str, view: &View, dims: &[usize]) -> Result<()> {
 
 /// `len` i64 numbers from `first` on, along the last axis.
 fn count_from(b: &mut Builder, first: &View, len: usize) -> Result<View> {
-    let (first, steps) = (b.cast(first, DType::I64)?, b.literal(DType::I64, &[len], (0..len).map(|step| step as i64))?);
+    let (first, steps) = (b.cast(first, DType::I64)?, iota(b, DType::I64, len)?);
     b.apply("Add", &[&first, &steps], &[])
 }

@@ -8,6 +8,7 @@ use crate::error::{Result, error};
 use crate::kernel::attention::{Attention, Stage, StageOp};
 use crate::kernel::{Body, Compound, Matrix, Op, ReduceOp, View};
 use crate::ops::call::{Types, broadcast};
+use crate::ops::layout::generate::iota;
 use crate::ops::{Builder, Call, Outputs};
 use crate::program::dtype_from_onnx;
 use crate::tensor::DType;
@@ -113,7 +114,7 @@ fn scores(b: &mut Builder, body: &Attention, stages: &[Stage]) -> Result<View> {
 fn seen_scores(b: &mut Builder, body: &Attention) -> Result<View> {
     let scores = scores(b, body, &body.stages)?;
     let Some(spans) = &body.spans else { return Ok(scores) };
-    let keys = b.literal(DType::I32, &scores.dims[4..], (0..scores.dims[4]).map(|key| key as i64))?;
+    let keys = iota(b, DType::I32, scores.dims[4])?;
     b.map([&scores, &keys, &spans.narrow(4, 0, 1), &spans.narrow(4, 1, 1)], |e, [score, key, start, end]| {
         let sides = [e.apply(Op::LessEqual, [start, key]), e.apply(Op::Less, [key, end])];
         let (is_seen, hidden) = (e.apply(Op::And, sides), e.constant(scores.dtype, f64::NEG_INFINITY));

@@ -9,6 +9,7 @@ use crate::ops::attention::heads::head_count;
 use crate::ops::attention::state::{swish, zeros};
 use crate::ops::attention::{require_dims, sizes};
 use crate::ops::call::{Types, broadcast, one, require_rank};
+use crate::ops::layout::generate::iota;
 use crate::ops::math::matmul::gemm;
 use crate::ops::{Builder, Call, OPSETS, Outputs};
 use crate::program::Attribute;
@@ -98,7 +99,7 @@ fn with_sum(b: &mut Builder, c: Call, mut outputs: Outputs, total: &View) -> Res
 pub fn embed_norm(b: &mut Builder, c: Call) -> Result<Outputs> {
     let (ids, words) = (c.input(0, Types::Index)?, c.input(2, Types::Float)?);
     let ([batch, length], [_, width]) = (sizes("input_ids", ids)?, sizes("word_embedding", words)?);
-    let counted = b.literal(DType::I64, &[length], (0..length).map(|position| position as i64))?;
+    let counted = iota(b, DType::I64, length)?;
     let mut embed = |table: usize, indices: &View| {
         let rows = b.apply("Gather", &[c.input_like(table, words)?, indices], &[])?;
         broadcast(&b.widen(&rows)?, &[batch, length, width])

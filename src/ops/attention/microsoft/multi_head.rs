@@ -8,6 +8,7 @@ use crate::kernel::{Op, View};
 use crate::ops::attention::heads::{Heads, after_past, concat, head_count, split_axis, split_heads};
 use crate::ops::attention::{require_dims, sizes};
 use crate::ops::call::Types;
+use crate::ops::layout::generate::iota;
 use crate::ops::math::matmul::matmul;
 use crate::ops::{Builder, Call, Outputs};
 use crate::tensor::DType;
@@ -101,7 +102,7 @@ fn kept_keys(b: &mut Builder, mask: &View, [batch, _, _, n]: [usize; 4]) -> Resu
     let for_heads = |view: View| (view.rank()..4).fold(view, |view, _| view.insert_axis(1, 1));
     match mask.dims[..] {
         [len] if len == batch || len == 2 * batch => {
-            let keys = b.literal(mask.dtype, &[n], (0..n).map(|key| key as i64))?;
+            let keys = iota(b, mask.dtype, n)?;
             let starts = if len == batch { b.literal(mask.dtype, &[1], [0])? } else { mask.narrow(0, batch, batch) };
             b.map([&keys, &for_heads(starts), &for_heads(mask.narrow(0, 0, batch))], |e, [key, start, end]| {
                 let sides = [e.apply(Op::LessEqual, [start, key]), e.apply(Op::Less, [key, end])];
