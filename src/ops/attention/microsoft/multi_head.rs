@@ -39,7 +39,7 @@ pub fn projected(b: &mut Builder, c: Call) -> Result<Outputs> {
         }
         (k, v, present) = (both.select(0, 0), both.select(0, 1), Some(both));
     }
-    let output = attend(b, c, Heads::new(&q, &k, &v, scale(c)?)?, 3)?;
+    let output = attend(b, c, Heads::new(&q, &k, &v, scale(c)?)?, 3, k.dims[2] - q.dims[2])?;
     Ok([output].into_iter().chain(present).collect())
 }
 
@@ -76,12 +76,12 @@ pub fn attention(b: &mut Builder, c: Call) -> Result<Outputs> {
     }
     let [q, k, v] = inputs;
     let [k, v] = after_past(b, c, 6, k, v)?;
-    Ok(smallvec![attend(b, c, Heads::new(&q, &k, &v, scale(c)?)?, 4)?, k, v])
+    let past = c.optional(6).map_or(0, |past| past.dims[2]);
+    Ok(smallvec![attend(b, c, Heads::new(&q, &k, &v, scale(c)?)?, 4, past)?, k, v])
 }
 
-/// Input `padding` masks keys, and input 5 is a bias. The last query has the position of the last key.
-fn attend(b: &mut Builder, c: Call, mut heads: Heads, padding: usize) -> Result<View> {
-    let [.., m, n] = heads.score_dims();
+/// Input `padding` masks keys, and input 5 is a bias. `past` keys come before the first query.
+fn attend(b: &mut Builder, c: Call, mut heads: Heads, padding: usize, past: usize) -> Result<View> {
     if c.optional(padding).is_some() {
         let kept = kept_keys(b, c.input(padding, Types::Index)?, heads.score_dims())?;
         let filter = c.node.float_or("mask_filter_value", -10_000.0)?;
@@ -93,7 +93,9 @@ fn attend(b: &mut Builder, c: Call, mut heads: Heads, padding: usize) -> Result<
     if let Some(bias) = c.optional_like(5, &heads.0.q)? {
         heads.mask(bias)?;
     }
-    heads.limit(b, [None, c.node.flag("unidirectional", false)?.then_some(0)], n.saturating_sub(m))?;
+    // A single query sees all keys, wherever they came from.
+    let is_causal = c.node.flag("unidirectional", false)? && heads.score_dims()[2] > 1;
+    heads.limit(b, [None, is_causal.then_some(0)], past)?;
     heads.attend(b, true)
 }
 
