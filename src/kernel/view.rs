@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::tensor::{DType, Dims, PerAxis};
+use crate::tensor::{DType, Dims, MAX_RANK, PerAxis};
 
 pub type Strides = PerAxis<isize>;
 
@@ -10,7 +10,7 @@ pub type Strides = PerAxis<isize>;
 ///
 /// Strides may be zero or negative. Those of axes of size 1, and all those of an empty view, mean nothing. Every method
 /// keeps a view inside the elements that it already covered, so bounds are proved once, by [`View::dense`].
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Debug, PartialEq, Eq, Hash)]
 pub struct View {
     /// An index into the locations that a run is given.
     pub buffer: usize,
@@ -18,6 +18,29 @@ pub struct View {
     pub offset: usize,
     pub dims: Dims,
     pub strides: Strides,
+}
+
+/// Planning makes many views, and this is several times faster than `collect` or `clone`.
+#[inline(always)]
+fn per_axis<T: Copy + Default>(rank: usize, value: impl Fn(usize) -> T) -> PerAxis<T> {
+    if rank > MAX_RANK {
+        return (0..rank).map(value).collect();
+    }
+    let mut values = [T::default(); MAX_RANK];
+    values[..rank].iter_mut().enumerate().for_each(|(axis, slot)| *slot = value(axis));
+    PerAxis::from_buf_and_len(values, rank)
+}
+
+impl Clone for View {
+    #[inline]
+    fn clone(&self) -> Self {
+        let (dims, strides) = (&self.dims[..], &self.strides[..]);
+        Self {
+            dims: per_axis(dims.len(), |axis| dims[axis]),
+            strides: per_axis(dims.len(), |axis| strides[axis]),
+            ..*self
+        }
+    }
 }
 
 /// Spare capacity: a row-major tensor lies as if `axis` had this size.
@@ -39,17 +62,21 @@ impl Room {
 impl View {
     /// Row-major, from the start of `buffer`.
     pub fn dense(buffer: usize, dtype: DType, dims: &[usize]) -> Self {
-        let mut strides = Strides::from_elem(1, dims.len());
-        for axis in (1..dims.len()).rev() {
-            strides[axis - 1] = strides[axis] * dims[axis] as isize;
-        }
-        Self { buffer, dtype, offset: 0, dims: Dims::from_slice(dims), strides }
+        Self::laid_out(buffer, dtype, dims, 0..dims.len())
     }
 
     /// Dense, with the axes laid out in memory in `order`, outermost first.
     pub fn dense_in_order(buffer: usize, dtype: DType, dims: &[usize], order: &[usize]) -> Self {
-        let stored: Dims = order.iter().map(|&axis| dims[axis]).collect();
-        Self::dense(buffer, dtype, &stored).permute(&inverse_permutation(order))
+        Self::laid_out(buffer, dtype, dims, order.iter().copied())
+    }
+
+    fn laid_out(buffer: usize, dtype: DType, dims: &[usize], order: impl DoubleEndedIterator<Item = usize>) -> Self {
+        let (mut strides, mut stride) = (per_axis(dims.len(), |_| 0), 1isize);
+        for axis in order.rev() {
+            strides[axis] = stride;
+            stride = stride.wrapping_mul(dims[axis] as isize);
+        }
+        Self { buffer, dtype, offset: 0, dims: per_axis(dims.len(), |axis| dims[axis]), strides }
     }
 
     /// Sets the bytes from one index of the first axis to the next, if they are given. The caller proves the bounds.
@@ -120,6 +147,9 @@ impl View {
     pub fn position(&self, mut index: usize) -> usize {
         let mut position = self.offset as isize;
         for (size, stride) in self.axes().rev() {
+            if index < size {
+                return (position + index as isize * stride) as usize;
+            }
             position += (index % size) as isize * stride;
             index /= size;
         }
@@ -128,20 +158,25 @@ impl View {
 
     /// The axes from the longest stride to the shortest. Axes of size 1 go first.
     pub fn memory_order(&self) -> Dims {
-        let mut order: Dims = (0..self.rank()).collect();
+        let mut order = per_axis(self.rank(), |axis| axis);
         let reach = |axis: usize| if self.dims[axis] == 1 { usize::MAX } else { self.strides[axis].unsigned_abs() };
         order.sort_by_key(|&axis| std::cmp::Reverse(reach(axis)));
         order
     }
 
-    fn with_axes(&self, axes: impl Iterator<Item = (usize, isize)>) -> Self {
-        let (dims, strides) = axes.unzip();
-        Self { buffer: self.buffer, dtype: self.dtype, offset: self.offset, dims, strides }
+    /// The first element, repeated.
+    fn repeated(&self, dims: &[usize]) -> Self {
+        Self { dims: per_axis(dims.len(), |axis| dims[axis]), strides: per_axis(dims.len(), |_| 0), ..*self }
     }
 
     /// Axis `i` of the result is axis `order[i]` of this view. An axis left out stays at index 0.
     pub fn permute(&self, order: &[usize]) -> Self {
-        self.with_axes(order.iter().map(|&axis| (self.dims[axis], self.strides[axis])))
+        let (dims, strides, rank) = (&self.dims[..], &self.strides[..], order.len());
+        Self {
+            dims: per_axis(rank, |axis| dims[order[axis]]),
+            strides: per_axis(rank, |axis| strides[order[axis]]),
+            ..*self
+        }
     }
 
     /// Moves axis `from` so that it becomes axis `to`.
@@ -188,7 +223,7 @@ impl View {
     /// Repeats axes of size 1, and adds leading ones, by NumPy's rules.
     pub fn broadcast_to(&self, dims: &[usize]) -> Option<Self> {
         let added = dims.len().checked_sub(self.rank())?;
-        let mut view = self.with_axes(dims.iter().map(|&size| (size, 0)));
+        let mut view = self.repeated(dims);
         for (axis, (size, stride)) in self.axes().enumerate().filter(|(_, (size, _))| *size != 1) {
             if size != dims[added + axis] {
                 return None;
@@ -201,11 +236,13 @@ impl View {
     /// The same elements in the same row-major order under other `dims`, if strides can express that.
     pub fn reshape(&self, dims: &[usize]) -> Option<Self> {
         assert_eq!(self.len(), dims.iter().product::<usize>(), "a reshape changes the element count");
-        let mut view = self.with_axes(dims.iter().map(|&size| (size, 0)));
         if self.is_empty() {
-            return Some(view);
+            return Some(self.repeated(dims));
         }
-        let mut runs = merge_axes(self.axes());
+        if self.is_dense() {
+            return Some(Self { offset: self.offset, ..Self::dense(self.buffer, self.dtype, dims) });
+        }
+        let (mut view, mut runs) = (self.repeated(dims), merge_axes(self.axes()));
         let (mut left, mut stride) = (1, 1);
         for (axis, &size) in dims.iter().enumerate().rev() {
             if size > 1 && left == 1 {

@@ -16,6 +16,9 @@ use crate::tensor::{DType, Dims, HostMemory, Number, PerAxis, element_count};
 /// The most work, in elements read, that is worth doing on the reference while planning.
 pub const SMALL_WORK: usize = 4096;
 
+/// A decoder plans for each token, so a mask of more elements is left to the run, which is faster than the reference.
+const SMALL_MASK: usize = 64;
+
 pub enum Buffer {
     Input(usize),
     /// The same memory as this input's, where kernels write past its end.
@@ -42,9 +45,9 @@ impl Step {
     }
 
     /// Notes that this step does the work of `producer` too.
-    pub fn absorb(&mut self, producer: Self) {
-        self.nodes.extend(producer.nodes);
-        self.absorbed.extend(producer.absorbed.into_iter().chain([producer.kernel.out.buffer]));
+    pub fn absorb(&mut self, producer: &Self) {
+        self.nodes.extend_from_slice(&producer.nodes);
+        self.absorbed.extend(producer.absorbed.iter().copied().chain([producer.kernel.out.buffer]));
     }
 }
 
@@ -111,34 +114,48 @@ impl Builder<'_> {
 
     /// Adds the kernels that together fill the temporary `out`. Those with an empty output are dropped.
     pub fn emit(&mut self, out: &View, kernels: impl IntoIterator<Item = Kernel>) -> Result<()> {
-        let kernels: SmallVec<[Kernel; 1]> = kernels.into_iter().filter(|kernel| !kernel.out.is_empty()).collect();
-        let work = kernels.iter().map(|kernel| kernel.out.len().saturating_mul(kernel.depth().max(1)));
-        let work = work.fold(0, usize::saturating_add);
-        let known = kernels.iter().flat_map(Kernel::reads).all(|view| self.storage(view).is_some());
-        if known && work <= self.folder.map_or(SMALL_WORK, |(_, limit)| limit) {
-            return self.evaluate(out.buffer, &kernels, self.folder.filter(|_| work > SMALL_WORK).map(|(cpu, _)| cpu));
+        let first = self.steps.len();
+        for kernel in kernels {
+            if !kernel.out.is_empty() {
+                self.steps.push(Step::new(kernel, self.node));
+            }
         }
-        self.steps.extend(kernels.into_iter().map(|kernel| Step::new(kernel, self.node)));
-        Ok(())
+        let kernels = || self.steps[first..].iter().map(|step| &step.kernel);
+        if !kernels().all(|kernel| kernel.reads().all(|view| self.storage(view).is_some())) {
+            return Ok(());
+        }
+        let work = kernels().map(|kernel| kernel.out.len().saturating_mul(kernel.depth().max(1)));
+        let work = work.fold(0, usize::saturating_add);
+        let is_mask = out.len() > SMALL_MASK && (out.dtype == DType::Bool || out.dtype.is_float());
+        if work > self.folder.map_or(SMALL_WORK, |(_, limit)| limit) || (is_mask && !self.states.is_empty()) {
+            return Ok(());
+        }
+        let evaluated = self.evaluate(out.buffer, first, self.folder.filter(|_| work > SMALL_WORK).map(|(cpu, _)| cpu));
+        self.steps.truncate(first);
+        evaluated
     }
 
-    fn evaluate(&mut self, buffer: usize, kernels: &[Kernel], cpu: Option<&dyn Backend>) -> Result<()> {
+    /// Runs the steps from `first` on, and spoils them.
+    fn evaluate(&mut self, buffer: usize, first: usize, cpu: Option<&dyn Backend>) -> Result<()> {
         let Buffer::Temporary { bytes } = self.buffers[buffer] else { unreachable!("kernels write temporaries") };
         let memory = HostMemory::zeroed(bytes)?;
-        for kernel in kernels {
-            let (mut kernel, mut locations) = (kernel.clone(), PerAxis::new());
+        for Step { kernel, .. } in &mut self.steps[first..] {
+            let mut locations = PerAxis::new();
             for view in kernel.views_mut() {
-                locations.push(self.storage(view).map_or(Location::Host(memory.start()), |read| read.host_location()));
+                locations.push(match &self.buffers[view.buffer] {
+                    Buffer::Constant(read) => read.host_location(),
+                    _ => Location::Host(memory.start()),
+                });
                 view.buffer = locations.len() - 1;
             }
             if let Some(cpu) = cpu {
-                let mut schedule = cpu.prepare(&[kernel])?;
+                let mut schedule = cpu.prepare(std::slice::from_ref(kernel))?;
                 let scratch = cpu.allocate(schedule.scratch_bytes())?;
                 // SAFETY: views stay inside their storage, the output is new, and the CPU reads at any alignment.
                 unsafe { schedule.run(&locations, scratch.location(), None)? };
             } else {
                 // SAFETY: as above.
-                unsafe { reference::run(&kernel, &locations)? };
+                unsafe { reference::run(kernel, &locations)? };
             }
         }
         self.buffers[buffer] = Buffer::Constant(Storage::owned(memory));

@@ -3,6 +3,8 @@
 //! Steps are visited last to first. By the time a producer is reached its readers have already merged with each other,
 //! so a value used twice inside one formula, as in x·sigmoid(x), has a single reader.
 
+use std::borrow::Cow;
+
 use super::peephole;
 use crate::kernel::{Body, Expr, Kernel, View, inverse_permutation};
 use crate::ops::{Buffer, Step};
@@ -20,34 +22,35 @@ pub fn fuse(steps: &mut Vec<Step>, buffers: &[Buffer], removable: &[bool]) {
     let mut writers = vec![0usize; buffers.len()];
     steps.iter().for_each(|step| writers[step.kernel.out.buffer] += 1);
     let mut readers = vec![Readers::None; buffers.len()];
-    // Last step first.
-    let mut kept: Vec<Step> = Vec::new();
-    while let Some(step) = steps.pop() {
-        let out = step.kernel.out.buffer;
+    let mut is_kept = vec![false; steps.len()];
+    for index in (0..steps.len()).rev() {
+        let (earlier, later) = steps.split_at_mut(index + 1);
+        let (out, step) = (earlier[index].kernel.out.buffer, &mut earlier[index]);
         if removable[out] && readers[out] == Readers::None {
             continue;
         }
         let merged = match readers[out] {
             Readers::One(reader) if removable[out] && writers[out] == 1 && fills(&step.kernel.out, &buffers[out]) => {
-                merge(&step.kernel, &kept[reader].kernel).map(|kernel| (reader, kernel))
+                merge(&step.kernel, &later[reader - index - 1].kernel).map(|merged| (reader, merged))
             }
             _ => None,
         };
-        let home = merged.as_ref().map_or(kept.len(), |(reader, _)| *reader);
+        let home = merged.as_ref().map_or(index, |(reader, _)| *reader);
         for view in step.kernel.reads() {
             let known = &mut readers[view.buffer];
             *known =
                 if [Readers::None, Readers::One(home)].contains(known) { Readers::One(home) } else { Readers::Many };
         }
-        match merged {
-            Some((reader, kernel)) => {
-                kept[reader].kernel = kernel;
-                kept[reader].absorb(step);
-            }
-            None => kept.push(step),
+        is_kept[index] = merged.is_none();
+        if let Some((reader, (expr, out))) = merged {
+            let reader = &mut later[reader - index - 1];
+            reader.absorb(step);
+            std::mem::swap(&mut reader.kernel.body, &mut step.kernel.body);
+            (reader.kernel.expr, reader.kernel.out) = (expr, out);
         }
     }
-    steps.extend(kept.into_iter().rev());
+    let mut is_kept = is_kept.into_iter();
+    steps.retain(|_| is_kept.next() == Some(true));
     for step in steps {
         peephole::simplify(&mut step.kernel.expr);
     }
@@ -57,33 +60,35 @@ pub fn fills(view: &View, buffer: &Buffer) -> bool {
     matches!(buffer, Buffer::Temporary { bytes } if view.len() * view.dtype.size() == *bytes)
 }
 
-/// One kernel that does the work of both, if `consumer` is a Map that reads each element of `producer` exactly once.
-fn merge(producer: &Kernel, consumer: &Kernel) -> Option<Kernel> {
+/// The expression and the output with which `producer`'s body does the work of both, if `consumer` is a Map that reads
+/// each of its elements exactly once.
+fn merge(producer: &Kernel, consumer: &Kernel) -> Option<(Expr, View)> {
     if !matches!(consumer.body, Body::Map) || !producer.body.takes_expression() {
         return None;
     }
     let mut links = consumer.expr.operands.iter().filter(|view| view.buffer == producer.out.buffer);
     let is_whole = |link: &&View| (link.len(), link.dtype) == (producer.out.len(), producer.out.dtype);
     let link = links.next().filter(is_whole).filter(|_| links.next().is_none())?;
-    let (mut first, mut second, mut out) = (producer.expr.clone(), consumer.expr.clone(), consumer.out.clone());
+    let ([mut first, mut second], mut out) =
+        ([&producer.expr, &consumer.expr].map(Cow::Borrowed), consumer.out.clone());
     // A Map can run over any index space, so it adopts its consumer's. Any other body keeps its own.
-    if let Body::Map = producer.body {
-        reindex(&mut first.operands, &producer.out, link)?;
-    } else {
-        reindex(second.operands.iter_mut().chain([&mut out]), link, &producer.out)?;
+    match producer.body {
+        _ if link.is_same(&producer.out) => {}
+        Body::Map => reindex(&mut first.to_mut().operands, &producer.out, link)?,
+        _ => reindex(second.to_mut().operands.iter_mut().chain([&mut out]), link, &producer.out)?,
     }
     let mut expr = Expr::default();
     let value = expr.splice(&first, |_, _, _| None);
     let is_link = |reg| second.loaded_view(reg).is_some_and(|view| view.buffer == producer.out.buffer);
     let result = expr.splice(&second, |_, reg, _| is_link(reg).then_some(value));
     let expr = expr.finish(result);
-    expr.is_within_limits().then(|| Kernel { body: producer.body.clone(), expr, out })
+    expr.is_within_limits().then_some((expr, out))
 }
 
 /// `from` and `to` show one buffer in two ways. Rewrites `views`, indexed like `from`, to be indexed like `to`.
 fn reindex<'a>(views: impl IntoIterator<Item = &'a mut View>, from: &View, to: &View) -> Option<()> {
-    if from == to {
-        return Some(());
+    if from.is_dense() && to.is_dense() {
+        return views.into_iter().try_for_each(|view| view.reshape(&to.dims).map(|reshaped| *view = reshaped));
     }
     let stored_order = |view: &View| Some(view.memory_order()).filter(|order| view.permute(order).is_dense());
     let (from_order, to_order) = (stored_order(from)?, stored_order(to)?);
