@@ -80,6 +80,7 @@ if(PROJECT_IS_TOP_LEVEL)
     target_link_libraries(classify tachy::tachy)
     add_executable(rocblas_port examples/rocblas_port.cpp)
     target_link_libraries(rocblas_port tachy::rocblas)
+    add_subdirectory(examples/speech)
 
     # Only this example and its tests need Vulkan's headers and a shader compiler.
     find_package(Vulkan 1.2 QUIET)
