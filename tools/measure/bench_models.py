@@ -10,37 +10,14 @@ import sys
 from functools import partial
 from pathlib import Path
 
-import numpy as np
-
-from . import peers, pretrained
+from . import peers
+from .check_models import check, find, model_parser
 from .clock import Run, median_ms
-from .libtachy import Arrays, Model, TachyError, relative_error
+from .libtachy import Arrays, Model, relative_error
 
-TOLERANCE = 1e-4
+MODELS = ["resnet18", "resnet50", "mobilenetv2", "minilm", "vit-base"]
 # A peer that is further off than this computes something else, and is not timed.
 PEER_TOLERANCE = 1e-2
-
-
-def find(name: str, folder: Path) -> tuple[Path, list[Arrays]]:
-    if name in pretrained.RECIPES:
-        return pretrained.obtain(name, folder)
-    with np.load(Path(name).with_suffix(".npz")) as arrays:
-        return Path(name), [dict(arrays)]
-
-
-def check(library: Path, path: Path, samples: list[Arrays], devices: list[str]) -> bool:
-    expected = list(map(peers.onnxruntime(path, 0, samples[0]), samples))
-    passed = True
-    for device in devices:
-        try:
-            model = Model(library, path, device)
-            error = max(map(relative_error, map(model.predict, samples), expected))
-            verdict = f"error {error:.1e} of the largest output on {len(samples)} inputs, {model.device()}"
-        except TachyError as failure:
-            error, verdict = float("inf"), str(failure)
-        passed &= error <= TOLERANCE
-        print(f"{'ok' if error <= TOLERANCE else 'FAILED':7}{path.stem:13} {device:8}{verdict}", flush=True)
-    return passed
 
 
 def race(library: Path, path: Path, sample: Arrays, threads: int, args: argparse.Namespace) -> str:
@@ -64,13 +41,7 @@ def race(library: Path, path: Path, sample: Arrays, threads: int, args: argparse
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(prog="tools/bench-models", description=__doc__)
-    known = list(pretrained.RECIPES)
-    usage = f"{', '.join(known)}, or an .onnx file with its inputs by name in an .npz file beside it"
-    parser.add_argument("models", nargs="*", default=known, help=usage)
-    parser.add_argument("--library", type=Path, required=True)
-    parser.add_argument("--folder", type=Path, required=True, help="where the models are kept")
-    parser.add_argument("--devices", nargs="*", default=["cpu", "vulkan"], help="the devices to check")
+    parser = model_parser("tools/bench-models", __doc__, MODELS)
     parser.add_argument("--threads", nargs="*", type=int, default=[1, 2], help="the thread counts to time")
     parser.add_argument("--peers", nargs="*", choices=peers.PEERS, default=list(peers.PEERS))
     parser.add_argument("--rounds", type=int, default=7)

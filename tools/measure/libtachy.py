@@ -41,6 +41,18 @@ class DeviceInfo(ctypes.Structure):
     )
 
 
+class ExecutorOptions(ctypes.Structure):
+    _fields_ = (
+        ("struct_size", c_size_t),
+        ("max_plans", c_size_t),
+        ("disable_optimizer", c_size_t),
+        ("band_bytes", c_size_t),
+        ("state", POINTER(c_char_p)),
+        ("state_count", c_size_t),
+        ("device_results", c_size_t),
+    )
+
+
 class Tensor(ctypes.Structure):
     _fields_ = (
         ("name", c_char_p),
@@ -59,10 +71,14 @@ def describe(name: str | None, array: Array) -> Tensor:
     return Tensor(encoded, TYPE_CODES[array.dtype.name], array.ndim, dims, array.ctypes.data, array.nbytes)
 
 
-class Model:
-    """A handle, a program and an executor."""
+def describe_all(arrays: Arrays) -> ctypes.Array[Tensor]:
+    return (Tensor * len(arrays))(*(describe(name, array) for name, array in arrays.items()))
 
-    def __init__(self, library: Path, path: Path, device: str, threads: int = 0) -> None:
+
+class Model:
+    """A handle, a program and an executor. `state` has the names of an input and of its output."""
+
+    def __init__(self, library: Path, path: Path, device: str, threads: int = 0, state: Sequence[str] = ()) -> None:
         self._api = ctypes.CDLL(str(library))
         self._api.tachy_last_error.restype = c_char_p
         self._handle, self._program, self._executor = c_void_p(), c_void_p(), c_void_p()
@@ -70,7 +86,9 @@ class Model:
         options = HandleOptions(ctypes.sizeof(HandleOptions), device.encode(), threads)
         self._call("create_handle_with_options", byref(options), byref(self._handle))
         self._call("load_program", self._handle, str(path).encode(), byref(self._program))
-        self._call("create_executor", self._handle, self._program, None, byref(self._executor))
+        names = (c_char_p * len(state))(*(name.encode() for name in state))
+        keeping = ExecutorOptions(ctypes.sizeof(ExecutorOptions), state=names, state_count=len(state) // 2)
+        self._call("create_executor", self._handle, self._program, byref(keeping), byref(self._executor))
 
     def _call(self, name: str, *arguments: object) -> None:
         sized = (c_size_t(argument) if isinstance(argument, int) else argument for argument in arguments)
@@ -96,13 +114,13 @@ class Model:
         """
         count = c_size_t()
         self._call("program_output_count", self._program, byref(count))
-        given = (Tensor * len(inputs))(*(describe(name, array) for name, array in inputs.items()))
+        given = describe_all(inputs)
         wanted = (Tensor * count.value)()
         self._call("plan", self._executor, given, len(given), wanted, len(wanted))
         outputs = [np.empty(tensor.dims[: tensor.rank], TYPE_NAMES[tensor.datatype]) for tensor in wanted]
         wanted = (Tensor * len(outputs))(*(describe(None, array) for array in outputs))
         if resident:
-            self._move_to_device([*given, *wanted])
+            self.move_to_device([*given, *wanted])
         predict_into = self._api.tachy_predict_into
         predict_into.argtypes = (c_void_p, POINTER(Tensor), c_size_t, POINTER(Tensor), c_size_t, c_void_p)
 
@@ -113,7 +131,7 @@ class Model:
 
         return predict, outputs
 
-    def _move_to_device(self, tensors: Sequence[Tensor]) -> None:
+    def move_to_device(self, tensors: Sequence[Tensor]) -> None:
         for tensor in tensors:
             pointer = c_void_p()
             self._call("malloc", self._handle, byref(pointer), tensor.bytes)
@@ -121,13 +139,22 @@ class Model:
             self._call("memcpy", self._handle, pointer, c_void_p(tensor.data), tensor.bytes)
             tensor.data = pointer
 
+    def plan(self, given: ctypes.Array[Tensor]) -> None:
+        self._call("plan", self._executor, given, len(given), None, 0)
+
+    def predict_into(self, given: ctypes.Array[Tensor], wanted: ctypes.Array[Tensor]) -> None:
+        self._call("predict_into", self._executor, given, len(given), wanted, len(wanted), None)
+
+    def rewind_state(self, length: int) -> None:
+        self._call("rewind_state", self._executor, length)
+
     def trace(self, path: Path, run: Callable[[], object]) -> None:
         self._call("trace_create", self._handle, str(path).encode())
         run()
         self._call("trace_close", self._handle)
 
     def predict(self, inputs: Arrays) -> list[Array]:
-        given = (Tensor * len(inputs))(*(describe(name, array) for name, array in inputs.items()))
+        given = describe_all(inputs)
         result, count, tensor, outputs = c_void_p(), c_size_t(), Tensor(), []
         self._call("program_output_count", self._program, byref(count))
         self._call("predict", self._executor, given, len(given), byref(result))
@@ -146,6 +173,6 @@ def relative_error(found: Sequence[Array], expected: Sequence[Array]) -> float:
         if ours.shape != theirs.shape:
             return float("inf")
         exact = theirs.astype(np.float64)
-        error = float(np.abs(ours - exact).max() / max(np.abs(exact).max(), 1e-30))
+        error = float(np.abs(ours - exact).max(initial=0) / np.abs(exact).max(initial=1e-30))
         worst = max(worst, float("inf") if np.isnan(error) else error)
     return worst

@@ -7,6 +7,7 @@ import subprocess
 import sys
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -15,13 +16,18 @@ from .libtachy import Array, Arrays
 Predict = Callable[[Arrays], list[Array]]
 
 
-def onnxruntime(path: Path, threads: int, sample: Arrays) -> Predict:
+def onnxruntime_session(path: Path, threads: int) -> Any:
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"
     import onnxruntime as ort
 
     options = ort.SessionOptions()
     options.intra_op_num_threads = threads
-    session = ort.InferenceSession(path, options, providers=["CPUExecutionProvider"])
+    options.log_severity_level = 3
+    return ort.InferenceSession(path, options, providers=["CPUExecutionProvider"])
+
+
+def onnxruntime(path: Path, threads: int, sample: Arrays) -> Predict:
+    session = onnxruntime_session(path, threads)
     return lambda inputs: list(session.run(None, inputs))
 
 
