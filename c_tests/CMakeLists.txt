@@ -28,7 +28,7 @@ add_test(NAME log_unload COMMAND log_unload $<TARGET_FILE:tachy::tachy>)
 set_tests_properties(log_unload PROPERTIES ENVIRONMENT "TACHY_LAYER=4;TACHY_DEVICE=cpu"
     PASS_REGULAR_EXPRESSION "^- { tachy_function: [^}]*call_count: 1 }\nclosed\n$")
 
-foreach(part builder cpp denoise diagnose engine stages trace vulkan)
+foreach(part builder cpp decoders denoise diagnose engine stages trace vulkan)
     add_subdirectory(${part})
 endforeach()
 

@@ -7,7 +7,8 @@ function(read_unindented path variable)
     set(${variable} "${${variable}}${text}" PARENT_SCOPE)
 endfunction()
 
-file(GLOB_RECURSE paths examples/* c_tests/manual.c* c_tests/builder/*.c c_tests/diagnose/*.c
+file(GLOB_RECURSE paths examples/* c_tests/manual.c* c_tests/builder/*.c c_tests/decoders/*.c
+    c_tests/diagnose/*.c
     c_tests/consumer/CMakeLists.txt)
 foreach(path ${paths})
     read_unindented(${path} sources)

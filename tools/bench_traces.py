@@ -15,7 +15,7 @@ from typing import Any
 
 import numpy as np
 import onnx
-from measure.bench_models import find
+from measure.check_models import find
 from measure.clock import timed
 from measure.libtachy import Arrays, Model
 

@@ -37,6 +37,9 @@ impl Derived {
 
 /// Before fusion, while upsampling and concatenation are still plain copies. It leaves those for fusion to drop.
 pub fn substitute(steps: &mut Vec<Step>, buffers: &mut Vec<Buffer>, device: DeviceKind) -> Vec<Derived> {
+    if !steps.iter().any(|step| matches!(step.kernel.body, Body::Conv { .. })) {
+        return Vec::new();
+    }
     let mut rewriter = Rewriter { writers: vec![SmallVec::new(); buffers.len()], buffers, steps: Vec::new(), device };
     let mut derived = Vec::new();
     for mut step in steps.drain(..) {
@@ -135,7 +138,7 @@ impl Rewriter<'_> {
             let channels = to.len().is_multiple_of(pixels).then(|| to.len() / pixels)?;
             let place = x.narrow(4, first, channels);
             first += channels;
-            are_same(&to.reshape(&place.dims)?, &place).then(|| from.reshape(&place.dims))?
+            to.reshape(&place.dims)?.is_same(&place).then(|| from.reshape(&place.dims))?
         };
         copies.into_iter().map(part).collect()
     }
@@ -158,11 +161,6 @@ impl Rewriter<'_> {
         self.push(Step::new(Kernel::map(Expr::copy_of(x), copy.clone()), None));
         copy
     }
-}
-
-fn are_same(a: &View, b: &View) -> bool {
-    (a.buffer, a.offset, &a.dims) == (b.buffer, b.offset, &b.dims)
-        && a.axes().zip(b.axes()).all(|(a, b)| a.0 == 1 || a == b)
 }
 
 /// Compares rough counts of cycles. They depend on sizes alone, so that every processor takes the same path.
@@ -199,7 +197,7 @@ pub fn merge_pools(steps: &mut Vec<Step>, removable: &[bool]) {
             && let Some(kernel) = slot.as_ref().and_then(|producer| pooled(&producer.kernel, &step.kernel))
             && let Some(producer) = slot.take()
         {
-            step.absorb(producer);
+            step.absorb(&producer);
             step.kernel = kernel;
         }
         writer[step.kernel.out.buffer] = Some(kept.len());
@@ -219,7 +217,7 @@ fn pooled(convolution: &Kernel, pool: &Kernel) -> Option<Kernel> {
     let mut first = convolution.expr.clone();
     if body.pools
         || geometry.0 != [Slide::POINTWISE, HALVING, HALVING]
-        || !are_same(x, &convolution.out)
+        || !x.is_same(&convolution.out)
         || [2, 3].iter().any(|&axis| 2 * pool.out.dims[axis] > x.dims[axis])
         || !first.code.iter().all(|instruction| rises(instruction.op))
         || first.operands.iter().any(|view| view.strides[2..4] != [0, 0])
