@@ -2,7 +2,7 @@
 
 use super::simplify::Editor;
 use crate::error::Result;
-use crate::ops::{Call, STANDARDIZE, fold_batch_norm};
+use crate::ops::{Call, OPSETS, STANDARDIZE, fold_batch_norm};
 use crate::program::{Absorbed, Attribute, Node, ValueId};
 
 /// Finds the node behind a value, provided that nothing but the pattern reads that value.
@@ -23,13 +23,13 @@ impl<'a> Matcher<'a> {
         constant.values().next().map(|value| value.to_f64())
     }
 
-    /// The axes of a ReduceMean that keeps them.
-    fn mean_axes(&self, mean: &Node) -> Option<Vec<i64>> {
-        let axes = match mean.input(1) {
+    /// The axes of a reduction that keeps them.
+    fn kept_axes(&self, reduction: &Node) -> Option<Vec<i64>> {
+        let axes = match reduction.input(1) {
             Some(axes) => self.editor.graph.constant(axes)?.values().take(64).map(|axis| axis.to_i64()).collect(),
-            None => mean.ints("axes").ok()??.to_vec(),
+            None => reduction.ints("axes").ok()??.to_vec(),
         };
-        (mean.flag("keepdims", true).ok()? && !axes.is_empty()).then_some(axes)
+        (reduction.flag("keepdims", true).ok()? && !axes.is_empty()).then_some(axes)
     }
 
     /// `(x - mean(x)) / sqrt(mean((x - mean(x))²) + epsilon)`, ending in `quotient`.
@@ -44,28 +44,54 @@ impl<'a> Matcher<'a> {
         let square = power.or(product).filter(|square| square.input(0) == quotient.input(0))?;
         let centred = self.producer(quotient.input(0), "Sub", if power.is_some() { 2 } else { 3 })?;
         let mean = self.producer(centred.input(1), "ReduceMean", 1).filter(|mean| mean.input(0) == centred.input(0))?;
-        let axes = self.mean_axes(mean).filter(|axes| self.mean_axes(variance).as_ref() == Some(axes))?;
-        let absorb = |node: &Node| Some(Absorbed { name: node.name.clone(), hidden: node.output(0)? });
-        Some(Node {
-            name: quotient.name.clone(),
-            op_type: STANDARDIZE.into(),
-            inputs: vec![centred.input(0)],
-            outputs: quotient.outputs.clone(),
-            attributes: vec![
-                ("axes".into(), Attribute::Ints(axes)),
-                ("epsilon".into(), Attribute::Float(epsilon as f32)),
-            ],
-            absorbed: [mean, centred, square, variance, padded, root].map(absorb).into_iter().flatten().collect(),
-            ..Node::default()
-        })
+        let axes = self.kept_axes(mean).filter(|axes| self.kept_axes(variance).as_ref() == Some(axes))?;
+        let attributes =
+            vec![("axes".into(), Attribute::Ints(axes)), ("epsilon".into(), Attribute::Float(epsilon as f32))];
+        let hidden = [mean, centred, square, variance, padded, root];
+        Some(Node { attributes, ..replacement(STANDARDIZE, centred.input(0), hidden, quotient) })
+    }
+
+    /// `exp(s) / sum(exp(s))` or `s - log(sum(exp(s)))` over one axis, where `s` is `x - max(x)`, ending in `last`.
+    fn softmax(&self, last: &Node) -> Option<Node> {
+        let logarithm = self.producer(last.input(1), "Log", 1).filter(|_| last.op_type == "Sub");
+        let total = logarithm.map_or(last.input(1).filter(|_| last.op_type == "Div"), |log| log.input(0));
+        let sum = self.producer(total, "ReduceSum", 1)?;
+        let weights = self.producer(sum.input(0), "Exp", if logarithm.is_some() { 1 } else { 2 })?;
+        let shifted = self.producer(weights.input(0), "Sub", if logarithm.is_some() { 2 } else { 1 })?;
+        let max = self.producer(shifted.input(1), "ReduceMax", 1).filter(|max| max.input(0) == shifted.input(0))?;
+        let (op_type, first) = if logarithm.is_some() { ("LogSoftmax", shifted) } else { ("Softmax", weights) };
+        let axes = self.kept_axes(max).filter(|axes| axes.len() == 1 && self.kept_axes(sum).as_ref() == Some(axes))?;
+        let hidden = [max, shifted, weights, sum].into_iter().chain(logarithm);
+        let node = replacement(op_type, shifted.input(0), hidden, last);
+        let attributes = vec![("axis".into(), Attribute::Int(axes[0]))];
+        (last.input(0) == first.output(0)).then_some(Node { attributes, opset: Some(*OPSETS.end()), ..node })
     }
 }
 
-/// The replaced nodes stay behind with no reader.
+/// A node of one input that stands for `last` and for the `hidden` nodes before it.
+fn replacement<'a>(
+    op_type: &str,
+    input: Option<ValueId>,
+    hidden: impl IntoIterator<Item = &'a Node>,
+    last: &Node,
+) -> Node {
+    let absorb = |node: &Node| Some(Absorbed { name: node.name.clone(), hidden: node.output(0)? });
+    Node {
+        name: last.name.clone(),
+        op_type: op_type.into(),
+        inputs: vec![input],
+        outputs: last.outputs.clone(),
+        absorbed: hidden.into_iter().filter_map(absorb).collect(),
+        ..Node::default()
+    }
+}
+
+/// Layer norms and softmaxes. The replaced nodes stay behind with no reader.
 pub fn recognise_layer_norms(editor: &mut Editor) {
     let producers = editor.graph.producers();
     for index in 0..editor.graph.nodes.len() {
-        if let Some(node) = (Matcher { editor, producers: &producers }).layer_norm(&editor.graph.nodes[index]) {
+        let (matcher, last) = (Matcher { editor, producers: &producers }, &editor.graph.nodes[index]);
+        if let Some(node) = matcher.layer_norm(last).or_else(|| matcher.softmax(last)) {
             editor.graph.nodes[index] = node;
         }
     }

@@ -120,7 +120,7 @@ fn port(text: &str) -> proto::ValueInfo {
 fn attribute(name: &str, text: &str) -> proto::Attribute {
     use proto::Attribute as Kind;
     let mut attribute = proto::Attribute { name: name.into(), ..Default::default() };
-    if !is_literal(text) && text.contains(',') {
+    if !is_literal(text) && text.contains(',') && name != "equation" {
         (attribute.kind, attribute.strings) = (Kind::STRINGS, items(text).into_iter().map(Into::into).collect());
         return attribute;
     }

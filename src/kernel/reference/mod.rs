@@ -293,7 +293,7 @@ fn reduce(op: ReduceOp, dtype: DType, values: impl Iterator<Item = Number>) -> N
 struct RowStatistics {
     /// What is subtracted from each element first.
     centre: f64,
-    /// The sum of exponentials, or the deviation.
+    /// The sum of exponentials, its logarithm, or the deviation.
     spread: f64,
 }
 
@@ -307,7 +307,11 @@ impl RowStatistics {
         };
         let centred = row.map(|value| value - centre);
         let spread = match op {
-            NormalizeOp::Softmax | NormalizeOp::LogSoftmax => centred.map(f64::exp).sum(),
+            NormalizeOp::Softmax => centred.map(f64::exp).sum(),
+            NormalizeOp::LogSoftmax => {
+                let ones = centred.clone().filter(|&value| value == 0.0).count() as f64;
+                (ones - 1.0 + centred.filter(|&value| value != 0.0).map(f64::exp).sum::<f64>()).ln_1p()
+            }
             NormalizeOp::Layer { epsilon } | NormalizeOp::Rms { epsilon } => {
                 (centred.map(|value| value * value).sum::<f64>() / len + f64::from(epsilon)).sqrt()
             }
@@ -319,7 +323,7 @@ impl RowStatistics {
         let centred = value - self.centre;
         match op {
             NormalizeOp::Softmax => centred.exp() / self.spread,
-            NormalizeOp::LogSoftmax => centred - self.spread.ln(),
+            NormalizeOp::LogSoftmax => centred - self.spread,
             NormalizeOp::Layer { .. } | NormalizeOp::Rms { .. } => centred / self.spread,
         }
     }
