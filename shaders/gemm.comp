@@ -13,8 +13,8 @@ const uint A_FETCHES = TILE_M * K_QUADS / THREADS, B_FETCHES = TILE_K * N_QUADS 
 // The spare vector puts neighbouring rows in different banks.
 const uint A_PITCH = K_QUADS + 1;
 
-shared vec4 a_tile[TILE_M * A_PITCH];
-shared vec4 b_tile[TILE_K * N_QUADS];
+shared uvec4 a_tile[TILE_M * A_PITCH];
+shared uvec4 b_tile[TILE_K * N_QUADS];
 
 // The row and the vector within it that this invocation fetches.
 uvec2 a_place(uint fetch) {
@@ -31,27 +31,25 @@ void main() {
     uint down = gl_LocalInvocationIndex / ACROSS, across = gl_LocalInvocationIndex % ACROSS;
     Window rows[A_FETCHES];
     UNROLLED(fetch, A_FETCHES) rows[fetch] = find_a(a_place(fetch).x);
-    vec4 sums[THREAD_M * THREAD_QUADS];
-    UNROLLED(index, THREAD_M * THREAD_QUADS) sums[index] = vec4(0);
+    uvec4 sums[THREAD_M * THREAD_QUADS];
+    UNROLLED(index, THREAD_M * THREAD_QUADS) sums[index] = uvec4(0);
+    ivec4 zeros[THREAD_QUADS];
+    UNROLLED(j, THREAD_QUADS) zeros[j] = load_zeros(4 * (across + j * ACROSS));
 
     // The first round only fetches, and the last only multiplies.
     for (uint k = k_begin;; k += TILE_K) {
-        vec4 a_next[A_FETCHES], b_next[B_FETCHES];
+        uvec4 a_next[A_FETCHES], b_next[B_FETCHES];
         UNROLLED(fetch, A_FETCHES) a_next[fetch] = load_a(rows[fetch], k + 4 * a_place(fetch).y);
         UNROLLED(fetch, B_FETCHES) b_next[fetch] = load_b(k + b_place(fetch).x, 4 * b_place(fetch).y);
 
         uint ready = k == k_begin ? 0 : K_QUADS;
         [[dont_unroll]] for (uint done = 0; done < ready; done += UNROLL) UNROLLED(step, UNROLL) {
             uint quad = done + step;
-            vec4 right[4 * THREAD_QUADS];
-            UNROLLED(j, THREAD_QUADS) UNROLLED(lane, 4) {
-                right[4 * j + lane] = b_tile[(4 * quad + lane) * N_QUADS + across + j * ACROSS];
-            }
-            UNROLLED(i, THREAD_M) {
-                vec4 left = a_tile[(down + i * DOWN) * A_PITCH + quad];
-                UNROLLED(j, THREAD_QUADS) UNROLLED(lane, 4) {
-                    sums[i * THREAD_QUADS + j] += left[lane] * right[4 * j + lane];
-                }
+            uvec4 left[THREAD_M];
+            UNROLLED(i, THREAD_M) left[i] = a_tile[(down + i * DOWN) * A_PITCH + quad];
+            UNROLLED(lane, 4) UNROLLED(j, THREAD_QUADS) {
+                uvec4 right = b_tile[(4 * quad + lane) * N_QUADS + across + j * ACROSS];
+                UNROLLED(i, THREAD_M) accumulate(sums[i * THREAD_QUADS + j], left[i][lane], right, zeros[j]);
             }
         }
         if (k >= k_end) break;

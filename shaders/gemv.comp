@@ -6,10 +6,10 @@
 
 #include "product.glsl"
 
-#define SHARE vec4
+#define SHARE uvec4
 
-vec4 combine(uint fold, vec4 first, vec4 second) {
-    return first + second;
+uvec4 combine(uint fold, uvec4 first, uvec4 second) {
+    return INTEGERS ? first + second : floatBitsToUint(uintBitsToFloat(first) + uintBitsToFloat(second));
 }
 
 #include "team.glsl"
@@ -18,25 +18,32 @@ void main() {
     find_tile();
     uint column = 4 * team_index();
     Window rows[TILE_M];
-    vec4 sums[TILE_M];
+    uvec4 sums[TILE_M];
+    ivec4 zeros = load_zeros(column);
     UNROLLED(row, TILE_M) {
         rows[row] = find_a(row);
-        sums[row] = vec4(0);
+        sums[row] = uvec4(0);
     }
 
     for (uint k = k_begin + 4 * member_index(); k < k_end; k += 4 * TEAM) {
-        vec4 right[4];
-        UNROLLED(lane, 4) right[lane] = load_b(k + lane, column);
+        uvec4 right[4];
+        if (WEIGHT_BITS != 0) {
+            // The four steps are in one word.
+            Coded coded = load_coded(k, column);
+            UNROLLED(lane, 4) right[lane] = decode(coded, k + lane);
+        } else {
+            UNROLLED(lane, 4) right[lane] = load_b(k + lane, column);
+        }
         UNROLLED(row, TILE_M) {
-            vec4 left = load_a(rows[row], k);
-            UNROLLED(lane, 4) sums[row] += left[lane] * right[lane];
+            uvec4 left = load_a(rows[row], k);
+            UNROLLED(lane, 4) accumulate(sums[row], left[lane], right[lane], zeros);
         }
     }
 
     // A different member finishes each row.
-    vec4 own;
+    uvec4 own;
     [[dont_unroll]] for (uint row = 0; row < TILE_M; row++) {
-        vec4 total = combine_team(FOLD_SUM, sums[0]);
+        uvec4 total = combine_team(FOLD_SUM, sums[0]);
         if (member_index() == row) own = total;
         UNROLLED(index, TILE_M - 1) sums[index] = sums[index + 1];
     }

@@ -9,7 +9,7 @@ use crate::kernel::{Geometry, View};
 /// Rows in a tile of a product, and pixels in a tile of a window.
 pub const TILE_ROWS: usize = 6;
 
-/// `len` consecutive floats for each row of a tile.
+/// `len` consecutive floats, or words of bytes, for each row of a tile.
 #[derive(Clone, Copy)]
 pub struct Segment {
     pub rows: [*const f32; TILE_ROWS],
@@ -40,6 +40,8 @@ pub struct Patches {
 #[derive(Clone)]
 pub struct Cursor {
     at: [usize; 4],
+    /// What taps outside the input read. It may be replaced by any memory that is as long as the longest segment.
+    pub padding: *const f32,
 }
 
 impl Patches {
@@ -88,6 +90,7 @@ impl Patches {
                 pixel / width % height,
                 pixel % width,
             ],
+            padding: self.padding.as_ptr(),
         }
     }
 
@@ -182,7 +185,7 @@ impl Patches {
             for axis in (0..3).filter(|&axis| !inside[axis]) {
                 for (pointer, first) in segment.rows.iter_mut().zip(firsts[axis]) {
                     let is_input = ((first + steps[axis] as isize) as usize) < self.input[axis];
-                    *pointer = if is_input { *pointer } else { self.padding.as_ptr() };
+                    *pointer = if is_input { *pointer } else { cursor.padding };
                 }
             }
             // SAFETY: promised by the caller.

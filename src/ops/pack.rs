@@ -1,16 +1,18 @@
 //! Packs weights into the panels that every back end reads.
 
 use super::Builder;
-use super::builder::{compute_type, row_major};
+use super::builder::row_major;
 use super::call::broadcast;
 use crate::error::Result;
 use crate::kernel::{PANEL, View};
 
 /// Packs `[groups, n, k..]`, whose trailing axes together are the rows of each matrix, as `[groups, panels, k, PANEL]`.
+///
+/// The type stays: kernels widen 16-bit floats as they read them.
 pub fn pack(b: &mut Builder, matrices: &View) -> Result<View> {
     let (groups, n, rows) = (matrices.dims[0], matrices.dims[1], &matrices.dims[2..]);
     let (panels, full, rest) = (n.div_ceil(PANEL), n / PANEL, n % PANEL);
-    let dtype = compute_type(matrices.dtype);
+    let dtype = matrices.dtype;
     let out = b.temporary(dtype, &[groups, panels, rows.iter().product(), PANEL], &row_major(4))?;
     let split = |view: &View, dims: &[&[usize]]| view.reshape(&dims.concat()).expect("any axis can be split");
     let target = split(&out, &[&[groups, panels], rows, &[PANEL]]);

@@ -9,6 +9,7 @@ mod item;
 mod lower;
 mod outline;
 mod peephole;
+mod quantized;
 mod rewrite;
 mod segment;
 mod simplify;

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Weak};
 
-use super::rewrite;
+use super::{quantized, rewrite};
 use crate::error::Result;
 use crate::kernel::{Backend, View};
 use crate::ops::flow::{COUNT, COUNTED, Role};
@@ -17,6 +17,7 @@ pub fn simplify(graph: &mut Graph, cpu: &dyn Backend) -> Result<()> {
     add_counts(graph);
     let mut editor = Editor { uses: graph.use_counts(), graph, cpu };
     editor.fold_constants()?;
+    quantized::rewrite(&mut editor)?;
     rewrite::recognise_layer_norms(&mut editor);
     rewrite::fold_batch_norms(&mut editor)?;
     editor.pack_weights()?;
@@ -47,7 +48,7 @@ impl<'a> Editor<'a> {
         values.iter().flatten().all(|&value| self.graph.constant(value).is_some())
     }
 
-    fn release(&mut self, value: ValueId) {
+    pub fn release(&mut self, value: ValueId) {
         self.uses[value] -= 1;
         if self.uses[value] == 0 {
             self.graph.values[value].constant = None;
@@ -85,7 +86,7 @@ impl<'a> Editor<'a> {
     /// The outputs of a node that reads only constants, unless they would take much more memory or time than those.
     fn evaluate(&self, node: &Node) -> Result<Option<Vec<Constant>>> {
         let has_function = Role::is_plain(&node.op_type) || Role::of(&node.op_type) == Role::Host;
-        if !has_function || !self.are_constant(&node.inputs) {
+        if !has_function || !self.are_constant(&node.inputs) || quantized::widens(self.graph, node) {
             return Ok(None);
         }
         let constants = node.inputs.iter().flatten().filter_map(|&value| self.graph.constant(value));

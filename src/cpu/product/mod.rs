@@ -4,132 +4,106 @@
 //! tile of rows passes over them, and meanwhile the next block is prefetched. Each element is summed in the order of k,
 //! whatever the blocking.
 
-mod operands;
+pub mod blocking;
+mod gemv;
+mod narrow;
+pub mod operands;
 mod tile;
 
-use std::ops::Range;
-
-use self::operands::{Left, LeftScratch, Matrices, Right};
+use self::blocking::{Blocking, Shape, Task, Upcoming};
+use self::gemv::Gemv;
+use self::narrow::Narrow;
+use self::operands::{Matrices, Panels, Right};
 use super::elementwise::{Epilogue, Finish, Position};
-use super::grid::{Block, Origin, Strip};
-use super::patches::{Patches, Segment, TILE_ROWS};
+use super::grid::Strip;
+use super::patches::TILE_ROWS;
 use super::simd::{Isa, Pack, Vector};
-use super::step::{Context, Scratch, Split, Step, pieces};
-use crate::kernel::{Geometry, Kernel, Matrix, PANEL, View};
+use super::step::{Context, Scratch, Step, pieces};
+use crate::kernel::quantized::Blocks;
+use crate::kernel::{Kernel, Matrix, PANEL, View};
+use crate::tensor::DType;
 
-const BLOCK_ROWS: usize = 240;
 const BLOCK_COLUMNS: usize = 4 * PANEL;
 const BLOCK_DEPTH: usize = 768;
-/// The most taps in a block of k, which bounds the table of segments.
-const BLOCK_TAPS: usize = 64;
-/// The multiply-adds that make a task worth handing to another thread.
-const TASK_WORK: usize = 100_000;
+/// With this few rows, widened weights are used so briefly that they should not leave the L1 cache.
+const FEW_ROWS: usize = 4 * TILE_ROWS;
+const SHALLOW_DEPTH: usize = 96;
 
-pub struct Product<S> {
+struct Product<S> {
     isa: S,
-    left: Left,
+    blocking: Blocking,
     right: Right,
     epilogue: Epilogue,
-    matrices: usize,
-    /// How far each matrix lies from the one before in the output, in rows and in columns.
-    out_step: [usize; 2],
-    rows: Split,
-    columns: Split,
-    depth: Split,
+}
+
+pub fn gemm<S: Isa>(isa: S, kernel: &Kernel, a: &View, b: &Matrix, threads: usize) -> Box<dyn Step> {
+    let shape = Shape::gemm(a, &kernel.out);
+    match b {
+        Matrix::Strided(b) => Box::new(Product::new(isa, kernel, &shape, Right::Strided(Matrices::new(b)), threads)),
+        Matrix::Packed(b) => packed(isa, kernel, &shape, b, None, threads),
+    }
+}
+
+/// `weights` are floats, or the words that `blocks` describes.
+pub fn packed<S: Isa>(
+    isa: S,
+    kernel: &Kernel,
+    shape: &Shape,
+    weights: &View,
+    blocks: Option<&Blocks>,
+    threads: usize,
+) -> Box<dyn Step> {
+    if weights.dtype == DType::F32 {
+        return Box::new(Product::new(isa, kernel, shape, Right::Packed(Panels::new(weights, 1)), threads));
+    }
+    let narrow = Narrow::new(weights, blocks);
+    match shape.single_row() {
+        Some(x) => Box::new(Gemv::new(isa, kernel, x, narrow)),
+        None => Box::new(Product::new(isa, kernel, shape, Right::Narrow(narrow.into()), threads)),
+    }
 }
 
 impl<S: Isa> Product<S> {
-    pub fn gemm(isa: S, kernel: &Kernel, a: &View, b: &Matrix, threads: usize) -> Self {
-        let (batch, &[m, n]) = kernel.out.dims.split_last_chunk().expect("a product has rows and columns");
-        let k = kernel.depth();
-        let right = match b {
-            Matrix::Strided(b) => Right::Strided(Matrices::new(b)),
-            Matrix::Packed(b) => Right::Packed { origin: Origin::new(b), matrix_stride: 0, panel_stride: k * PANEL },
-        };
-        let (matrices, depth) = (batch.iter().product(), Split::new(k, BLOCK_DEPTH, 1));
-        let [rows, columns] = split_output([matrices, m, n, k], threads);
-        let (left, epilogue) = (Left::Rows(Matrices::new(a)), Epilogue::new(kernel, m));
-        Self { isa, left, right, epilogue, matrices, out_step: [m, 0], rows, columns, depth }
+    fn new(isa: S, kernel: &Kernel, shape: &Shape, right: Right, threads: usize) -> Self {
+        let depth = if matches!(right, Right::Narrow(_)) && shape.m <= FEW_ROWS { SHALLOW_DEPTH } else { BLOCK_DEPTH };
+        let blocking = Blocking::new(shape, BLOCK_COLUMNS, depth, threads);
+        Self { isa, blocking, right, epilogue: Epilogue::new(kernel, shape.m) }
     }
 
-    pub fn conv(isa: S, kernel: &Kernel, x: &View, weights: &View, geometry: Geometry, threads: usize) -> Self {
-        let [groups, panels, k, _] = weights.dims[..] else { unreachable!("weights are packed by group") };
-        let (m, n, channels) = (kernel.out.dims[..4].iter().product(), kernel.out.dims[4] / groups, x.dims[4] / groups);
-        let depth = Split::new(k, BLOCK_DEPTH.min(BLOCK_TAPS * channels), 1);
-        let patches = Patches::new(x, &kernel.out, geometry, channels, true, 0.0, depth.size);
-        let right =
-            Right::Packed { origin: Origin::new(weights), matrix_stride: panels * k * PANEL, panel_stride: k * PANEL };
-        let [rows, columns] = split_output([groups, m, n, k], threads);
-        let (left, epilogue) = (Left::Patches(patches.into(), channels), Epilogue::new(kernel, m));
-        Self { isa, left, right, epilogue, matrices: groups, out_step: [0, n], rows, columns, depth }
-    }
-
-    /// The matrix, rows and columns of a task. Consecutive tasks share their rows.
-    fn locate(&self, task: usize) -> (usize, Range<usize>, Range<usize>) {
-        let (down, across) = (self.rows.count(), self.columns.count());
-        (task / (down * across), self.rows.piece(task / across % down), self.columns.piece(task % across))
-    }
-
-    /// The sizes of the pieces of scratch: sums, tiles, segments, the left copy and the right panels.
-    fn scratch_sizes(&self) -> [usize; 5] {
-        let (tiles, depth) = (self.rows.size.div_ceil(TILE_ROWS), self.depth.size);
-        let copy = if self.left.needs_copy() { self.rows.size * depth } else { 0 };
-        let panels = if let Right::Strided(_) = self.right { self.columns.size * depth } else { 0 };
-        [self.rows.size * self.columns.size, tiles, tiles * self.left.segments(depth), copy, panels]
-    }
-
-    /// The weights that this thread will probably need after block `step` of `task`.
-    #[inline(always)]
-    fn upcoming(&self, context: &Context, task: usize, step: usize) -> Option<(*const f32, usize)> {
-        let (task, step) = if step + 1 < self.depth.count() { (task, step + 1) } else { (task + 1, 0) };
-        let (matrix, _, columns) = self.locate(task);
-        self.right.packed(context, matrix, self.depth.piece(step).start, columns.start).filter(|_| task < self.tasks())
+    /// The floats of scratch for the sums and for the right panels.
+    fn scratch_floats(&self) -> [usize; 2] {
+        let Blocking { rows, columns, depth, .. } = self.blocking;
+        [rows.size * columns.size, if let Right::Packed(_) = self.right { 0 } else { columns.size * depth.size }]
     }
 
     #[inline(always)]
     unsafe fn run_task(&self, task: usize, context: &Context, mut scratch: Scratch) {
-        let (matrix, rows, columns) = self.locate(task);
-        let shift = |range: &Range<usize>, step: usize| range.start + matrix * step..range.end + matrix * step;
-        let block = Block { rows: shift(&rows, self.out_step[0]), columns: shift(&columns, self.out_step[1]) };
-        let [sums, tiles, segments, copy, panels] = self.scratch_sizes();
-        let sums = Strip::dense(scratch.take::<f32>(sums), 4, self.columns.size);
-        let left =
-            LeftScratch { tiles: scratch.take(tiles), segments: scratch.take(segments), copy: scratch.take(copy) };
-        let panels = scratch.take(panels);
+        let (blocking, Task { matrix, rows, columns, block }) = (&self.blocking, self.blocking.locate(task));
+        let [sums, panels] = self.scratch_floats().map(|floats| scratch.take::<f32>(floats));
+        let (sums, left) = (Strip::dense(sums, 4, blocking.columns.size), blocking.take_left(&mut scratch));
         let (keep, finish) = (Finish::keeping(sums), self.epilogue.place(context, &block, sums));
 
         let width = S::TILE_VECTORS * Vector::<S>::LANES;
-        // The tiles of a block take turns to prefetch the next one, each a part of a panel.
-        let jobs = rows.len().div_ceil(TILE_ROWS) * columns.len().div_ceil(width);
-        let parts_log2 = (jobs / self.columns.size.div_ceil(PANEL)).clamp(1, 16).ilog2();
-        let steps = self.depth.count();
+        let (jobs, steps) = (rows.len().div_ceil(TILE_ROWS) * columns.len().div_ceil(width), blocking.depth.count());
         for step in 0..steps {
-            let k = self.depth.piece(step);
+            let k = blocking.depth.piece(step);
             // SAFETY: the scratch was sized for the largest block, and each tile lies inside this task's.
             unsafe {
-                self.left.list(context, matrix, &rows, &k, &left);
+                blocking.left.list(context, matrix, &rows, &k, &left);
                 let (right, panel_stride) = self.right.panels(self.isa, context, matrix, &k, &columns, panels);
-                let (upcoming, upcoming_stride) = self.upcoming(context, task, step).unwrap_or((right, panel_stride));
+                let upcoming = match self.right.stored() {
+                    Some(weights) => blocking.upcoming(context, weights, task, step, jobs),
+                    None => Upcoming::none(right.cast()),
+                };
                 let mut turn = 0usize;
                 for tile_columns in pieces(0..columns.len(), width) {
                     let column = tile_columns.start;
                     for (index, tile_rows) in pieces(0..rows.len(), TILE_ROWS).enumerate() {
-                        let (panel, part) = (turn >> parts_log2, turn & ((1 << parts_log2) - 1));
-                        let floats = panel * upcoming_stride + ((part * k.len() * PANEL) >> parts_log2);
-                        let wanted = panel * PANEL < self.columns.size;
-                        let segments = left.tiles.add(index).read();
                         let job = tile::Job {
-                            segments: std::slice::from_raw_parts(
-                                segments.start,
-                                segments.end.offset_from_unsigned(segments.start),
-                            ),
+                            segments: left.segments_of(index),
                             right: right.wrapping_add(column / PANEL * panel_stride + column % PANEL),
                             panel_stride,
-                            upcoming: if wanted {
-                                (upcoming.wrapping_add(floats).cast(), 64 >> parts_log2)
-                            } else {
-                                (right.cast(), 0)
-                            },
+                            upcoming: upcoming.turn(turn),
                             partial: (step > 0).then_some(sums),
                             finish: if step + 1 < steps { &keep } else { &finish },
                             position: Position {
@@ -150,31 +124,19 @@ impl<S: Isa> Product<S> {
     }
 }
 
-/// Cuts `m` by `n` into blocks, with more of them where that lets the threads finish together.
-fn split_output([matrices, m, n, k]: [usize; 4], threads: usize) -> [Split; 2] {
-    let columns = Split::new(n, BLOCK_COLUMNS, PANEL);
-    let fewest = m.div_ceil(BLOCK_ROWS);
-    let most = m.div_ceil((TASK_WORK / (columns.size * k.max(1))).max(TILE_ROWS)).clamp(fewest, fewest + 4 * threads);
-    // Each task fetches its weights anew, which costs about as much as another tile of rows.
-    let time = |rows: &Split| (matrices * rows.count() * columns.count()).div_ceil(threads) * (rows.size + TILE_ROWS);
-    let rows = (fewest..=most).map(|count| Split::new(m, m.div_ceil(count), TILE_ROWS)).min_by_key(time);
-    [rows.expect("the range is not empty"), columns]
-}
-
 impl<S: Isa> Step for Product<S> {
     fn strategy(&self) -> String {
-        let name = if let Left::Rows(_) = self.left { "gemm" } else { "conv" };
-        format!("{name}_f32_{TILE_ROWS}x{}_{}", S::TILE_VECTORS * Vector::<S>::LANES, S::NAME)
+        let weights = if let Right::Narrow(narrow) = &self.right { narrow.name() } else { "f32" };
+        format!("{}_{weights}_{TILE_ROWS}x{}_{}", self.blocking.name(), S::TILE_VECTORS * Vector::<S>::LANES, S::NAME)
     }
 
     fn tasks(&self) -> usize {
-        self.matrices * self.rows.count() * self.columns.count()
+        self.blocking.tasks()
     }
 
     fn scratch_bytes(&self) -> usize {
-        let [sums, tiles, segments, copy, panels] = self.scratch_sizes();
-        let tables = Scratch::bytes::<Range<*mut Segment>>(tiles) + Scratch::bytes::<Segment>(segments);
-        [sums, copy, panels].map(Scratch::bytes::<f32>).iter().sum::<usize>() + tables + self.epilogue.scratch_bytes()
+        let floats: usize = self.scratch_floats().map(Scratch::bytes::<f32>).iter().sum();
+        floats + self.blocking.left_bytes() + self.epilogue.scratch_bytes()
     }
 
     unsafe fn run(&self, task: usize, context: &Context, scratch: Scratch) {

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::narrow::Narrow;
 use crate::cpu::copy::copy_tiled;
 use crate::cpu::grid::{Origin, Strip, Walk};
 use crate::cpu::patches::{Patches, Segment, TILE_ROWS};
@@ -42,6 +43,21 @@ pub struct LeftScratch {
     /// Receives the segments of each tile of rows.
     pub tiles: *mut Range<*mut Segment>,
     pub copy: *mut f32,
+    /// What taps outside the input read, if that is not zero.
+    pub padding: Option<*const f32>,
+}
+
+impl LeftScratch {
+    /// # Safety
+    /// A block with that tile of rows has been listed.
+    #[inline(always)]
+    pub unsafe fn segments_of(&self, tile: usize) -> &[Segment] {
+        // SAFETY: promised by the caller.
+        unsafe {
+            let Range { start, end } = self.tiles.add(tile).read();
+            std::slice::from_raw_parts(start, end.offset_from_unsigned(start))
+        }
+    }
 }
 
 impl Left {
@@ -90,6 +106,7 @@ impl Left {
                 }
                 Self::Patches(patches, channels) => {
                     let (mut cursor, positions) = (patches.cursor(rows.start), (patches.locate(k.start), k.len()));
+                    cursor.padding = scratch.padding.unwrap_or(cursor.padding);
                     for (index, tile) in tiles {
                         let listed = patches.list(context, &mut cursor, tile.len(), matrix * channels, positions, next);
                         next = listed.end;
@@ -101,18 +118,46 @@ impl Left {
     }
 }
 
+/// Packed matrices.
+pub struct Panels {
+    origin: Origin,
+    matrices: Walk,
+    pub element_bytes: usize,
+    row_bytes: usize,
+    pub panel_bytes: usize,
+    /// The steps of k in one row.
+    pub steps: usize,
+}
+
+impl Panels {
+    pub fn new(view: &View, steps: usize) -> Self {
+        let (panels, element_bytes) = (view.rank() - 3, view.dtype.size());
+        let [panel_bytes, row_bytes] = [panels, panels + 1].map(|axis| view.strides[axis] as usize * element_bytes);
+        Self {
+            origin: Origin::new(view),
+            matrices: Walk::new(view, 0..panels),
+            element_bytes,
+            row_bytes,
+            panel_bytes,
+            steps,
+        }
+    }
+
+    #[inline(always)]
+    pub fn at(&self, context: &Context, matrix: usize, row: usize, column: usize) -> *const u8 {
+        let within = column / PANEL * self.panel_bytes + row * self.row_bytes + column % PANEL * self.element_bytes;
+        self.origin.at(context, self.matrices.offset(matrix) + within as isize)
+    }
+}
+
 pub enum Right {
-    /// The floats between matrices, which is zero if they share one, and between panels.
-    Packed {
-        origin: Origin,
-        matrix_stride: usize,
-        panel_stride: usize,
-    },
+    Packed(Panels),
+    Narrow(Box<Narrow>),
     Strided(Matrices),
 }
 
 impl Right {
-    /// The first row of a block of panels, and the floats between its panels. A strided block is packed into `scratch`.
+    /// The first row of a block of panels, and the floats between its panels. It is in `scratch` unless it is packed f32.
     ///
     /// # Safety
     /// `scratch` has room for the block's panels.
@@ -126,10 +171,18 @@ impl Right {
         columns: &Range<usize>,
         scratch: *mut f32,
     ) -> (*const f32, usize) {
-        let Self::Strided(matrices) = self else {
-            return self.packed(context, matrix, k.start, columns.start).expect("it is not strided");
-        };
         let panel_stride = k.len() * PANEL;
+        let matrices = match self {
+            Self::Packed(panels) => {
+                return (panels.at(context, matrix, k.start, columns.start).cast(), panels.panel_bytes / 4);
+            }
+            Self::Narrow(narrow) => {
+                // SAFETY: passed on.
+                unsafe { narrow.widen(isa, context, matrix, k, columns, scratch) };
+                return (scratch, panel_stride);
+            }
+            Self::Strided(matrices) => matrices,
+        };
         for (index, panel) in pieces(columns.clone(), PANEL).enumerate() {
             let (start, from) =
                 (scratch.wrapping_add(index * panel_stride), matrices.strip(context, matrix, k.start, panel.start));
@@ -145,11 +198,13 @@ impl Right {
         (scratch, panel_stride)
     }
 
-    /// As `panels`, for an operand that is packed already.
+    /// Weights as they lie in memory.
     #[inline(always)]
-    pub fn packed(&self, context: &Context, matrix: usize, k: usize, column: usize) -> Option<(*const f32, usize)> {
-        let &Self::Packed { origin, matrix_stride, panel_stride } = self else { return None };
-        let floats = matrix * matrix_stride + column / PANEL * panel_stride + k * PANEL;
-        Some((origin.at(context, 4 * floats as isize).cast_const().cast(), panel_stride))
+    pub fn stored(&self) -> Option<&Panels> {
+        match self {
+            Self::Packed(panels) => Some(panels),
+            Self::Narrow(narrow) => Some(&narrow.weights),
+            Self::Strided(_) => None,
+        }
     }
 }

@@ -1,10 +1,12 @@
-//! The instruction sets that kernels are compiled for, and the choice among them.
+//! The instruction sets that kernels are compiled for.
+
+#[cfg(target_arch = "x86_64")]
+use std::arch::x86_64::*;
 
 #[cfg(target_arch = "x86_64")]
 use bytemuck::cast;
 
-use crate::error::{Result, error};
-use crate::settings;
+use crate::cpu::elementwise::half::f16_to_f32;
 
 /// Proof that the processor has an instruction set, with what kernels must know about it.
 pub trait Isa: pulp::Simd {
@@ -51,6 +53,60 @@ pub trait Isa: pulp::Simd {
         }
         zipped
     }
+
+    /// An unsigned byte in each lane.
+    ///
+    /// # Safety
+    /// An element for each lane can be read, as for the next two, or for `store_bytes` written.
+    #[inline(always)]
+    unsafe fn load_bytes(self, source: *const u8) -> Self::u32s {
+        // SAFETY: promised by the caller.
+        each_lane(self.splat_u32s(0), |index, _| unsafe { source.add(index).read().into() })
+    }
+
+    /// # Safety
+    /// See `load_bytes`.
+    #[inline(always)]
+    unsafe fn load_halfwords(self, source: *const u8) -> Self::u32s {
+        // SAFETY: promised by the caller.
+        each_lane(self.splat_u32s(0), |index, _| unsafe { source.cast::<u16>().add(index).read_unaligned().into() })
+    }
+
+    /// The bits of the equal f32.
+    ///
+    /// # Safety
+    /// See `load_bytes`.
+    #[inline(always)]
+    unsafe fn load_f16(self, source: *const u8) -> Self::u32s {
+        // SAFETY: passed on.
+        each_lane(unsafe { self.load_halfwords(source) }, |_, bits| f16_to_f32(bits as u16).to_bits())
+    }
+
+    /// Stores the low byte of each lane.
+    ///
+    /// # Safety
+    /// See `load_bytes`.
+    #[inline(always)]
+    unsafe fn store_bytes(self, lanes: Self::u32s, target: *mut u8) {
+        for (index, &lane) in bytemuck::cast_slice::<_, u32>(&[lanes]).iter().enumerate() {
+            // SAFETY: promised by the caller.
+            unsafe { target.add(index).write(lane as u8) };
+        }
+    }
+
+    /// The bits of the f32 nearest to each i32.
+    #[inline(always)]
+    fn to_floats(self, integers: Self::u32s) -> Self::u32s {
+        each_lane(integers, |_, bits| (bits as i32 as f32).to_bits())
+    }
+}
+
+#[inline(always)]
+fn each_lane<V: bytemuck::Pod>(mut vector: V, change: impl Fn(usize, u32) -> u32) -> V {
+    for (index, lane) in bytemuck::cast_slice_mut(std::slice::from_mut(&mut vector)).iter_mut().enumerate() {
+        *lane = change(index, *lane);
+    }
+    vector
 }
 
 /// Which lane of two vectors goes to lane `index` of the two that zipping them gives.
@@ -112,6 +168,36 @@ impl Isa for pulp::x86::V4 {
         let low = self.avx512f._mm512_permutex2var_ps(cast(a), cast(sources[0]), cast(b));
         [cast(low), cast(self.avx512f._mm512_permutex2var_ps(cast(a), cast(sources[1]), cast(b)))]
     }
+
+    #[inline(always)]
+    unsafe fn load_bytes(self, source: *const u8) -> Self::u32s {
+        // SAFETY: the token proves the instructions, and the caller promises the memory, here and below.
+        cast(unsafe { _mm512_cvtepu8_epi32(_mm_loadu_si128(source.cast())) })
+    }
+
+    #[inline(always)]
+    unsafe fn load_halfwords(self, source: *const u8) -> Self::u32s {
+        // SAFETY: as above.
+        cast(unsafe { _mm512_cvtepu16_epi32(_mm256_loadu_si256(source.cast())) })
+    }
+
+    #[inline(always)]
+    unsafe fn load_f16(self, source: *const u8) -> Self::u32s {
+        // SAFETY: as above.
+        cast(unsafe { _mm512_cvtph_ps(_mm256_loadu_si256(source.cast())) })
+    }
+
+    #[inline(always)]
+    unsafe fn store_bytes(self, lanes: Self::u32s, target: *mut u8) {
+        // SAFETY: as above.
+        unsafe { _mm_storeu_si128(target.cast(), _mm512_cvtepi32_epi8(cast(lanes))) }
+    }
+
+    #[inline(always)]
+    fn to_floats(self, integers: Self::u32s) -> Self::u32s {
+        // SAFETY: as above.
+        cast(unsafe { _mm512_cvtepi32_ps(cast(integers)) })
+    }
 }
 
 #[cfg(target_arch = "x86_64")]
@@ -123,11 +209,11 @@ impl Isa for pulp::x86::V3 {
 
     #[inline(always)]
     fn enter<R>(self, code: impl FnOnce() -> R) -> R {
-        #[target_feature(enable = "avx2,fma,bmi1,bmi2,lzcnt,popcnt")]
+        #[target_feature(enable = "avx2,fma,f16c,bmi1,bmi2,lzcnt,popcnt")]
         fn enabled<R>(code: impl FnOnce() -> R) -> R {
             code()
         }
-        // SAFETY: the token proves that the processor has them.
+        // SAFETY: the token proves that the processor has them, and `available` checks F16C.
         unsafe { enabled(code) }
     }
 
@@ -150,6 +236,40 @@ impl Isa for pulp::x86::V3 {
             _ => (cast(a), cast(b)),
         };
         [cast(avx._mm256_permute2f128_ps::<0x20>(low, high)), cast(avx._mm256_permute2f128_ps::<0x31>(low, high))]
+    }
+
+    #[inline(always)]
+    unsafe fn load_bytes(self, source: *const u8) -> Self::u32s {
+        // SAFETY: the token proves the instructions, and the caller promises the memory, here and below.
+        cast(unsafe { _mm256_cvtepu8_epi32(_mm_loadl_epi64(source.cast())) })
+    }
+
+    #[inline(always)]
+    unsafe fn load_halfwords(self, source: *const u8) -> Self::u32s {
+        // SAFETY: as above.
+        cast(unsafe { _mm256_cvtepu16_epi32(_mm_loadu_si128(source.cast())) })
+    }
+
+    #[inline(always)]
+    unsafe fn load_f16(self, source: *const u8) -> Self::u32s {
+        // SAFETY: as above.
+        cast(unsafe { _mm256_cvtph_ps(_mm_loadu_si128(source.cast())) })
+    }
+
+    #[inline(always)]
+    unsafe fn store_bytes(self, lanes: Self::u32s, target: *mut u8) {
+        // SAFETY: as above.
+        unsafe {
+            let words = _mm256_shuffle_epi8(cast(lanes), _mm256_set1_epi32(0x0c08_0400));
+            let joined = _mm_unpacklo_epi32(_mm256_castsi256_si128(words), _mm256_extracti128_si256::<1>(words));
+            _mm_storel_epi64(target.cast(), joined);
+        }
+    }
+
+    #[inline(always)]
+    fn to_floats(self, integers: Self::u32s) -> Self::u32s {
+        // SAFETY: as above.
+        cast(unsafe { _mm256_cvtepi32_ps(cast(integers)) })
     }
 }
 
@@ -176,91 +296,5 @@ impl Isa for pulp::Scalar128b {
     #[inline(always)]
     fn enter<R>(self, code: impl FnOnce() -> R) -> R {
         outlined(code)
-    }
-}
-
-#[derive(Clone, Copy)]
-pub enum InstructionSet {
-    #[cfg(target_arch = "x86_64")]
-    Avx512(pulp::x86::V4),
-    #[cfg(target_arch = "x86_64")]
-    Avx2(pulp::x86::V3),
-    #[cfg(target_arch = "aarch64")]
-    Neon(pulp::aarch64::Neon),
-    Baseline(pulp::Scalar128b),
-}
-
-/// Evaluates `$code` with `$isa` bound to the token of an [`InstructionSet`].
-macro_rules! with_isa {
-    ($set:expr, $isa:ident => $code:expr) => {
-        match $set {
-            #[cfg(target_arch = "x86_64")]
-            InstructionSet::Avx512($isa) => $code,
-            #[cfg(target_arch = "x86_64")]
-            InstructionSet::Avx2($isa) => $code,
-            #[cfg(target_arch = "aarch64")]
-            InstructionSet::Neon($isa) => $code,
-            InstructionSet::Baseline($isa) => $code,
-        }
-    };
-}
-pub(crate) use with_isa;
-
-impl InstructionSet {
-    /// Those that this processor has, fastest first.
-    pub fn available() -> Vec<Self> {
-        let candidates = [
-            #[cfg(target_arch = "x86_64")]
-            pulp::x86::V4::try_new().map(Self::Avx512),
-            #[cfg(target_arch = "x86_64")]
-            pulp::x86::V3::try_new().map(Self::Avx2),
-            #[cfg(target_arch = "aarch64")]
-            pulp::aarch64::Neon::try_new().map(Self::Neon),
-            Some(Self::Baseline(pulp::Scalar128b)),
-        ];
-        candidates.into_iter().flatten().collect()
-    }
-
-    /// The one that `TACHY_CPU_ISA` names, or else the fastest.
-    pub fn from_environment() -> Result<Self> {
-        let available = Self::available();
-        let Some(asked) = settings::variable("TACHY_CPU_ISA") else { return Ok(available[0]) };
-        available.iter().copied().find(|set| set.name().eq_ignore_ascii_case(&asked)).ok_or_else(|| {
-            let names: Vec<_> = available.iter().map(|set| set.name()).collect();
-            error!(DeviceUnavailable, "TACHY_CPU_ISA is {asked:?}, but this processor has {}", names.join(", "))
-        })
-    }
-
-    /// A number below 4 that `from_number` turns back into it.
-    pub fn number(self) -> usize {
-        fn lanes<S: Isa>(_: S) -> usize {
-            if S::FUSED_MULTIPLY_ADD { S::F32_LANES.ilog2() as usize - 1 } else { 0 }
-        }
-        with_isa!(self, isa => lanes(isa))
-    }
-
-    /// # Safety
-    /// `number` came from a set that this processor has.
-    #[inline(always)]
-    pub unsafe fn from_number(number: usize) -> Self {
-        match number {
-            #[cfg(target_arch = "x86_64")]
-            // SAFETY: promised by the caller.
-            3 => Self::Avx512(unsafe { pulp::x86::V4::new_unchecked() }),
-            #[cfg(target_arch = "x86_64")]
-            // SAFETY: as above.
-            2 => Self::Avx2(unsafe { pulp::x86::V3::new_unchecked() }),
-            #[cfg(target_arch = "aarch64")]
-            // SAFETY: as above.
-            1 => Self::Neon(unsafe { pulp::aarch64::Neon::new_unchecked() }),
-            _ => Self::Baseline(pulp::Scalar128b),
-        }
-    }
-
-    pub fn name(self) -> &'static str {
-        fn name<S: Isa>(_: S) -> &'static str {
-            S::NAME
-        }
-        with_isa!(self, isa => name(isa))
     }
 }

@@ -1,8 +1,10 @@
 //! Gemm and Conv.
 
 use super::Lowering;
+use super::expression::type_code;
 use super::pass::{A, B, OUT, Order, Pass, THREADS, divisor, stride, word};
 use crate::error::Result;
+use crate::kernel::quantized::WORD;
 use crate::kernel::{Body, Geometry, Kernel, Matrix, ReduceOp, View};
 use crate::tensor::DType;
 use crate::vulkan::interface::{Product, Shader, TILE_K};
@@ -22,23 +24,26 @@ impl Lowering<'_> {
     }
 
     pub(super) fn gemm(&mut self, kernel: &Kernel, a: &View, b: &Matrix) -> Result<()> {
-        let (rank, k) = (kernel.out.rank(), kernel.depth());
+        let (rank, k) = (kernel.out.rank(), a.dims[a.rank() - 1]);
         let (mut m, n) = (kernel.out.dims[rank - 2], kernel.out.dims[rank - 1]);
         // A batch that shares its right-hand side is one tall matrix.
-        let varies = |b: &View| b.axes().take(rank - 2).any(|axis| stride(axis) != 0);
-        if !matches!(b, Matrix::Strided(b) if varies(b)) {
+        let (right, batch_rank) = match b {
+            Matrix::Strided(b) => (b, rank - 2),
+            Matrix::Packed(b) => (b, b.rank() - 3),
+        };
+        if right.axes().take(batch_rank).all(|axis| stride(axis) == 0) {
             m = kernel.out.len() / n;
         }
         let shape = Shape { batch: kernel.out.len() / (m * n), m, n, k };
         self.product(kernel, shape, &[a], |pass| {
             pass.params.tensors[A].column_stride = a.strides[rank - 1] as u32;
             pass.constants.set_access(A, pass.access(A, k));
+            pass.set_inner(right.axes().take(if shape.batch > 1 { batch_rank } else { 0 }))?;
             let b = match b {
                 Matrix::Packed(packed) => return pass.set_packed(packed).map(|()| Product::Packed),
                 Matrix::Strided(b) => b,
             };
             pass.bind(B, b)?;
-            pass.set_inner(b.axes().take(if shape.batch > 1 { rank - 2 } else { 0 }))?;
             let [down, across] = [rank - 2, rank - 1].map(|axis| stride((b.dims[axis], b.strides[axis])));
             let tensor = &mut pass.params.tensors[B];
             (tensor.strides, tensor.depth_stride, tensor.column_stride) = (pass.params.inner_strides, down, across);
@@ -50,12 +55,12 @@ impl Lowering<'_> {
     pub(super) fn conv(&mut self, kernel: &Kernel, x: &View, weights: &View, geometry: &Geometry) -> Result<()> {
         let (out, groups) = (&kernel.out, weights.dims[0]);
         if let Some(a) = pointwise_input(x, out, geometry).filter(|_| groups == 1) {
-            let body = Body::Gemm { a, b: Matrix::Packed(weights.clone()) };
-            return self.kernel(&Kernel { body, expr: kernel.expr.clone(), out: out.clone() });
+            return self.gemm(kernel, &a, &Matrix::Packed(weights.clone()));
         }
-        let shape = Shape { batch: groups, m: out.len() / out.dims[4], n: out.dims[4] / groups, k: kernel.depth() };
+        let channels = x.dims[4] / groups;
+        let shape =
+            Shape { batch: groups, m: out.len() / out.dims[4], n: out.dims[4] / groups, k: geometry.taps() * channels };
         self.product(kernel, shape, &[], |pass| {
-            let channels = x.dims[4] / groups;
             pass.set_sliding(x, out, geometry)?;
             pass.set_packed(weights)?;
             pass.set_inner([(groups, (weights.len() / groups) as isize)].into_iter())?;
@@ -74,7 +79,8 @@ impl Lowering<'_> {
         describe: impl FnOnce(&mut Pass) -> Result<Product>,
     ) -> Result<()> {
         let (shader, tiling @ Tiling { tile, team, tiles, parts, part_depth }) = self.tiling(shape);
-        let partials = (parts > 1).then(|| self.scratch(DType::F32, &[&[parts], &kernel.out.dims[..]].concat()));
+        let dtype = kernel.body.dtype().expect("a product has a value");
+        let partials = (parts > 1).then(|| self.scratch(dtype, &[&[parts], &kernel.out.dims[..]].concat()));
         let mut pass = match &partials {
             None => Pass::new(shader, kernel, aligned, Order::Given)?,
             Some(partials) => {
@@ -87,6 +93,11 @@ impl Lowering<'_> {
         };
         pass.use_four_lanes(shape.n);
         pass.constants.mode = describe(&mut pass)? as u32;
+        pass.constants.r#type = type_code(DType::F32);
+        match &kernel.body {
+            Body::Quantized(body) => pass.set_coding(body)?,
+            body => pass.constants.weight_type = pass.computed_type(body.views()[1].dtype),
+        }
 
         let ([rows, columns], constants, params) = (tile.group, &mut pass.constants, &mut pass.params);
         tiling.specialize(constants);
@@ -95,7 +106,7 @@ impl Lowering<'_> {
         (params.items, params.count, params.depth) = (word(shape.m)?, word(shape.n)?, word(shape.k)?);
         (params.row_tiles, params.columns) = (divisor(shape.m.div_ceil(rows))?, divisor(shape.n.div_ceil(columns))?);
         (params.parts, params.part_depth) = (divisor(parts)?, word(part_depth)?);
-        let group_work = tiling.group_work(pass.element_work());
+        let group_work = tiling.group_work(pass.element_work()) * if dtype == DType::I32 { WORD } else { 1 };
         self.push(pass, tiles * parts, group_work)?;
 
         let Some(partials) = partials else { return Ok(()) };
