@@ -132,9 +132,10 @@ fn tuned_step<S: Isa>(isa: S, kernel: &Kernel, threads: usize) -> Option<Box<dyn
             Box::new(reduce::LaneProduct::new(isa, kernel, a, b))
         }
         body if body.views()[0].dtype != DType::F32 => return None,
-        Body::Gemm { a, b } => Box::new(product::Product::gemm(isa, kernel, a, b, threads)),
+        Body::Gemm { a, b } => product::gemm(isa, kernel, a, b, threads),
         Body::Conv { x, weights, geometry } => {
-            Box::new(product::Product::conv(isa, kernel, x, weights, *geometry, threads))
+            let shape = product::blocking::Shape::conv(x, &kernel.out, weights.dims[0], *geometry);
+            product::packed(isa, kernel, &shape, weights, None, threads)
         }
         Body::Winograd(body) => Box::new(winograd::Convolution::new(isa, kernel, body, threads)),
         Body::Normalize { op, x } => Box::new(normalize::Normalize::new(isa, kernel, *op, x)),

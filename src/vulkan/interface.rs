@@ -161,6 +161,9 @@ structures! {
         row_tiles: Divisor,
         /// A convolution's input channels in each group.
         channels: Divisor,
+        /// The words of weights that share a scale.
+        block_words: Divisor,
+        padding: u32,
         /// How many workgroups share the depth, `part_depth` each.
         parts: Divisor,
         part_depth: u32,
@@ -234,6 +237,10 @@ specialization! {
         mode: u32,
         /// The type of the body's input. Attention has two bits of `Source` for each of its three.
         r#type: u32,
+        /// The type of a product's weights, the width of their fields if they have scales, and their zero points' type.
+        weight_type: u32,
+        weight_bits: u32,
+        zero_type: u32,
         /// The type of a linear kernel's results, and whether its inputs are complex.
         out_type: u32,
         complex: u32,

@@ -146,6 +146,13 @@ fn body_roundings(kernel: &Kernel, buffers: &[Buffer], exact_sums: bool) -> Box<
         | Body::Conv { .. }
         | Body::Window { op: WindowOp::Depthwise(_), .. }
         | Body::Reduce { op: ReduceOp::Sum, .. } => fixed(if exact_sums { 0.0 } else { 4.0 * depth * largest_term() }),
+        Body::Quantized(body) => {
+            let get = |view: &View, index: usize| buffers[view.buffer].get(view.position(index));
+            let sizes = Vec::from_iter(
+                (0..kernel.out.len()).map(|index| reference::quantized::magnitude(body, &kernel.out, index, get)),
+            );
+            Box::new(move |index, _| 4.0 * sizes[index])
+        }
         Body::Reduce { op: ReduceOp::Mean, .. } | Body::Window { op: WindowOp::Average { .. }, .. } => {
             fixed(4.0 * largest_term())
         }

@@ -7,6 +7,7 @@
 use super::super::kernels::oracle::{Bounds, evaluate, normalize_roundings, sample_roundings};
 use crate::error::Result;
 use crate::executor::inspect::HostRun;
+use crate::kernel::reference::quantized;
 use crate::kernel::winograd::{POINTS, TILE, Winograd};
 use crate::kernel::{Body, Kernel, PANEL, ReduceOp, View, WindowOp};
 use crate::plan::Fate;
@@ -152,7 +153,13 @@ fn body_bounds(host: &HostRun, step: usize, elements: &[usize]) -> Result<Vec<Bo
         _ => {
             // Half a rounding a term is the worst case. Long sums stay far below it, even if all terms are equal.
             let factor = 4.0 + (terms as f64 / 2.0).min(4.0 * (terms as f64).sqrt());
-            host.body_values(step, elements, true)?.iter().map(|magnitude| factor * magnitude.to_f64()).collect()
+            if let Body::Quantized(body) = &kernel.body {
+                let magnitude =
+                    |&index: &usize| quantized::magnitude(body, &kernel.out, index, |view, at| host.get(view, at));
+                elements.iter().map(|index| factor * magnitude(index)).collect()
+            } else {
+                host.body_values(step, elements, true)?.iter().map(|magnitude| factor * magnitude.to_f64()).collect()
+            }
         }
     };
     Ok(values

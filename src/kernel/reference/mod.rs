@@ -7,7 +7,7 @@ pub mod arithmetic;
 mod attention;
 mod fft;
 pub mod linear;
-mod quantized;
+pub mod quantized;
 mod sample;
 mod scan;
 mod scatter;
