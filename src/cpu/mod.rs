@@ -26,6 +26,7 @@ mod scan;
 mod scatter;
 mod schedule;
 mod simd;
+mod sliding;
 mod sort;
 mod step;
 mod transpose;
@@ -143,7 +144,10 @@ fn tuned_step<S: Isa>(isa: S, kernel: &Kernel, threads: usize) -> Option<Box<dyn
             Box::new(argmax_pool::ArgMaxPool::new(isa, kernel, x, geometry, steps))
         }
         Body::Window { op, x, geometry } if geometry.taps() <= window::MAX_TAPS => {
-            Box::new(window::Window::new(isa, kernel, op, x, *geometry)?)
+            match sliding::Sliding::new(isa, kernel, op, x, *geometry) {
+                Some(step) => Box::new(step),
+                None => Box::new(window::Window::new(isa, kernel, op, x, *geometry)?),
+            }
         }
         Body::Window { .. } | Body::Reduce { .. } | Body::Custom { .. } => return None,
     })

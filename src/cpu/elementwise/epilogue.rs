@@ -1,9 +1,10 @@
 //! The epilogue of a kernel that computes tiles in registers.
 //!
-//! The leading steps that need no temporaries (scale, bias, residual, clamp) are applied to the accumulators. If that
+//! The leading steps that need no temporaries (scale, bias, residual, clamp, gate) are applied to the accumulators. If that
 //! is all, the tile is stored in the output. If not, it goes to scratch memory and the interpreter does the rest.
 
 use super::Interpreter;
+use super::gate::Gate;
 use crate::cpu::grid::{Block, Grid, Strip};
 use crate::cpu::simd::{Isa, Pack, Vector};
 use crate::cpu::step::{Context, Scratch};
@@ -20,6 +21,7 @@ enum Stage<Operand> {
     Divide(f32),
     AtLeast(f32),
     AtMost(f32),
+    Gate(Gate),
 }
 
 pub struct Epilogue {
@@ -88,6 +90,7 @@ impl Epilogue {
                 Stage::Divide(divisor) => Stage::Divide(divisor),
                 Stage::AtLeast(bound) => Stage::AtLeast(bound),
                 Stage::AtMost(bound) => Stage::AtMost(bound),
+                Stage::Gate(gate) => Stage::Gate(gate),
             };
         }
         finish
@@ -108,6 +111,9 @@ impl Epilogue {
 
 /// The only instruction that reads `value`, if it can be a stage.
 fn next_stage(expr: &Expr, value: Reg, group_rows: usize) -> Option<(Reg, Stage<Grid>)> {
+    if let Some((reg, gate)) = Gate::find(expr, value) {
+        return Some((reg, Stage::Gate(gate)));
+    }
     let mut readers = (0..).zip(&expr.code).filter(|(_, instruction)| instruction.args().contains(&value));
     let (reg, instruction) = readers.next().filter(|_| readers.next().is_none())?;
     let &[a, b] = instruction.args() else { return None };
@@ -190,6 +196,11 @@ impl Finish {
                     Stage::Divide(divisor) => for_tile!(tile, |x, _, _| *x = *x / divisor),
                     Stage::AtLeast(bound) => for_tile!(tile, |x, _, _| *x = x.at_least(x.filled(bound))),
                     Stage::AtMost(bound) => for_tile!(tile, |x, _, _| *x = x.at_most(x.filled(bound))),
+                    Stage::Gate(ref gate) => {
+                        let mut copy = tile;
+                        gate.apply(isa, copy.as_flattened_mut());
+                        tile = copy;
+                    }
                 }
             }
             let target = self.target;

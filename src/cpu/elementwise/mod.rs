@@ -2,6 +2,7 @@
 
 pub mod combine;
 mod epilogue;
+mod gate;
 pub mod half;
 mod interpreter;
 pub mod lanes;
