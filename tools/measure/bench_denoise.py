@@ -10,13 +10,14 @@ import re
 import sys
 from concurrent.futures import ProcessPoolExecutor
 from functools import cache
+from functools import partial
 from multiprocessing import get_context
 from pathlib import Path
 
 import numpy as np
 from PIL import Image
 
-from .clock import median_ms
+from .clock import median_ms, peak_mb
 from .denoiser import Denoiser, Job
 from .libtachy import Array
 from .oidn import ARCHIVES, Oidn, extract_weights
@@ -89,16 +90,10 @@ def speed(args: argparse.Namespace) -> bool:
     return worst <= TOLERANCE
 
 
-def resident_mb(field: str) -> float:
-    return int(Path("/proc/self/status").read_text().split(f"{field}:")[1].split()[0]) * 1024 / 1e6
-
-
 def growth_mb(args: argparse.Namespace, job: Job, threads: int, is_ours: bool) -> float:
     """From before the library is loaded to the peak of a run, without the output image."""
-    Path("/proc/self/clear_refs").write_text("5")  # forgets the peak so far
-    before = resident_mb("VmRSS")
-    (Denoiser(args.library, args.weights, job, "cpu", threads) if is_ours else Oidn(job, threads))()
-    return resident_mb("VmHWM") - before - job.main.nbytes / 1e6
+    create = partial(Denoiser, args.library, args.weights, job, "cpu") if is_ours else partial(Oidn, job)
+    return peak_mb(lambda: create(threads)()) - job.main.nbytes / 1e6
 
 
 def memory(args: argparse.Namespace) -> bool:
