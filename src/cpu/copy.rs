@@ -2,7 +2,9 @@
 
 use super::elementwise::lanes::convert;
 use super::grid::{Origin, Strip, Walk};
+use super::simd::Isa;
 use super::step::{Context, Scratch, Split, Step, pieces};
+use super::transpose::copy_matrix;
 use crate::kernel::{View, coalesce};
 
 const TASK_BYTES: usize = 64 << 10;
@@ -16,7 +18,8 @@ struct Side {
     strides: [isize; 2],
 }
 
-pub struct Copy {
+pub struct Copy<S> {
+    isa: S,
     to: Side,
     from: Side,
     /// The bytes that are adjacent on both sides, and move as one.
@@ -25,8 +28,8 @@ pub struct Copy {
     splits: [Split; 4],
 }
 
-impl Copy {
-    pub fn new(from: &View, to: &View) -> Self {
+impl<S: Isa> Copy<S> {
+    pub fn new(isa: S, from: &View, to: &View) -> Self {
         let (mut from, mut to) = (from.clone(), to.clone());
         coalesce(&mut [&mut to, &mut from]);
         let mut unit = to.dtype.size();
@@ -54,11 +57,11 @@ impl Copy {
         let columns = Split::new(width, (units / height.min(TILE)).max(units.isqrt()), 1);
         let rows = Split::new(height, units / columns.size, 1);
         let outer = Split::new(to.outer.len(), units / (rows.size * columns.size), 1);
-        Self { to, from, unit, splits: [outer, rows, columns, bytes] }
+        Self { isa, to, from, unit, splits: [outer, rows, columns, bytes] }
     }
 }
 
-impl Step for Copy {
+impl<S: Isa> Step for Copy<S> {
     fn strategy(&self) -> String {
         format!("copy_{}_bytes", self.unit)
     }
@@ -85,7 +88,7 @@ impl Step for Copy {
                     .from(rows.start, columns.start)
             });
             // SAFETY: the strips start at this task's block.
-            unsafe { copy_tiled(to, from, [rows.len(), columns.len()], bytes.len()) };
+            unsafe { copy_matrix(self.isa, to, from, [rows.len(), columns.len()], bytes.len()) };
         }
     }
 }

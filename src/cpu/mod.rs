@@ -116,7 +116,7 @@ fn tuned_step<S: Isa>(isa: S, kernel: &Kernel, threads: usize) -> Option<Box<dyn
     Some(match &kernel.body {
         // A boolean may come in as any byte, and goes out as 0 or 1.
         Body::Map => match kernel.expr.loaded_view(kernel.expr.result()).filter(|view| view.dtype != DType::Bool) {
-            Some(source) => Box::new(copy::Copy::new(source, &kernel.out)),
+            Some(source) => Box::new(copy::Copy::new(isa, source, &kernel.out)),
             None => Box::new(map::Map::new(isa, kernel.clone())),
         },
         Body::Gather { data, indices } => Box::new(gather::Gather::new(isa, kernel.clone(), data, indices)),
@@ -170,7 +170,7 @@ mod tests {
         )+};
     }
     families!(
-        map, reduce, gemm, conv, depthwise, pool, normalize, gather, scatter, scan, sort, resample, attention, chain,
-        linear
+        map, reduce, gemm, conv, depthwise, pool, normalize, gather, scatter, scan, sort, resample, sample, fft,
+        attention, quantized, chain, linear
     );
 }

@@ -126,6 +126,9 @@ impl<S: Isa> Sliding<S> {
                         for own in pieces(0..channels, lanes) {
                             let (column, columns) = (own.start, own.len());
                             let weights = weights.wrapping_add(column / PANEL * taps * PANEL + column % PANEL);
+                            // The next tile's lines may be in another core's cache, and are too scattered to be foreseen.
+                            let next = pixels.end - block.rows.start;
+                            finish.prefetch::<S, PIXELS>(Position { row: next, column, rows: PIXELS, columns });
                             let tile = match columns == lanes {
                                 true => tile::<S, TAPS, STRIDE, MAX>(isa, rows, weights, column, lanes),
                                 false => tile::<S, TAPS, STRIDE, MAX>(isa, rows, weights, column, columns),

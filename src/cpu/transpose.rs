@@ -3,7 +3,7 @@
 use super::copy::copy_tiled;
 use super::elementwise::lanes::copy_f32;
 use super::grid::Strip;
-use super::simd::{Isa, Pack, Vector};
+use super::simd::{Isa, Pack, Vector, WidePack};
 use super::step::pieces;
 
 /// Copies `rows` by `columns` elements of `bytes` each, with any strides.
@@ -14,7 +14,13 @@ use super::step::pieces;
 pub unsafe fn copy_matrix<S: Isa>(isa: S, to: Strip, from: Strip, [rows, columns]: [usize; 2], bytes: usize) {
     let adjacent = |stride: isize| stride == bytes as isize;
     let as_words = |strip: Strip| Strip { column_stride: 4, ..strip };
-    let transposes = adjacent(to.column_stride) && adjacent(from.row_stride) && rows.min(columns) > 2;
+    let transposes = adjacent(to.column_stride) && adjacent(from.row_stride);
+    // A picture's few channels are joined into pixels, or parted into planes.
+    let is_dense = |count: usize, pitch: isize| {
+        transposes && pitch == 4 * count as isize && matches!(count, 2 | 4) | (count == 3 && S::HAS_PERMUTE)
+    };
+    let (joins, parts) = (is_dense(columns, to.row_stride), is_dense(rows, from.column_stride));
+    let transposes = transposes && rows.min(columns) > 2;
     isa.enter(
         #[inline(always)]
         // SAFETY: passed on.
@@ -23,6 +29,14 @@ pub unsafe fn copy_matrix<S: Isa>(isa: S, to: Strip, from: Strip, [rows, columns
                 4 | 8 | 16 if adjacent(to.column_stride) && adjacent(from.column_stride) => {
                     copy_f32(isa, as_words(to), as_words(from), [rows, columns * bytes / 4]);
                 }
+                4 if joins || parts => match (joins, if joins { columns } else { rows }) {
+                    (true, 2) => join::<S, 2, 2>(isa, to, from, rows),
+                    (true, 3) => join::<S, 3, 4>(isa, to, from, rows),
+                    (true, _) => join::<S, 4, 4>(isa, to, from, rows),
+                    (false, 2) => part::<S, 2, 2>(isa, to, from, columns),
+                    (false, 3) => part::<S, 3, 4>(isa, to, from, columns),
+                    (false, _) => part::<S, 4, 4>(isa, to, from, columns),
+                },
                 4 if transposes => transpose::<S, 1>(isa, to, from, [rows, columns]),
                 8 if transposes => transpose::<S, 2>(isa, to, from, [rows, columns]),
                 _ => copy_tiled(to, from, [rows, columns], bytes),
@@ -58,16 +72,71 @@ unsafe fn transpose_tile<S: Isa, const WORDS: usize>(isa: S, to: Strip, from: St
         // SAFETY: columns past the last repeat it, and are not stored.
         *line = unsafe { Vector::load_first(isa, from.at(0, column.min(columns - 1)), rows * WORDS) };
     }
-    for _ in 0..side.ilog2() {
-        let before = lines;
-        for index in 0..side / 2 {
-            [lines[2 * index], lines[2 * index + 1]] = before[index].zip::<WORDS>(before[index + side / 2]);
-        }
-    }
+    shuffle::<S, WORDS, 16>(&mut lines, side, side.ilog2());
     for (row, line) in lines.iter().enumerate().take(side) {
         if row < rows {
             // SAFETY: the row belongs to the tile.
             unsafe { line.store_first(to.at(row, 0), columns * WORDS) };
+        }
+    }
+}
+
+/// Each round riffles the first `count` lines as one sequence, which turns the bits of every element's index by one.
+#[inline(always)]
+fn shuffle<S: Isa, const WORDS: usize, const N: usize>(lines: &mut [Vector<S>; N], count: usize, rounds: u32) {
+    for _ in 0..rounds {
+        let before = *lines;
+        for index in 0..count / 2 {
+            [lines[2 * index], lines[2 * index + 1]] = before[index].zip::<WORDS>(before[index + count / 2]);
+        }
+    }
+}
+
+/// The lanes that take pixels of `from` channels to pixels of `to`.
+#[inline(always)]
+fn repacking<S: Isa>(from: usize, to: usize) -> S::u32s {
+    let lanes: [u32; 16] = std::array::from_fn(|lane| (lane / to * from + lane % to) as u32);
+    bytemuck::pod_read_unaligned(bytemuck::cast_slice(&lanes[..S::F32_LANES]))
+}
+
+/// The source's `CHANNELS` columns become dense pixels. They are shuffled as if there were `N`, a power of two.
+#[inline(always)]
+unsafe fn join<S: Isa, const CHANNELS: usize, const N: usize>(isa: S, to: Strip, from: Strip, pixels: usize) {
+    let (each, closing) = (S::F32_LANES / N, repacking::<S>(N, CHANNELS));
+    for run in pieces(0..pixels, S::F32_LANES) {
+        let mut lines = [Vector::splat(isa, 0.0); N];
+        // SAFETY: only the run's pixels are touched.
+        unsafe {
+            for (channel, line) in lines.iter_mut().enumerate().take(CHANNELS) {
+                *line = Vector::load_first(isa, from.at(run.start, channel), run.len());
+            }
+            shuffle::<S, 1, N>(&mut lines, N, N.ilog2());
+            for (index, line) in lines.into_iter().enumerate() {
+                let count = run.len().saturating_sub(index * each).min(each);
+                let line = if CHANNELS == N { line } else { line.permute(closing) };
+                line.store_first(to.at(run.start + index * each, 0), count * CHANNELS);
+            }
+        }
+    }
+}
+
+/// The reverse of `join`: dense pixels become the target's rows.
+#[inline(always)]
+unsafe fn part<S: Isa, const CHANNELS: usize, const N: usize>(isa: S, to: Strip, from: Strip, pixels: usize) {
+    let (each, opening) = (S::F32_LANES / N, repacking::<S>(CHANNELS, N));
+    for run in pieces(0..pixels, S::F32_LANES) {
+        let mut lines = [Vector::splat(isa, 0.0); N];
+        // SAFETY: only the run's pixels are touched.
+        unsafe {
+            for (index, line) in lines.iter_mut().enumerate() {
+                let count = run.len().saturating_sub(index * each).min(each);
+                let read = Vector::load_first(isa, from.at(0, run.start + index * each), count * CHANNELS);
+                *line = if CHANNELS == N { read } else { read.permute(opening) };
+            }
+            shuffle::<S, 1, N>(&mut lines, N, S::F32_LANES.ilog2());
+            for (channel, line) in lines.into_iter().enumerate().take(CHANNELS) {
+                line.store_first(to.at(channel, run.start), run.len());
+            }
         }
     }
 }

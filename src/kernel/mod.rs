@@ -238,7 +238,7 @@ macro_rules! body_views {
             | Body::Custom { x: first, parameters: second, .. } => smallvec![first, second],
             Body::Winograd(body) => {
                 let Winograd { sources, weights, transformed, .. } = body.$borrow();
-                sources.$iterate().map(|Source { x, .. }| x).chain([weights, transformed]).collect()
+                sources.$iterate().map(|Source { x, .. }| x).chain([weights]).chain(transformed).collect()
             }
             Body::Resample { x, tables } => [x].into_iter().chain(tables.$iterate()).collect(),
             Body::Reduce { x, .. } | Body::Window { x, .. } | Body::Normalize { x, .. } => smallvec![x],

@@ -9,6 +9,8 @@ pub const TILE: usize = 4;
 /// A tile's transform has this many points along a side: 0, 1, -1, 2, -2 and infinity.
 pub const POINTS: usize = 6;
 
+/// On the CPU, enough tiles to make up for fetching the weights, and few enough that their transforms stay in the cache.
+pub const TASK_TILES: usize = 24;
 /// The tiles times the output channels that one workgroup of a GPU computes.
 pub const GPU_GROUP_SUMS: usize = 256;
 
@@ -29,8 +31,8 @@ pub struct Winograd {
     pub sources: SmallVec<[Source; 2]>,
     /// As for `Conv`.
     pub weights: View,
-    /// The same at each pair of points: a dense `[panels, POINTS², channels, PANEL]`.
-    pub transformed: View,
+    /// The same at each pair of points: a dense `[panels, POINTS², channels, PANEL]`. A GPU needs it.
+    pub transformed: Option<View>,
     /// The padding above and to the left, in each source's own pixels.
     pub pads: [usize; 2],
     /// Whether an output is the largest of 2x2 values, as by `WindowOp::Max`.

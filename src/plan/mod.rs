@@ -180,8 +180,6 @@ fn optimize(
         is_temporary.zip(is_pinned).map(|(is_temporary, is_pinned)| is_temporary && !is_pinned).collect();
     attention::recognise(steps, &removable);
     fuse::fuse(steps, buffers, &removable);
-    if !derived.is_empty() {
-        winograd::merge_pools(steps, &removable);
-    }
+    winograd::merge_pools(steps, &removable);
     (derived, bands::split(steps, buffers, &removable, target.banding))
 }

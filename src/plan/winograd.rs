@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use super::fuse::fills;
 use crate::error::Result;
-use crate::kernel::winograd::{GPU_GROUP_SUMS, POINTS, Source, TILE, WEIGHT_TRANSFORM, Winograd};
+use crate::kernel::winograd::{GPU_GROUP_SUMS, POINTS, Source, TASK_TILES, TILE, WEIGHT_TRANSFORM, Winograd};
 use crate::kernel::{Backend, Body, DeviceKind, Expr, Geometry, Kernel, Matrix, Op, PANEL, Slide, View, WindowOp};
 use crate::ops::{Buffer, Builder, Step};
 use crate::program::{Constant, Storage};
@@ -76,27 +76,26 @@ impl Rewriter<'_> {
         let Buffer::Constant(storage) = &self.buffers[weights.buffer] else { return None };
         let is_3x3 = [rows, columns].iter().all(|slide| (slide.taps, slide.stride, slide.dilation) == (3, 1, 1));
         let is_flat = depth == Slide::POINTWISE && x.dims[1] == 1 && !x.is_empty();
+        let is_plain = weights.dims[0] == 1 && [x.dtype, weights.dtype] == [DType::F32; 2];
         // The transform is kept with the storage, so that must hold no other weights.
-        if !(is_3x3
-            && weights.byte_range().len() == storage.size()
-            && is_flat
-            && weights.dims[0] == 1
-            && [x.dtype, weights.dtype] == [DType::F32; 2]
-            && is_faster(self.device, &step.kernel.out, x.dims[4]))
-        {
+        if !(is_3x3 && is_flat && is_plain && weights.byte_range().len() == storage.size()) {
             return None;
         }
         let dims = [weights.dims[1], POINTS * POINTS, x.dims[4], PANEL];
-        let derived = Derived {
-            transformed: storage.derived(4 * dims.iter().product::<usize>()),
-            weights: Constant { storage: storage.clone(), view: weights.clone() },
+        let derived = match fastest(self.device, &step.kernel.out, x.dims[4]) {
+            Method::Direct => return None,
+            Method::Fresh => None,
+            Method::Stored => Some(Derived {
+                transformed: storage.derived(4 * dims.iter().product::<usize>()),
+                weights: Constant { storage: storage.clone(), view: weights.clone() },
+            }),
         };
-        let transformed =
-            View::dense(self.add_buffer(Buffer::Constant(derived.transformed.clone())), DType::F32, &dims);
+        let buffer = derived.as_ref().map(|derived| self.add_buffer(Buffer::Constant(derived.transformed.clone())));
+        let transformed = buffer.map(|buffer| View::dense(buffer, DType::F32, &dims));
         let pads = [rows.pad_begin, columns.pad_begin];
         let sources = self.sources(&x, pads == [1, 1], step);
         step.kernel.body = Body::Winograd(Box::new(Winograd { sources, weights, transformed, pads, pools: false }));
-        Some(derived)
+        derived
     }
 
     /// What `x` was copied from. The steps that copy become part of `reader`.
@@ -163,29 +162,49 @@ impl Rewriter<'_> {
     }
 }
 
+/// How a convolution is computed: directly, or with weights that are transformed in each run or once.
+enum Method {
+    Direct,
+    Fresh,
+    Stored,
+}
+
 /// Compares rough counts of cycles. They depend on sizes alone, so that every processor takes the same path.
-fn is_faster(device: DeviceKind, out: &View, inputs: usize) -> bool {
+fn fastest(device: DeviceKind, out: &View, inputs: usize) -> Method {
     const TRANSFORM: f64 = 100.0;
     /// To bring a vector of weights from memory.
     const FETCH: f64 = 5.0;
     let [images, height, width] = [0, 2, 3].map(|axis| out.dims[axis]);
     let [vectors_in, vectors_out] = [inputs, out.dims[4]].map(|channels| channels.div_ceil(PANEL) as f64);
-    let time = |uses: usize, weights: usize, more: f64| {
-        let weights = (weights * inputs) as f64 * vectors_out;
-        let (computing, fetching) = (uses as f64 * (weights / 2.0 + more), weights * FETCH);
+    // Products and fetches count for each vector of weights.
+    let time = |products: usize, fetches: usize, more: f64| {
+        let weights = inputs as f64 * vectors_out;
+        let (computing, fetching) = (products as f64 * weights / 2.0 + more, fetches as f64 * weights * FETCH);
         computing.max(fetching) + computing.min(fetching) / 4.0
     };
-    let tiles = images * height.div_ceil(TILE) * width.div_ceil(TILE);
-    // A direct product can split its depth to fill a GPU, and this cannot.
-    let groups = tiles * out.dims[4].next_multiple_of(PANEL) / GPU_GROUP_SUMS;
-    if device != DeviceKind::Cpu && (groups < device.busy_groups() || inputs > 2048) {
-        return false;
+    let (tiles, points) = (images * height.div_ceil(TILE) * width.div_ceil(TILE), POINTS * POINTS);
+    let transforms = tiles as f64 * TRANSFORM * (vectors_in + vectors_out);
+    let (direct, stored) = (0.8 * time(images * height * width * 9, 9, 0.0), time(tiles * points, points, transforms));
+    if device != DeviceKind::Cpu {
+        // A direct product can split its depth to fill a GPU, and this cannot.
+        let groups = tiles * out.dims[4].next_multiple_of(PANEL) / GPU_GROUP_SUMS;
+        let suits = groups >= device.busy_groups() && inputs <= 2048 && stored < direct;
+        return if suits { Method::Stored } else { Method::Direct };
     }
-    time(tiles, POINTS * POINTS, TRANSFORM * (vectors_in + vectors_out)) < 0.8 * time(images * height * width, 9, 0.0)
+    // Transforming costs about as much as three tiles more. Weights that stay in the cache are best stored.
+    let fresh = time((tiles.next_multiple_of(2) + 3) * points, 9, transforms);
+    match tiles <= TASK_TILES && inputs * out.dims[4] > 64 * 64 {
+        true if fresh < direct => Method::Fresh,
+        false if stored < direct => Method::Stored,
+        _ => Method::Direct,
+    }
 }
 
 /// After fusion: a 2x2 maximum takes over the convolution that only it reads.
 pub fn merge_pools(steps: &mut Vec<Step>, removable: &[bool]) {
+    if !steps.iter().any(|step| matches!(step.kernel.body, Body::Winograd(_))) {
+        return;
+    }
     let (mut uses, mut writer) = (vec![0; removable.len()], vec![None; removable.len()]);
     steps.iter().flat_map(|step| step.kernel.reads().chain([&step.kernel.out])).for_each(|view| uses[view.buffer] += 1);
     let mut kept: Vec<Option<Step>> = Vec::with_capacity(steps.len());

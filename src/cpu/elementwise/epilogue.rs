@@ -6,7 +6,7 @@
 use super::Interpreter;
 use super::gate::Gate;
 use crate::cpu::grid::{Block, Grid, Strip};
-use crate::cpu::simd::{Isa, Pack, Vector};
+use crate::cpu::simd::{Isa, Pack, Vector, prefetch};
 use crate::cpu::step::{Context, Scratch};
 use crate::kernel::{Expr, Kernel, Op, Reg};
 use crate::tensor::DType;
@@ -171,6 +171,12 @@ impl Finish {
     /// Stores tiles as they are.
     pub fn keeping(target: Strip) -> Self {
         Self { stages: [Stage::Scale(1.0); MAX_STAGES], count: 0, target }
+    }
+
+    /// Asks for the lines that a tile of one vector will be stored in.
+    #[inline(always)]
+    pub fn prefetch<S: Isa, const R: usize>(&self, at: impl Place) {
+        (0..R).for_each(|row| prefetch(at.locate::<S, 1>(self.target, row, 0).0.cast()));
     }
 
     /// # Safety

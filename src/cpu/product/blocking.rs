@@ -78,8 +78,12 @@ impl Blocking {
         let most =
             m.div_ceil((TASK_WORK / (columns.size * k.max(1))).max(TILE_ROWS)).clamp(fewest, fewest + 4 * threads);
         // Each task fetches its weights anew, which costs about as much as another tile of rows.
-        let time =
-            |rows: &Split| (matrices * rows.count() * columns.count()).div_ceil(threads) * (rows.size + TILE_ROWS);
+        let time = |rows: &Split| {
+            // Threads that keep to their own rows find the last step's results in their own caches.
+            let keeps_rows = rows.size >= 8 * TILE_ROWS && (matrices * rows.count()).is_multiple_of(threads);
+            let rounds = (matrices * rows.count() * columns.count()).div_ceil(threads);
+            rounds * (rows.size + TILE_ROWS) * if keeps_rows { 7 } else { 8 }
+        };
         let rows = (fewest..=most).map(|count| Split::new(m, m.div_ceil(count), TILE_ROWS)).min_by_key(time);
         Self { left, matrices, out_step, rows: rows.expect("the range is not empty"), columns, depth }
     }

@@ -89,7 +89,7 @@ impl<S: Isa> Product<S> {
             let k = blocking.depth.piece(step);
             // SAFETY: the scratch was sized for the largest block, and each tile lies inside this task's.
             unsafe {
-                blocking.left.list(context, matrix, &rows, &k, &left);
+                blocking.left.list(self.isa, context, matrix, &rows, &k, &left);
                 let (right, panel_stride) = self.right.panels(self.isa, context, matrix, &k, &columns, panels);
                 let upcoming = match self.right.stored() {
                     Some(weights) => blocking.upcoming(context, weights, task, step, jobs),

@@ -3,7 +3,6 @@
 use std::ops::Range;
 
 use super::narrow::Narrow;
-use crate::cpu::copy::copy_tiled;
 use crate::cpu::grid::{Origin, Strip, Walk};
 use crate::cpu::patches::{Patches, Segment, TILE_ROWS};
 use crate::cpu::simd::Isa;
@@ -77,8 +76,9 @@ impl Left {
     /// # Safety
     /// The scratch has room for the block.
     #[inline(always)]
-    pub unsafe fn list(
+    pub unsafe fn list<S: Isa>(
         &self,
+        isa: S,
         context: &Context,
         matrix: usize,
         rows: &Range<usize>,
@@ -93,7 +93,7 @@ impl Left {
                     let mut strip = matrices.strip(context, matrix, rows.start, k.start);
                     if self.needs_copy() {
                         let copy = Strip::dense(scratch.copy, 4, k.len());
-                        copy_tiled(copy, strip, [rows.len(), k.len()], 4);
+                        copy_matrix(isa, copy, strip, [rows.len(), k.len()], 4);
                         strip = copy;
                     }
                     for (index, tile) in tiles {

@@ -144,7 +144,7 @@ impl<S: Isa> Integer<S> {
             let is_asymmetric = zeros.iter().any(|&zero| zero != 0);
             for step in 0..steps {
                 let k = blocking.depth.piece(step);
-                blocking.left.list(context, matrix, &rows, &k, &left);
+                blocking.left.list(self.isa, context, matrix, &rows, &k, &left);
                 let (upcoming, mut turn) = (blocking.upcoming(context, &self.weights, task, step, jobs), 0);
                 let zero_row = [Segment { rows: [padding.cast_const().cast(); TILE_ROWS], len: k.len() }];
                 for tile_columns in pieces(0..columns.len(), TILE_COLUMNS) {

@@ -3,6 +3,7 @@
 //! A task is a few dozen tiles. It transforms them, multiplies at each pair of points and transforms back, all in
 //! scratch memory that stays in the L2 cache. A source that is upsampled is read at its own size, and needs only 25.
 
+mod fresh;
 mod input;
 mod multiply;
 mod output;
@@ -16,17 +17,14 @@ use smallvec::SmallVec;
 use self::input::Input;
 use self::multiply::{Channels, most_rows, pitch};
 use self::output::Output;
-use self::transform::CANCELLING_POINT;
+use self::transform::cancels;
 use self::upcoming::Upcoming;
 use super::elementwise::{Epilogue, Interpreter};
 use super::grid::{Grid, Origin};
 use super::simd::Isa;
 use super::step::{Context, Scratch, Split, Step, pieces};
-use crate::kernel::winograd::{POINTS, TILE, Winograd};
+use crate::kernel::winograd::{POINTS, TASK_TILES, TILE, Winograd};
 use crate::kernel::{Kernel, PANEL};
-
-/// Enough tiles to make up for fetching the weights, and few enough that their transforms stay in the cache.
-const TASK_TILES: usize = 24;
 
 pub struct Convolution<S> {
     isa: S,
@@ -35,7 +33,7 @@ pub struct Convolution<S> {
     channels: [Vec<Channels>; 2],
     depth: usize,
     weights: Origin,
-    transformed: Origin,
+    transformed: Option<Origin>,
     output: Output,
     out: Grid,
     /// The output's height and width, and those of a tile.
@@ -57,7 +55,7 @@ impl<S: Isa> Convolution<S> {
     pub fn new(isa: S, kernel: &Kernel, body: &Winograd, threads: usize) -> Self {
         let [images, _, height, width, outputs] = kernel.out.dims[..] else { unreachable!("it is channels-last") };
         let count = images * height.div_ceil(body.side()) * width.div_ceil(body.side());
-        let (tiles, columns) = Self::split(count, outputs, threads);
+        let (tiles, columns) = Self::split(count, outputs, threads, body.transformed.is_none());
         let (mut inputs, mut depth, mut offset) = (Vec::new(), 0, 0);
         for source in &body.sources {
             let vectors = pieces(depth..depth + source.x.dims[4], S::F32_LANES).map(|range| {
@@ -75,7 +73,7 @@ impl<S: Isa> Convolution<S> {
             epilogue if epilogue.is_direct() => Output::FromRegisters(epilogue),
             _ => Output::Interpreted(Interpreter::new(&kernel.expr, &kernel.out)),
         };
-        let (weights, transformed) = (Origin::new(&body.weights), Origin::new(&body.transformed));
+        let (weights, transformed) = (Origin::new(&body.weights), body.transformed.as_ref().map(Origin::new));
         let (size, side) = ([height, width], body.side());
         Self {
             isa,
@@ -94,11 +92,11 @@ impl<S: Isa> Convolution<S> {
     }
 
     /// Where tiles are too few to share evenly, threads take some output channels each and repeat the transform.
-    fn split(tiles: usize, outputs: usize, threads: usize) -> (Split, Split) {
+    fn split(tiles: usize, outputs: usize, threads: usize, is_fresh: bool) -> (Split, Split) {
         let (rows, fewest) = (most_rows::<S>(Self::strips(outputs).size / S::F32_LANES), tiles.div_ceil(TASK_TILES));
         let time = |(tiles, columns): &(Split, Split)| {
-            // Fetching the weights costs about as much as three tiles more, and the transform as a panel more.
-            let each = (tiles.size + 3 + usize::from(tiles.size % rows > 0)) * (columns.size + PANEL);
+            // Getting the weights costs about as much as three tiles more, and the transform as a panel more.
+            let each = (tiles.size + 3 + usize::from(is_fresh || tiles.size % rows > 0)) * (columns.size + PANEL);
             (tiles.count() * columns.count()).div_ceil(threads) * each
         };
         let by_tiles = [(fewest, rows), (fewest, 2), (fewest.next_multiple_of(threads), 2)]
@@ -113,11 +111,12 @@ impl<S: Isa> Convolution<S> {
         Split::new(columns, Self::WIDTH, S::F32_LANES)
     }
 
-    /// The floats of scratch for the transformed inputs, the sums, and outputs that wait for the interpreter.
-    fn scratch_sizes(&self) -> [usize; 3] {
+    /// The floats of scratch for the transformed inputs, the sums, outputs that wait for the interpreter, and weights.
+    fn scratch_sizes(&self) -> [usize; 4] {
         let spilled = if let Output::Interpreted(_) = self.output { TILE * TILE * Self::WIDTH } else { 0 };
-        [self.channels[0].len() * pitch::<S>(), S::TILE_VECTORS * pitch::<S>(), spilled]
-            .map(|each| each * self.tiles.size)
+        let [inputs, sums, spilled] = [self.channels[0].len() * pitch::<S>(), S::TILE_VECTORS * pitch::<S>(), spilled]
+            .map(|each| each * self.tiles.size);
+        [inputs, sums, spilled, if self.transformed.is_none() { fresh::SCRATCH_FLOATS } else { 0 }]
     }
 
     fn runs(&self, tiles: Range<usize>) -> impl Iterator<Item = Run> {
@@ -132,21 +131,20 @@ impl<S: Isa> Convolution<S> {
 
     unsafe fn multiply(
         &self,
-        context: &Context,
+        transformed: *mut f32,
         tiles: usize,
         columns: &Range<usize>,
         [inputs, sums]: [*mut f32; 2],
         upcoming: &mut Upcoming,
     ) {
-        let (transformed, next_point) = (self.transformed.at(context, 0).cast::<f32>(), self.depth * PANEL);
+        let next_point = self.depth * PANEL;
         let start =
             |column: usize| transformed.wrapping_add(column / PANEL * POINTS * POINTS * next_point + column % PANEL);
         let mut weights: SmallVec<[_; 4]> =
             columns.clone().step_by(S::F32_LANES).map(|at| start(at).cast_const()).collect();
         for point in 0..POINTS * POINTS {
-            let cancels = point / POINTS == CANCELLING_POINT || point % POINTS == CANCELLING_POINT;
             let [inputs, sums] = [inputs, sums].map(|start| start.wrapping_add(point * S::F32_LANES));
-            let channels = &self.channels[usize::from(cancels)];
+            let channels = &self.channels[usize::from(cancels(point))];
             // SAFETY: passed on.
             unsafe {
                 multiply::run(
@@ -183,7 +181,8 @@ impl<S: Isa> Convolution<S> {
 
 impl<S: Isa> Step for Convolution<S> {
     fn strategy(&self) -> String {
-        format!("winograd_f32_{TILE}x{TILE}_{}", S::NAME)
+        let fresh = if self.transformed.is_none() { "_fresh" } else { "" };
+        format!("winograd_f32_{TILE}x{TILE}{fresh}_{}", S::NAME)
     }
 
     fn tasks(&self) -> usize {
@@ -198,7 +197,7 @@ impl<S: Isa> Step for Convolution<S> {
     unsafe fn run(&self, task: usize, context: &Context, mut scratch: Scratch) {
         let (tiles, columns) =
             (self.tiles.piece(task % self.tiles.count()), self.columns.piece(task / self.tiles.count()));
-        let [inputs, sums, spilled] = self.scratch_sizes().map(|floats| scratch.take::<f32>(floats));
+        let [inputs, sums, spilled, weights] = self.scratch_sizes().map(|floats| scratch.take::<f32>(floats));
         let mut upcoming = self.upcoming(context, task % self.tiles.count());
         // An odd tile out is done twice, since stale scratch could hold subnormal numbers, which are slow.
         let again = self.runs(tiles.end - tiles.len() % 2..tiles.end).map(|run| (run, tiles.len()));
@@ -210,8 +209,15 @@ impl<S: Isa> Step for Convolution<S> {
                     .iter()
                     .for_each(|input| input.transform(self.isa, context, run.first, run.places.len(), points));
             }
-            for strip in pieces(columns.clone(), Self::strips(columns.len()).size) {
-                self.multiply(context, tiles.len().next_multiple_of(2), &strip, [inputs, sums], &mut upcoming);
+            let (count, transformed) = (tiles.len().next_multiple_of(2), self.transformed.map(|at| at.at(context, 0)));
+            let width = transformed.map_or(fresh::VECTORS * S::F32_LANES, |_| Self::strips(columns.len()).size);
+            for strip in pieces(columns.clone(), width) {
+                let buffers = [inputs, sums, weights];
+                match transformed {
+                    Some(start) => self.multiply(start.cast(), count, &strip, [inputs, sums], &mut upcoming),
+                    None if strip.len() <= S::F32_LANES => self.multiply_afresh::<1>(context, count, &strip, buffers),
+                    None => self.multiply_afresh::<{ fresh::VECTORS }>(context, count, &strip, buffers),
+                }
                 self.runs(tiles.clone()).for_each(|run| self.finish(context, &run, &strip, [sums, spilled], scratch));
             }
         }

@@ -70,9 +70,9 @@ unsafe fn cover<S: Isa, const R: usize, const N: usize>(isa: S, job: &Job, pixel
                 let weights = job.weights[(turn * PANEL / S::F32_LANES).min(N - 1)].wrapping_add(job.next_point).cast();
                 let ahead = [weights, pixels.take(depth).unwrap_or(weights)];
                 tile += match job.tiles - tile {
-                    rest if rest >= R && rest != R + 2 => multiply::<S, R, N>(isa, job, tile, ahead),
-                    4.. => multiply::<S, 4, N>(isa, job, tile, ahead),
-                    _ => multiply::<S, 2, N>(isa, job, tile, ahead),
+                    rest if rest >= R && rest != R + 2 => multiply::<S, R, N, false>(isa, job, tile, ahead),
+                    4.. => multiply::<S, 4, N, false>(isa, job, tile, ahead),
+                    _ => multiply::<S, 2, N, false>(isa, job, tile, ahead),
                 };
                 turn += 1;
             }
@@ -81,8 +81,10 @@ unsafe fn cover<S: Isa, const R: usize, const N: usize>(isa: S, job: &Job, pixel
 }
 
 /// Prefetches a line from each of `ahead` on for each input channel. Gives the number of tiles done.
+///
+/// If it `ADDS`, it goes on from the sums that are there.
 #[inline(always)]
-unsafe fn multiply<S: Isa, const R: usize, const N: usize>(
+pub unsafe fn multiply<S: Isa, const R: usize, const N: usize, const ADDS: bool>(
     isa: S,
     job: &Job,
     tile: usize,
@@ -92,13 +94,17 @@ unsafe fn multiply<S: Isa, const R: usize, const N: usize>(
     let (mut sums, mut pixels): (Tile<S, R, N>, _) = ([[Vector::splat(isa, 0.0); N]; R], ahead[1]);
     // SAFETY: as for `run`. Panels are padded, so whole vectors of them can be read.
     unsafe {
+        let target = job.sums.add(tile * N * pitch::<S>());
+        if ADDS {
+            for_tile!(sums, |sum, row, vector| *sum = Vector::load(isa, target.add((row * N + vector) * pitch::<S>())));
+        }
         for channels in job.channels {
             let inputs = job.inputs.add(channels.offset + tile * pitch::<S>());
             for lane in 0..channels.len {
                 let (mut weights, at) = (sums[0], (channels.first + lane) * PANEL);
                 prefetch(ahead[0].wrapping_add(4 * at));
                 for (weight, panel) in weights.iter_mut().zip(panels) {
-                    *weight = Vector::load(isa, panel.add(at));
+                    *weight = Vector::load(isa, panel.wrapping_add(at));
                 }
                 for (row, sums) in sums.iter_mut().enumerate() {
                     let input = Vector::splat(isa, inputs.add(row * pitch::<S>() + lane).read());
@@ -106,14 +112,13 @@ unsafe fn multiply<S: Isa, const R: usize, const N: usize>(
                         *sum = input.mul_add(weight, *sum);
                     }
                     // Here it also keeps the compiler from loading all the rows first, for which registers are too few.
-                    if row == R / 2 {
+                    if row == R / 2 && !ADDS {
                         prefetch(pixels);
                     }
                 }
                 pixels = pixels.wrapping_add(64);
             }
         }
-        let target = job.sums.add(tile * N * pitch::<S>());
         for_tile!(sums, |sum, row, vector| sum.store(target.add((row * N + vector) * pitch::<S>())));
     }
     R

@@ -5,7 +5,28 @@ use crate::cpu::simd::{Isa, Pack, Vector};
 use crate::kernel::winograd::{POINTS, TILE};
 
 /// At the point -1, pixels that come in equal pairs cancel.
-pub const CANCELLING_POINT: usize = 2;
+const CANCELLING_POINT: usize = 2;
+
+/// Whether they do at a pair of points.
+#[inline(always)]
+pub fn cancels(point: usize) -> bool {
+    point / POINTS == CANCELLING_POINT || point % POINTS == CANCELLING_POINT
+}
+
+/// `WEIGHT_TRANSFORM`, with the terms that its rows share.
+#[inline(always)]
+pub fn weights_to_points<S: Isa>([a, b, c]: [Vector<S>; 3]) -> [Vector<S>; POINTS] {
+    let (sixth, twelfth) = (a.filled(1.0 / 6.0), a.filled(1.0 / 12.0));
+    let (even, far_even) = ((a + c) * (-1.0 / 6.0), c.mul_add(sixth, a * (1.0 / 24.0)));
+    [
+        a * 0.25,
+        b.mul_add(a.filled(-1.0 / 6.0), even),
+        b.mul_add(sixth, even),
+        b.mul_add(twelfth, far_even),
+        b.mul_add(a.filled(-1.0 / 12.0), far_even),
+        c,
+    ]
+}
 
 #[inline(always)]
 fn forward<S: Isa>([a, b, c, d, e, f]: [Vector<S>; 6]) -> [Vector<S>; POINTS] {
@@ -73,7 +94,7 @@ pub unsafe fn to_points<S: Isa, const DOUBLED: bool>(
     unrolled!(column in [0, 1, 2, 3, 4, 5] => {
         let values = unrolled!(row in [0, 1, 2, 3, 4, 5] => rows[row][column]);
         let values = if DOUBLED { forward_doubled(values) } else { forward(values) };
-        unrolled!(row in [0, 1, 2, 3, 4, 5] => if !DOUBLED || (row != CANCELLING_POINT && column != CANCELLING_POINT) {
+        unrolled!(row in [0, 1, 2, 3, 4, 5] => if !DOUBLED || !cancels(row * POINTS + column) {
             // SAFETY: promised by the caller.
             unsafe { values[row].store(points.add((row * POINTS + column) * S::F32_LANES)) }
         });

@@ -66,7 +66,7 @@ impl fmt::Display for KernelReport {
 
 /// Runs the cases whose names contain `filter`. A case's data depend only on its name and `seed`.
 ///
-/// Names start with a family: map, reduce, gemm, conv, depthwise, pool, normalize, gather, resample, chain or linear.
+/// Names start with a family, such as map, gemm, conv, attention or linear.
 /// Only the loss of the device is an error; any other fault fails its case.
 pub(crate) fn check(backend: &dyn Backend, filter: &str, seed: u64) -> Result<KernelReport> {
     let mut report = KernelReport::default();

@@ -23,7 +23,7 @@ impl Lowering<'_> {
             pass.params.sources[index] = Pixels { width, height, channels, is_doubled: source.is_doubled.into() };
         }
         pass.bind(Slot::C as usize, &body.weights)?;
-        pass.bind(Slot::D as usize, &body.transformed)?;
+        pass.bind(Slot::D as usize, body.transformed.as_ref().expect("plans for a GPU have them"))?;
 
         let mut tiles = images;
         for (entry, (size, pad)) in
@@ -35,7 +35,7 @@ impl Lowering<'_> {
         }
         // Two panels share each transform of the input. An odd one out would waste more than that saves.
         let columns = if filters.div_ceil(PANEL) % 2 == 0 { 2 * PANEL } else { PANEL };
-        let (rows, depth) = (GPU_GROUP_SUMS / columns, body.transformed.dims[2]);
+        let (rows, depth) = (GPU_GROUP_SUMS / columns, body.weights.dims[2] / 9);
         let (constants, params) = (&mut pass.constants, &mut pass.params);
         (constants.threads, constants.mode) = (THREADS, body.pools.into());
         (constants.tile_m, constants.tile_n) = (rows as u32, columns as u32);

@@ -77,5 +77,12 @@ conformance! {
     normalize: "normalize";
     gather: "gather";
     resample: "resample pixels u8";
+    scatter: "scatter";
+    scan: "scan";
+    sort: "sort";
+    sample: "sample";
+    fft: "fft";
+    attention: "attention";
+    quantized: "quantized";
     chain: "chain";
 }
