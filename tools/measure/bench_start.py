@@ -25,7 +25,7 @@ def start(library: Path | None, path: Path, sample: Arrays, threads: int) -> tup
     if library:
         ctypes.CDLL(str(library))
     else:
-        peers.import_onnxruntime()
+        peers.onnxruntime_module()
     milliseconds = []
 
     def work() -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import importlib
 import os
 import subprocess
 import sys
@@ -16,10 +17,13 @@ from .libtachy import Array, Arrays
 Predict = Callable[[Arrays], list[Array]]
 
 
-def onnxruntime_session(path: Path, threads: int) -> Any:
+def onnxruntime_module() -> Any:
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"
-    import onnxruntime as ort
+    return importlib.import_module("onnxruntime")
 
+
+def onnxruntime_session(path: Path, threads: int) -> Any:
+    ort = onnxruntime_module()
     options = ort.SessionOptions()
     options.intra_op_num_threads = threads
     options.log_severity_level = 3
