@@ -9,8 +9,7 @@ import argparse
 import re
 import sys
 from concurrent.futures import ProcessPoolExecutor
-from functools import cache
-from functools import partial
+from functools import cache, partial
 from multiprocessing import get_context
 from pathlib import Path
 

@@ -1,7 +1,7 @@
 """Time each family of operators alone, and three small networks, beside ONNX Runtime on the CPU.
 
-The table has Tachy's speed over the peer's at a small, an odd and a large size, with Tachy's microseconds. Both write to
-outputs that are bound in advance where sizes allow it. The exit status is 1 if a result differs.
+The table has Tachy's speed over the peer's at a small, an odd and a large size, with Tachy's microseconds. Both write
+to outputs that are bound in advance where sizes allow it. The exit status is 1 if a result differs.
 """
 
 from __future__ import annotations

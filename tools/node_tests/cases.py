@@ -79,7 +79,7 @@ def load(folder: Path) -> list[Case]:
 
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
-            tests = {test.name: test for test in load_model_tests(kind="node")}
+            tests: dict[str, Any] = {test.name: test for test in load_model_tests(kind="node")}
         shutil.rmtree(folder, ignore_errors=True)
         for name, test in tests.items():
             save(test, folder / name)
