@@ -132,7 +132,8 @@ def untrained(name: str, inputs: Arrays, **options: Any) -> Any:
         if isinstance(layer, torch.nn.BatchNorm2d):
             layer.momentum = 1.0
     with torch.no_grad():
-        model.backbone(torch.from_numpy(inputs["pixels"]))
+        model.eval().backbone.train()
+        model(torch.from_numpy(inputs["pixels"]))
     return model
 
 
