@@ -136,6 +136,41 @@ fn recurrent_state_starts_as_zeros_and_may_decide_a_shape() {
 }
 
 #[test]
+fn a_limit_is_met_only_by_the_token_that_passes_it() {
+    let nodes = "next = Concat past x axis=0; old = Size past; y = Gather f32[5] old";
+    let model = Model::new(17).inputs("x:f32[1] past:f32[old]").nodes(nodes).outputs("y next");
+    let (mut executor, x) = (model.executor(&cpu(), &keeping("past", "next")).unwrap(), tensor("f32[1]"));
+    for position in 0..5 {
+        assert_eq!(executor.predict(&[(&x).into()]).unwrap().outputs[0].values::<f32>().unwrap(), [position as f32]);
+    }
+    assert_fails(executor.predict(&[(&x).into()]), Status::InvalidValue, "out of range");
+}
+
+#[test]
+fn sizes_are_taken_as_exporters_spell_it() {
+    let cases = [
+        ("n = Gather s 1", Some(3)),
+        ("n = Gather s -3", Some(2)),
+        ("n = Gather s 3", None),
+        ("l = Slice s [-1] [9223372036854775807] [0]; n = Squeeze l [0]", Some(4)),
+        ("l = Slice s [-2] [-1]; n = Squeeze l [0]", Some(3)),
+        ("l = Slice s [-1] [0]; n = Squeeze l [0]", None),
+        ("l = Slice s [1] [2] [0] [-1]; n = Squeeze l [0]", None),
+        ("t = Shape x start=1; n = Gather t 1", Some(4)),
+    ];
+    for (nodes, size) in cases {
+        let model =
+            Model::new(17).inputs("x").nodes(&format!("s = Shape x; {nodes}; y = Unsqueeze n [0]")).outputs("y");
+        let outputs = model.run(&cpu(), &[tensor("f32[2,3,4]")]).ok();
+        assert_eq!(
+            outputs.map(|outputs| outputs[0].values::<i64>().unwrap().to_vec()),
+            size.map(|size| vec![size]),
+            "{nodes}"
+        );
+    }
+}
+
+#[test]
 fn a_placeholder_leaves_the_state_but_a_model_can_empty_it() {
     for (nodes, left) in [("next = Identity f32[0,1,3]", 4), ("next = Slice past [0] [0] [1]", 0)] {
         let model = Model::new(17).inputs("past").nodes(nodes).outputs("next");
@@ -198,4 +233,31 @@ fn mistakes_are_refused() {
     let model = Model::new(17).inputs("x:f32[length] past:f32[length]").nodes("next = Concat past x axis=0");
     let mut executor = model.outputs("next").executor(&cpu(), &keeping("past", "next")).unwrap();
     assert_fails(executor.predict(&[(&tensor("f32[2]")).into()]), Status::InvalidValue, "give it as an input");
+}
+
+#[test]
+fn attention_token_by_token_equals_one_pass() {
+    const TOKENS: usize = 150;
+    let spelled = "next.k = Concat past.k x axis=2; next.v = Concat past.v x axis=2
+        sizes = Shape next.k; total = Gather sizes 2; before = Shape past.k; old = Gather before 2
+        keys = Range 0 total 1; queries = Range old total 1; rows = Unsqueeze queries [1]
+        seen = LessOrEqual keys rows; mask = Where seen 0.0 -inf; t = Transpose next.k perm=[0,1,3,2]
+        scores = MatMul x t; masked = Add scores mask; weights = Softmax masked; y = MatMul weights next.v";
+    let operator = "y next.k next.v = Attention x x x _ past.k past.v is_causal=1";
+    let all = random(&[1, 1, TOKENS, 8], 1);
+    for (handle, nodes) in handles().iter().flat_map(|handle| [(handle, spelled), (handle, operator)]) {
+        let ports = "x:f32[1,1,new,8] past.k:f32[1,1,old,8] past.v:f32[1,1,old,8]";
+        let model = Model::new(23).inputs(ports).nodes(nodes).outputs("y next.k next.v");
+        let mut executor = model.executor(handle, &keeping("past.*", "next.*")).unwrap();
+        let expected = executor.predict(&[(&all).into()]).unwrap().outputs.remove(0);
+        executor.rewind_state(0).unwrap();
+        let mut got = Vec::<f32>::new();
+        for x in all.values::<f32>().unwrap().chunks(8) {
+            let input = [Input::new(&[1, 1, 1, 8], x)];
+            let steps = executor.plan(&input).unwrap().steps;
+            assert_eq!(steps.iter().filter(|step| step.kernel == "map f32[1, 1, 1, 8]").count(), 2, "{steps:#?}");
+            got.extend(executor.predict(&input).unwrap().outputs[0].values::<f32>().unwrap());
+        }
+        assert_close(&Tensor::from_slice(all.dims(), &got).unwrap(), &expected, 1e-5, nodes);
+    }
 }

@@ -11,7 +11,7 @@ pub use self::state::{State, Update, is_placeholder};
 use crate::error::{Result, error};
 use crate::kernel::{Backend, Body, Expr, Kernel, Location, Reg, View, reference};
 use crate::program::{Constant, Storage};
-use crate::tensor::{DType, Dims, HostMemory, Number, PerAxis, element_count};
+use crate::tensor::{DType, Dims, Number, PerAxis, element_count};
 
 /// The most work, in elements read, that is worth doing on the reference while planning.
 pub const SMALL_WORK: usize = 4096;
@@ -64,6 +64,11 @@ pub struct Builder<'a> {
 }
 
 impl Builder<'_> {
+    /// With room for what this many nodes usually emit, since steps are costly to move.
+    pub fn for_nodes(count: usize) -> Self {
+        Self { buffers: Vec::with_capacity(2 * count), steps: Vec::with_capacity(count), ..Self::default() }
+    }
+
     pub fn add_buffer(&mut self, buffer: Buffer) -> usize {
         self.buffers.push(buffer);
         self.buffers.len() - 1
@@ -85,6 +90,10 @@ impl Builder<'_> {
 
     fn storage(&self, view: &View) -> Option<&Arc<Storage>> {
         if let Buffer::Constant(storage) = &self.buffers[view.buffer] { Some(storage) } else { None }
+    }
+
+    pub fn is_constant(&self, view: &View) -> bool {
+        self.storage(view).is_some()
     }
 
     pub fn as_constant(&self, view: &View) -> Option<Constant> {
@@ -121,7 +130,7 @@ impl Builder<'_> {
             }
         }
         let kernels = || self.steps[first..].iter().map(|step| &step.kernel);
-        if !kernels().all(|kernel| kernel.reads().all(|view| self.storage(view).is_some())) {
+        if !kernels().all(|kernel| kernel.reads().all(|view| self.is_constant(view))) {
             return Ok(());
         }
         let work = kernels().map(|kernel| kernel.out.len().saturating_mul(kernel.depth().max(1)));
@@ -138,27 +147,30 @@ impl Builder<'_> {
     /// Runs the steps from `first` on, and spoils them.
     fn evaluate(&mut self, buffer: usize, first: usize, cpu: Option<&dyn Backend>) -> Result<()> {
         let Buffer::Temporary { bytes } = self.buffers[buffer] else { unreachable!("kernels write temporaries") };
-        let memory = HostMemory::zeroed(bytes)?;
-        for Step { kernel, .. } in &mut self.steps[first..] {
-            let mut locations = PerAxis::new();
-            for view in kernel.views_mut() {
-                locations.push(match &self.buffers[view.buffer] {
-                    Buffer::Constant(read) => read.host_location(),
-                    _ => Location::Host(memory.start()),
-                });
-                view.buffer = locations.len() - 1;
+        let storage = Storage::filled(bytes, |memory| {
+            let target = Location::Host(memory.as_mut_ptr());
+            for Step { kernel, .. } in &mut self.steps[first..] {
+                let mut locations = PerAxis::new();
+                for view in kernel.views_mut() {
+                    locations.push(match &self.buffers[view.buffer] {
+                        Buffer::Constant(read) => read.host_location(),
+                        _ => target,
+                    });
+                    view.buffer = locations.len() - 1;
+                }
+                if let Some(cpu) = cpu {
+                    let mut schedule = cpu.prepare(std::slice::from_ref(kernel))?;
+                    let scratch = cpu.allocate(schedule.scratch_bytes())?;
+                    // SAFETY: views stay inside their storage, the output is new, and the CPU reads at any alignment.
+                    unsafe { schedule.run(&locations, scratch.location(), None)? };
+                } else {
+                    // SAFETY: as above.
+                    unsafe { reference::run(kernel, &locations)? };
+                }
             }
-            if let Some(cpu) = cpu {
-                let mut schedule = cpu.prepare(std::slice::from_ref(kernel))?;
-                let scratch = cpu.allocate(schedule.scratch_bytes())?;
-                // SAFETY: views stay inside their storage, the output is new, and the CPU reads at any alignment.
-                unsafe { schedule.run(&locations, scratch.location(), None)? };
-            } else {
-                // SAFETY: as above.
-                unsafe { reference::run(kernel, &locations)? };
-            }
-        }
-        self.buffers[buffer] = Buffer::Constant(Storage::owned(memory));
+            Ok(())
+        })?;
+        self.buffers[buffer] = Buffer::Constant(storage);
         Ok(())
     }
 
@@ -183,12 +195,18 @@ impl Builder<'_> {
         inputs: [&View; N],
         build: impl FnOnce(&mut Expr, [Reg; N]) -> Reg,
     ) -> Result<View> {
-        let dims = inputs.iter().try_fold(Dims::new(), |dims, view| broadcast_dims(&dims, &view.dims))?;
+        let mut dims = Dims::from_slice(&inputs[0].dims);
+        for view in &inputs[1..] {
+            if view.dims != dims {
+                dims = broadcast_dims(&dims, &view.dims)?;
+            }
+        }
         element_count(&dims)?;
         let inputs = inputs.map(|view| view.broadcast_to(&dims).expect("the dims come from these views"));
         let largest = inputs.iter().rev().max_by_key(|view| (self.storage(view).is_none(), distinct_elements(view)));
         let order = layout_of(largest.expect("a Map has an input"));
         let mut expr = Expr::default();
+        expr.operands.reserve_exact(N);
         let regs = inputs.map(|view| self.operand(&mut expr, view));
         let result = build(&mut expr, regs);
         let expr = expr.finish(result);
@@ -248,6 +266,9 @@ fn distinct_elements(view: &View) -> usize {
 
 /// The order in memory of the axes along which `view` varies; the others keep their places.
 pub fn layout_of(view: &View) -> Dims {
+    if view.is_dense() {
+        return row_major(view.rank());
+    }
     let varies = |axis: usize| view.dims[axis] > 1 && view.strides[axis] != 0;
     let mut sorted = view.memory_order().into_iter().filter(|&axis| varies(axis));
     (0..view.rank()).map(|axis| if varies(axis) { sorted.next().unwrap_or(axis) } else { axis }).collect()

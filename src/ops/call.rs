@@ -8,6 +8,9 @@ use crate::kernel::View;
 use crate::program::Node;
 use crate::tensor::{DType, Dims, Number, PerAxis};
 
+/// An attribute of ours, with which Shape gives only the size of this axis. The axis must exist.
+pub const ONE_AXIS: &str = "tachy.axis";
+
 pub type Outputs = SmallVec<[View; 1]>;
 
 pub fn one(view: View) -> Result<Outputs> {

@@ -3,6 +3,7 @@
 //! A prediction appends to a value or writes the new one to a spare block. Only `commit` makes either count.
 #![expect(unsafe_code, reason = "runs a copy on the caller's memory")]
 
+mod ahead;
 mod pairs;
 
 use std::sync::Arc;
