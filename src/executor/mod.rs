@@ -43,6 +43,7 @@ use self::state::States;
 use crate::error::{Result, error};
 use crate::handle::Handle;
 use crate::kernel::SharedStaging;
+use crate::plan::Lowered;
 
 /// How to create an [`Executor`].
 #[derive(Clone, Debug)]
@@ -188,12 +189,9 @@ impl Executor {
                     return Ok(Some(stop));
                 }
             };
-            let mut prepared = Prepared::without_weights(planner.graph, &self.handle, lowered, &self.options)?;
-            // The new plan takes hold of the uploaded weights before an old one lets go of them.
-            prepared.take_constants(&self.handle, !self.states.is_empty())?;
-            self.plans.insert(0, prepared);
-            self.plans[0].schedule.share_staging(&mut self.staging);
-            self.plans.truncate(self.options.max_plans);
+            self.add_plan(0, lowered)?;
+            // A later token's error waits for that token.
+            let _ = self.plan_ahead(&strides);
         }
         for (binding, output) in self.outputs.iter_mut().zip(&self.plans[0].plan.outputs) {
             (binding.dtype, binding.dims) = (output.dtype, output.dims.clone());
@@ -201,5 +199,15 @@ impl Executor {
         let needed = self.plans[0].working_bytes();
         self.working.reserve(&self.handle, needed).map_err(|error| error.context("working memory"))?;
         Ok(None)
+    }
+
+    fn add_plan(&mut self, index: usize, lowered: Lowered) -> Result<()> {
+        let mut prepared = Prepared::without_weights(&self.program.0.graph, &self.handle, lowered, &self.options)?;
+        // The new plan takes hold of the uploaded weights before an old one lets go of them.
+        prepared.take_constants(&self.handle, !self.states.is_empty())?;
+        prepared.schedule.share_staging(&mut self.staging);
+        self.plans.insert(index, prepared);
+        self.plans.truncate(self.options.max_plans);
+        Ok(())
     }
 }

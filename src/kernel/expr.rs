@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use smallvec::SmallVec;
+
 use super::{MAX_INSTRUCTIONS, MAX_OPERANDS, Op, View};
 use crate::tensor::{DType, Number};
 
@@ -163,7 +165,7 @@ impl Expr {
     ///
     /// `replace` sees each of `other`'s registers, with the new homes of the earlier ones, and may supply its value.
     pub fn splice(&mut self, other: &Self, mut replace: impl FnMut(&mut Self, Reg, &[Reg]) -> Option<Reg>) -> Reg {
-        let mut homes = Vec::with_capacity(other.code.len());
+        let mut homes = SmallVec::<[_; 2 * MAX_INSTRUCTIONS]>::new();
         for (reg, instruction) in (0..).zip(&other.code) {
             let home = replace(self, reg, &homes).unwrap_or_else(|| self.push_from(other, instruction, &homes));
             homes.push(home);
@@ -184,7 +186,7 @@ impl Expr {
 
     /// The expression for `result`, without the instructions and operands that it does not need.
     pub fn finish(mut self, result: Reg) -> Self {
-        let mut needed = vec![false; self.code.len()];
+        let mut needed = SmallVec::<[_; 2 * MAX_INSTRUCTIONS]>::from_elem(false, self.code.len());
         needed[usize::from(result)] = true;
         for (index, instruction) in self.code.iter().enumerate().rev() {
             if needed[index] {

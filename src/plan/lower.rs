@@ -41,9 +41,10 @@ pub fn not_known() -> Error {
 
 impl<'a> Lowering<'a> {
     pub fn new(planner: Planner<'a>, nodes: Range<usize>, outside: Outside<'a>) -> Self {
-        let (items, slots) = (Vec::new(), vec![0; planner.graph.values.len()]);
+        let (items, slots) = (Vec::with_capacity(2 * nodes.len()), vec![0; planner.graph.values.len()]);
+        let b = Builder::for_nodes(nodes.len());
         let segment = Segment { nodes, inputs: Vec::new(), sources: Vec::new() };
-        Self { planner, outside, b: Builder::default(), segment, items, slots, repeated: 0 }
+        Self { planner, outside, b, segment, items, slots, repeated: 0 }
     }
 
     /// Makes the tensors of a value the next inputs.

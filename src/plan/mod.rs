@@ -13,6 +13,7 @@ mod quantized;
 mod rewrite;
 mod segment;
 mod simplify;
+mod sizes;
 mod support;
 mod walk;
 mod winograd;

@@ -21,6 +21,7 @@ pub fn simplify(graph: &mut Graph, cpu: &dyn Backend) -> Result<()> {
     rewrite::recognise_layer_norms(&mut editor);
     rewrite::fold_batch_norms(&mut editor)?;
     editor.pack_weights()?;
+    super::sizes::shorten(graph);
     remove_unused(graph);
     share_equal_weights(graph);
     detach(graph)

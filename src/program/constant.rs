@@ -20,8 +20,12 @@ pub struct Storage {
     derived: Mutex<Weak<Self>>,
 }
 
+/// Shape arithmetic makes many constants of a few words, which need no allocation of their own.
+type Small = [u128; 4];
+
 enum Held {
     Owned(HostMemory),
+    Small(usize, Small),
     /// Not aligned, and only during the load.
     Borrowed(Source),
     /// This many bytes, which are computed when they are first needed.
@@ -35,6 +39,17 @@ impl Storage {
 
     pub fn owned(memory: HostMemory) -> Arc<Self> {
         Self::new(Held::Owned(memory))
+    }
+
+    /// What `fill` makes of `bytes` zeros.
+    pub fn filled(bytes: usize, fill: impl FnOnce(&mut [u8]) -> Result<()>) -> Result<Arc<Self>> {
+        if bytes <= size_of::<Small>() {
+            let mut small = Small::default();
+            fill(&mut bytemuck::bytes_of_mut(&mut small)[..bytes])?;
+            return Ok(Self::new(Held::Small(bytes, small)));
+        }
+        let mut memory = HostMemory::zeroed(bytes)?;
+        fill(&mut memory).map(|()| Self::owned(memory))
     }
 
     pub fn borrowed(source: Source) -> Arc<Self> {
@@ -71,6 +86,7 @@ impl Storage {
     pub fn bytes(&self) -> &[u8] {
         match &self.held {
             Held::Owned(memory) => memory,
+            Held::Small(bytes, small) => &bytemuck::bytes_of(small)[..*bytes],
             Held::Borrowed(source) => &source.bytes,
             Held::Pending(_, contents) => contents.get().map_or(&[], |contents| contents.bytes()),
         }
@@ -131,11 +147,13 @@ impl Constant {
 
     /// From each element's encoding, in the low bits.
     pub fn from_bits(dtype: DType, dims: &[usize], elements: impl ExactSizeIterator<Item = u64>) -> Result<Self> {
-        let mut memory = HostMemory::zeroed(elements.len() * dtype.size())?;
-        for (slot, bits) in memory.chunks_exact_mut(dtype.size()).zip(elements) {
-            slot.copy_from_slice(&bits.to_le_bytes()[..dtype.size()]);
-        }
-        Self::dense(dtype, dims, Storage::owned(memory))
+        let storage = Storage::filled(elements.len() * dtype.size(), |memory| {
+            for (slot, bits) in memory.chunks_exact_mut(dtype.size()).zip(elements) {
+                slot.copy_from_slice(&bits.to_le_bytes()[..dtype.size()]);
+            }
+            Ok(())
+        })?;
+        Self::dense(dtype, dims, storage)
     }
 
     pub fn values(&self) -> impl ExactSizeIterator<Item = Number> {

@@ -2,7 +2,7 @@
 
 use crate::error::{Result, error};
 use crate::kernel::{Op, View};
-use crate::ops::call::{Types, broadcast, one, require_rank, resolve_axis};
+use crate::ops::call::{ONE_AXIS, Types, broadcast, one, require_rank, resolve_axis};
 use crate::ops::{Builder, Call, Outputs, SMALL_WORK};
 use crate::program::{dims_from_onnx, dtype_from_onnx};
 use crate::tensor::{DType, Number, element_count};
@@ -35,6 +35,9 @@ pub fn constant_of_shape(b: &mut Builder, c: Call) -> Result<Outputs> {
 
 pub fn shape(b: &mut Builder, c: Call) -> Result<Outputs> {
     let dims = &c.input(0, Types::Any)?.dims;
+    if let Some(axis) = c.node.int(ONE_AXIS)? {
+        return one(b.literal(DType::I64, &[1], [dims[resolve_axis(axis, dims.len())?] as i64])?);
+    }
     let rank = dims.len() as i64;
     let clamp = |axis: i64| (if axis < 0 { axis + rank } else { axis }).clamp(0, rank) as usize;
     let kept = dims.get(clamp(c.node.int_or("start", 0)?)..clamp(c.node.int_or("end", rank)?)).unwrap_or_default();

@@ -8,7 +8,7 @@ use crate::ops::builder::layout_of;
 use crate::ops::call::{Types, broadcast, one, require_rank, resolve_axes, resolve_axis};
 use crate::ops::{Builder, Call, Outputs};
 use crate::program::dims_from_onnx;
-use crate::tensor::{DType, Dims, PerAxis, element_count};
+use crate::tensor::{DType, Dims, MAX_RANK, PerAxis, element_count};
 
 /// The axes that a list of per-axis values is for: those given, or the first `count`.
 fn listed_axes(axes: Option<PerAxis<i64>>, count: usize, rank: usize) -> Result<Dims> {
@@ -88,6 +88,14 @@ fn concatenate(b: &mut Builder, parts: &[&View], axis: usize) -> Result<View> {
     }
     if dims == largest.dims {
         return Ok((*largest).clone());
+    }
+    // A decoder joins many shapes for each token.
+    if let (DType::I64, &[len @ ..=MAX_RANK]) = (largest.dtype, &dims[..])
+        && parts.iter().all(|part| b.is_constant(part))
+    {
+        let mut sizes = PerAxis::new();
+        parts.iter().try_for_each(|part| b.values(part).map(|values| sizes.extend_from_slice(&values)))?;
+        return b.literal(DType::I64, &[len], sizes);
     }
     let out = b.temporary(largest.dtype, &dims, &layout_of(largest))?;
     let places = consecutive(&out, axis, parts.iter().map(|part| part.dims[axis]));
