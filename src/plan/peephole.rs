@@ -3,10 +3,16 @@
 use std::f64::consts::{FRAC_1_SQRT_2, SQRT_2};
 
 use crate::kernel::{Expr, Op, Reg};
+use crate::ops::cubic_swish;
 use crate::tensor::DType;
 
+/// As deep as exporters spell the argument of tanh in GELU.
+const CUBIC_DEPTH: usize = 5;
+
 pub fn simplify(expr: &mut Expr) {
-    if !expr.code.iter().any(|instruction| matches!(instruction.op, Op::Erf | Op::Div)) {
+    let may_gain =
+        |reg| matches!(expr.instruction(reg).op, Op::Erf | Op::Tanh | Op::Div) || unscaled(expr, reg).is_some();
+    if !(0..=expr.result()).any(may_gain) {
         return;
     }
     let mut simpler = Expr::default();
@@ -14,8 +20,18 @@ pub fn simplify(expr: &mut Expr) {
         if expr.dtype(reg) != DType::F32 {
             return None;
         }
-        if let Some(x) = gelu_argument(expr, reg) {
+        if let Some(x) = unscaled(expr, reg) {
+            return Some(homes[usize::from(x)]);
+        }
+        if let Some((x, ())) = gated(expr, reg, Op::Erf, |scaled, x| is_over_root_of_two(expr, scaled, x).then_some(()))
+        {
             return Some(simpler.apply(Op::Gelu, [homes[usize::from(x)]]));
+        }
+        let odd_cubic =
+            |inner, x| cubic(expr, inner, x, CUBIC_DEPTH).filter(|terms| terms[0] == 0.0 && terms[2] == 0.0);
+        if let Some((x, [_, linear, _, cubed])) = gated(expr, reg, Op::Tanh, odd_cubic) {
+            // (1 + tanh(u)) / 2 is sigmoid(2u).
+            return Some(cubic_swish(simpler, homes[usize::from(x)], 2.0 * linear, 2.0 * cubed));
         }
         let (x, factor) = exact_reciprocal(expr, reg)?;
         Some(simpler.apply_constant(Op::Mul, homes[usize::from(x)], factor))
@@ -42,21 +58,49 @@ fn beside_constant(expr: &Expr, reg: Reg, op: Op, value: f64) -> Option<Reg> {
     [(a, b), (b, a)].into_iter().find_map(|(other, constant)| is_constant(expr, constant, value).then_some(other))
 }
 
-/// `x`, if `reg` is the product of x, 1/2 and 1 + erf(x / √2) in any order.
-fn gelu_argument(expr: &Expr, reg: Reg) -> Option<Reg> {
-    let gate_argument = |gate: Reg| {
-        let [scaled, _] = arguments(expr, beside_constant(expr, gate, Op::Add, 1.0)?, Op::Erf)?;
-        let divided = arguments(expr, scaled, Op::Div).filter(|&[_, divisor]| is_constant(expr, divisor, SQRT_2));
-        divided.map(|[x, _]| x).or_else(|| beside_constant(expr, scaled, Op::Mul, FRAC_1_SQRT_2))
-    };
+/// `x`, if `reg` multiplies it by 1.
+fn unscaled(expr: &Expr, reg: Reg) -> Option<Reg> {
+    let [x, factor] = arguments(expr, reg, Op::Mul)?;
+    (expr.constant_value(factor)?.to_f64() == 1.0).then_some(x)
+}
+
+/// `x`, if `reg` is the product of x, 1/2 and 1 + `function`(u) in any order, and `relate` accepts u and x.
+fn gated<T>(expr: &Expr, reg: Reg, function: Op, relate: impl Fn(Reg, Reg) -> Option<T>) -> Option<(Reg, T)> {
     let [a, b] = arguments(expr, reg, Op::Mul)?;
     [(a, b), (b, a)].into_iter().find_map(|(product, last)| {
         let [first, second] = arguments(expr, product, Op::Mul)?;
-        let factors = [first, second, last];
-        let x = factors.iter().find_map(|&factor| gate_argument(factor).filter(|x| factors.contains(x)))?;
-        let halved = factors.iter().any(|&factor| factor != x && is_constant(expr, factor, 0.5));
-        halved.then_some(x)
+        let mut factors = [first, second, last];
+        let half = factors.iter().position(|&factor| is_constant(expr, factor, 0.5))?;
+        factors.swap(half, 2);
+        [(factors[0], factors[1]), (factors[1], factors[0])].into_iter().find_map(|(x, gate)| {
+            let [inner, _] = arguments(expr, beside_constant(expr, gate, Op::Add, 1.0)?, function)?;
+            Some((x, relate(inner, x)?))
+        })
     })
+}
+
+fn is_over_root_of_two(expr: &Expr, scaled: Reg, x: Reg) -> bool {
+    arguments(expr, scaled, Op::Div)
+        .is_some_and(|[dividend, divisor]| dividend == x && is_constant(expr, divisor, SQRT_2))
+        || beside_constant(expr, scaled, Op::Mul, FRAC_1_SQRT_2) == Some(x)
+}
+
+/// The coefficients of `reg` as a polynomial in `x`, lowest first, if it takes no more than `depth` nested steps.
+fn cubic(expr: &Expr, reg: Reg, x: Reg, depth: usize) -> Option<[f64; 4]> {
+    if reg == x {
+        return Some([0.0, 1.0, 0.0, 0.0]);
+    }
+    if let Some(constant) = expr.constant_value(reg) {
+        return Some([constant.to_f64(), 0.0, 0.0, 0.0]);
+    }
+    let sum = arguments(expr, reg, Op::Add);
+    let [a, b] = sum.or_else(|| arguments(expr, reg, Op::Mul))?.map(|side| cubic(expr, side, x, depth.checked_sub(1)?));
+    let (a, b) = (a?, b?);
+    if sum.is_some() {
+        return Some(std::array::from_fn(|power| a[power] + b[power]));
+    }
+    let term = |power: usize| (power.saturating_sub(3)..=power.min(3)).map(|low| a[low] * b[power - low]).sum::<f64>();
+    (4..=6).all(|power| term(power) == 0.0).then(|| std::array::from_fn(term))
 }
 
 /// The dividend and the factor, if `reg` divides by a power of two.

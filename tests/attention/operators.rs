@@ -175,3 +175,16 @@ fn what_does_not_fit_or_is_not_implemented_is_named() {
         assert_ne!(error.status(), Status::InternalError, "{node}");
     }
 }
+
+#[test]
+fn rotations_are_their_formula_at_any_width() {
+    for (heads, length, pairs) in [(1, 1, 1), (3, 5, 24), (2, 150, 32)] {
+        same(
+            &format!("x:2x{heads}x{length}x{} cos:2x{length}x{pairs} sin:2x{length}x{pairs}", 2 * pairs),
+            "y = RotaryEmbedding x cos sin",
+            "c = Unsqueeze cos [1]; s = Unsqueeze sin [1]; a b = Split x axis=3; ac = Mul a c; bs = Mul b s;
+            as = Mul a s; bc = Mul b c; real = Sub ac bs; imaginary = Add as bc; y = Concat real imaginary axis=3",
+            "y",
+        );
+    }
+}

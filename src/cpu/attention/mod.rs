@@ -12,7 +12,7 @@ use std::ops::Range;
 use self::scores::PlacedStage;
 use super::elementwise::{Interpreter, lanes};
 use super::grid::{Block, Grid, Strip};
-use super::simd::{Isa, Pack, Vector};
+use super::simd::{Isa, Pack, Vector, prefetch};
 use super::step::{Context, Scratch, Split, Step};
 use super::transpose::copy_matrix;
 use crate::kernel::attention::{Attention, Blank, group_heads};
@@ -26,6 +26,11 @@ const QUERY_UNIT: usize = 16;
 const ROWS: usize = 4;
 /// The keys in a block: whole tiles, and whole vectors.
 const KEYS: usize = 96;
+
+/// How many keys ahead of the sums memory is asked for.
+const AHEAD: usize = 24;
+/// The multiply-adds that make a task worth handing to another thread.
+const TASK_WORK: usize = 30_000;
 
 /// `None` leaves it to the reference.
 pub fn step<S: Isa>(isa: S, kernel: &Kernel, body: &Attention, threads: usize) -> Option<Box<dyn Step>> {
@@ -46,12 +51,14 @@ struct Flash<S> {
     direct: bool,
     /// `[m, n, d, e]`.
     sizes: [usize; 4],
-    matrices: usize,
+    tasks_per_matrix: usize,
     /// How many of a matrix's queries lie along the lanes of vectors, and in how many tasks.
     tiled: usize,
     tiled_tasks: usize,
     /// The others.
     rows: Split,
+    /// Very small tasks are handed out several at a time.
+    bundles: Split,
     /// The floats in each piece of a task's memory, and last in the results that wait for the epilogue.
     scratch_sizes: [usize; 8],
 }
@@ -63,6 +70,8 @@ struct Task<'a> {
     /// Counted through the whole batch.
     queries: Range<usize>,
     is_tiled: bool,
+    /// Whether it is the first of its matrix, so that the keys and values are not yet in this thread's cache.
+    is_first: bool,
     /// The keys that each query sees. Empty if all see all.
     spans: &'a [Range<usize>],
     /// From the first key that any of them sees to the last.
@@ -94,13 +103,17 @@ fn transposed(strip: Strip) -> Strip {
 impl<S: Isa> Flash<S> {
     fn new(isa: S, kernel: &Kernel, threads: usize) -> Self {
         let Body::Attention(body) = &kernel.body else { unreachable!("grouping heads keeps the body") };
-        let (sizes @ [m, _, d, e], lanes) = (body.sizes(), Vector::<S>::LANES);
+        let (sizes @ [m, n, d, e], lanes) = (body.sizes(), Vector::<S>::LANES);
         let matrices = kernel.out.len() / (m * e);
         // A vector is not worth it for a few queries, nor for a class token after the whole vectors.
         let tiled = if 2 * m <= lanes || m % lanes <= lanes / 8 { m - m % lanes } else { m };
         // With spans, the queries in a task decide where its blocks start.
         let most_rows = if body.spans.is_some() { ROWS } else { (matrices * m).div_ceil(threads).min(ROWS) };
         let rows = Split::new(m - tiled, most_rows, 1);
+
+        let tiled_tasks = tiled.div_ceil(QUERIES);
+        let tasks_per_matrix = tiled_tasks + if tiled < m { rows.count() } else { 0 };
+        let bundles = Split::new(matrices * tasks_per_matrix, TASK_WORK / (m * n * (d + e)).max(1), 1);
 
         let queries = tiled.next_multiple_of(QUERY_UNIT).clamp(ROWS, QUERIES);
         let ([d, e], block) = ([d, e].map(|size| size.next_multiple_of(lanes)), queries * KEYS);
@@ -119,16 +132,13 @@ impl<S: Isa> Flash<S> {
             direct: kernel.expr.is_identity() && epilogue.out.is_plain(m),
             epilogue,
             sizes,
-            matrices,
             tiled,
-            tiled_tasks: tiled.div_ceil(QUERIES),
+            tiled_tasks,
+            tasks_per_matrix,
             rows,
+            bundles,
             scratch_sizes: [queries * d, queries * e, block, block, keys, values, block.max(queries * d), queries * e],
         }
-    }
-
-    fn tasks_per_matrix(&self) -> usize {
-        self.tiled_tasks + if self.tiled < self.sizes[0] { self.rows.count() } else { 0 }
     }
 
     /// The queries of one of a matrix's tasks. Those in tiles differ by at most one unit.
@@ -175,6 +185,17 @@ impl<S: Isa> Flash<S> {
         unsafe {
             let k = self.floats(task, &self.k, first, [keys.len(), d], task.widened[0]);
             [k, self.floats(task, &self.v, first, [keys.len(), e], task.widened[1])]
+        }
+    }
+
+    /// Asks for some values of a block, and for the keys some way ahead of theirs.
+    #[inline(always)]
+    fn fetch(&self, [k, v]: [Strip; 2], keys: Range<usize>) {
+        let [.., d, e] = self.sizes;
+        for key in keys {
+            for (row, len) in [(k.at::<f32>(key + AHEAD, 0), d), (v.at(key, 0), e)] {
+                (0..len).step_by(16).for_each(|at| prefetch(row.wrapping_add(at).cast()));
+            }
         }
     }
 
@@ -226,25 +247,12 @@ impl<S: Isa> Flash<S> {
             Blank::Zero => zero.if_less(total, mean, zero),
         }
     }
-}
 
-impl<S: Isa> Step for Flash<S> {
-    fn strategy(&self) -> String {
-        format!("attention_f32_{}_{}", if self.tiled > 0 { "tiles" } else { "rows" }, S::NAME)
-    }
-
-    fn tasks(&self) -> usize {
-        self.matrices * self.tasks_per_matrix()
-    }
-
-    fn scratch_bytes(&self) -> usize {
-        let floats: usize = self.scratch_sizes.map(Scratch::bytes::<f32>).iter().sum();
-        floats + Scratch::bytes::<Range<usize>>(QUERIES) + self.epilogue.scratch_bytes()
-    }
-
-    unsafe fn run(&self, index: usize, context: &Context, mut scratch: Scratch) {
+    /// # Safety
+    /// As for `Step::run`.
+    unsafe fn run_task(&self, index: usize, context: &Context, mut scratch: Scratch) {
         let [m, n, _, e] = self.sizes;
-        let (matrix, own) = (index / self.tasks_per_matrix(), self.queries(index % self.tasks_per_matrix()));
+        let (matrix, own) = (index / self.tasks_per_matrix, self.queries(index % self.tasks_per_matrix));
         let (queries, is_tiled) = (matrix * m + own.start..matrix * m + own.end, own.start < self.tiled);
         let (mut spans, mut seen, room) = (&[][..], 0..n, scratch.take::<Range<usize>>(QUERIES));
         if let Some(grid) = &self.spans {
@@ -262,7 +270,9 @@ impl<S: Isa> Step for Flash<S> {
             self.scratch_sizes.map(|floats| scratch.take::<f32>(floats));
         let block = Block { rows: queries.clone(), columns: 0..e };
         let widened = [keys, values, masks];
-        let task = Task { context, matrix, queries, is_tiled, spans, seen, packed, sums, scores, mask, widened };
+        let is_first = own.start == 0;
+        let task =
+            Task { context, matrix, queries, is_tiled, is_first, spans, seen, packed, sums, scores, mask, widened };
         let spill = Strip::dense(spill, 4, e);
         // SAFETY: the task's memory has the sizes that it needs, and its block of the output is its own.
         unsafe {
@@ -277,5 +287,25 @@ impl<S: Isa> Step for Flash<S> {
                 self.epilogue.run(self.isa, context, &block, Some(spill), scratch);
             }
         }
+    }
+}
+
+impl<S: Isa> Step for Flash<S> {
+    fn strategy(&self) -> String {
+        format!("attention_f32_{}_{}", if self.tiled > 0 { "tiles" } else { "rows" }, S::NAME)
+    }
+
+    fn tasks(&self) -> usize {
+        self.bundles.count()
+    }
+
+    fn scratch_bytes(&self) -> usize {
+        let floats: usize = self.scratch_sizes.map(Scratch::bytes::<f32>).iter().sum();
+        floats + Scratch::bytes::<Range<usize>>(QUERIES) + self.epilogue.scratch_bytes()
+    }
+
+    unsafe fn run(&self, bundle: usize, context: &Context, scratch: Scratch) {
+        // SAFETY: passed on.
+        self.bundles.piece(bundle).for_each(|task| unsafe { self.run_task(task, context, scratch) });
     }
 }

@@ -5,11 +5,8 @@ use super::{Flash, KEYS, ROWS, Task};
 use crate::cpu::elementwise::for_tile;
 use crate::cpu::grid::Strip;
 use crate::cpu::row::fold;
-use crate::cpu::simd::{Isa, Pack, Vector, prefetch};
+use crate::cpu::simd::{Isa, Pack, Vector};
 use crate::cpu::step::pieces;
-
-/// How many keys ahead of the sums memory is asked for.
-const AHEAD: usize = 32;
 
 /// How many keys, or vectors of values, the registers hold for each of `R` queries. It never changes a sum's order.
 const fn at_once<S: Isa, const R: usize>() -> usize {
@@ -62,17 +59,16 @@ impl<S: Isa> Flash<S> {
     /// The queries and the scores have `R` rows, padded to whole vectors.
     #[inline(always)]
     unsafe fn score<const R: usize>(&self, queries: Strip, [k, v]: [Strip; 2], keys: usize, scores: Strip) {
-        let ([.., d, e], isa, lanes, at_once) = (self.sizes, self.isa, Vector::<S>::LANES, at_once::<S, R>());
+        let (d, isa, lanes, at_once) = (self.sizes[2], self.isa, Vector::<S>::LANES, at_once::<S, R>());
         let mut products = [[Vector::splat(isa, 0.0); 16]; R];
         // SAFETY: promised by the caller. Keys past the last repeat it.
         unsafe {
             for group in pieces(0..keys, lanes) {
                 for first in (0..lanes).step_by(at_once) {
+                    self.fetch([k, v], group.start + first..group.start + first + at_once);
                     let mut rows = [std::ptr::null::<f32>(); 4];
                     for (key, row) in (group.start + first..).zip(&mut rows[..at_once]) {
                         *row = k.at(key.min(keys - 1), 0);
-                        (0..d).step_by(16).for_each(|at| prefetch(k.at::<f32>(key + AHEAD, 0).wrapping_add(at).cast()));
-                        (0..e).step_by(16).for_each(|at| prefetch(v.at::<f32>(key, 0).wrapping_add(at).cast()));
                     }
                     let mut sums = [[Vector::splat(isa, 0.0); 4]; R];
                     macro_rules! add {

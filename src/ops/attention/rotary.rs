@@ -1,8 +1,8 @@
 //! Rotary position embeddings.
 
-use super::heads::{head_count, join_heads, split_heads};
+use super::heads::{head_count, join_heads, split_axis, split_heads};
 use super::{count_from, sizes};
-use crate::error::{Result, error};
+use crate::error::{Error, Result, error};
 use crate::kernel::{Expr, Kernel, Op, View};
 use crate::ops::builder::{compute_type, layout_of};
 use crate::ops::call::{Types, broadcast, one};
@@ -35,27 +35,29 @@ impl Rotation {
                 "cosines {cosines:?} and sines {sines:?} cannot turn {size} of a head's {whole} elements"
             ));
         }
-        let by_heads =
-            |angles: &View| broadcast(angles, &[batch, length, pairs]).map(|view| view.insert_axis(1, heads));
-        let (cosines, sines) = (by_heads(&self.angles[0])?, by_heads(&self.angles[1])?);
-        let part = |view: &View, side: usize| match self.is_interleaved {
-            true => view.slice(3, side, pairs, 2),
-            false => view.narrow(3, side * pairs, pairs),
+        if pairs == 0 {
+            return Ok(x.clone());
+        }
+        // With an axis for the two of a pair, it is one Map: x cos + partner (-sin, sin).
+        let by_pairs = |view: &View| match self.is_interleaved {
+            true => split_axis(&view.narrow(3, 0, size), 3, pairs).move_axis(4, 3),
+            false => split_axis(&view.narrow(3, 0, size), 3, 2),
         };
+        let [cosines, sines] = self.angles.each_ref().map(|view| view.clone().insert_axis(view.rank() - 1, 1));
+        let signs = b.literal(x.dtype, &[2, 1], [-1.0, 1.0])?;
+        let sines = b.map([&sines, &signs], |e, args| e.apply(Op::Mul, args))?;
+        let mut e = Expr::default();
+        let mut term = |elements: View, factors: &View| {
+            let factors = broadcast(factors, &[batch, length, 2, pairs])?.insert_axis(1, heads);
+            let factors = [e.load(elements), e.load(factors)].map(|value| e.cast(value, compute_type(x.dtype)));
+            Ok::<_, Error>(e.apply(Op::Mul, factors))
+        };
+        let terms = [term(by_pairs(x), &cosines)?, term(by_pairs(x).slice(3, 1, 2, -1), &sines)?];
+        let turned = e.apply(Op::Add, terms);
+        e.cast(turned, x.dtype);
         let out = b.temporary(x.dtype, &x.dims, &layout_of(x))?;
-        let [real, imaginary] = [(0, Op::Sub), (1, Op::Add)].map(|(side, op)| {
-            let mut e = Expr::default();
-            let terms = [(part(x, side), &cosines), (part(x, 1 - side), &sines)].map(|(element, factor)| {
-                let factors =
-                    [e.load(element), e.load(factor.clone())].map(|value| e.cast(value, compute_type(x.dtype)));
-                e.apply(Op::Mul, factors)
-            });
-            let turned = e.apply(op, terms);
-            e.cast(turned, x.dtype);
-            Kernel::map(e, part(&out, side))
-        });
         let rest = b.copy_kernel(x.narrow(3, size, whole - size), out.narrow(3, size, whole - size));
-        b.emit(&out, [real, imaginary, rest])?;
+        b.emit(&out, [Kernel::map(e, by_pairs(&out)), rest])?;
         Ok(out)
     }
 
