@@ -1,4 +1,6 @@
-//! Maps of the form a·b + c·d over short rows, such as rotary embeddings. The interpreter would copy every operand.
+//! Maps of the form a·b + c·d over short rows, perhaps with a sign for c·d in each row, as in rotary embeddings.
+//!
+//! The interpreter would copy every operand.
 
 use super::grid::Origin;
 use super::map::coalesce_kernel;
@@ -7,8 +9,8 @@ use super::step::{Context, Scratch, Split, Step, TASK_ELEMENTS, pieces};
 use crate::kernel::{Kernel, Op, Reg};
 use crate::tensor::{DType, MAX_RANK, PerAxis};
 
-/// The four factors, then the output.
-const VIEWS: usize = 5;
+/// The four factors, the signs and the output.
+const VIEWS: usize = 6;
 
 struct ProductSum<S> {
     isa: S,
@@ -17,6 +19,7 @@ struct ProductSum<S> {
     axes: PerAxis<(usize, [isize; VIEWS])>,
     rows: Split,
     columns: usize,
+    is_signed: bool,
 }
 
 /// `None` unless the Map has that form, in f32, with adjacent columns.
@@ -26,13 +29,15 @@ pub fn step<S: Isa>(isa: S, kernel: &Kernel) -> Option<Box<dyn Step>> {
         (instruction.op == op && instruction.dtype == DType::F32).then_some([instruction.args[0], instruction.args[1]])
     };
     let [left, right] = sides(kernel.expr.result(), Op::Add)?;
-    let ([a, b], [c, d]) = (sides(left, Op::Mul)?, sides(right, Op::Mul)?);
+    let ([a, b], [first, last]) = (sides(left, Op::Mul)?, sides(right, Op::Mul)?);
+    let ([c, d], is_signed) = sides(first, Op::Mul).map_or(([first, last], false), |product| (product, true));
     let mut kernel = kernel.clone();
     coalesce_kernel(&mut kernel, []);
-    let [a, b, c, d] = [a, b, c, d].map(|reg| kernel.expr.loaded_view(reg));
-    let views = [a?, b?, c?, d?, &kernel.out];
+    let [a, b, c, d, signs] = [a, b, c, d, last].map(|reg| kernel.expr.loaded_view(reg));
+    let views = [a?, b?, c?, d?, signs?, &kernel.out];
     let (&columns, rows) = kernel.out.dims.split_last()?;
-    if columns > TASK_ELEMENTS || rows.len() > MAX_RANK || !views.iter().all(|view| view.has_unit_stride()) {
+    if columns > TASK_ELEMENTS || views.map(|view| view.strides[rows.len()]) != [1, 1, 1, 1, isize::from(!is_signed), 1]
+    {
         return None;
     }
     Some(Box::new(ProductSum {
@@ -41,6 +46,7 @@ pub fn step<S: Isa>(isa: S, kernel: &Kernel) -> Option<Box<dyn Step>> {
         axes: (0..rows.len()).rev().map(|axis| (rows[axis], views.map(|view| view.strides[axis]))).collect(),
         rows: Split::new(rows.iter().product(), TASK_ELEMENTS / columns, 1),
         columns,
+        is_signed,
     }))
 }
 
@@ -76,7 +82,9 @@ impl<S: Isa> Step for ProductSum<S> {
                     advance(&mut starts, strides, *index as isize);
                 }
                 for _ in rows {
-                    let [a, b, c, d, out] = starts;
+                    let [a, b, c, d, sign, out] = starts;
+                    // SAFETY: the view has this row.
+                    let sign = if self.is_signed { unsafe { sign.read_unaligned() } } else { 1.0 };
                     for piece in pieces(0..columns, Vector::<S>::LANES) {
                         let (at, count) = (piece.start, piece.len());
                         // SAFETY: each view has this row, and the output's belongs to this task.
@@ -85,7 +93,7 @@ impl<S: Isa> Step for ProductSum<S> {
                                 Vector::load_first(isa, a.add(at), count) * Vector::load_first(isa, b.add(at), count);
                             let right =
                                 Vector::load_first(isa, c.add(at), count) * Vector::load_first(isa, d.add(at), count);
-                            (left + right).store_first(out.add(at), count);
+                            (left + right * sign).store_first(out.add(at), count);
                         }
                     }
                     for (index, (size, strides)) in place.iter_mut().zip(axes) {

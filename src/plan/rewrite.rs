@@ -3,12 +3,23 @@
 use super::simplify::Editor;
 use crate::error::Result;
 use crate::ops::{Call, OPSETS, STANDARDIZE, fold_batch_norm};
-use crate::program::{Absorbed, Attribute, Node, ValueId};
+use crate::program::{Absorbed, Attribute, Constant, Node, ValueId};
+use crate::tensor::{DType, Number};
 
 /// Finds the node behind a value, provided that nothing but the pattern reads that value.
 struct Matcher<'a> {
     editor: &'a Editor<'a>,
     producers: &'a [Option<usize>],
+}
+
+/// The root of a mean square, which norms divide by.
+struct Deviation<'a> {
+    /// The square, the mean, the sum and the root.
+    nodes: [&'a Node; 4],
+    x: Option<ValueId>,
+    axes: Vec<i64>,
+    epsilon: (String, Attribute),
+    dtype: DType,
 }
 
 impl<'a> Matcher<'a> {
@@ -32,21 +43,53 @@ impl<'a> Matcher<'a> {
         (reduction.flag("keepdims", true).ok()? && !axes.is_empty()).then_some(axes)
     }
 
-    /// `(x - mean(x)) / sqrt(mean((x - mean(x))²) + epsilon)`, ending in `quotient`.
-    fn layer_norm(&self, quotient: &Node) -> Option<Node> {
-        let root = self.producer(quotient.input(1).filter(|_| quotient.op_type == "Div"), "Sqrt", 1)?;
+    /// `sqrt(mean(x²) + epsilon)`.
+    fn deviation(&self, root: Option<ValueId>) -> Option<Deviation<'a>> {
+        let root = self.producer(root, "Sqrt", 1)?;
         let padded = self.producer(root.input(0), "Add", 1)?;
-        let (epsilon, variance) = [(0, 1), (1, 0)].into_iter().find_map(|(first, second)| {
-            Some((self.scalar(padded.input(first))?, self.producer(padded.input(second), "ReduceMean", 1)?))
+        let (epsilon, mean) = [(0, 1), (1, 0)].into_iter().find_map(|(first, second)| {
+            Some((padded.input(first), self.producer(padded.input(second), "ReduceMean", 1)?))
         })?;
-        let power = self.producer(variance.input(0), "Pow", 1).filter(|pow| self.scalar(pow.input(1)) == Some(2.0));
-        let product = self.producer(variance.input(0), "Mul", 1).filter(|mul| mul.input(0) == mul.input(1));
-        let square = power.or(product).filter(|square| square.input(0) == quotient.input(0))?;
-        let centred = self.producer(quotient.input(0), "Sub", if power.is_some() { 2 } else { 3 })?;
+        let power = self.producer(mean.input(0), "Pow", 1).filter(|pow| self.scalar(pow.input(1)) == Some(2.0));
+        let square = power.or(self.producer(mean.input(0), "Mul", 1).filter(|mul| mul.input(0) == mul.input(1)))?;
+        Some(Deviation {
+            nodes: [square, mean, padded, root],
+            x: square.input(0),
+            axes: self.kept_axes(mean)?,
+            epsilon: ("epsilon".into(), Attribute::Float(self.scalar(epsilon)? as f32)),
+            dtype: self.editor.graph.constant(epsilon?)?.view.dtype,
+        })
+    }
+
+    /// `x / deviation(x)` or `x * (1 / deviation(x))` over the last axis, ending in `last`, and the type of x.
+    fn rms_norm(&self, last: &Node) -> Option<(Node, DType)> {
+        [(0, 1), (1, 0)].into_iter().find_map(|(first, second)| {
+            let (x, factor) = (last.input(first), last.input(second));
+            let (inverse, root) = match (last.op_type.as_str(), self.producer(factor, "Div", 1)) {
+                ("Div", _) if first == 0 => (None, factor),
+                ("Mul", Some(div)) if self.scalar(div.input(0)) == Some(1.0) => (Some(div), div.input(1)),
+                ("Mul", _) => {
+                    self.producer(factor, "Reciprocal", 1).map(|inverse| (Some(inverse), inverse.input(0)))?
+                }
+                _ => return None,
+            };
+            let found =
+                self.deviation(root).filter(|found| found.x == x && found.axes == [-1] && found.dtype.is_float())?;
+            let node = replacement("RMSNormalization", x, found.nodes.into_iter().chain(inverse), last);
+            Some((Node { attributes: vec![found.epsilon], opset: Some(*OPSETS.end()), ..node }, found.dtype))
+        })
+    }
+
+    /// `centred / deviation(centred)`, where that is `x - mean(x)`, ending in `quotient`.
+    fn layer_norm(&self, quotient: &Node) -> Option<Node> {
+        let found = self.deviation(quotient.input(1).filter(|_| quotient.op_type == "Div"))?;
+        let Deviation { nodes: [square, variance, padded, root], x, axes, epsilon, .. } = found;
+        let centred = self.producer(quotient.input(0), "Sub", if square.op_type == "Pow" { 2 } else { 3 })?;
         let mean = self.producer(centred.input(1), "ReduceMean", 1).filter(|mean| mean.input(0) == centred.input(0))?;
-        let axes = self.kept_axes(mean).filter(|axes| self.kept_axes(variance).as_ref() == Some(axes))?;
-        let attributes =
-            vec![("axes".into(), Attribute::Ints(axes)), ("epsilon".into(), Attribute::Float(epsilon as f32))];
+        if x != quotient.input(0) || self.kept_axes(mean)? != axes {
+            return None;
+        }
+        let attributes = vec![("axes".into(), Attribute::Ints(axes)), epsilon];
         let hidden = [mean, centred, square, variance, padded, root];
         Some(Node { attributes, ..replacement(STANDARDIZE, centred.input(0), hidden, quotient) })
     }
@@ -86,15 +129,24 @@ fn replacement<'a>(
     }
 }
 
-/// Layer norms and softmaxes. The replaced nodes stay behind with no reader.
-pub fn recognise_layer_norms(editor: &mut Editor) {
+/// Layer norms, RMS norms and softmaxes. The replaced nodes stay behind with no reader.
+pub fn recognise_layer_norms(editor: &mut Editor) -> Result<()> {
     let producers = editor.graph.producers();
     for index in 0..editor.graph.nodes.len() {
         let (matcher, last) = (Matcher { editor, producers: &producers }, &editor.graph.nodes[index]);
         if let Some(node) = matcher.layer_norm(last).or_else(|| matcher.softmax(last)) {
             editor.graph.nodes[index] = node;
+        } else if let Some((node, dtype)) = matcher.rms_norm(last) {
+            editor.graph.nodes[index] = node;
+            // The model's own scale follows, perhaps after a cast. Fusion drops this one.
+            editor.set_input(
+                index,
+                1,
+                Constant::from_bits(dtype, &[], [Number::Float(1.0).to_bits(dtype)].into_iter())?,
+            );
         }
     }
+    Ok(())
 }
 
 /// Scales the weights of each Conv that feeds only a BatchNormalization, which is left with no output.

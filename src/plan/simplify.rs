@@ -18,7 +18,7 @@ pub fn simplify(graph: &mut Graph, cpu: &dyn Backend) -> Result<()> {
     let mut editor = Editor { uses: graph.use_counts(), graph, cpu };
     editor.fold_constants()?;
     quantized::rewrite(&mut editor)?;
-    rewrite::recognise_layer_norms(&mut editor);
+    rewrite::recognise_layer_norms(&mut editor)?;
     rewrite::fold_batch_norms(&mut editor)?;
     editor.pack_weights()?;
     super::sizes::shorten(graph);

@@ -38,22 +38,23 @@ impl Rotation {
         if pairs == 0 {
             return Ok(x.clone());
         }
-        // With an axis for the two of a pair, it is one Map: x cos + partner (-sin, sin).
+        // With an axis for the two of a pair, it is one Map: x cos ∓ partner sin.
         let by_pairs = |view: &View| match self.is_interleaved {
             true => split_axis(&view.narrow(3, 0, size), 3, pairs).move_axis(4, 3),
             false => split_axis(&view.narrow(3, 0, size), 3, 2),
         };
         let [cosines, sines] = self.angles.each_ref().map(|view| view.clone().insert_axis(view.rank() - 1, 1));
-        let signs = b.literal(x.dtype, &[2, 1], [-1.0, 1.0])?;
-        let sines = b.map([&sines, &signs], |e, args| e.apply(Op::Mul, args))?;
+        let signs = b.literal(compute_type(x.dtype), &[2, 1], [-1.0, 1.0])?;
         let mut e = Expr::default();
         let mut term = |elements: View, factors: &View| {
             let factors = broadcast(factors, &[batch, length, 2, pairs])?.insert_axis(1, heads);
             let factors = [e.load(elements), e.load(factors)].map(|value| e.cast(value, compute_type(x.dtype)));
             Ok::<_, Error>(e.apply(Op::Mul, factors))
         };
-        let terms = [term(by_pairs(x), &cosines)?, term(by_pairs(x).slice(3, 1, 2, -1), &sines)?];
-        let turned = e.apply(Op::Add, terms);
+        let (own, partner) = (term(by_pairs(x), &cosines)?, term(by_pairs(x).slice(3, 1, 2, -1), &sines)?);
+        let sign = e.load(broadcast(&signs, &[batch, heads, length, 2, pairs])?);
+        let signed = e.apply(Op::Mul, [partner, sign]);
+        let turned = e.apply(Op::Add, [own, signed]);
         e.cast(turned, x.dtype);
         let out = b.temporary(x.dtype, &x.dims, &layout_of(x))?;
         let rest = b.copy_kernel(x.narrow(3, size, whole - size), out.narrow(3, size, whole - size));

@@ -94,7 +94,11 @@ fn attend(b: &mut Builder, c: Call, mut heads: Heads, padding: usize, past: usiz
         heads.mask(bias)?;
     }
     // A single query sees all keys, wherever they came from.
-    let is_causal = c.node.flag("unidirectional", false)? && heads.score_dims()[2] > 1;
+    let [.., m, n] = heads.score_dims();
+    let is_causal = c.node.flag("unidirectional", false)? && m > 1;
+    if is_causal && past + m < n {
+        return Err(error!(NotImplemented, "unidirectional is not supported with more new keys than queries"));
+    }
     heads.limit(b, [None, is_causal.then_some(0)], past)?;
     heads.attend(b, true)
 }
