@@ -12,7 +12,7 @@ use std::ops::Range;
 use self::scores::PlacedStage;
 use super::elementwise::{Interpreter, lanes};
 use super::grid::{Block, Grid, Strip};
-use super::simd::{Isa, Pack, Vector, prefetch};
+use super::simd::{Isa, Pack, Vector};
 use super::step::{Context, Scratch, Split, Step};
 use super::transpose::copy_matrix;
 use crate::kernel::attention::{Attention, Blank, group_heads};
@@ -27,8 +27,6 @@ const ROWS: usize = 4;
 /// The keys in a block: whole tiles, and whole vectors.
 const KEYS: usize = 96;
 
-/// How many keys ahead of the sums memory is asked for.
-const AHEAD: usize = 24;
 /// The multiply-adds that make a task worth handing to another thread.
 const TASK_WORK: usize = 30_000;
 
@@ -70,8 +68,6 @@ struct Task<'a> {
     /// Counted through the whole batch.
     queries: Range<usize>,
     is_tiled: bool,
-    /// Whether it is the first of its matrix, so that the keys and values are not yet in this thread's cache.
-    is_first: bool,
     /// The keys that each query sees. Empty if all see all.
     spans: &'a [Range<usize>],
     /// From the first key that any of them sees to the last.
@@ -188,17 +184,6 @@ impl<S: Isa> Flash<S> {
         }
     }
 
-    /// Asks for some values of a block, and for the keys some way ahead of theirs.
-    #[inline(always)]
-    fn fetch(&self, [k, v]: [Strip; 2], keys: Range<usize>) {
-        let [.., d, e] = self.sizes;
-        for key in keys {
-            for (row, len) in [(k.at::<f32>(key + AHEAD, 0), d), (v.at(key, 0), e)] {
-                (0..len).step_by(16).for_each(|at| prefetch(row.wrapping_add(at).cast()));
-            }
-        }
-    }
-
     /// Copies the queries into `target`, which lies in the first `len` floats of `task.packed`, and scales them.
     ///
     /// # Safety
@@ -270,9 +255,7 @@ impl<S: Isa> Flash<S> {
             self.scratch_sizes.map(|floats| scratch.take::<f32>(floats));
         let block = Block { rows: queries.clone(), columns: 0..e };
         let widened = [keys, values, masks];
-        let is_first = own.start == 0;
-        let task =
-            Task { context, matrix, queries, is_tiled, is_first, spans, seen, packed, sums, scores, mask, widened };
+        let task = Task { context, matrix, queries, is_tiled, spans, seen, packed, sums, scores, mask, widened };
         let spill = Strip::dense(spill, 4, e);
         // SAFETY: the task's memory has the sizes that it needs, and its block of the output is its own.
         unsafe {

@@ -1,12 +1,17 @@
 //! A few queries, as in decoding. Keys and values pass through the registers once, at the speed of memory.
 
+use std::ops::Range;
+
 use super::scores::weights;
 use super::{Flash, KEYS, ROWS, Task};
 use crate::cpu::elementwise::for_tile;
 use crate::cpu::grid::Strip;
 use crate::cpu::row::fold;
-use crate::cpu::simd::{Isa, Pack, Vector};
+use crate::cpu::simd::{Isa, Pack, Vector, prefetch};
 use crate::cpu::step::pieces;
+
+/// How many keys ahead of the sums memory is asked for.
+const AHEAD: usize = 24;
 
 /// How many keys, or vectors of values, the registers hold for each of `R` queries. It never changes a sum's order.
 const fn at_once<S: Isa, const R: usize>() -> usize {
@@ -51,6 +56,17 @@ impl<S: Isa> Flash<S> {
             },
         );
         sums
+    }
+
+    /// Asks for some values of a block, and for the keys some way ahead of theirs.
+    #[inline(always)]
+    fn fetch(&self, [k, v]: [Strip; 2], keys: Range<usize>) {
+        let [.., d, e] = self.sizes;
+        for key in keys {
+            for (row, len) in [(k.at::<f32>(key + AHEAD, 0), d), (v.at(key, 0), e)] {
+                (0..len).step_by(16).for_each(|at| prefetch(row.wrapping_add(at).cast()));
+            }
+        }
     }
 
     /// The products of the queries with `keys` keys. Meanwhile their values, and later keys, are asked for.

@@ -107,6 +107,7 @@ pub fn weights<S: Isa, const N: usize>(scores: [Vector<S>; N], top: Vector<S>) -
     /// Adding it rounds to a whole number, and leaves that number's biased exponent in the low bits.
     const ROUNDER: f32 = 12_582_912.0 + 127.0;
     /// A minimax fit of 2^x between -1/2 and 1/2, after its highest coefficient.
+    #[expect(clippy::approx_constant, reason = "a fitted coefficient, three ulps from ln 2")]
     const POWER: [f32; 5] = [0.009_671_513, 0.055_507_336, 0.240_222_42, 0.693_147, 1.0];
     let (mut exponents, mut rests, mut powers) = (scores, scores, [top.filled(0.001_326_472_7); N]);
     for index in 0..N {

@@ -60,18 +60,12 @@ impl<S: Isa> Flash<S> {
                     let ([k, v], scores) = (self.block(task, &keys), task.scores);
                     let scoring =
                         Product { left: k, right: task.packed, target: scores, factors: None, depth: d, width };
-                    for some in pieces(0..keys.len(), if task.is_first { TILE_ROWS } else { keys.len() }) {
-                        if task.is_first {
-                            self.fetch([k, v], some.clone());
-                        }
-                        scoring.run(isa, some);
-                    }
+                    scoring.run(isa, keys.len());
                     self.apply_stages(task, by_query(scores), keys.len() * width, &keys);
                     running.weigh(isa, scores, keys.len(), width);
                     let (left, factors) =
                         (transposed(v), (keys.start > task.seen.start).then_some(running.factors.as_ptr()));
-                    Product { left, right: scores, target: task.sums, factors, depth: keys.len(), width }
-                        .run(isa, 0..e);
+                    Product { left, right: scores, target: task.sums, factors, depth: keys.len(), width }.run(isa, e);
                 }
                 for query in (0..width).step_by(Vector::<S>::LANES) {
                     let total = Vector::load(isa, running.totals.as_ptr().add(query));
@@ -138,11 +132,11 @@ impl Running {
 
 impl Product {
     /// # Safety
-    /// The left operand and the target have these rows.
+    /// The left operand and the target have `rows` rows.
     #[inline(never)]
-    unsafe fn run<S: Isa>(&self, isa: S, rows: Range<usize>) {
+    unsafe fn run<S: Isa>(&self, isa: S, rows: usize) {
         for queries in pieces(0..self.width, S::TILE_VECTORS * Vector::<S>::LANES) {
-            for rows in pieces(rows.clone(), TILE_ROWS) {
+            for rows in pieces(0..rows, TILE_ROWS) {
                 macro_rules! with_vectors {
                     ($rows:literal) => {
                         match queries.len() / Vector::<S>::LANES {
