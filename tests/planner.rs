@@ -113,7 +113,21 @@ fn a_decomposed_layer_norm_is_recognised() {
         ("g f32[4]", "g m"),
     ];
     for (from, to) in near_misses {
-        assert!(!steps(&plan(&model(&nodes.replace(from, to), "y"), &[4, 4])).contains("normalize"), "{to}");
+        assert!(steps(&plan(&model(&nodes.replace(from, to), "y"), &[4, 4])).contains("reduce"), "{to}");
+    }
+}
+
+#[test]
+fn a_decomposed_rms_norm_is_recognised() {
+    for quotient in ["n = Div x s", "r = Reciprocal s; n = Mul x r", "r = Div 1.0 s; n = Mul r x"] {
+        let nodes = format!(
+            "p = Pow x 2.0; v = ReduceMean p axes=[-1]; e = Add v 0.1; s = Sqrt e; {quotient}; y = Mul n f32[4]"
+        );
+        check(&nodes, &[4, 4], "normalize+mul");
+        for (from, to) in [("p = Pow x", "z = Neg x; p = Pow z"), ("[-1]", "[0]"), ("n f32[4]", "n s")] {
+            let missed = nodes.replace(from, to);
+            assert!(steps(&plan(&model(&missed, "y"), &[4, 4])).contains("reduce"), "{missed}");
+        }
     }
 }
 
@@ -128,6 +142,22 @@ fn each_spelling_of_gelu_is_recognised() {
                 let missed = nodes.replace(from, to);
                 assert!(steps(&plan(&model(&missed, "y"), &[4, 2])).contains("erf"), "{missed}");
             }
+        }
+    }
+}
+
+#[test]
+fn each_spelling_of_gelu_with_tanh_becomes_a_sigmoid() {
+    for inner in [
+        "c = Pow m 3.0; k = Mul c 0.044715; a = Add m k; u = Mul a 0.7978846",
+        "q = Mul m m; c = Mul m q; k = Mul 0.044715 c; a = Add m k; u = Mul 0.7978846 a",
+        "l = Mul m 0.7978846; k = Mul m 0.044715; q = Mul k m; a = Add q 1.0; u = Mul l a",
+    ] {
+        let nodes = format!("m = MatMul x f32[2,2]; h = Mul m 0.5; {inner}; t = Tanh u; g = Add t 1.0; y = Mul h g");
+        check(&nodes, &[4, 2], "gemm+mul,mul,add,mul,sigmoid,mul");
+        for (from, to) in [("0.5", "0.51"), ("0.7978846", "m"), ("Add t 1.0", "Add t 1.5")] {
+            let missed = nodes.replace(from, to);
+            assert!(steps(&plan(&model(&missed, "y"), &[4, 2])).contains("tanh"), "{missed}");
         }
     }
 }

@@ -20,6 +20,7 @@ use std::sync::LazyLock;
 
 pub use builder::{Buffer, Builder, SMALL_WORK, State, Step, Update, is_placeholder};
 pub use call::{Call, ONE_AXIS, Outputs};
+pub use math::activation::cubic_swish;
 pub use math::normalize::{STANDARDIZE, fold_batch_norm};
 pub use pack::pack;
 pub use spatial::resample::Filter;

@@ -136,7 +136,7 @@ impl<S: Isa> Vector<S> {
 
     #[inline(always)]
     pub fn gelu(self) -> Self {
-        let tail = self.normal_tail();
+        let tail = if Self::HAS_PIECES { self.normal_tail_in_pieces() } else { self.normal_tail() };
         self * self.if_less(self.filled(0.0), tail, self.filled(1.0) - tail)
     }
 }

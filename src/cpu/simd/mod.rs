@@ -1,6 +1,7 @@
 //! Portable SIMD: a kernel is written once over [`Vector`], and compiled for each [`Isa`].
 
 pub mod bytes;
+mod gelu;
 mod isa;
 mod math;
 mod pack;

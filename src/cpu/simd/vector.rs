@@ -35,7 +35,7 @@ macro_rules! vector {
      $less:ident $select:ident $sum:ident $sum_pairs:ident $largest:ident $max:ident $min:ident) => {
         #[derive(Clone, Copy)]
         pub struct $vector<S: Isa> {
-            isa: S,
+            pub(super) isa: S,
             raw: S::$raw,
         }
 

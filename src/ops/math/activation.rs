@@ -91,18 +91,23 @@ pub fn hard_swish(b: &mut Builder, c: Call) -> Result<Outputs> {
     })
 }
 
+/// x sigmoid(`linear` x + `cubed` x³).
+pub fn cubic_swish(e: &mut Expr, x: Reg, linear: f64, cubed: f64) -> Reg {
+    let square = e.apply(Op::Mul, [x, x]);
+    let curve = e.apply_constant(Op::Mul, square, cubed);
+    let slope = e.apply_constant(Op::Add, curve, linear);
+    let argument = e.apply(Op::Mul, [x, slope]);
+    let gate = e.apply(Op::Sigmoid, [argument]);
+    e.apply(Op::Mul, [x, gate])
+}
+
 pub fn gelu(b: &mut Builder, c: Call) -> Result<Outputs> {
     match c.node.text("approximate")?.unwrap_or("none") {
         "none" => function(b, c, |e, x| e.apply(Op::Gelu, [x])),
         // (1 + tanh(u)) / 2 is sigmoid(2u).
         "tanh" => function(b, c, |e, x| {
             let scale = 2.0 * (2.0 / PI).sqrt();
-            let square = e.apply(Op::Mul, [x, x]);
-            let curve = e.apply_constant(Op::Mul, square, 0.044715 * scale);
-            let slope = e.apply_constant(Op::Add, curve, scale);
-            let twice_u = e.apply(Op::Mul, [x, slope]);
-            let gate = e.apply(Op::Sigmoid, [twice_u]);
-            e.apply(Op::Mul, [x, gate])
+            cubic_swish(e, x, scale, 0.044715 * scale)
         }),
         other => Err(error!(InvalidModel, "approximate is {other:?}, but must be \"none\" or \"tanh\"")),
     }
