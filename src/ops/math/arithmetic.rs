@@ -7,7 +7,7 @@ use crate::ops::builder::compute_type;
 use crate::ops::call::{Types, one};
 use crate::ops::{Builder, Call, Outputs};
 use crate::program::dtype_from_onnx;
-use crate::tensor::DType;
+use crate::tensor::{DType, Number};
 
 pub fn unary(b: &mut Builder, c: Call, op: Op, types: Types) -> Result<Outputs> {
     one(b.map([c.input(0, types)?], |e, args| e.apply(op, args))?)
@@ -129,8 +129,16 @@ pub fn modulo(b: &mut Builder, c: Call) -> Result<Outputs> {
 
 pub fn pow(b: &mut Builder, c: Call) -> Result<Outputs> {
     let (base, exponent) = (c.input(0, Types::Numeric)?, c.input(1, Types::Numeric)?);
-    let working =
-        if exponent.dtype.is_float() && !base.dtype.is_float() { DType::F64 } else { compute_type(base.dtype) };
+    let working = match (base.dtype.is_float(), exponent.dtype.is_float()) {
+        (false, true) => DType::F64,
+        // An exponent must not wrap to the base's type.
+        (false, false) if base.dtype != exponent.dtype => DType::I64,
+        _ => compute_type(base.dtype),
+    };
+    // A large integer becomes even as a float.
+    let is_exact = |power: Number| power.cast(working).to_i64() == power.to_i64();
+    let may_lose_sign =
+        base.dtype.is_float() && !exponent.dtype.is_float() && !b.as_scalar(exponent).is_some_and(is_exact);
     // The square root differs from the power only at -∞ and in the sign of a zero.
     if base.dtype.is_float() && b.as_scalar(exponent).is_some_and(|power| power.to_f64() == 0.5) {
         return one(b.map([base, exponent], |e, [x, _]| {
@@ -144,6 +152,12 @@ pub fn pow(b: &mut Builder, c: Call) -> Result<Outputs> {
         let [x, y] = args.map(|value| e.cast(value, working));
         let power = match small_power {
             Some(power) => (1..power as usize).fold(x, |product, _| e.apply(Op::Mul, [product, x])),
+            None if may_lose_sign => {
+                let (power, last_bit) = (e.apply(Op::Pow, [x, y]), e.apply_constant(Op::And, args[1], 1.0));
+                let negative = [Op::Abs, Op::Neg].into_iter().fold(power, |value, op| e.apply(op, [value]));
+                let (is_odd, of_odd) = (e.cast(last_bit, DType::Bool), e.if_negative(x, negative, power));
+                e.apply(Op::Select, [is_odd, of_odd, power])
+            }
             None => e.apply(Op::Pow, [x, y]),
         };
         e.cast(power, base.dtype)

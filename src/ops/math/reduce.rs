@@ -45,7 +45,10 @@ fn reduce_as_asked(b: &mut Builder, c: Call, op: ReduceOp, x: &View) -> Result<V
 
 pub fn plain(b: &mut Builder, c: Call, op: ReduceOp, types: Types) -> Result<Outputs> {
     let x = c.input(0, types)?;
-    let out = reduce_as_asked(b, c, op, x)?;
+    // A mean fits its type even where the sum does not.
+    let may_wrap = matches!(op, ReduceOp::Mean) && !x.dtype.is_float() && x.dtype.size() < 8;
+    let wide = b.cast(x, if may_wrap { DType::I64 } else { x.dtype })?;
+    let out = reduce_as_asked(b, c, op, &wide)?;
     one(b.cast(&out, x.dtype)?)
 }
 
