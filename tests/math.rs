@@ -53,6 +53,8 @@ arithmetic: "
     13 Mean f16[1]{60000} f16[2]{60000,0} -> f16[2]{60000,30000}
     13 Erf i32[2]{0,30} -> i32[2]{0,1}
     15 Pow [4,-4,-inf] 0.5 -> [2,nan,inf]
+    15 Pow [-1.0,-1,-2] [16777217,16777218,3] -> [-1.0,1,-8]
+    15 Pow i32[2]{2,-1} [4294967297] -> i32[2]{0,-1}
     20 IsInf [inf,-inf,nan] -> bool[3]{1,1,0}
     20 IsInf f16[2]{inf,-inf} detect_positive=0 -> bool[2]{0,1}
     18 BitwiseAnd i8[2]{-1,12} i8[]{10} -> i8[2]{10,8}
@@ -68,6 +70,7 @@ arithmetic: "
     11 BitShift u8[1] u8[1] -> ! direction";
 
 reductions: "
+    13 ReduceMean i32[3000]{1000000} -> i32[1]{1000000}
     18 ReduceL1 [-9007199254740993,1] -> [9007199254740994]
     18 ReduceL2 i32[2]{30000001,0} -> i32[1]{30000001}
     13 ReduceSumSquare f32[2,2] axes=[0] keepdims=0 -> [4.0,10]
@@ -138,6 +141,8 @@ positions: "
     9 OneHot [-1.0,1.5] 2 [0,1] axis=0 -> i64[2,2]{0,0,0,1}
     13 SpaceToDepth f32[1,2,2,2] blocksize=2 -> f32[1,8,1,1]{0,4,1,5,2,6,3,7}
     13 SpaceToDepth f32[1,1,3,2] blocksize=2 -> ! does not fit
+    19 Pad f32[0,3] [0,0,0,268435456] mode=reflect -> f32[0,268435459]
+    19 Pad f32[2,3] [1,2,0,1] mode=reflect -> f32[3,6]{5,4,3,4,5,4,2,1,0,1,2,1,5,4,3,4,5,4}
     18 CenterCropPad f32[1,5] [2,2] -> f32[2,2]{1,2,0,0}
     10 ReverseSequence f32[2,3] [3,0] batch_axis=0 time_axis=1 -> f32[2,3]{2,1,0,3,4,5}
     10 ReverseSequence f32[2,1] [3] -> ! out of range

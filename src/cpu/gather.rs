@@ -3,6 +3,7 @@
 use super::copy::copy_tiled;
 use super::elementwise::Interpreter;
 use super::elementwise::combine::Indices;
+use super::elementwise::lanes::{FAR_BYTES, copy_f32, fetch_ahead};
 use super::grid::{Grid, Strip};
 use super::map::{Blocks, coalesce_kernel};
 use super::simd::Isa;
@@ -11,12 +12,16 @@ use crate::kernel::reference::bad_index;
 use crate::kernel::{Kernel, View};
 use crate::tensor::{DType, Dims};
 
+/// How many rows before its turn a row is asked for.
+const AHEAD: usize = 4;
+
 pub struct Gather<S> {
     isa: S,
     /// The elements that index 0 would pick.
     data: Grid,
     axis_len: usize,
     axis_stride_bytes: isize,
+    is_far: bool,
     indices: Grid,
     epilogue: Interpreter,
     /// Whether what is picked goes straight to the output.
@@ -36,6 +41,7 @@ impl<S: Isa> Gather<S> {
             data: Grid::new(&firsts),
             axis_len: data.dims[axis],
             axis_stride_bytes: data.strides[axis] * data.dtype.size() as isize,
+            is_far: data.byte_range().len() > FAR_BYTES,
             indices: Grid::new(&indices),
             // A boolean may come in as any byte, and goes out as 0 or 1.
             direct: kernel.expr.is_identity() && data.dtype != DType::Bool,
@@ -48,36 +54,75 @@ impl<S: Isa> Gather<S> {
         self.blocks.rows.size * self.blocks.columns.size * self.data.dtype.size()
     }
 
-    /// Picks `len` elements. The rows of `data` are what the indices choose among.
+    /// Picks rows of `columns` elements that lie evenly apart. `data` has those that index 0 would pick.
     #[inline(always)]
-    unsafe fn pick(to: Strip, data: Strip, indices: Indices, len: usize, size: usize) -> Result<(), i64> {
-        // SAFETY: the caller's strips have `len` columns, and each index is checked before it is followed.
-        unsafe {
-            if indices.strip.column_stride == 0 {
-                let from = data.from(indices.get(0)?, 0);
-                match [to.column_stride, from.column_stride] == [size as isize; 2] {
-                    true => to.start.copy_from_nonoverlapping(from.start, len * size),
-                    false => copy_tiled(to, from, [1, len], size),
+    unsafe fn pick(&self, [to, data, indices]: [Strip; 3], [rows, columns]: [usize; 2]) -> Result<(), i64> {
+        let (size, stride) = (self.data.dtype.size(), self.axis_stride_bytes);
+        let (is_adjacent, bytes) = ([to.column_stride, data.column_stride] == [size as isize; 2], columns * size);
+        for row in 0..rows {
+            let (to, data) = (to.from(row, 0), Strip { row_stride: stride, ..data.from(row, 0) });
+            let line =
+                |row| Indices { strip: indices.from(row, 0), dtype: self.indices.dtype, axis_len: self.axis_len };
+            // SAFETY: the caller's strips have these rows and columns, and each index is checked before it is followed.
+            unsafe {
+                if indices.column_stride != 0 {
+                    match size {
+                        1 => pick_each::<u8>(to, data, line(row), columns),
+                        2 => pick_each::<u16>(to, data, line(row), columns),
+                        4 => pick_each::<u32>(to, data, line(row), columns),
+                        _ => pick_each::<u64>(to, data, line(row), columns),
+                    }?;
+                    continue;
                 }
-                return Ok(());
-            }
-            match size {
-                1 => pick_each::<u8>(to, data, indices, len),
-                2 => pick_each::<u16>(to, data, indices, len),
-                4 => pick_each::<u32>(to, data, indices, len),
-                _ => pick_each::<u64>(to, data, indices, len),
+                let from = data.from(line(row).get(0)?, 0);
+                if let Some(Ok(next)) = (self.is_far && row + AHEAD < rows).then(|| line(row + AHEAD).get(0)) {
+                    fetch_ahead(data.at(next, 0), bytes.min(512));
+                }
+                if !is_adjacent {
+                    copy_tiled(to, from, [1, columns], size);
+                } else if bytes % 4 == 0 && bytes <= 2048 {
+                    let [to, from] = [to, from].map(
+                        #[inline(always)]
+                        |strip| Strip { column_stride: 4, ..strip },
+                    );
+                    copy_f32(self.isa, to, from, [1, bytes / 4]);
+                } else {
+                    to.start.copy_from_nonoverlapping(from.start, bytes);
+                }
             }
         }
+        Ok(())
     }
 }
 
 #[inline(never)]
 unsafe fn pick_each<T>(to: Strip, data: Strip, indices: Indices, len: usize) -> Result<(), i64> {
-    for column in 0..len {
-        // SAFETY: as for `pick`.
-        unsafe { to.at::<T>(0, column).write_unaligned(data.at::<T>(indices.get(column)?, column).read_unaligned()) };
+    #[inline(always)]
+    unsafe fn each<T>(to: Strip, data: Strip, indices: Indices, len: usize) -> Result<(), i64> {
+        for column in 0..len {
+            // SAFETY: as for `pick`.
+            unsafe {
+                to.at::<T>(0, column).write_unaligned(data.at::<T>(indices.get(column)?, column).read_unaligned())
+            };
+        }
+        Ok(())
     }
-    Ok(())
+    // The commonest case, along a dense last axis, is compiled with its strides known.
+    let size = size_of::<T>() as isize;
+    let strides = [to.column_stride, data.row_stride, data.column_stride, indices.strip.column_stride];
+    // SAFETY: passed on.
+    unsafe {
+        if strides != [size, size, 0, 8] || indices.dtype != DType::I64 {
+            return each::<T>(to, data, indices, len);
+        }
+        let indices = Indices { strip: Strip { column_stride: 8, ..indices.strip }, dtype: DType::I64, ..indices };
+        each::<T>(
+            Strip { column_stride: size, ..to },
+            Strip { row_stride: size, column_stride: 0, ..data },
+            indices,
+            len,
+        )
+    }
 }
 
 impl<S: Isa> Step for Gather<S> {
@@ -97,15 +142,22 @@ impl<S: Isa> Step for Gather<S> {
         let (block, size) = (self.blocks.block(task), self.data.dtype.size());
         let columns = block.columns.len();
         let picked = Strip::dense(scratch.take::<u8>(self.picked_bytes()), size, columns);
-        for (line, row) in block.rows.clone().enumerate() {
+        let (out, mut row) = (&self.epilogue.out, block.rows.start);
+        while row < block.rows.end {
+            let rows = [out, &self.data, &self.indices]
+                .iter()
+                .fold(block.rows.end - row, |rows, grid| rows.min(grid.rows.left_in_run(row)));
             let at = |grid: &Grid| grid.strip(context, row, block.columns.start);
-            let to = if self.direct { at(&self.epilogue.out) } else { picked.from(line, 0) };
-            let data = Strip { row_stride: self.axis_stride_bytes, ..at(&self.data) };
-            let indices = Indices { strip: at(&self.indices), dtype: self.indices.dtype, axis_len: self.axis_len };
-            // SAFETY: the row lies in this task's block.
-            if let Err(index) = unsafe { Self::pick(to, data, indices, columns, size) } {
+            let to = if self.direct { at(out) } else { picked.from(row - block.rows.start, 0) };
+            let strips = [to, at(&self.data), at(&self.indices)];
+            // SAFETY: the rows lie in this task's block.
+            if let Err(index) = self.isa.enter(
+                #[inline(always)]
+                || unsafe { self.pick(strips, [rows, columns]) },
+            ) {
                 return context.fail(bad_index(index, self.axis_len));
             }
+            row += rows;
         }
         if !self.direct {
             // SAFETY: the block is complete.

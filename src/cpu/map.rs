@@ -1,6 +1,6 @@
 //! Elementwise kernels.
 
-use super::elementwise::Interpreter;
+use super::elementwise::{Interpreter, Logic};
 use super::grid::{Block, Grid};
 use super::simd::Isa;
 use super::step::{Context, Scratch, Split, Step, TASK_ELEMENTS};
@@ -40,6 +40,7 @@ pub fn coalesce_kernel<'a>(kernel: &'a mut Kernel, others: impl IntoIterator<Ite
 pub struct Map<S> {
     isa: S,
     interpreter: Interpreter,
+    logic: Option<Logic>,
     blocks: Blocks,
 }
 
@@ -47,8 +48,12 @@ impl<S: Isa> Map<S> {
     pub fn new(isa: S, mut kernel: Kernel) -> Self {
         coalesce_kernel(&mut kernel, []);
         let interpreter = Interpreter::new(&kernel.expr, &kernel.out);
-        let width = if interpreter.is_transposing() { 256 } else { TASK_ELEMENTS };
-        Self { isa, blocks: Blocks::new(&interpreter.out, TASK_ELEMENTS, width), interpreter }
+        let logic = Logic::new(&kernel.expr, &interpreter.out);
+        // A task fills its constants and broadcast operands once, so it is as large as leaves enough of them.
+        let elements =
+            (kernel.out.len() / 16).clamp(TASK_ELEMENTS * if logic.is_some() { 4 } else { 1 }, 8 * TASK_ELEMENTS);
+        let width = if interpreter.is_transposing() { 256 } else { elements };
+        Self { isa, blocks: Blocks::new(&interpreter.out, elements, width), interpreter, logic }
     }
 }
 
@@ -66,7 +71,13 @@ impl<S: Isa> Step for Map<S> {
     }
 
     unsafe fn run(&self, task: usize, context: &Context, scratch: Scratch) {
+        let block = &self.blocks.block(task);
         // SAFETY: passed on; blocks do not overlap.
-        unsafe { self.interpreter.run(self.isa, context, &self.blocks.block(task), None, scratch) }
+        unsafe {
+            match &self.logic {
+                Some(logic) => logic.run(self.isa, context, &self.interpreter.out, block, scratch),
+                None => self.interpreter.run(self.isa, context, block, None, scratch),
+            }
+        }
     }
 }

@@ -117,9 +117,8 @@ impl Step for Scattering {
                 ..grid.strip(context, row, block.columns.start)
             };
             // SAFETY: passed on.
-            if let Err(index) =
-                unsafe { self.run_row(self.sides.each_ref().map(strip), block.columns.len(), own.clone()) }
-            {
+            let outcome = unsafe { self.run_row(self.sides.each_ref().map(strip), block.columns.len(), own.clone()) };
+            if let Err(index) = outcome {
                 return context.fail(bad_index(index, self.len));
             }
         }

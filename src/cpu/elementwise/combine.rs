@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::lanes::{Lane, Scalar, with_lane};
 use crate::cpu::grid::Strip;
 use crate::kernel::Op;
-use crate::kernel::reference::{arithmetic, resolve_index};
+use crate::kernel::reference::arithmetic;
 use crate::tensor::DType;
 
 /// Independent totals in a fold, so that it compiles to vectors.
@@ -19,6 +19,9 @@ pub trait Combine: Send + Sync {
 
     /// Writes the total of `values`.
     unsafe fn fold(&self, total: *mut u8, values: *const u8, len: usize);
+
+    /// Writes the total of each of `rows` consecutive runs of `len`, combined in order.
+    unsafe fn fold_rows(&self, totals: *mut u8, values: *const u8, rows: usize, len: usize);
 
     /// Turns `values` into running totals, each combined with `carry`.
     unsafe fn scan(&self, carry: Option<*const u8>, values: *mut u8, len: usize);
@@ -57,7 +60,8 @@ impl Indices {
                 _ => self.strip.at::<i64>(0, column).read_unaligned(),
             }
         };
-        resolve_index(index, self.axis_len).ok_or(index)
+        let resolved = index.wrapping_add(index >> 63 & self.axis_len as i64) as u64;
+        if resolved < self.axis_len as u64 { Ok(resolved as usize) } else { Err(index) }
     }
 }
 
@@ -89,6 +93,19 @@ pub fn replacing(dtype: DType) -> Box<dyn Combine> {
     }
 }
 
+impl<T, F: Fn(T, T) -> T> Loops<T, F> {
+    #[inline(always)]
+    unsafe fn fold_each(&self, totals: *mut u8, values: *const u8, rows: usize, len: usize) {
+        for row in 0..rows {
+            // SAFETY: as for `fold_rows`.
+            unsafe {
+                let value = |index: usize| values.cast::<T>().add(row * len + index).read_unaligned();
+                totals.cast::<T>().add(row).write_unaligned((1..len).map(value).fold(value(0), &self.0));
+            }
+        }
+    }
+}
+
 impl<T: Copy + Send + Sync, F: Fn(T, T) -> T + Send + Sync> Combine for Loops<T, F> {
     unsafe fn merge(&self, totals: *mut u8, values: *const u8, len: usize) {
         for index in 0..len {
@@ -116,6 +133,18 @@ impl<T: Copy + Send + Sync, F: Fn(T, T) -> T + Send + Sync> Combine for Loops<T,
         }
         // SAFETY: promised by the caller.
         unsafe { total.cast::<T>().write_unaligned((done..len).map(value).fold(result, &self.0)) };
+    }
+
+    unsafe fn fold_rows(&self, totals: *mut u8, values: *const u8, rows: usize, len: usize) {
+        // SAFETY: passed on. Loops of a known length compile to vectors.
+        unsafe {
+            match len {
+                2 => self.fold_each(totals, values, rows, 2),
+                3 => self.fold_each(totals, values, rows, 3),
+                4 => self.fold_each(totals, values, rows, 4),
+                _ => self.fold_each(totals, values, rows, len),
+            }
+        }
     }
 
     unsafe fn scan(&self, carry: Option<*const u8>, values: *mut u8, len: usize) {

@@ -1,34 +1,81 @@
 //! Runs an expression over a block of the output, one instruction at a time on pieces that fit the L1 cache.
 
-use super::lanes::{self, Lane};
+use std::ptr::null_mut;
+
+use super::lanes::{self, FAR_BYTES, Lane};
 use super::operations::Operation;
 use crate::cpu::grid::{Block, Grid, Strip};
 use crate::cpu::simd::{Isa, Pack, Vector};
-use crate::cpu::step::{Context, Scratch, pieces};
-use crate::kernel::{Expr, Instruction, MAX_INSTRUCTIONS, Op, View};
+use crate::cpu::step::{Context, Scratch, Split, pieces};
+use crate::kernel::{Expr, Instruction, MAX_INSTRUCTIONS, MAX_OPERANDS, Op, View};
 use crate::tensor::{DType, Number};
 
-/// Lanes in a register.
+/// The 8-byte lanes in a register.
 const PIECE: usize = 512;
 /// The width of a piece when some operand is transposed, so that each cache line fetched is used up.
 const NARROW: usize = 32;
+/// The most registers that the L1 cache holds when they are full.
+const FULL_REGISTERS: usize = 7;
 
 /// A line longer than its lanes, so that registers do not all start in one set of the cache.
 type Register = [u64; PIECE + 8];
 
+struct Statement {
+    instruction: Instruction,
+    argument_types: [DType; 3],
+    /// Whether it is a cast that leaves the lanes as they are.
+    is_free: bool,
+    /// Whether it is a product that its only reader, a sum, computes in passing.
+    is_deferred: bool,
+}
+
 pub struct Interpreter {
-    code: Vec<Instruction>,
+    code: Vec<Statement>,
+    /// The statement that computes the result's lanes.
+    source: usize,
     operands: Vec<Grid>,
+    /// For each operand, whether it is too large to be in the nearer caches.
+    is_far: [bool; MAX_OPERANDS],
     pub out: Grid,
+    piece_lanes: usize,
     piece_columns: usize,
+}
+
+/// What one call of `run` keeps from piece to piece.
+struct State {
+    registers: *mut Register,
+    values: [*mut u8; MAX_INSTRUCTIONS],
+    /// Where each operand's register was filled from, and with how many rows and columns.
+    held: [(*mut u8, [usize; 2]); MAX_OPERANDS],
 }
 
 impl Interpreter {
     pub fn new(expr: &Expr, out: &View) -> Self {
+        let statement = |(reg, &instruction): (u8, &Instruction)| {
+            let (dtype, argument_types) = (instruction.dtype, instruction.args.map(|arg| expr.dtype(arg)));
+            // Storing rounds the last result.
+            let keeps_lanes =
+                Lane::of(dtype) == Lane::of(argument_types[0]) && (lanes::is_native(dtype) || reg == expr.result());
+            let readers = expr.code.iter().flat_map(Instruction::args).filter(|&&arg| arg == reg).count();
+            let is_added = expr.code.iter().any(|sum| sum.op == Op::Add && sum.args[0] == reg);
+            let is_deferred = instruction.op == Op::Mul && dtype == DType::F32 && readers == 1 && is_added;
+            Statement { instruction, argument_types, is_free: instruction.op == Op::Cast && keeps_lanes, is_deferred }
+        };
+        let (code, mut source) = (Vec::from_iter((0..).zip(&expr.code).map(statement)), expr.code.len() - 1);
+        while code[source].is_free {
+            source = code[source].instruction.args[0].into();
+        }
+        let filled = expr.code.iter().filter(|instruction| !matches!(instruction.op, Op::Load | Op::Body)).count();
+        let are_short = expr.code.iter().all(|instruction| Lane::of(instruction.dtype).size() == 4);
+        let piece_lanes = if are_short && filled <= FULL_REGISTERS { 2 * PIECE } else { PIECE };
+
+        let is_far = std::array::from_fn(|index| {
+            expr.operands.get(index).is_some_and(|view| view.byte_range().len() > FAR_BYTES)
+        });
         let (operands, out) = (expr.operands.iter().map(Grid::new).collect::<Vec<_>>(), Grid::new(out));
         let transposed = |grid: &Grid| grid.rows.stride != 0 && grid.rows.stride.abs() < grid.column_stride.abs();
-        let piece_columns = if operands.iter().chain([&out]).any(transposed) { NARROW } else { PIECE };
-        Self { code: expr.code.clone(), operands, out, piece_columns }
+        let piece_columns = if operands.iter().chain([&out]).any(transposed) { NARROW } else { piece_lanes };
+        Self { code, source, operands, is_far, out, piece_lanes, piece_columns }
     }
 
     pub fn is_transposing(&self) -> bool {
@@ -53,20 +100,20 @@ impl Interpreter {
         mut scratch: Scratch,
     ) {
         let registers = scratch.take::<Register>(self.code.len());
-        let width = block.columns.len().min(self.piece_columns);
-        // Memory can serve as a register only for whole vectors.
-        let most_rows = PIECE / width;
-        let height = block.rows.len().min(if most_rows > 16 { most_rows / 16 * 16 } else { most_rows });
+        let state = &mut State { registers, values: [null_mut(); _], held: [(null_mut(), [0; 2]); _] };
+        // Even pieces leave no short one at the end of each row.
+        let width = Split::new(block.columns.len(), self.piece_columns, 16).size.min(block.columns.len());
+        let height = block.rows.len().min(self.piece_lanes / width);
         isa.enter(
             #[inline(always)]
-            // SAFETY: a piece has at most `PIECE` elements, and lies inside the block.
+            // SAFETY: a piece fits the registers, and lies inside the block.
             || unsafe {
                 self.fill_constants(registers, width * height);
                 for rows in pieces(block.rows.clone(), height) {
                     for columns in pieces(block.columns.clone(), width) {
                         let body = body
                             .map(|body| body.from(rows.start - block.rows.start, columns.start - block.columns.start));
-                        self.run_piece(isa, context, &Block { rows: rows.clone(), columns }, body, registers);
+                        self.run_piece(isa, context, &Block { rows: rows.clone(), columns }, body, state);
                     }
                 }
             },
@@ -75,13 +122,15 @@ impl Interpreter {
 
     #[inline(always)]
     unsafe fn fill_constants(&self, registers: *mut Register, len: usize) {
-        for (index, &Instruction { op, dtype, immediate, .. }) in self.code.iter().enumerate() {
-            let pattern = match op {
-                Op::Const => lanes::pattern(Number::from_bits(dtype, immediate), dtype),
+        for (index, Statement { instruction, .. }) in self.code.iter().enumerate() {
+            let pattern = match instruction.op {
+                Op::Const => {
+                    lanes::pattern(Number::from_bits(instruction.dtype, instruction.immediate), instruction.dtype)
+                }
                 Op::Entropy => fastrand::u64(..),
                 _ => continue,
             };
-            let words = (len * Lane::of(dtype).size()).div_ceil(8);
+            let words = (len * Lane::of(instruction.dtype).size()).div_ceil(8);
             // SAFETY: each instruction has a register.
             unsafe { (&mut *registers.add(index))[..words].fill(pattern) };
         }
@@ -94,73 +143,60 @@ impl Interpreter {
         context: &Context,
         piece: &Block,
         body: Option<Strip>,
-        registers: *mut Register,
+        state: &mut State,
     ) {
-        let (rows, columns) = (piece.rows.len(), piece.columns.len());
-        let len = rows * columns;
-        // Memory serves as a register where it holds whole vectors of lanes, one after the other.
-        let as_register = |strip: Strip, dtype: DType, run: usize| {
-            let size = dtype.size() as isize;
-            let adjacent = strip.column_stride == size
-                && (rows == 1 || (run >= rows && strip.row_stride == columns as isize * size));
-            (adjacent && lanes::is_native(dtype) && len.is_multiple_of(Vector::<S>::LANES)).then_some(strip.start)
-        };
-        let grid_as_register = |grid: &Grid| {
-            as_register(
-                grid.strip(context, piece.rows.start, piece.columns.start),
-                grid.dtype,
-                grid.rows.left_in_run(piece.rows.start),
-            )
-        };
-        let direct = grid_as_register(&self.out);
-        let mut values = [std::ptr::null_mut::<u8>(); MAX_INSTRUCTIONS];
-        let last = self.code.len() - 1;
-        // SAFETY: strips are used for the piece's own elements, and registers for at most `PIECE` lanes.
+        let size @ [rows, columns] = [piece.rows.len(), piece.columns.len()];
+        let (len, last) = (rows * columns, self.code.len() - 1);
+        let direct =
+            whole_strip(&self.out, context, piece).and_then(|strip| as_register::<S>(strip, self.out.dtype, size));
+        // SAFETY: strips are used for the piece's own elements, and registers for as many lanes.
         unsafe {
-            for (index, &instruction) in self.code.iter().enumerate() {
-                let (dtype, own) = (instruction.dtype, registers.add(index).cast::<u8>());
-                let register = Strip::dense(own, Lane::of(dtype).size(), columns);
-                values[index] = own;
-                match instruction.op {
-                    Op::Const | Op::Entropy => {}
+            for (index, &Statement { instruction, argument_types, is_free, is_deferred }) in
+                self.code.iter().enumerate()
+            {
+                let (dtype, own) = (instruction.dtype, state.registers.add(index).cast::<u8>());
+                let result = direct.filter(|_| index == self.source).unwrap_or(own);
+                let register = Strip::dense(result, Lane::of(dtype).size(), columns);
+                let [a, b, c] = instruction.args.map(usize::from);
+                state.values[index] = match instruction.op {
+                    Op::Const | Op::Entropy => own,
+                    _ if is_deferred => own,
+                    Op::Add if self.code[a].is_deferred => {
+                        let [x, y, _] = self.code[a].instruction.args.map(usize::from);
+                        let arguments = [state.values[x].cast_const(), state.values[y], state.values[b]];
+                        Operation { instruction, argument_types, arguments, result, len }.multiply_add(isa);
+                        result
+                    }
+                    _ if is_free => state.values[a],
                     Op::Body => {
                         let body = body.expect("only a Map has no body");
-                        match as_register(body, dtype, rows) {
-                            Some(memory) => values[index] = memory,
-                            None => load(isa, register, body, dtype, [rows, columns]),
+                        let memory = as_register::<S>(body, dtype, size);
+                        if memory.is_none() {
+                            load(isa, register, body, dtype, size);
                         }
+                        memory.unwrap_or(result)
                     }
-                    Op::Load => {
-                        let grid = &self.operands[instruction.immediate as usize];
-                        match grid_as_register(grid) {
-                            Some(memory) => values[index] = memory,
-                            None => grid.for_each_strip(
-                                context,
-                                piece,
-                                #[inline(always)]
-                                |strip, rows| {
-                                    load(isa, register.from(rows.start, 0), strip, dtype, [rows.len(), columns])
-                                },
-                            ),
-                        }
-                    }
+                    Op::Load => self.load_operand(
+                        isa,
+                        context,
+                        piece,
+                        instruction.immediate as usize,
+                        register,
+                        (result == own).then_some(state),
+                    ),
                     _ => {
-                        let result = direct.filter(|_| index == last).unwrap_or(own);
-                        let [a, b, c] = instruction.args.map(usize::from);
-                        let argument_types = [self.code[a].dtype, self.code[b].dtype, self.code[c].dtype];
-                        let arguments = [values[a].cast_const(), values[b], values[c]];
+                        let arguments = [state.values[a].cast_const(), state.values[b], state.values[c]];
                         let operation = Operation { instruction, argument_types, arguments, result, len };
                         operation.run(isa);
-                        // Storing rounds the last result.
-                        if index != last && !lanes::is_native(dtype) {
+                        if index != last && !lanes::is_native(dtype) && dtype != DType::Bool {
                             operation.round(isa);
                         }
-                        values[index] = result;
+                        result
                     }
-                }
+                };
             }
-            if direct != Some(values[last]) {
-                let result = Strip::dense(values[last], Lane::of(self.out.dtype).size(), columns);
+            if direct != Some(state.values[last]) {
+                let result = Strip::dense(state.values[last], Lane::of(self.out.dtype).size(), columns);
                 self.out.for_each_strip(
                     context,
                     piece,
@@ -175,6 +211,65 @@ impl Interpreter {
             }
         }
     }
+
+    /// Gives the lanes of an operand. With a `state`, `register` is its own, and may hold them from an earlier piece.
+    #[inline(always)]
+    unsafe fn load_operand<S: Isa>(
+        &self,
+        isa: S,
+        context: &Context,
+        piece: &Block,
+        operand: usize,
+        register: Strip,
+        state: Option<&mut State>,
+    ) -> *mut u8 {
+        let (grid, size @ [rows, columns]) = (&self.operands[operand], [piece.rows.len(), piece.columns.len()]);
+        let whole = whole_strip(grid, context, piece);
+        if let Some(strip) = whole.filter(|&strip| is_dense(strip, grid.dtype, size)) {
+            if self.is_far[operand] {
+                let bytes = rows * columns * grid.dtype.size();
+                lanes::fetch_ahead(strip.start.wrapping_add(bytes), bytes);
+            }
+            if let Some(memory) = as_register::<S>(strip, grid.dtype, size) {
+                return memory;
+            }
+        }
+        if let Some(state) = state {
+            let (start, [held_rows, held_columns]) = state.held[operand];
+            let is_within = (columns == held_columns && rows <= held_rows) || (rows == 1 && columns <= held_columns);
+            if is_within && whole.is_some_and(|strip| strip.start == start) {
+                return register.start;
+            }
+            state.held[operand] = (whole.map_or(null_mut(), |strip| strip.start), size);
+        }
+        grid.for_each_strip(
+            context,
+            piece,
+            #[inline(always)]
+            // SAFETY: the strip and the register hold these rows.
+            |strip, rows| unsafe { load(isa, register.from(rows.start, 0), strip, grid.dtype, [rows.len(), columns]) },
+        );
+        register.start
+    }
+}
+
+/// The strip that holds all of `piece`, if one does.
+#[inline(always)]
+fn whole_strip(grid: &Grid, context: &Context, piece: &Block) -> Option<Strip> {
+    let is_one = piece.rows.len() == 1 || grid.rows.left_in_run(piece.rows.start) >= piece.rows.len();
+    if is_one { Some(grid.strip(context, piece.rows.start, piece.columns.start)) } else { None }
+}
+
+#[inline(always)]
+fn is_dense(strip: Strip, dtype: DType, [rows, columns]: [usize; 2]) -> bool {
+    strip.column_stride == dtype.size() as isize && (rows == 1 || strip.row_stride == (columns * dtype.size()) as isize)
+}
+
+/// Memory serves as a register where it holds a vector of lanes or more, one after the other.
+#[inline(always)]
+fn as_register<S: Isa>(strip: Strip, dtype: DType, size: [usize; 2]) -> Option<*mut u8> {
+    let serves = is_dense(strip, dtype, size) && lanes::is_native(dtype) && size[0] * size[1] >= Vector::<S>::LANES;
+    serves.then_some(strip.start)
 }
 
 #[inline(always)]

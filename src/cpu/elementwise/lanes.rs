@@ -3,8 +3,9 @@
 use half::bf16;
 
 use super::half::{f16_to_f32, f32_to_f16};
+pub use super::scalar::Scalar;
 use crate::cpu::grid::{Block, Grid, Strip};
-use crate::cpu::simd::{Isa, Pack, Vector};
+use crate::cpu::simd::{Isa, Pack, Vector, prefetch_near};
 use crate::cpu::step::Context;
 use crate::tensor::{DType, Number};
 
@@ -65,51 +66,6 @@ macro_rules! with_lane {
 }
 pub(crate) use with_lane;
 
-/// The type of a lane, with the arithmetic of [`Op`](crate::kernel::Op) in a form that compiles to vectors.
-pub trait Scalar: Copy + Default + PartialOrd + Send + Sync + 'static {
-    fn plus(self, other: Self) -> Self;
-    fn minus(self, other: Self) -> Self;
-    fn times(self, other: Self) -> Self;
-
-    #[inline(always)]
-    fn is_unordered(self) -> bool {
-        self.partial_cmp(&self).is_none()
-    }
-
-    #[inline(always)]
-    fn larger(self, other: Self) -> Self {
-        if (other > self) | other.is_unordered() { other } else { self }
-    }
-
-    #[inline(always)]
-    fn smaller(self, other: Self) -> Self {
-        if (other < self) | other.is_unordered() { other } else { self }
-    }
-}
-
-macro_rules! scalars {
-    ($($type:ty),+: $add:path, $sub:path, $mul:path) => {$(
-        impl Scalar for $type {
-            #[inline(always)]
-            fn plus(self, other: Self) -> Self {
-                $add(self, other)
-            }
-
-            #[inline(always)]
-            fn minus(self, other: Self) -> Self {
-                $sub(self, other)
-            }
-
-            #[inline(always)]
-            fn times(self, other: Self) -> Self {
-                $mul(self, other)
-            }
-        }
-    )+};
-}
-scalars!(f32, f64: std::ops::Add::add, std::ops::Sub::sub, std::ops::Mul::mul);
-scalars!(i32, i64, u64: Self::wrapping_add, Self::wrapping_sub, Self::wrapping_mul);
-
 /// Whether elements in memory are lanes already.
 #[inline(always)]
 pub fn is_native(dtype: DType) -> bool {
@@ -125,6 +81,17 @@ pub fn pattern(value: Number, dtype: DType) -> u64 {
         (_, Number::Int(value)) => value as u64,
     };
     if Lane::of(dtype).size() == 4 { bits << 32 | u64::from(bits as u32) } else { bits }
+}
+
+/// The size from which a tensor is unlikely to be in a core's own caches.
+pub const FAR_BYTES: usize = 1 << 20;
+
+/// Asks for the next piece of an input. Reads that come in bursts between other work leave the prefetcher behind.
+#[inline(always)]
+pub fn fetch_ahead(start: *const u8, bytes: usize) {
+    for line in 0..bytes.min(4096).div_ceil(64) {
+        prefetch_near(start.wrapping_add(64 * line));
+    }
 }
 
 /// As `convert`, where the columns of both strips are adjacent.
@@ -257,6 +224,15 @@ pub unsafe fn load_vectors<S: Isa>(isa: S, to: Strip, from: Strip, dtype: DType,
             if columns < 4 || ![0, dtype.size() as isize].contains(&from.column_stride) {
                 return load(to, from, dtype, [rows, columns]);
             }
+            if from.column_stride != 0 && dtype == DType::F16 && columns >= S::F32_LANES {
+                return each_vector::<S>(
+                    to,
+                    from,
+                    [rows, columns],
+                    #[inline(always)]
+                    |to, from| to.cast::<S::u32s>().write_unaligned(isa.load_f16(from)),
+                );
+            }
             if from.column_stride != 0 {
                 return widen!(dtype, convert_rows(to, from, [rows, columns]));
             }
@@ -297,6 +273,17 @@ pub unsafe fn adjacent<S: Isa>(isa: S, row: Strip, dtype: DType, len: usize, buf
     buffer
 }
 
+/// Gives `visit` the start of each vector in rows that hold one at least. A row's last may overlap the one before.
+#[inline(always)]
+fn each_vector<S: Isa>(to: Strip, from: Strip, [rows, columns]: [usize; 2], visit: impl Fn(*mut u8, *mut u8)) {
+    for row in 0..rows {
+        for vector in 0..columns.div_ceil(S::F32_LANES) {
+            let column = (vector * S::F32_LANES).min(columns - S::F32_LANES);
+            visit(to.at(row, column), from.at(row, column));
+        }
+    }
+}
+
 #[inline(always)]
 unsafe fn repeat_first<T: Copy>(row: *mut T, len: usize) {
     // SAFETY: the caller has `len` lanes there.
@@ -319,6 +306,13 @@ pub unsafe fn store_vectors<S: Isa>(isa: S, to: Strip, from: Strip, dtype: DType
         // SAFETY: passed on.
         || unsafe {
             match size[1] >= 4 && to.column_stride == dtype.size() as isize {
+                true if dtype == DType::F16 && size[1] >= S::F32_LANES => each_vector::<S>(
+                    to,
+                    from,
+                    size,
+                    #[inline(always)]
+                    |to, from| isa.store_f16(from.cast::<S::f32s>().read_unaligned(), to),
+                ),
                 true => narrow!(dtype, convert_rows(to, from, size)),
                 false => store(to, from, dtype, size),
             }

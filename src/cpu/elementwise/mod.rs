@@ -7,9 +7,12 @@ pub mod half;
 mod interpreter;
 pub mod lanes;
 mod logarithm;
+mod logic;
 mod operations;
+mod scalar;
 mod widened;
 
 pub(crate) use epilogue::for_tile;
 pub use epilogue::{Epilogue, Finish, Place, Position, Tile};
 pub use interpreter::Interpreter;
+pub use logic::Logic;

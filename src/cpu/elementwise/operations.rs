@@ -11,7 +11,7 @@ use crate::kernel::reference::arithmetic;
 use crate::kernel::{Instruction, Op};
 use crate::tensor::{DType, Number};
 
-/// Each pointer has `len` lanes, rounded up to whole vectors.
+/// Each pointer has `len` lanes, and a whole vector at least. The result overlaps no argument.
 #[derive(Clone, Copy)]
 pub struct Operation {
     pub instruction: Instruction,
@@ -24,10 +24,16 @@ pub struct Operation {
 /// `each!(isa, operation, |a, b| ..)` computes every vector of the result from those of the arguments.
 macro_rules! each {
     ($isa:expr, $operation:expr, |$($argument:ident),+| $value:expr) => {{
-        let [$($argument,)+ ..] = $operation.arguments;
-        for index in (0..$operation.len).step_by(Vector::<S>::LANES) {
+        let ([$($argument,)+ ..], result) = ($operation.arguments, $operation.result.cast::<f32>());
+        // The last vector may overlap the one before.
+        let (mut index, last) = (0, $operation.len.saturating_sub(Vector::<S>::LANES));
+        loop {
             $(let $argument = Vector::load($isa, $argument.cast::<f32>().add(index));)+
-            $value.store($operation.result.cast::<f32>().add(index));
+            $value.store(result.add(index));
+            if index == last {
+                break;
+            }
+            index = last.min(index + Vector::<S>::LANES);
         }
     }};
 }
@@ -52,7 +58,7 @@ impl Operation {
     pub unsafe fn run<S: Isa>(self, isa: S) {
         let Instruction { op, dtype, .. } = self.instruction;
         let (no, yes) = (Vector::splat(isa, 0.0), Vector::splat(isa, 1.0));
-        // SAFETY: every loop stays within `len` rounded up.
+        // SAFETY: every loop stays within `len`, or within one vector.
         unsafe {
             match op {
                 _ if Lane::of(dtype) != Lane::F32 || self.argument_lane() != Lane::F32 => self.run_other_lanes(isa),
@@ -103,7 +109,7 @@ impl Operation {
                 Op::Pow => {
                     self.each_lane(
                         #[inline(always)]
-                        |a, b| power(a, b),
+                        |a: f32, b| power(a, b),
                     );
                     self.redo(
                         #[inline(always)]
@@ -118,6 +124,16 @@ impl Operation {
         }
     }
 
+    /// The product of the first two arguments, rounded, plus the third.
+    ///
+    /// # Safety
+    /// As for `run`.
+    #[inline(always)]
+    pub unsafe fn multiply_add<S: Isa>(self, isa: S) {
+        // SAFETY: as for `run`.
+        unsafe { each!(isa, self, |a, b, c| a * b + c) }
+    }
+
     /// Rounds or wraps the result to a type that is narrower than its lanes.
     ///
     /// # Safety
@@ -130,7 +146,7 @@ impl Operation {
             // SAFETY: passed on.
             || unsafe {
                 match dtype {
-                    _ if dtype == DType::Bool || self.instruction.op == Op::Quantize => {}
+                    _ if self.instruction.op == Op::Quantize => {}
                     DType::F16 => in_place.each_lane(
                         #[inline(always)]
                         |x, _| round_to_f16(x),
@@ -164,12 +180,12 @@ impl Operation {
 
     #[inline(always)]
     unsafe fn each_lane<A, B>(self, compute: impl Fn(A, A) -> B) {
-        let pairs = self.pairs();
+        let (pairs, result) = (self.pairs(), self.result.cast::<B>());
         for index in 0..self.len {
             // SAFETY: as for `run`.
             unsafe {
                 let (a, b) = pairs.at(index);
-                self.result.cast::<B>().add(index).write_unaligned(compute(a, b));
+                result.add(index).write_unaligned(compute(a, b));
             }
         }
     }
@@ -196,14 +212,14 @@ impl Operation {
     /// For arguments of different types. With two, the third is the second again.
     #[inline(always)]
     unsafe fn each_mixed<A, B, C, R>(self, compute: impl Fn(A, B, C) -> R) {
-        let [a, b, _] = self.arguments;
+        let ([a, b, _], result) = (self.arguments, self.result.cast::<R>());
         let c = self.arguments[self.instruction.op.arity() - 1];
         for index in 0..self.len {
             // SAFETY: as for `run`.
             unsafe {
                 let (a, b, c) = (a.cast::<A>().add(index), b.cast::<B>().add(index), c.cast::<C>().add(index));
                 let value = compute(a.read_unaligned(), b.read_unaligned(), c.read_unaligned());
-                self.result.cast::<R>().add(index).write_unaligned(value);
+                result.add(index).write_unaligned(value);
             }
         }
     }
@@ -306,7 +322,6 @@ impl Operation {
     }
 
     #[inline(always)]
-    #[expect(clippy::unnecessary_cast, reason = "one spelling serves every pair of lanes")]
     unsafe fn cast(self) {
         let dtype = self.instruction.dtype;
         let (from, to) = (self.argument_lane(), Lane::of(dtype));

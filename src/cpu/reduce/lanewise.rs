@@ -17,6 +17,7 @@ const RUN: usize = 32;
 
 impl<S: Isa> Reduce<S> {
     /// Element `index` of each of the job's outputs, as adjacent lanes.
+    #[inline(always)]
     unsafe fn side_by_side(&self, job: &Job, index: usize) -> *const u8 {
         let row = Strip { start: job.firsts.start.wrapping_offset(self.reduced.offset(index)), ..job.firsts };
         // SAFETY: the buffer has room for a row of outputs.
@@ -43,6 +44,12 @@ impl<S: Isa> Reduce<S> {
         let size = Lane::of(self.firsts.dtype).size();
         // SAFETY: reads follow the reduced axes from this row's outputs, each of which has a total.
         unsafe {
+            let len = self.reduced.len();
+            let is_dense =
+                [self.reduced.stride, job.firsts.column_stride] == [size, len * size].map(|bytes| bytes as isize);
+            if self.across && is_dense && self.reduced.run == len && lanes::is_native(self.firsts.dtype) {
+                return combine.fold_rows(job.totals, job.firsts.start, job.outputs, len);
+            }
             if self.across {
                 job.totals.copy_from(self.side_by_side(job, 0), job.outputs * size);
                 return (1..self.reduced.len())
@@ -82,8 +89,9 @@ impl<S: Isa> Reduce<S> {
     }
 
     /// Gives each output the first or the last index at which its total occurs.
-    #[inline(never)]
+    #[inline(always)]
     pub(super) unsafe fn locate<T: Scalar>(&self, job: &Job, last: bool) {
+        let outputs = job.outputs;
         let is_same = |a: T, b: T| (a == b) | (a.is_unordered() & b.is_unordered());
         let (totals, results, len) = (job.totals.cast::<T>(), job.results.start.cast::<i64>(), self.reduced.len());
         // SAFETY: as for `combine_lanes`.
@@ -91,7 +99,7 @@ impl<S: Isa> Reduce<S> {
             if self.across {
                 for index in (0..len).map(|turn| if last { turn } else { len - 1 - turn }) {
                     let values = self.side_by_side(job, index).cast::<T>();
-                    for output in 0..job.outputs {
+                    for output in 0..outputs {
                         let matches = is_same(values.add(output).read_unaligned(), *totals.add(output));
                         *results.add(output) = if matches { index as i64 } else { *results.add(output) };
                     }

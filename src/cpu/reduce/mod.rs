@@ -5,6 +5,8 @@
 mod lanewise;
 mod product;
 
+use std::ops::Range;
+
 pub use product::LaneProduct;
 
 use super::elementwise::Interpreter;
@@ -13,13 +15,13 @@ use super::elementwise::lanes::{Lane, with_lane};
 use super::grid::{Grid, Strip, Walk};
 use super::map::{Blocks, coalesce_kernel};
 use super::row::fold;
-use super::simd::{Isa, Pack, Vector};
+use super::simd::{Isa, Pack, Vector, prefetch_near};
 use super::step::{Context, Scratch, Step, TASK_ELEMENTS, pieces};
 use crate::kernel::{Kernel, Op, ReduceOp, View};
 use crate::tensor::{DType, Dims};
 
 /// Outputs side by side in a task, when vectors run across them.
-const WIDTH: usize = 256;
+const WIDTH: usize = 1024;
 
 /// Elements of a strided run that are gathered at a time.
 const GROUP: usize = 4096;
@@ -42,7 +44,7 @@ pub struct Reduce<S> {
 
 impl<S: Isa> Reduce<S> {
     /// There must be something to reduce.
-    pub fn new(isa: S, mut kernel: Kernel, op: ReduceOp, x: &View) -> Self {
+    pub fn new(isa: S, mut kernel: Kernel, op: ReduceOp, x: &View, threads: usize) -> Self {
         let mut firsts = x.permute(&(0..kernel.out.rank()).collect::<Dims>());
         let mut reduced = x.permute(&(kernel.out.rank()..x.rank()).collect::<Dims>());
         if !is_arg(op) {
@@ -54,7 +56,9 @@ impl<S: Isa> Reduce<S> {
         let across = firsts.columns > 1 && (is_strided || reduced.len() < SHORT);
         let in_place = x.dtype == DType::F32 && (!across || firsts.has_unit_stride());
         let lanewise = (!in_place).then(|| combining(operation(op), x.dtype));
-        let outputs = (2 * TASK_ELEMENTS / reduced.len()).clamp(if across { 64 } else { 1 }, TASK_ELEMENTS);
+        // Memory is read fastest in long runs, so outputs side by side are cut up no more than the threads need.
+        let fewest = if across { (kernel.out.len() / threads).clamp(64, WIDTH) } else { 1 };
+        let outputs = (2 * TASK_ELEMENTS / reduced.len()).clamp(fewest, TASK_ELEMENTS);
         let blocks = Blocks::new(&firsts, outputs, if across { WIDTH } else { outputs });
         Self {
             isa,
@@ -131,21 +135,34 @@ impl<S: Isa> Reduce<S> {
         // SAFETY: reads follow the reduced axes from this row's outputs, and totals have room for whole vectors.
         unsafe {
             if self.across {
-                let (mut totals, vectors) = ([identity; WIDTH / 4], job.outputs.div_ceil(lanes));
+                let (totals, partials) = (job.totals.cast::<f32>(), job.buffer.cast::<f32>());
+                let row = |index: usize| job.firsts.at::<f32>(0, 0).wrapping_byte_offset(self.reduced.offset(index));
                 for group in pieces(0..len, len.isqrt().max(256)) {
-                    let mut partials = [identity; WIDTH / 4];
-                    for index in group {
-                        let row = job.firsts.at::<f32>(0, 0).byte_offset(self.reduced.offset(index));
-                        for (partial, piece) in partials.iter_mut().zip(pieces(0..job.outputs, lanes)) {
-                            *partial = combine(*partial, Vector::load_first(isa, row.add(piece.start), piece.len()));
+                    for indices in pieces(group.clone(), 4) {
+                        let rows = [0, 1, 2, 3].map(
+                            #[inline(always)]
+                            |turn| row((indices.start + turn).min(len - 1)),
+                        );
+                        for Range { start, end } in pieces(0..job.outputs, lanes) {
+                            let mut sum = if indices.start == group.start {
+                                identity
+                            } else {
+                                Vector::load(isa, partials.add(start))
+                            };
+                            for row in rows.into_iter().take(indices.len()) {
+                                prefetch_near(
+                                    row.wrapping_add(start).wrapping_byte_offset(4 * self.reduced.stride).cast(),
+                                );
+                                sum = combine(sum, Vector::load_first(isa, row.add(start), end - start));
+                            }
+                            sum.store(partials.add(start));
                         }
                     }
-                    for (total, partial) in totals.iter_mut().zip(&partials[..vectors]) {
-                        *total = combine(*total, *partial);
+                    for start in (0..job.outputs).step_by(lanes) {
+                        let before = if group.start == 0 { identity } else { Vector::load(isa, totals.add(start)) };
+                        let total = combine(before, Vector::load(isa, partials.add(start)));
+                        (if group.end == len { total / divisor } else { total }).store(totals.add(start));
                     }
-                }
-                for (vector, &total) in totals[..vectors].iter().enumerate() {
-                    (total / divisor).store(job.totals.cast::<f32>().add(vector * lanes));
                 }
                 return;
             }

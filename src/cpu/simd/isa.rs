@@ -6,7 +6,7 @@ use std::arch::x86_64::*;
 #[cfg(target_arch = "x86_64")]
 use bytemuck::cast;
 
-use crate::cpu::elementwise::half::f16_to_f32;
+use crate::cpu::elementwise::half::{f16_to_f32, f32_to_f16};
 
 /// Proof that the processor has an instruction set, with what kernels must know about it.
 pub trait Isa: pulp::Simd {
@@ -80,6 +80,16 @@ pub trait Isa: pulp::Simd {
     unsafe fn load_f16(self, source: *const u8) -> Self::u32s {
         // SAFETY: passed on.
         each_lane(unsafe { self.load_halfwords(source) }, |_, bits| f16_to_f32(bits as u16).to_bits())
+    }
+
+    /// # Safety
+    /// As for `store_bytes`.
+    #[inline(always)]
+    unsafe fn store_f16(self, lanes: Self::f32s, target: *mut u8) {
+        for (index, &lane) in bytemuck::cast_slice(&[lanes]).iter().enumerate() {
+            // SAFETY: promised by the caller.
+            unsafe { target.cast::<u16>().add(index).write_unaligned(f32_to_f16(lane)) };
+        }
     }
 
     /// Stores the low byte of each lane.
@@ -188,6 +198,12 @@ impl Isa for pulp::x86::V4 {
     }
 
     #[inline(always)]
+    unsafe fn store_f16(self, lanes: Self::f32s, target: *mut u8) {
+        // SAFETY: as above.
+        unsafe { _mm256_storeu_si256(target.cast(), _mm512_cvtps_ph::<_MM_FROUND_TO_NEAREST_INT>(cast(lanes))) }
+    }
+
+    #[inline(always)]
     unsafe fn store_bytes(self, lanes: Self::u32s, target: *mut u8) {
         // SAFETY: as above.
         unsafe { _mm_storeu_si128(target.cast(), _mm512_cvtepi32_epi8(cast(lanes))) }
@@ -254,6 +270,12 @@ impl Isa for pulp::x86::V3 {
     unsafe fn load_f16(self, source: *const u8) -> Self::u32s {
         // SAFETY: as above.
         cast(unsafe { _mm256_cvtph_ps(_mm_loadu_si128(source.cast())) })
+    }
+
+    #[inline(always)]
+    unsafe fn store_f16(self, lanes: Self::f32s, target: *mut u8) {
+        // SAFETY: as above.
+        unsafe { _mm_storeu_si128(target.cast(), _mm256_cvtps_ph::<_MM_FROUND_TO_NEAREST_INT>(cast(lanes))) }
     }
 
     #[inline(always)]

@@ -4,8 +4,8 @@ use std::f32::consts::{FRAC_PI_2, FRAC_PI_4, LN_2, LOG2_E, SQRT_2};
 
 use super::{Isa, Pack, Vector};
 
-/// Adding it rounds to a whole number, and leaves that number in the low bits.
-const ROUNDER: f32 = 12_582_912.0;
+/// Adding it rounds to a whole number n, and leaves the exponent field of 2ⁿ in the low bits.
+const ROUNDER: f32 = 12_582_912.0 + 127.0;
 
 const fn reciprocals<const N: usize>(mut values: [f32; N]) -> [f32; N] {
     let mut index = 0;
@@ -27,36 +27,44 @@ impl<S: Isa> Vector<S> {
         sum
     }
 
-    /// The whole number n nearest to x / ln 2, and e^x / 2^n.
+    /// `ROUNDER` plus the whole number n nearest to x / ln 2, and r and s such that e^x is 2ⁿ (1 + r s).
     #[inline(always)]
-    fn split_exp(self) -> (Self, Self) {
+    fn split_exp(self) -> (Self, Self, Self) {
         // Few enough bits that multiplying by n is exact.
         const LN_2_HIGH: f32 = 0.693_359_4;
         const LN_2_LOW: f32 = (std::f64::consts::LN_2 - LN_2_HIGH as f64) as f32;
-        let n = self.mul_add(self.filled(LOG2_E), self.filled(ROUNDER)) - ROUNDER;
+        let rounded = self.mul_add(self.filled(LOG2_E), self.filled(ROUNDER));
+        let n = rounded - ROUNDER;
         let rest = n.mul_add(self.filled(-LN_2_LOW), n.mul_add(self.filled(-LN_2_HIGH), self));
-        (n, rest.polynomial([0.001_381_461_2, 0.008_368_718, 0.041_668_39, 0.166_665_21, 0.499_999_94, 1.0, 1.0]))
+        (
+            rounded,
+            rest,
+            rest.polynomial([0.001_381_461_2, 0.008_368_718, 0.041_668_39, 0.166_665_21, 0.499_999_94, 1.0]),
+        )
     }
 
-    /// 2^n for a whole n up to 127; zero for -127.
+    /// 2ⁿ, and e^x / 2ⁿ. The first is zero for an n of -127, and infinite for 128; n must lie between them.
     #[inline(always)]
-    fn power_of_two(self) -> Self {
-        (self + (ROUNDER + 127.0)).low_bits_as_exponent()
+    fn exp_factors(self) -> (Self, Self) {
+        let (rounded, rest, slope) = self.split_exp();
+        (rounded.low_bits_as_exponent(), slope.mul_add(rest, self.filled(1.0)))
     }
 
     #[inline(always)]
     pub fn exp(self) -> Self {
-        let (n, scaled) = self.at_least(self.filled(-105.0)).at_most(self.filled(89.0)).split_exp();
+        let (rounded, rest, slope) = self.at_least(self.filled(-105.0)).at_most(self.filled(89.0)).split_exp();
         // Two factors reach both the subnormal results and the largest.
-        let half = n.mul_add(self.filled(0.5), self.filled(ROUNDER)) - ROUNDER;
-        scaled * half.power_of_two() * (n - half).power_of_two()
+        let half = (rounded - ROUNDER).mul_add(self.filled(0.5), self.filled(ROUNDER));
+        slope.mul_add(rest, self.filled(1.0))
+            * half.low_bits_as_exponent()
+            * (rounded - half + ROUNDER).low_bits_as_exponent()
     }
 
     /// e^x for x ≤ 0. Results under 1e-38 are zero.
     #[inline(always)]
     pub fn exp_of_negative(self) -> Self {
-        let (n, scaled) = self.at_least(self.filled(-127.0 * LN_2)).split_exp();
-        scaled * n.power_of_two()
+        let (power, scaled) = self.at_least(self.filled(-127.0 * LN_2)).exp_factors();
+        scaled * power
     }
 
     #[inline(always)]
@@ -89,8 +97,9 @@ impl<S: Isa> Vector<S> {
 
     #[inline(always)]
     pub fn sigmoid(self) -> Self {
-        let small = self.abs().negate().exp_of_negative();
-        self.if_less(self.filled(0.0), small, self.filled(1.0)) / (small + 1.0)
+        let (power, scaled) =
+            self.negate().at_least(self.filled(-127.0 * LN_2)).at_most(self.filled(128.0 * LN_2)).exp_factors();
+        self.filled(1.0) / scaled.mul_add(power, self.filled(1.0))
     }
 
     #[inline(always)]
@@ -100,11 +109,11 @@ impl<S: Isa> Vector<S> {
 
     #[inline(always)]
     pub fn tanh(self) -> Self {
-        let near_zero =
-            (self * self).polynomial([-0.005_716_991, 0.020_650_541, -0.053_743_485, 0.133_314_91, -0.333_332_84, 1.0]);
-        let decay = (self.abs() * -2.0).exp_of_negative();
-        let far = (self.filled(1.0) - decay) / (decay + 1.0);
-        self.abs().if_less(self.filled(0.625), self * near_zero, far.with_sign_of(self))
+        let (rounded, rest, slope) = (self + self).at_least(self.filled(-20.0)).at_most(self.filled(20.0)).split_exp();
+        // e^2x - 1, which near zero is the product alone.
+        let power = rounded.low_bits_as_exponent();
+        let grown = (rest * power).mul_add(slope, power - 1.0);
+        grown / (grown + 2.0)
     }
 
     /// The chance that a standard normal variable exceeds |x|.

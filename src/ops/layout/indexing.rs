@@ -1,5 +1,7 @@
 //! Operators that pick parts of a tensor, or put one together from parts.
 
+use std::ops::Range;
+
 use super::generate::iota;
 use crate::error::{Error, Result, error};
 use crate::kernel::reference::{bad_index, resolve_index};
@@ -216,18 +218,38 @@ pub fn pad(b: &mut Builder, c: Call) -> Result<Outputs> {
         "reflect" => |at, size| size - 1 - (at.rem_euclid((2 * size - 2).max(1)) - (size - 1)).abs(),
         other => return Err(error!(InvalidModel, "mode {other:?} is unknown")),
     };
-    for axis in axes {
-        let size = x.dims[axis];
-        if size != dims[axis] {
-            if size == 0 {
-                return Err(misfit);
-            }
-            let sources = (0..dims[axis]).map(|at| source(at as i64 - before[axis] as i64, size as i64));
-            let indices = b.literal(DType::I64, &[dims[axis]], sources)?;
-            x = gather_along(b, &x, &indices, axis)?;
-        }
+    if dims.contains(&0) {
+        return one(b.literal(x.dtype, &dims, [0; 0])?);
     }
-    one(x)
+    let padded: Dims = axes.into_iter().filter(|&axis| x.dims[axis] != dims[axis]).collect();
+    if padded.iter().any(|&axis| x.dims[axis] == 0) {
+        return Err(misfit);
+    }
+    // Padding that is shorter than its axis is one strided piece of it. Each axis triples the copies.
+    let is_short = |axis: usize| before[axis].max(dims[axis] - before[axis] - x.dims[axis]) < x.dims[axis];
+    let copied: Dims = padded.iter().copied().filter(|&axis| is_short(axis)).rev().take(3).collect();
+    for &axis in padded.iter().filter(|axis| !copied.contains(axis)) {
+        let sources = (0..dims[axis]).map(|at| source(at as i64 - before[axis] as i64, x.dims[axis] as i64));
+        let indices = b.literal(DType::I64, &[dims[axis]], sources)?;
+        x = gather_along(b, &x, &indices, axis)?;
+    }
+    if copied.is_empty() {
+        return one(x);
+    }
+    let out = b.temporary(x.dtype, &dims, &layout_of(&x))?;
+    let copies = copied.iter().fold(vec![(x.clone(), out.clone())], |copies, &axis| {
+        let (start, size) = (before[axis], x.dims[axis]);
+        let source = |at: usize| source(at as i64 - start as i64, size as i64);
+        let part = |(from, to): &(View, View), range: Range<usize>| {
+            let (first, step) = (source(range.start), source(range.start + 1) - source(range.start));
+            (from.slice(axis, first as usize, range.len(), step as isize), to.narrow(axis, range.start, range.len()))
+        };
+        let ranges = [start..start + size, 0..start, start + size..dims[axis]];
+        copies.iter().flat_map(|copy| ranges.clone().map(|range| part(copy, range))).collect()
+    });
+    let kernels = Vec::from_iter(copies.into_iter().map(|(from, to)| b.copy_kernel(from, to)));
+    b.emit(&out, kernels)?;
+    one(out)
 }
 
 fn pad_with_value(b: &mut Builder, c: Call, x: &View, before: &[usize], dims: &[usize]) -> Result<View> {

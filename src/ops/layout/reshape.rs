@@ -6,7 +6,7 @@ use crate::ops::builder::broadcast_dims;
 use crate::ops::call::{Types, broadcast, one, resolve_axes, resolve_axis};
 use crate::ops::{Builder, Call, Outputs};
 use crate::program::dims_from_onnx;
-use crate::tensor::{Dims, element_count};
+use crate::tensor::{Dims, MAX_RANK, element_count};
 
 pub fn identity(_: &mut Builder, c: Call) -> Result<Outputs> {
     one(c.input(0, Types::Any)?.clone())
@@ -85,7 +85,13 @@ pub fn tile(b: &mut Builder, c: Call) -> Result<Outputs> {
     }
     let dims: Dims = x.dims.iter().zip(&repeats).map(|(size, &times)| size.saturating_mul(times)).collect();
     element_count(&dims)?;
-    // One axis at a time, since a copy of them all at once could need twice the rank.
+    let repeated =
+        repeats.iter().enumerate().rev().fold(x.clone(), |view, (axis, &times)| view.insert_axis(axis, times));
+    let varying: Dims = (0..repeated.rank()).filter(|&axis| repeated.dims[axis] != 1).collect();
+    if varying.len() <= MAX_RANK {
+        return one(b.reshape(&repeated.permute(&varying), &dims)?);
+    }
+    // A copy of all the axes at once would need too many, so it takes one at a time.
     let mut out = x.clone();
     for (axis, &times) in repeats.iter().enumerate().rev() {
         let repeated = out.insert_axis(axis, times);
@@ -108,7 +114,7 @@ fn blocks(c: Call, fits: impl Fn([usize; 4], usize) -> bool) -> Result<([usize; 
     }
 }
 
-/// The copy is made channels-last, as the convolutions around it want.
+/// The copy is channels-last if the input is, as between convolutions.
 pub fn depth_to_space(b: &mut Builder, c: Call) -> Result<Outputs> {
     let ([batch, channels, height, width], block, pixels_first) =
         blocks(c, |dims, block| dims[1] % (block * block) == 0)?;
@@ -117,11 +123,15 @@ pub fn depth_to_space(b: &mut Builder, c: Call) -> Result<Outputs> {
         false => ([batch, block, block, depth, height, width], [0, 4, 1, 5, 2, 3]),
         true => ([batch, depth, block, block, height, width], [0, 4, 2, 5, 3, 1]),
     };
-    let blocks = b.reshape(c.input(0, Types::Any)?, &split)?.permute(&order);
+    let x = c.input(0, Types::Any)?;
+    let blocks = b.reshape(x, &split)?.permute(&order);
+    if x.has_unit_stride() {
+        return one(b.reshape(&blocks.move_axis(5, 1), &[batch, depth, height * block, width * block])?);
+    }
     one(b.reshape(&blocks, &[batch, height * block, width * block, depth])?.move_axis(3, 1))
 }
 
-/// The copy is channels-last if the input is.
+/// The same holds here.
 pub fn space_to_depth(b: &mut Builder, c: Call) -> Result<Outputs> {
     let x = c.input(0, Types::Any)?;
     let ([batch, depth, height, width], block, pixels_first) =

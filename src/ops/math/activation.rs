@@ -62,7 +62,7 @@ pub fn leaky_relu(b: &mut Builder, c: Call) -> Result<Outputs> {
     let alpha = c.node.float_or("alpha", 0.01)?;
     function(b, c, |e, x| {
         let scaled = e.apply_constant(Op::Mul, x, alpha);
-        e.if_negative(x, scaled, x)
+        if alpha > 0.0 && alpha < 1.0 { e.apply(Op::Max, [x, scaled]) } else { e.if_negative(x, scaled, x) }
     })
 }
 

@@ -6,7 +6,7 @@ use super::reduce::reduce;
 use crate::error::{Result, error};
 use crate::kernel::{Body, NormalizeOp, Op, ReduceOp, View, inverse_permutation};
 use crate::ops::call::{Types, broadcast, one, require_rank, resolve_axes};
-use crate::ops::{Builder, Call, Outputs};
+use crate::ops::{Builder, Call, Outputs, SMALL_WORK};
 use crate::program::{Node, dtype_from_onnx};
 use crate::tensor::{DType, Dims};
 
@@ -15,8 +15,12 @@ pub const STANDARDIZE: &str = "tachy.Standardize";
 
 /// Normalises over `axes` taken together. The result has the type that `x` is computed in.
 fn normalize(b: &mut Builder, op: NormalizeOp, x: &View, axes: &[usize]) -> Result<View> {
-    if x.dtype == DType::F64 {
-        return normalize_in_steps(b, op, x, axes);
+    // The kernel gathers a row whose elements lie apart, while Maps and Reduces run across such rows in vectors.
+    let fastest = x.memory_order().pop().filter(|axis| !axes.contains(axis) && x.len() > SMALL_WORK);
+    let is_across = fastest.is_some_and(|axis| x.dims[axis] >= 16 && x.strides[axis] == 1);
+    if x.dtype == DType::F64 || is_across {
+        let wide = b.widen(x)?;
+        return normalize_in_steps(b, op, &wide, axes);
     }
     let (inner, outer): (Dims, Dims) = (0..x.rank()).partition(|axis| axes.contains(axis));
     let order = [&outer[..], &inner].concat();

@@ -23,9 +23,10 @@ const SHAPES: [(&[usize], usize, Layout); 9] = [
 
 pub fn add(recipes: &mut Vec<Recipe>) {
     let mut add = |dtype: DType, (dims, wanted, layout): (&'static [usize], usize, Layout), turn: usize| {
-        let (descending, epilogue) = (turn % 2 == 0, if turn == 5 { Epilogue::Cast(I32) } else { Epilogue::Plain });
+        let (descending, epilogue) =
+            (turn.is_multiple_of(2), if turn == 5 { Epilogue::Cast(I32) } else { Epilogue::Plain });
         recipes.push(Recipe::new(format!("sort {dtype} {wanted} of {dims:?} descending={descending}"), move |case| {
-            case.exact = turn % 3 == 0;
+            case.exact = turn.is_multiple_of(3);
             let x = case.input(dtype, dims, layout);
             let special = [f64::NAN, -f64::NAN, 0.0, -0.0, f64::INFINITY, f64::NEG_INFINITY];
             for value in special.repeat(3).into_iter().filter(|_| dtype.is_float()) {
