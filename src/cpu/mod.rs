@@ -129,7 +129,7 @@ fn tuned_step<S: Isa>(isa: S, kernel: &Kernel, threads: usize) -> Option<Box<dyn
         Body::Scan(body) => scan::step(isa, kernel, body, threads)?,
         Body::Scatter(body) => scatter::step(isa, kernel, body, threads)?,
         Body::Sort(body) => sort::step(isa, kernel, body, threads)?,
-        Body::Reduce { op, x } if !x.is_empty() => Box::new(reduce::Reduce::new(isa, kernel.clone(), *op, x)),
+        Body::Reduce { op, x } if !x.is_empty() => Box::new(reduce::Reduce::new(isa, kernel.clone(), *op, x, threads)),
         Body::Gemm { a, b: Matrix::Strided(b) } if a.dtype == DType::F64 || !a.dtype.is_float() => {
             Box::new(reduce::LaneProduct::new(isa, kernel, a, b))
         }
