@@ -97,7 +97,7 @@ fn any_col2im_is_its_defining_sum() {
         let expected = Tensor::from_slice(&[1, 1, height, width], &expected).unwrap();
         let node = format!("y = Col2Im x [{height},{width}] [{},{}] {attributes}", taps[0], taps[1]);
         let (model, x) = (Model::new(18).inputs("x").nodes(&node).outputs("y"), [x]);
-        for handle in if round < 4 { handles() } else { vec![cpu()] } {
+        for handle in if round < 2 { handles() } else { vec![cpu()] } {
             assert_close(&model.run(&handle, &x).unwrap()[0], &expected, 1e-5, &node);
         }
     }

@@ -1,5 +1,6 @@
 //! Convolution, pooling and sampling.
 
+mod col2im;
 pub mod conv;
 mod grid;
 mod phases;
@@ -15,7 +16,7 @@ use super::{Operator, op};
 pub const OPERATORS: &[Operator] = &[
     op("AffineGrid", 2, grid::affine).decided_by(&[1]),
     op("AveragePool", 1, pool::average),
-    op("Col2Im", 3, transposed::col2im).decided_by(&[1, 2]),
+    op("Col2Im", 3, col2im::col2im).decided_by(&[1, 2]),
     op("Conv", 3, conv::conv).packing(&[1], conv::weights),
     op("ConvTranspose", 3, transposed::conv).packing(&[1], transposed::weights),
     op("DeformConv", 5, grid::deform_conv).packing(&[1], conv::weights),

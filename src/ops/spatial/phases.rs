@@ -7,8 +7,8 @@ use std::ops::Range;
 use crate::error::{Result, error};
 use crate::kernel::{Geometry, Slide, View};
 
-/// Each phase is a kernel, so this bounds the size of a plan.
-const MAX_PHASES: usize = 1 << 16;
+/// It bounds the size of a plan.
+pub const MAX_KERNELS: usize = 1 << 16;
 
 /// One phase along one axis, or several neighbours that read the same inputs.
 #[derive(Clone, Copy)]
@@ -33,24 +33,26 @@ pub struct Placed {
     pub inputs: [isize; 2],
 }
 
-/// Every combination of the three axes' phases. With `joins`, neighbours along the undilated width are joined.
-pub fn phases(geometry: &Geometry, joins: bool) -> Result<Vec<[Phase; 3]>> {
+/// The strides, unless they have too many phases.
+pub fn check_strides(geometry: &Geometry) -> Result<[usize; 3]> {
     let strides = geometry.0.map(|slide| slide.stride);
-    if strides.into_iter().fold(1, usize::saturating_mul) > MAX_PHASES {
-        return Err(error!(NotImplemented, "the product of the strides may be at most {MAX_PHASES}"));
+    if strides.into_iter().fold(1, usize::saturating_mul) > MAX_KERNELS {
+        return Err(error!(NotImplemented, "the product of the strides may be at most {MAX_KERNELS}"));
     }
-    let [depths, heights, mut widths] = geometry.0.map(Phase::all);
-    widths.dedup_by(|next, phase| {
-        let is_joined = joins && next.taps == phase.taps;
-        phase.width += usize::from(is_joined);
-        is_joined
-    });
+    Ok(strides)
+}
+
+/// Every combination of the three axes' phases. `joins` is for the width.
+pub fn phases(geometry: &Geometry, joins: bool) -> Result<Vec<[Phase; 3]>> {
+    check_strides(geometry)?;
+    let [depths, heights, widths] = [0, 1, 2].map(|axis| Phase::all(geometry.0[axis], joins && axis == 2));
     let planes = depths.iter().flat_map(|&depth| heights.iter().map(move |&height| (depth, height)));
     Ok(planes.flat_map(|(depth, height)| widths.iter().map(move |&width| [depth, height, width])).collect())
 }
 
 impl Phase {
-    fn all(slide: Slide) -> Vec<Self> {
+    /// With `joins`, which needs a dilation of 1, neighbours that have as many taps are joined.
+    pub fn all(slide: Slide, joins: bool) -> Vec<Self> {
         let Slide { stride, dilation, .. } = slide;
         let tap_step = (1..stride).find(|step| (step * dilation).is_multiple_of(stride)).unwrap_or(stride);
         let without_taps = |remainder| Self { slide, remainder, width: 1, first_tap: 0, taps: 0, tap_step };
@@ -59,6 +61,11 @@ impl Phase {
             let phase = &mut phases[tap * dilation % stride];
             (phase.first_tap, phase.taps) = (tap, (slide.taps - tap).div_ceil(tap_step));
         }
+        phases.dedup_by(|next, phase| {
+            let is_joined = joins && next.taps == phase.taps;
+            phase.width += usize::from(is_joined);
+            is_joined
+        });
         phases
     }
 

@@ -19,17 +19,32 @@ fn sliding(c: Call, x: &View) -> Result<Sliding> {
     Sliding::new(c.node, x, kernel_shape(c)?)
 }
 
-fn pool(b: &mut Builder, op: WindowOp, x: &View, sliding: &Sliding) -> Result<View> {
+/// Planes narrower than this are pooled faster with their channels side by side, even though that takes two copies.
+const NARROW: usize = 8;
+
+/// Pools the channels-last `x`.
+fn pool_pixels(b: &mut Builder, op: WindowOp, x: &View, sliding: &Sliding) -> Result<View> {
     let body = Body::Window { op, x: x.clone(), geometry: sliding.geometry };
     b.compute(body, &sliding.dims(x, x.dims[4]))
+}
+
+/// Pools `input` as it lies. Planes become images of one channel, unless a long stride would waste most lanes.
+fn pool(b: &mut Builder, op: WindowOp, input: &View, sliding: &Sliding) -> Result<View> {
+    let (input, (&[batch, channels], spatial)) = (b.widen(input)?, input.dims.split_first_chunk().expect("it slides"));
+    let is_planar = input.strides[input.rank() - 1] == 1 && spatial[spatial.len() - 1] >= NARROW.min(channels + 1);
+    let planes = input
+        .reshape(&[&[batch * channels, 1], spatial].concat())
+        .filter(|_| is_planar && sliding.geometry.0[2].stride <= 2);
+    let x = channels_last(b, planes.as_ref().unwrap_or(&input))?;
+    let out = sliding.channels_first(&pool_pixels(b, op, &x, sliding)?);
+    b.reshape(&out, &[&[batch, channels], &out.dims[2..]].concat())
 }
 
 pub fn average(b: &mut Builder, c: Call) -> Result<Outputs> {
     let input = c.input(0, Types::Float)?;
     let (sliding, count_padding) = (sliding(c, input)?, c.node.flag("count_include_pad", false)?);
-    let x = channels_last(b, input)?;
-    let out = pool(b, WindowOp::Average { count_padding }, &x, &sliding)?;
-    one(b.cast(&sliding.channels_first(&out), input.dtype)?)
+    let out = pool(b, WindowOp::Average { count_padding }, input, &sliding)?;
+    one(b.cast(&out, input.dtype)?)
 }
 
 pub fn max(b: &mut Builder, c: Call) -> Result<Outputs> {
@@ -37,14 +52,14 @@ pub fn max(b: &mut Builder, c: Call) -> Result<Outputs> {
     let sliding = sliding(c, input)?;
     // The 8-bit integers, the only ones that MaxPool takes, are exact in f32.
     let x = b.cast(input, if input.dtype.size() == 1 { DType::F32 } else { input.dtype })?;
-    let x = channels_last(b, &x)?;
     let values = pool(b, WindowOp::Max, &x, &sliding)?;
-    let mut outputs: Outputs = smallvec![b.cast(&sliding.channels_first(&values), input.dtype)?];
+    let mut outputs: Outputs = smallvec![b.cast(&values, input.dtype)?];
     if c.wants_output(1) {
+        let x = channels_last(b, &x)?;
         let [batch, depth, height, width, channels] = x.dims[..] else { unreachable!("`x` is channels-last") };
         let column_major = c.node.flag("storage_order", false)?;
         let steps = if column_major { [1, depth, depth * height] } else { [height * width, width, 1] };
-        let within = pool(b, WindowOp::ArgMax { steps }, &x, &sliding)?;
+        let within = pool_pixels(b, WindowOp::ArgMax { steps }, &x, &sliding)?;
         let starts = (0..batch * channels).map(|plane| (plane * depth * height * width) as i64);
         let starts = b.literal(DType::I64, &[batch, 1, 1, 1, channels], starts)?;
         outputs.push(sliding.channels_first(&b.map([&within, &starts], |e, args| e.apply(Op::Add, args))?));
@@ -79,11 +94,10 @@ fn norm(b: &mut Builder, c: Call, sum: impl FnOnce(&mut Builder, &View) -> Resul
 pub fn lp(b: &mut Builder, c: Call) -> Result<Outputs> {
     norm(b, c, |b, powers| {
         // With padding under all of the last window, every average has the same divisor.
-        let (mut sliding, x) = (sliding(c, powers)?, channels_last(b, powers)?);
+        let mut sliding = sliding(c, powers)?;
         sliding.geometry.0.iter_mut().for_each(|slide| slide.pad_end += slide.stride - 1);
-        let mean = pool(b, WindowOp::Average { count_padding: true }, &x, &sliding)?;
-        let sum = b.map([&mean], |e, [mean]| e.apply_constant(Op::Mul, mean, sliding.geometry.taps() as f64))?;
-        Ok(sliding.channels_first(&sum))
+        let mean = pool(b, WindowOp::Average { count_padding: true }, powers, &sliding)?;
+        b.map([&mean], |e, [mean]| e.apply_constant(Op::Mul, mean, sliding.geometry.taps() as f64))
     })
 }
 

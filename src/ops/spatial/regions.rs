@@ -12,14 +12,12 @@ use crate::tensor::DType;
 
 const MAX_RATIO: i64 = 1024;
 
-/// Indices as i64, with the negative ones turned into large ones, so that they do not count from the end.
+/// Indices as i64, with each negative one turned into the largest u32, so that it does not count from the end.
 pub fn unsigned(b: &mut Builder, indices: &View) -> Result<View> {
     b.map([indices], |e, [index]| {
-        let (index, zero) = (e.cast(index, DType::I64), e.constant(DType::I64, 0));
-        let bounded = e.apply_constant(Op::Max, index, i32::MIN.into());
-        let wrapped = e.apply_constant(Op::Add, bounded, f64::from(u32::MAX) + 1.0);
-        let is_negative = e.apply(Op::Less, [index, zero]);
-        e.apply(Op::Select, [is_negative, wrapped, index])
+        let index = e.cast(index, DType::I64);
+        let args = [e.apply_constant(Op::Less, index, 0.0), e.constant(DType::I64, i64::from(u32::MAX)), index];
+        e.apply(Op::Select, args)
     })
 }
 

@@ -1,4 +1,4 @@
-//! ConvTranspose and Col2Im, with a kernel for each phase, so that no inserted zero is ever multiplied or added.
+//! ConvTranspose, as a convolution for each phase, so that no inserted zero is ever multiplied.
 
 use std::ops::Range;
 
@@ -6,12 +6,12 @@ use super::conv::{Channels, packed, weight_dims};
 use super::phases::{Phase, phases};
 use super::window::{Sliding, channels_last, geometry, sizes};
 use crate::error::{Result, error};
-use crate::kernel::{Body, Expr, Geometry, Kernel, Op, PANEL, ReduceOp, Slide, View};
+use crate::kernel::{Body, Expr, Geometry, Kernel, Op, PANEL, Slide, View};
 use crate::ops::builder::row_major;
 use crate::ops::call::{Types, broadcast, one};
 use crate::ops::{Builder, Call, Outputs};
-use crate::program::{Attribute, Node, dims_from_onnx};
-use crate::tensor::{DType, Dims, PerAxis, element_count};
+use crate::program::{Attribute, Node};
+use crate::tensor::PerAxis;
 
 /// All that follows from a ConvTranspose's attributes and the shape of its weights.
 struct Filters {
@@ -102,11 +102,11 @@ fn has_taps(phase: &[Phase; 3]) -> bool {
     phase.iter().all(|phase| phase.taps > 0)
 }
 
-/// The pixels of `out`, from `first_axis` on, that belong to a phase.
-fn pixels(out: &View, first_axis: usize, phase: &[Phase], positions: &[Range<usize>], geometry: &Geometry) -> View {
+/// The pixels of `out` that belong to a phase.
+fn pixels(out: &View, phase: &[Phase], positions: &[Range<usize>], geometry: &Geometry) -> View {
     phase.iter().enumerate().fold(out.clone(), |view, (axis, phase)| {
         let placed = phase.place(&positions[axis]);
-        view.slice(first_axis + axis, placed.start, placed.count, geometry.0[axis].stride as isize)
+        view.slice(1 + axis, placed.start, placed.count, geometry.0[axis].stride as isize)
     })
 }
 
@@ -136,7 +136,7 @@ pub fn conv(b: &mut Builder, c: Call) -> Result<Outputs> {
     let (mut kernels, mut used) = (Vec::new(), 0);
     for phase in &filters.phases {
         let (first, len) = (phase[2].remainder % joined * channels.outputs, phase[2].width * channels.outputs);
-        let target = pixels(&wide, 1, &phase[..if filters.joins { 2 } else { 3 }], &positions, &geometry);
+        let target = pixels(&wide, &phase[..if filters.joins { 2 } else { 3 }], &positions, &geometry);
         let (target, mut expr) = (target.narrow(4, first, len), Expr::default());
         let (body, sum) = if has_taps(phase) {
             let [matrices, columns, rows] = filters.matrix_dims(phase);
@@ -159,55 +159,4 @@ pub fn conv(b: &mut Builder, c: Call) -> Result<Outputs> {
         &Sliding { geometry, size: wanted.map(|range| range.len()), spatial }.channels_first(&out),
         input.dtype,
     )?)
-}
-
-pub fn col2im(b: &mut Builder, c: Call) -> Result<Outputs> {
-    let (input, image, block) = (c.input(0, Types::Any)?, dims_from_onnx(&c.ints(b, 1)?)?, c.ints(b, 2)?);
-    let Sliding { geometry, size, spatial } = Sliding::over(c.node, &image, &block)?;
-    let (batch, channels) = match input.dims[..] {
-        [batch, rows, blocks] if rows.is_multiple_of(geometry.taps()) && blocks == element_count(&size)? => {
-            (batch, rows / geometry.taps())
-        }
-        ref dims => {
-            return Err(error!(InvalidSize, "shape {dims:?} does not hold the blocks of {block:?} in {image:?}"));
-        }
-    };
-    let image: Dims = std::iter::repeat_n(1, 3 - spatial).chain(image).collect();
-    let positions: [_; 3] =
-        std::array::from_fn(|axis| geometry.0[axis].pad_begin..geometry.0[axis].pad_begin + image[axis]);
-    let mut phases = phases(&geometry, false)?;
-    phases.retain(|phase| (0..3).all(|axis| phase[axis].place(&positions[axis]).count > 0));
-
-    // With zeros around the blocks, every position of a phase sums the same number of them.
-    let mut pads = [[0; 8]; 2];
-    for phase in phases.iter().filter(|phase| has_taps(phase)) {
-        for axis in 0..3 {
-            let padding = phase[axis].place(&positions[axis]).padding(size[axis]);
-            pads.iter_mut().zip(padding).for_each(|(side, pad)| side[5 + axis] = side[5 + axis].max(pad as i64));
-        }
-    }
-    let blocks = b.widen(input)?;
-    let blocks = b.reshape(&blocks, &[&[batch, channels], &geometry.0.map(|slide| slide.taps)[..], &size].concat())?;
-    let amounts = b.literal(DType::I64, &[16], pads.concat())?;
-    let blocks = b.apply("Pad", &[&blocks, &amounts], &[])?;
-
-    let out = b.temporary(blocks.dtype, &[&[batch, channels], &image[..]].concat(), &row_major(5))?;
-    let kernel = |phase: &[Phase; 3]| {
-        let (target, mut x, mut expr) =
-            (pixels(&out, 2, phase, &positions, &geometry), blocks.clone(), Expr::default());
-        if !has_taps(phase) {
-            expr.constant(out.dtype, 0.0);
-            return Kernel::map(expr, target);
-        }
-        for (axis, phase) in phase.iter().enumerate() {
-            let placed = phase.place(&positions[axis]);
-            let first = (placed.inputs[0] + pads[0][5 + axis] as isize) as usize;
-            x = phase.select_taps(&x, 2 + axis).narrow(5 + axis, first, placed.count);
-            x.strides[2 + axis] += phase.dilation() as isize * blocks.strides[5 + axis];
-        }
-        let op = if out.dtype == DType::Bool { ReduceOp::Max } else { ReduceOp::Sum };
-        Kernel::plain(Body::Reduce { op, x: x.permute(&[0, 1, 5, 6, 7, 2, 3, 4]) }, target)
-    };
-    b.emit(&out, phases.iter().map(kernel))?;
-    one(b.cast(&out.permute(&[0, 1].into_iter().chain(5 - spatial..5).collect::<Dims>()), input.dtype)?)
 }

@@ -25,6 +25,13 @@ const SHAPES: [Shape; 11] = [
     ("scattered", [2, 8, 33, 5], Scattered, [[17, 2], [16, 4]], Scattered),
 ];
 
+const WIDER: [Shape; 4] = [
+    ("wider planes", [2, 7, 7, 3], Planar, [[13, 2], [14, 2]], Planar),
+    ("wider to pixels", [1, 9, 50, 2], Planar, [[5, 4], [77, 4]], Dense),
+    ("as wide", [1, 3, 40, 1], Offset, [[3, 1], [40, 3]], Offset),
+    ("long line", [1, 1, 700, 1], Dense, [[1, 1], [1500, 1]], Dense),
+];
+
 pub fn add(recipes: &mut Vec<Recipe>) {
     let mut add = |dtype: DType, shape: Shape, epilogue: Epilogue, in_order: bool| {
         let name = format!("resample {} {dtype} {epilogue:?}{}", shape.0, if in_order { "" } else { " shuffled" });
@@ -35,6 +42,9 @@ pub fn add(recipes: &mut Vec<Recipe>) {
     }
     [U8, U16, F16, F32].into_iter().for_each(|dtype| add(dtype, PIXELS, Affine, true));
     add(F32, PIXELS, Epilogue::Cast(F16), false);
+    for (turn, shape) in WIDER.into_iter().enumerate() {
+        add(F32, shape, in_turn(&[Plain, Affine], turn), turn != 2);
+    }
     add(F32, SHAPES[1], Epilogue::Random, true);
     recipes.push(Recipe::new("resample rare halves".into(), |case| {
         let x = resample(case, F16, ("", [1, 2, 80, 1], Dense, [[2, 1], [80, 1]], Dense), Plain, true);

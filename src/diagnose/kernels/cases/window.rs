@@ -102,6 +102,13 @@ pub fn add(recipes: &mut Vec<Recipe>) {
             add(name, axes, varied(in_turn(&POOLS, pool), in_turn(&[16, 5, 68, 1, 35], pool), pool + turn));
         }
     }
+    // One channel has vectors along the width.
+    let long: [(_, &[Axis]); 2] =
+        [("long", &[[9000, 3, 2, 1, 1, 1]]), ("long dilated", &[[3, 2, 1, 1, 0, 0], [200, 4, 1, 2, 3, 0]])];
+    for (turn, (name, axes)) in WINDOWS.into_iter().skip(1).step_by(2).chain(long).chain([WINDOWS[10]]).enumerate() {
+        let layer = varied(in_turn(&[Kind::Max, Kind::Average(true), Kind::Average(false)], turn), 1, turn);
+        add(&format!("planes {name}"), axes, Layer { batch: 3, layouts: [Offset, Dense], ..layer });
+    }
     let fused = |layer: Layer| Layer { epilogue: Epilogue::BiasResidualRelu, ..layer };
     add("stem", STEM, fused(base(Kind::Conv(1, 64), 3)));
     add("one channel", SAME, base(Kind::Conv(1, 15), 1));

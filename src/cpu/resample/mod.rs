@@ -3,10 +3,13 @@
 //! Rows are blended first, with vectors along the source's lines as they lie in memory. The blends are then transposed,
 //! so that each lane is a row and blending columns needs no shuffle, whatever the taps and channels.
 
+mod enlarge;
+
 use std::ops::Range;
 
 use half::f16;
 
+use self::enlarge::Enlarge;
 use super::elementwise::Interpreter;
 use super::grid::{Block, Origin, Strip, Walk};
 use super::simd::{Isa, Pack, Vector, prefetch};
@@ -20,6 +23,13 @@ use crate::tensor::DType;
 const LINE: usize = 1024;
 /// Vectors that are blended at once.
 const VECTORS: usize = 4;
+
+pub fn step<S: Isa>(isa: S, kernel: &Kernel, x: &View, tables: &[View; 2]) -> Box<dyn Step> {
+    match Enlarge::new(isa, kernel, x, tables) {
+        Some(step) => Box::new(step),
+        None => Box::new(Resample::new(isa, kernel, x, tables)),
+    }
+}
 
 trait Sample: Copy {
     fn widen(self) -> f32;
@@ -55,6 +65,15 @@ struct Table {
 }
 
 impl Table {
+    /// The height's and the width's.
+    fn pair(x: &View, tables: &[View; 2]) -> [Self; 2] {
+        [0, 1].map(|axis| Self {
+            origin: Origin::new(&tables[axis]),
+            taps: tables[axis].dims[1] - 1,
+            inputs: x.dims[1 + axis],
+        })
+    }
+
     /// The first input of `output`, and its weights.
     #[inline(always)]
     unsafe fn window(&self, context: &Context, output: usize) -> (usize, *const f32) {
@@ -65,7 +84,7 @@ impl Table {
 }
 
 /// A *line* is a row of the source with all its channels, if they lie close together, or else with one.
-pub struct Resample<S> {
+struct Resample<S> {
     isa: S,
     dtype: DType,
     x: Origin,
@@ -92,7 +111,7 @@ pub struct Resample<S> {
 }
 
 impl<S: Isa> Resample<S> {
-    pub fn new(isa: S, kernel: &Kernel, x: &View, tables: &[View; 2]) -> Self {
+    fn new(isa: S, kernel: &Kernel, x: &View, tables: &[View; 2]) -> Self {
         let [batch, height, width, count] = kernel.out.dims[..] else { unreachable!("it has four axes") };
         let (size, pixel_stride, channel_stride) = (x.dtype.size() as isize, x.strides[2], x.strides[3]);
         let reach = (count - 1) as isize * channel_stride;
@@ -110,12 +129,7 @@ impl<S: Isa> Resample<S> {
             *view = merged(view).filter(|_| interleaves).unwrap_or_else(|| view.move_axis(3, 1));
         }
 
-        let table = |axis: usize| Table {
-            origin: Origin::new(&tables[axis]),
-            taps: tables[axis].dims[1] - 1,
-            inputs: x.dims[1 + axis],
-        };
-        let (down, across) = (table(0), table(1));
+        let [down, across] = Table::pair(x, tables);
         let capacity = (LINE / pitch).max(4 * across.taps);
         let fitting = ((capacity - across.taps) * width / across.inputs).min(LINE / in_line);
         let unit = if fitting >= 64 { 16 } else { 1 };
