@@ -22,6 +22,7 @@ fn pools() {
     12 MaxPool f32[1,1,4]{-inf,-inf,nan,nan} kernel_shape=[2] pads=[1,0] -> f32[1,1,4]{-inf,-inf,nan,nan}
             i64[1,1,4]{0,0,2,2}
     12 MaxPool u8[1,1,3]{7,255,255} kernel_shape=[3] -> u8[1,1,1]{255} i64[1,1,1]{1}
+    12 MaxPool f32[1,1,2,2] kernel_shape=[32768,32768] pads=[16384,16384,16384,16384] -> ! nearly all padding
     11 MaxUnpool f32[1,2,1]{5,6} i64[1,2,1]{1,2} kernel_shape=[2] strides=[2] -> f32[1,2,2]{0,5,6,0}
     11 MaxUnpool f32[1,1,1]{5} i64[1,1,1]{2} [1,1,3] kernel_shape=[2] -> f32[1,1,3]{0,0,5}
     11 MaxUnpool f32[1,1,1] i64[1,1,1]{2} kernel_shape=[2] -> ! out of range
@@ -37,6 +38,7 @@ fn resizing_pictures_and_integers() {
     13 Resize f32[1,1,2,2]{0,4,8,12} _ [1.0,1,2,2] mode=linear -> f32[1,1,4,4]{0,1,3,4,2,3,5,6,6,7,9,10,8,9,11,12}
     13 Resize f16[2,2,2]{0,1,4,5,8,9,12,13} _ _ [1,3,2] mode=linear -> f16[1,3,2]{4,5,6,7,8,9}
     13 Resize i8[2,3]{-1,2,-3,4,-5,6} _ _ [2,2] -> i8[2,2]{-1,-3,4,6}
+    10 Resize f32[4] [0.6] -> [0.0,2]
     13 Resize u8[2]{0,7} _ [2.0] mode=linear -> u8[4]{0,2,5,7}
     13 Resize u8[1,4]{0,255,255,0} _ _ [1,3] mode=cubic -> u8[1,3]{37,255,37}",
     );

@@ -101,7 +101,9 @@ pub fn affine(b: &mut Builder, c: Call) -> Result<Outputs> {
         return Err(error!(InvalidSize, "matrices of shape {:?} do not fit the size {size:?}", theta.dims));
     }
     let (batch, terms, dims) = (size[0], spatial + 1, [&size[..1], &size[2..], &[spatial]].concat());
-    element_count(&dims)?;
+    if element_count(&dims)? == 0 {
+        return one(b.literal(theta.dtype, &dims, [0; 0])?);
+    }
     let aligns = c.node.flag("align_corners", false)?;
     let place = |index: usize, size: usize| match aligns {
         true => 2.0 * index as f64 / (size - 1).max(1) as f64 - 1.0,

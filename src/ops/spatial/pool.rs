@@ -11,12 +11,20 @@ use crate::ops::{Builder, Call, Outputs};
 use crate::program::dims_from_onnx;
 use crate::tensor::{DType, Dims, element_count};
 
+/// Kernels visit the taps in the padding too, so a window with more than this must not dwarf its input.
+const ANY_WINDOW: usize = 1 << 16;
+
 fn kernel_shape<'a>(c: Call<'a>) -> Result<&'a [i64]> {
     c.node.ints("kernel_shape")?.ok_or_else(|| error!(InvalidModel, "attribute kernel_shape is missing"))
 }
 
 fn sliding(c: Call, x: &View) -> Result<Sliding> {
-    Sliding::new(c.node, x, kernel_shape(c)?)
+    let sliding = Sliding::new(c.node, x, kernel_shape(c)?)?;
+    let (taps, pixels) = (sliding.geometry.taps(), x.dims[2..].iter().product::<usize>());
+    if taps > ANY_WINDOW.max(pixels.saturating_mul(8)) {
+        return Err(error!(InvalidSize, "a window of {taps} taps is nearly all padding on an input of {pixels}"));
+    }
+    Ok(sliding)
 }
 
 /// Planes narrower than this are pooled faster with their channels side by side, even though that takes two copies.

@@ -135,7 +135,10 @@ pub fn resize(b: &mut Builder, c: Call) -> Result<Outputs> {
         return one(b.literal(input.dtype, &dims, [0; 0])?);
     }
     let positions = |axis: Axis| (0..axis.to).map(move |at| transform(&axis, at as f64));
-    let nearest = |axis: Axis| positions(axis).map(move |at| round(at).clamp(0.0, axis.last()));
+    let nearest = |axis: Axis| {
+        let round = if is_old(c) && axis.scale.0 < axis.scale.1 { f64::ceil } else { round };
+        positions(axis).map(move |at| round(at).clamp(0.0, axis.last()))
+    };
     axes.retain(|axis| axis.from != axis.to || !positions(*axis).eq((0..axis.to).map(|at| at as f64)));
     let repeats = |axis: &Axis| {
         let times = axis.to / axis.from;
