@@ -15,6 +15,7 @@ mod map;
 mod memory;
 mod normalize;
 mod patches;
+mod planar_pool;
 mod pool;
 mod product;
 mod product_sum;
@@ -121,7 +122,7 @@ fn tuned_step<S: Isa>(isa: S, kernel: &Kernel, threads: usize) -> Option<Box<dyn
             None => product_sum::step(isa, kernel).unwrap_or_else(|| Box::new(map::Map::new(isa, kernel.clone()))),
         },
         Body::Gather { data, indices } => Box::new(gather::Gather::new(isa, kernel.clone(), data, indices)),
-        Body::Resample { x, tables } => Box::new(resample::Resample::new(isa, kernel, x, tables)),
+        Body::Resample { x, tables } => resample::step(isa, kernel, x, tables),
         Body::Attention(body) => attention::step(isa, kernel, body, threads)?,
         Body::Fft(body) => fft::step(isa, kernel, body, threads)?,
         Body::Sample(body) => sample::step(isa, kernel, body, threads)?,
@@ -145,6 +146,9 @@ fn tuned_step<S: Isa>(isa: S, kernel: &Kernel, threads: usize) -> Option<Box<dyn
             Box::new(argmax_pool::ArgMaxPool::new(isa, kernel, x, geometry, steps))
         }
         Body::Window { op, x, geometry } if geometry.taps() <= window::MAX_TAPS => {
+            if let Some(step) = planar_pool::PlanarPool::new(isa, kernel, op, x, *geometry) {
+                return Some(Box::new(step));
+            }
             match sliding::Sliding::new(isa, kernel, op, x, *geometry) {
                 Some(step) => Box::new(step),
                 None => Box::new(window::Window::new(isa, kernel, op, x, *geometry)?),

@@ -71,7 +71,8 @@ impl<S: Isa> PlanarPool<S> {
         let [first, end] = ends.map(|column| column.clamp(0, x.dims[3] as isize));
         let (before, len) = ((first - ends[0]).clamp(0, ends[1] - ends[0]) as usize, (end - first) as usize);
         let origin = Origin::new(x).at(context, 4 * first).cast::<f32>().cast_const();
-        let mut at = [block.rows.start / (depth * height), block.rows.start / height % depth, block.rows.start % height];
+        let mut at =
+            [block.rows.start / (depth * height), block.rows.start / height % depth, block.rows.start % height];
         // SAFETY: only taps inside the input are read, and a line has room for all that the block's columns span.
         unsafe {
             for run in pieces(0..LINES * self.line_floats(), lanes) {
@@ -82,7 +83,8 @@ impl<S: Isa> PlanarPool<S> {
                 for (index, share) in shares.iter_mut().enumerate().take(rows.len()) {
                     let (planes, taps) = (deep.taps_inside(at[1], x.dims[1]), down.taps_inside(at[2], x.dims[2]));
                     let corner = [at[0] as isize, deep.source(at[1], planes.start), down.source(at[2], taps.start)];
-                    let corner = (0..3).fold(origin, |start, axis| start.wrapping_offset(corner[axis] * x.strides[axis]));
+                    let corner =
+                        (0..3).fold(origin, |start, axis| start.wrapping_offset(corner[axis] * x.strides[axis]));
                     let steps = [deep.dilation as isize * x.strides[1], down.dilation as isize * x.strides[2]];
                     for run in pieces(0..len, lanes) {
                         let mut total = identity;
@@ -95,7 +97,8 @@ impl<S: Isa> PlanarPool<S> {
                         total.first_or(run.len(), identity).store(lines.at(index, before + run.start));
                     }
                     if let Some((counts, _)) = self.divisors {
-                        *share = (deep.divisor(at[1], x.dims[1], counts) * down.divisor(at[2], x.dims[2], counts)) as f32;
+                        *share =
+                            (deep.divisor(at[1], x.dims[1], counts) * down.divisor(at[2], x.dims[2], counts)) as f32;
                     }
                     at = match at {
                         [image, plane, row] if row + 1 < height => [image, plane, row + 1],

@@ -7,6 +7,7 @@ pub use super::scalar::Scalar;
 use crate::cpu::grid::{Block, Grid, Strip};
 use crate::cpu::simd::{Isa, Pack, Vector, prefetch_near};
 use crate::cpu::step::Context;
+use crate::cpu::transpose::copy_matrix;
 use crate::tensor::{DType, Number};
 
 /// Booleans are the floats 0 and 1, so that masks stay in vectors. Integers are sign- or zero-extended.
@@ -135,6 +136,12 @@ pub unsafe fn copy_f32<S: Isa>(isa: S, to: Strip, from: Strip, [rows, columns]: 
     // SAFETY: every access is to a column below `columns`.
     unsafe {
         if to.column_stride != 4 || ![0, 4].contains(&from.column_stride) || columns == 1 {
+            if rows.min(columns) > 1 && (to.column_stride, from.row_stride) == (4, 4) {
+                return copy_matrix(isa, to, from, [rows, columns], 4);
+            }
+            if rows.min(columns) > 1 && (to.row_stride, from.column_stride) == (4, 4) {
+                return copy_matrix(isa, to.turned(), from.turned(), [columns, rows], 4);
+            }
             return load(to, from, DType::F32, [rows, columns]);
         }
         for row in 0..rows {
