@@ -84,11 +84,7 @@ fn a_stage_may_change_the_type_and_the_shape() {
     let stage = CustomStage { spirv: Some(BEST_CLASS), elements_per_invocation: Some(4), output, ..Default::default() };
     let program = after(&network("x", "y = Neg x"), &stage).unwrap();
     let scores = "f32[1,3,5,20]{0,1,2}";
-    refuses(
-        run(&cpu(), &program, scores, &[]),
-        Status::NotImplemented,
-        "\"y.stage\" (tachy.Custom): it has only a shader",
-    );
+    refuses(run(&cpu(), &program, scores, &[]), Status::NotImplemented, "\"y.stage\" (Custom): it has only a shader");
     if let Some(handle) = vulkan() {
         assert_close(&run(&handle, &program, scores, &[]).unwrap(), &tensor("u8[5,20]{0,2,1}"), 0.0, "classes");
     }

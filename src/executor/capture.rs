@@ -10,7 +10,7 @@ use crate::error::{Result, Status};
 use crate::handle::pointers::{self, Place};
 use crate::handle::{Handle, location_of};
 use crate::kernel::{DeviceKind, View};
-use crate::plan::{ARENA, Fate, Piece, Plan};
+use crate::plan::{ARENA, Fate, Fates, Piece, Plan};
 use crate::program::Graph;
 use crate::tensor::{Heap, HostMemory};
 use crate::trace::{INPUT, Label};
@@ -24,7 +24,7 @@ enum Stop<'a> {
 }
 
 /// What the trace wants, besides the inputs themselves, in order, each with the number of steps that run before it.
-fn stops<'a>(handle: &Handle, graph: &'a Graph, plan: &'a Plan, fates: &'a [Fate]) -> Vec<(usize, Stop<'a>)> {
+fn stops<'a>(handle: &Handle, graph: &'a Graph, plan: &'a Plan, fates: &'a Fates) -> Vec<(usize, Stop<'a>)> {
     let is_wanted = |name: &str| !name.is_empty() && handle.tracer.wants(name);
     let mut stops = Vec::new();
     for (index, banded) in plan.banded.iter().enumerate() {

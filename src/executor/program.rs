@@ -75,7 +75,9 @@ impl Program {
 
     /// Whether a plan is made for the values of this input, and not only for its shape.
     pub(super) fn is_decided_by(&self, index: usize, input: &Binding) -> bool {
-        self.0.outline.decides(self.inputs()[index].value, input.dtype, &input.dims)
+        // A cache that has room is not dense, and keeps growing where it lies.
+        input.state.is_none_or(|state| state.room.is_none())
+            && self.0.outline.decides(self.inputs()[index].value, input.dtype, &input.dims)
     }
 
     /// What a prediction must be given. Weights that the file also lists as inputs are not among them.

@@ -56,13 +56,10 @@ pub enum TensorFate {
 impl StepReport {
     /// The strategy of a step that reads a value back, steers a branch or a loop, or computes a serial operator.
     pub const HOST: &str = "host";
-}
 
-impl PlanReport {
-    /// Appends the steps of a plan.
-    pub(super) fn add(&mut self, prepared: &Prepared, graph: &Graph) {
-        let (plan, first) = (&prepared.plan, self.steps.len());
-        let step = |index: usize| StepReport {
+    pub(super) fn list(prepared: &Prepared, graph: &Graph) -> impl Iterator<Item = Self> {
+        let plan = &prepared.plan;
+        let step = move |index: usize| Self {
             kernel: plan.kernels[index].to_string(),
             strategy: prepared.schedule.strategy(index),
             nodes: node_names(plan, graph, index).map(Into::into).collect(),
@@ -70,22 +67,32 @@ impl PlanReport {
             flops: plan.kernels[index].flops(),
             bytes: bytes_moved(&plan.kernels[index]),
         };
+        (0..plan.kernels.len()).map(step)
+    }
+}
+
+impl PlanReport {
+    /// Appends the steps of a plan.
+    pub(super) fn add(&mut self, prepared: &Prepared, graph: &Graph) {
+        let (plan, first) = (&prepared.plan, self.steps.len());
         let fate = |fate: &Fate| match fate {
             Fate::Input(view) => TensorFate::Input(view.dims.to_vec()),
             Fate::Stored { step, view } => TensorFate::Stored(first + step, view.dims.to_vec()),
             Fate::Fused { step } => TensorFate::Fused(first + step),
             Fate::Folded => TensorFate::Folded,
         };
-        let (needs, is_first) = (MemoryNeeds::of(prepared), self.tensors.is_empty());
-        for (value, known) in graph.values.iter().zip(&plan.fates(graph)).filter(|(value, _)| !value.name.is_empty()) {
+        if self.tensors.is_empty() {
+            let named = graph.values.iter().filter(|value| !value.name.is_empty());
+            self.tensors = named.map(|value| (value.name.clone(), TensorFate::Folded)).collect();
+        }
+        for (value, known) in &plan.fates(graph).0 {
             // A later segment sees an earlier one's tensors as inputs, and subgraphs may share names.
-            if is_first && !self.tensors.contains_key(&value.name)
-                || *known != Fate::Folded && self.tensors[&value.name] == TensorFate::Folded
-            {
-                self.tensors.insert(value.name.clone(), fate(known));
+            if let Some(entry @ TensorFate::Folded) = self.tensors.get_mut(&graph.values[*value].name) {
+                *entry = fate(known);
             }
         }
-        self.steps.extend((0..plan.kernels.len()).map(step));
+        let needs = MemoryNeeds::of(prepared);
+        self.steps.extend(StepReport::list(prepared, graph));
         self.working_bytes = self.working_bytes.max(needs.scratch_bytes + needs.staging_bytes);
     }
 }

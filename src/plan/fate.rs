@@ -1,8 +1,11 @@
 //! What became of each tensor of the ONNX file. It is worked out on demand, since only traces and reports ask.
 
+use std::collections::BTreeMap;
+use std::ops::Index;
+
 use super::{Item, Plan};
 use crate::kernel::View;
-use crate::program::Graph;
+use crate::program::{Graph, ValueId};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Fate {
@@ -14,6 +17,17 @@ pub enum Fate {
     Fused { step: usize },
     /// It is known before the run, or no output depends on it.
     Folded,
+}
+
+/// By value. Those that a plan does not touch are left out, so that a segment's cost follows its own size.
+pub struct Fates(pub BTreeMap<ValueId, Fate>);
+
+impl Index<ValueId> for Fates {
+    type Output = Fate;
+
+    fn index(&self, value: ValueId) -> &Fate {
+        self.0.get(&value).unwrap_or(&Fate::Folded)
+    }
 }
 
 /// What became of one of the builder's buffers.
@@ -49,26 +63,27 @@ impl Home {
 }
 
 impl Plan {
-    /// For each value. In a loop that is unrolled, the last turn counts.
-    pub fn fates(&self, graph: &Graph) -> Vec<Fate> {
-        let mut fates = vec![Fate::Folded; graph.values.len()];
+    /// In a loop that is unrolled, the last turn counts.
+    pub fn fates(&self, graph: &Graph) -> Fates {
+        let mut fates = BTreeMap::new();
         for (value, item) in &self.items {
             if let Item::Tensor(view) = item {
-                fates[*value] = self.homes[view.buffer].fate(view);
+                fates.insert(*value, self.homes[view.buffer].fate(view));
             }
         }
         // An output that is copied to its buffer is stored there, even if what was copied is not.
         for (step, kernel) in self.kernels.iter().enumerate().rev() {
             if let Some(output) = self.output_in(kernel.out.buffer)
-                && let Some(fate @ (Fate::Fused { .. } | Fate::Folded)) = output.value.map(|value| &mut fates[value])
+                && let Some(fate @ (Fate::Fused { .. } | Fate::Folded)) =
+                    output.value.and_then(|value| fates.get_mut(&value))
             {
                 *fate = Fate::Stored { step, view: output.view(kernel.out.buffer).into() };
             }
         }
         for (step, nodes) in self.nodes.iter().enumerate() {
             let absorbed = nodes.iter().flat_map(|&node| &graph.nodes[node].absorbed);
-            absorbed.for_each(|absorbed| fates[absorbed.hidden] = Fate::Fused { step });
+            fates.extend(absorbed.map(|absorbed| (absorbed.hidden, Fate::Fused { step })));
         }
-        fates
+        Fates(fates)
     }
 }

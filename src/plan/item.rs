@@ -47,6 +47,9 @@ impl<T: Clone> Sequence<T> {
     }
 
     pub fn without(&self, index: usize) -> Self {
+        if index + 1 == self.len {
+            return Self { list: self.list.clone(), len: index };
+        }
         let list = lock(&self.list);
         [&list[..index], &list[index + 1..self.len]].concat().into()
     }

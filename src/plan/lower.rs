@@ -29,8 +29,8 @@ pub struct Lowering<'a> {
     pub segment: Segment,
     /// Each value that a node has made or read, once for each turn of its loop.
     pub items: Vec<(ValueId, Item<View>)>,
-    /// For each value, how many items there were once its latest had been added.
-    slots: Vec<u32>,
+    /// For each value, the index of its latest item. One that leads to another value's is left from earlier walks.
+    slots: &'a mut [u32],
     /// How many nodes the bodies of loops have added by running again.
     repeated: usize,
 }
@@ -40,11 +40,11 @@ pub fn not_known() -> Error {
 }
 
 impl<'a> Lowering<'a> {
-    pub fn new(planner: Planner<'a>, nodes: Range<usize>, outside: Outside<'a>) -> Self {
-        let (items, slots) = (Vec::with_capacity(2 * nodes.len()), vec![0; planner.graph.values.len()]);
-        let b = Builder::for_nodes(nodes.len());
+    /// `slots` may hold anything. Segments share it, so that the cost of each follows its own size.
+    pub fn new(planner: Planner<'a>, nodes: Range<usize>, outside: Outside<'a>, slots: &'a mut Vec<u32>) -> Self {
+        slots.resize(planner.graph.values.len(), 0);
         let segment = Segment { nodes, inputs: Vec::new(), sources: Vec::new() };
-        Self { planner, outside, b, segment, items, slots, repeated: 0 }
+        Self { planner, outside, b: Builder::default(), segment, items: Vec::new(), slots, repeated: 0 }
     }
 
     /// Makes the tensors of a value the next inputs.
@@ -71,11 +71,11 @@ impl<'a> Lowering<'a> {
 
     /// `None` unless a node has made or read it.
     pub fn known(&self, value: ValueId) -> Option<&Item<View>> {
-        Some(&self.items[(self.slots[value] as usize).checked_sub(1)?].1)
+        self.items.get(self.slots[value] as usize).filter(|(owner, _)| *owner == value).map(|(_, item)| item)
     }
 
     pub fn load(&mut self, value: ValueId, want: Want) -> Result<&Item<View>> {
-        if self.slots[value] == 0 {
+        if self.known(value).is_none() {
             match self.planner.graph.constant(value) {
                 Some(constant) => self.constant(constant).map(|view| self.set(value, Item::Tensor(view)))?,
                 None => self.supply(value, &(self.outside)(value, want)?)?,
@@ -124,7 +124,7 @@ impl<'a> Lowering<'a> {
         let (Self { planner: Planner { graph, outline, .. }, b, items, slots, .. }, mut inputs) =
             (&mut *self, SmallVec::<[_; 8]>::new());
         let (node, (operator, role)) = (&graph.nodes[index], outline.operators[index]);
-        let item = |value: ValueId| &items[slots[value] as usize - 1].1;
+        let item = |value: ValueId| &items[slots[value] as usize].1;
         for value in node.inputs.iter().filter(|_| role != Role::ConcatFromSequence) {
             inputs.push(value.map(|value| item(value).tensor()).transpose().map_err(|error| error.context(node))?);
         }
@@ -169,8 +169,12 @@ impl Walk for Lowering<'_> {
     }
 
     fn set(&mut self, value: ValueId, item: Item<View>) {
-        self.items.push((value, item));
+        // Each turn's sequence may be a copy of its own.
+        if let Item::Sequence(sequence) = &item {
+            self.repeated += sequence.len / 16;
+        }
         self.slots[value] = self.items.len() as u32;
+        self.items.push((value, item));
     }
 
     fn constant(&mut self, constant: &Constant) -> Result<View> {
@@ -181,9 +185,10 @@ impl Walk for Lowering<'_> {
         self.planner.outline.level(nodes).try_for_each(|index| self.node(index))
     }
 
-    fn begin_turn(&mut self, turn: i64, body_nodes: usize) -> Result<()> {
+    fn begin_turn(&mut self, turn: i64, ahead: i64, body_nodes: usize) -> Result<()> {
         self.repeated += if turn > 0 { body_nodes + 1 } else { 0 };
-        if turn < UNROLLED_TURNS && self.repeated <= UNROLLED_NODES { Ok(()) } else { Err(not_known()) }
+        let fits = turn + ahead < UNROLLED_TURNS && self.repeated + ahead as usize * (body_nodes + 1) <= UNROLLED_NODES;
+        if fits { Ok(()) } else { Err(not_known()) }
     }
 
     fn push(&mut self, stack: &mut Vec<View>, tensor: View) -> Result<()> {

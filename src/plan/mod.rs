@@ -25,15 +25,15 @@ use smallvec::SmallVec;
 
 use self::bands::Cut;
 pub use self::bands::{Banded, Banding, Piece};
-pub use self::fate::Fate;
 use self::fate::Home;
+pub use self::fate::{Fate, Fates};
 pub use self::item::{Item, Sequence};
 pub use self::lower::not_known;
 pub use self::outline::{Outline, SMALL_TENSOR};
 pub use self::segment::{Handed, Lowered, PlannedInput, PlannedOutput, Planner, Segment, Want, needs_run};
 pub use self::simplify::simplify;
 pub use self::support::unsupported;
-pub use self::walk::{MAX_TURNS, Walk, set_outputs, steer};
+pub use self::walk::{Walk, set_outputs, steer};
 use self::winograd::Derived;
 use crate::kernel::{DeviceKind, Kernel, View};
 use crate::ops::{Buffer, Step, Update};

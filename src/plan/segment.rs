@@ -116,7 +116,11 @@ impl Planner<'_> {
         outputs: impl Iterator<Item = ValueId>,
         strides: &[Option<usize>],
     ) -> Result<Result<Lowered, usize>> {
-        let mut lowering = Lowering::new(self, segment.nodes.clone(), &|_, _| Err(not_known()));
+        let mut slots = Vec::new();
+        let mut lowering = Lowering::new(self, segment.nodes.clone(), &|_, _| Err(not_known()), &mut slots);
+        // Only here is it known how far the walk goes.
+        (lowering.b, lowering.items) =
+            (Builder::for_nodes(segment.nodes.len()), Vec::with_capacity(2 * segment.nodes.len()));
         for (value, indices) in &segment.sources {
             lowering.supply(*value, &indices.try_map(|&index| Ok(segment.inputs[index].clone()))?)?;
         }
@@ -138,11 +142,11 @@ impl Planner<'_> {
         Ok(Ok(Lowered { updates, ..Lowered::new(lowering, placed) }))
     }
 
-    /// Lowers as many of `nodes` as can run before a value is read back.
-    pub fn lower_next(self, nodes: Range<usize>, outside: Outside) -> Result<Lowered> {
-        let mut lowering = Lowering::new(self, nodes.clone(), outside);
+    /// Lowers as many of `nodes` as can run before a value is read back. `scratch` may serve many calls.
+    pub fn lower_next(self, nodes: Range<usize>, outside: Outside, scratch: &mut Vec<u32>) -> Result<Lowered> {
+        let mut lowering = Lowering::new(self, nodes.clone(), outside, scratch);
         match lowering.walk()? {
-            Some((stop, true)) => return self.lower_next(nodes.start..stop, outside),
+            Some((stop, true)) => return self.lower_next(nodes.start..stop, outside, scratch),
             Some((stop, false)) => lowering.segment.nodes.end = stop,
             None => {}
         }

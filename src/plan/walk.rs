@@ -10,9 +10,6 @@ use crate::ops::flow::Role;
 use crate::program::{Attribute, Constant, ELEMENT, Graph, Node, ValueId};
 use crate::tensor::DType;
 
-/// The most turns that all loops together make in one prediction.
-pub const MAX_TURNS: i64 = 10_000_000;
-
 pub trait Walk: Sized {
     type Tensor: Clone;
     /// One output of a loop's body, from each turn so far.
@@ -30,8 +27,8 @@ pub trait Walk: Sized {
     /// Does the nodes of a subgraph.
     fn run(&mut self, nodes: Range<usize>) -> Result<()>;
 
-    /// An error stops the loop.
-    fn begin_turn(&mut self, turn: i64, body_nodes: usize) -> Result<()>;
+    /// An error stops the loop. It is certain to make `ahead` turns after this one.
+    fn begin_turn(&mut self, turn: i64, ahead: i64, body_nodes: usize) -> Result<()>;
 
     fn push(&mut self, stack: &mut Self::Stack, tensor: Self::Tensor) -> Result<()>;
 
@@ -105,15 +102,12 @@ fn scalar<W: Walk>(walk: &mut W, dtype: DType, value: u64) -> Result<Item<W::Ten
 fn repeat<W: Walk>(walk: &mut W, node: &Node, body: &Subgraph, never_breaks: bool) -> Result<Vec<Item<W::Tensor>>> {
     let [most, goes_on] = [0, 1].map(|index| node.input(index).map(|value| number(walk, Some(value))).transpose());
     let (most, mut goes_on) = (most?.unwrap_or(i64::MAX), goes_on? != Some(0));
-    if goes_on && never_breaks && most > MAX_TURNS {
-        return Err(error!(InvalidSize, "it would pass the limit of {MAX_TURNS} turns"));
-    }
     let mut carried = get_all(walk, &node.inputs[2..node.inputs.len() - 1])?;
     let (next, scanned) = body.outputs[1..].split_at(carried.len());
     let mut stacks = Vec::from_iter(scanned.iter().map(|_| W::Stack::default()));
     let (yes, mut turn) = (scalar(walk, DType::Bool, 1)?, 0);
     while goes_on && turn < most {
-        walk.begin_turn(turn, body.nodes.len())?;
+        walk.begin_turn(turn, if never_breaks { most - turn - 1 } else { 0 }, body.nodes.len())?;
         let counter = scalar(walk, DType::I64, turn as u64)?;
         set_all(walk, body.inputs, [counter, yes.clone()].into_iter().chain(carried));
         walk.run(body.nodes.clone())?;

@@ -63,6 +63,11 @@ macro_rules! getters {
 }
 
 impl Node {
+    /// Without the domain of the operators that only Tachy has.
+    pub fn operator_name(&self) -> &str {
+        self.op_type.trim_start_matches("tachy.")
+    }
+
     pub fn attribute(&self, name: &str) -> Option<&Attribute> {
         self.attributes.iter().find(|(key, _)| key == name).map(|(_, value)| value)
     }
@@ -120,6 +125,6 @@ impl Node {
 
 impl fmt::Display for Node {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "node {:?} ({})", self.name, self.op_type.escape_debug())
+        write!(f, "node {:?} ({})", self.name, self.operator_name().escape_debug())
     }
 }

@@ -2,7 +2,7 @@
 
 use tachy::Status::{InvalidModel, InvalidSize, InvalidValue, NotImplemented};
 
-use crate::common::{cpu, handles, proto};
+use crate::common::{assert_close, cpu, handles, proto, tensor};
 use crate::{check, host_steps, model, model_in, plan, refuse};
 
 #[test]
@@ -151,8 +151,12 @@ fn sequences_are_edited_without_changing_each_other() {
     for position in [4, -4] {
         refuse(&model(text), &format!("f32[2,2] {position}"), InvalidValue, &["node \"c\"", "outside a sequence of 3"]);
     }
-    let split = model("x k -> n y | s = SplitToSequence x k axis=1; n = SequenceLength s; y = SequenceAt s -1");
-    check(&split, &[("f32[1,5] 2", "3 f32[1,1]{4}"), ("f32[1,5] [2,3]", "2 f32[1,3]{2,3,4}")]);
+    let split =
+        model("x k -> n y | s = SplitToSequence x k axis=1 keepdims=0; n = SequenceLength s; y = SequenceAt s -1");
+    check(
+        &split,
+        &[("f32[1,5] 1", "5 [4.0]"), ("f32[1,5] 2", "3 f32[1,1]{4}"), ("f32[1,5] [2,3]", "2 f32[1,3]{2,3,4}")],
+    );
     ["0", "[2,2]", "[6,-1]"]
         .iter()
         .for_each(|k| refuse(&split, &format!("f32[1,5] {k}"), InvalidSize, &["node \"s\""]));
@@ -187,4 +191,27 @@ fn sequences_and_optionals_stay_inside_the_graph() {
     declared.graph().input[0].value_type = Some(proto::Type { sequence_type: Some(()), ..Default::default() });
     declared.graph().output[0].value_type = Some(proto::Type { optional_type: Some(()), ..Default::default() });
     refuse(&declared, "", NotImplemented, &["input \"x\": a sequence", "output \"y\": an optional"]);
+}
+
+#[test]
+fn a_counter_has_the_rank_that_the_body_declares() {
+    check(&model("x -> y | y = Loop 2 _ body=(i:i64[1] c -> c r | r = Gather x i)"), &[("[5.0,6]", "f32[2,1]{5,6}")]);
+}
+
+#[test]
+fn a_computed_position_is_listed_as_read_back() {
+    let steps = |rest: &str| {
+        let text = format!("x -> y | k = ArgMax x keepdims=0; n = Add k 1; {rest}");
+        host_steps(&plan(&model(&text), &cpu(), "[1.0,2]")).join(", ")
+    };
+    assert_eq!(steps("q = SplitToSequence x; y = SequenceAt q k"), "read back SequenceAt");
+    assert_eq!(steps("q = SplitToSequence x n; y = ConcatFromSequence q axis=0"), "read back SplitToSequence");
+}
+
+#[test]
+fn a_loop_that_edits_a_long_sequence_is_not_unrolled() {
+    let text = "x -> y | q = SplitToSequence x; r = Loop 200 _ q body=(i c s -> c t | t = SequenceErase s 0);
+        y = SequenceLength r";
+    assert_close(&model(text).run(&cpu(), &[tensor("f32[4000]")]).unwrap()[0], &tensor("3800"), 0.0, "y");
+    assert_eq!(host_steps(&plan(&model(text), &cpu(), "f32[4000]")), ["steer Loop"]);
 }

@@ -11,7 +11,7 @@ use tachy::{
 };
 
 use crate::common::{Model, assert_close, cpu, handles, open, random, tensor};
-use crate::{assert_fails, host_steps, model, plan, predict};
+use crate::{assert_fails, host_steps, model, plan, predict, tensors};
 
 /// Doubles `x` until its largest element is 100 or more. `turns` has an element for each turn.
 fn doubling() -> Model {
@@ -49,6 +49,18 @@ fn the_callers_memory_may_be_padded_on_the_device_or_shared_and_is_checked() {
 }
 
 #[test]
+fn a_stage_runs_with_the_first_segment() {
+    let network = model("x:f32[1,3,2,2] -> y | bright = Greater x 0.5; at = NonZero bright; y = Gather at 1");
+    for handle in handles() {
+        let network = Program::from_bytes(&handle, &network.bytes(), None).unwrap();
+        let program = network.with_pixel_input(&network.inputs()[0], &Default::default()).unwrap();
+        let mut executor = Executor::new(&handle, &program, &ExecutorOptions::default()).unwrap();
+        let channels = predict(&mut executor, &[tensor("u8[2,2,4]{255,0,0,0,0,0,200,0}")]).unwrap();
+        assert_close(&channels[0], &tensor("[0,0,2,2]"), 0.0, "the bright channels");
+    }
+}
+
+#[test]
 fn state_is_kept() {
     let text = "x past:f32[n] -> y next | big = Greater x 1.5; y = Compress x big; next = Concat past y axis=0";
     for handle in handles() {
@@ -59,6 +71,19 @@ fn state_is_kept() {
         }
         executor.read_state("past", &mut Output::new(&mut kept)).unwrap();
         assert_eq!(kept, [2.0, 3.0, 4.0]);
+    }
+}
+
+#[test]
+fn a_cache_that_is_rewound_to_a_few_elements_stays_where_it_lies() {
+    let text = "x:i64[b,n] c past:i64[b,old] -> y next | next = Concat past x axis=1;
+        y = If c then_branch=(-> u | r = Reshape past [-1]; u = Expand x r) else_branch=(-> w | w = Neg next)";
+    let options = ExecutorOptions { state: vec![("past".into(), "next".into())], ..Default::default() };
+    for handle in handles() {
+        let (mut executor, inputs) = (model(text).executor(&handle, &options).unwrap(), tensors("i64[2,10] bool[]{0}"));
+        (0..2).for_each(|_| drop(predict(&mut executor, &inputs).unwrap()));
+        executor.rewind_state(1).unwrap();
+        assert_eq!(predict(&mut executor, &inputs).unwrap()[0].values::<i64>().unwrap()[11..13], [-10, -10]);
     }
 }
 
@@ -144,6 +169,16 @@ fn each_segment_is_checked_timed_and_can_be_cut_out() {
         assert_close(&Repro::new(&executor, &inputs, 1).unwrap().outputs[0].1, &tensor("f32[1,40]{40}"), 0.0, "b");
         assert_fails(Repro::new(&executor, &inputs, 0), Status::InvalidValue, &["\"t\"", "on the host"]);
     }
+}
+
+#[test]
+fn a_branch_has_a_repro_and_an_unrolled_loop_is_refused() {
+    let (x, w) = (random(&[2, 2], 1), random(&[2, 2], 2));
+    let cut = |text: &str| Repro::new(&executor(&model(text), &cpu()), &[(&x).into(), (&w).into()], 0);
+    let branch = "x w -> y | y = If bool[]{1} then_branch=(-> t | t = MatMul x w) else_branch=(-> t | t = Neg x)";
+    assert_eq!(cut(branch).unwrap().outputs[0].0, "t");
+    let unrolled = "x w -> y | y = Loop 3 _ x body=(i c s -> c r | r = MatMul s w)";
+    assert_fails(cut(unrolled), Status::NotImplemented, &["cannot be cut out", "node \"y\""]);
 }
 
 #[test]

@@ -106,7 +106,7 @@ fn one_error_lists_what_is_unsupported_at_every_depth() {
         "node \"b/y\" (Relu), opset 6: opsets 7 to",
         "node \"c\" (ai.onnx.ml.ZipMap), opset 3: the domain ai.onnx.ml",
         "node \"d\" (ai.onnx.preview.training.Adam): training",
-        "node \"e\" (tachy.Standardize), opset 2: only version 1",
+        "node \"e\" (Standardize), opset 2: only version 1",
         "node \"y\" (other.Search): this operator",
         "node \"v\" (Deep)",
     ];

@@ -209,9 +209,9 @@ fn locate(host: &HostRun, step: usize, index: usize) -> String {
     };
     let lifetime =
         step..(step + 1..plan.kernels.len()).find(|&later| reuses(&plan.kernels[later])).unwrap_or(usize::MAX);
-    let named = graph.values.iter().zip(&plan.fates(graph)).find_map(|(value, fate)| match fate {
+    let named = plan.fates(graph).0.iter().find_map(|(&value, fate)| match fate {
         Fate::Stored { step, view } if lifetime.contains(step) => {
-            Some(format!("element {:?} of {:?}", coordinates(view, find(view)?), value.name))
+            Some(format!("element {:?} of {:?}", coordinates(view, find(view)?), graph.values[value].name))
         }
         _ => None,
     });

@@ -11,8 +11,9 @@ use crate::error::{Result, error};
 use crate::executor::inspect::Inspection;
 use crate::executor::{AttributeValue, Executor, Input, StepReport};
 use crate::kernel::{Backend, DeviceInfo, DeviceKind, View, inverse_permutation};
+use crate::ops::flow::Role;
 use crate::plan::{Fate, Plan};
-use crate::program::{Dim, Graph, ValueId, gather};
+use crate::program::{Dim, Graph, Node, ValueId, gather};
 use crate::tensor::{Dims, Tensor};
 
 /// The folder of ONNX's test cases that holds one set of tensors.
@@ -52,6 +53,13 @@ impl Repro {
         let (graph, plan, handle) = (inspection.graph(), inspection.plan(), inspection.handle);
         let (layouts, step) = (inspection.layouts()?, inspection.earlier.len() + own);
         let (cut, cpu) = (Cut::new(graph, plan, &layouts, own), witness(handle));
+        let is_unnamed = |&value: &ValueId| graph.values[value].name.is_empty() && graph.constant(value).is_none();
+        let is_apart = |node: &&Node| {
+            !Role::is_plain(&node.op_type) || node.inputs.iter().chain(&node.outputs).flatten().any(is_unnamed)
+        };
+        if let Some(node) = cut.nodes.iter().map(|&node| &graph.nodes[node]).find(is_apart) {
+            return Err(error!(NotImplemented, "step {step} cannot be cut out: it is part of {node}"));
+        }
         if cut.results.is_empty() {
             return Err(error!(InvalidValue, "step {step} does no node's work: it only copies between other steps"));
         }
@@ -184,6 +192,9 @@ impl Cut {
         let (output, fates) =
             (plan.output_in(plan.kernels[step].out.buffer).and_then(|it| it.value), plan.fates(graph));
         let (own, producers) = (&plan.nodes[step], graph.producers());
+        // An If's output is its branch's.
+        let output =
+            output.filter(|&value| producers[value].is_none_or(|node| Role::is_plain(&graph.nodes[node].op_type)));
         // The bands of a step share its nodes, and the last of them stands for all.
         let is_own = |other: usize| other == step || (!own.is_empty() && plan.nodes[other] == *own);
         let reads = |node: usize| graph.nodes[node].inputs.iter().flatten().copied();

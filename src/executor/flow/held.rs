@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 use std::sync::{Arc, Mutex};
 
-use crate::error::{Result, Status, error};
+use crate::error::{Result, error};
 use crate::executor::binding::Binding;
 use crate::handle::Handle;
 use crate::handle::pointers::{self, Place};
@@ -16,13 +16,20 @@ use crate::kernel::{DeviceKind, Memory, Runs, View, merge_axes};
 use crate::plan::SMALL_TENSOR;
 use crate::program::{Constant, Storage};
 use crate::sync::lock;
-use crate::tensor::{DType, Dims, HostMemory, element_count, grow};
+use crate::tensor::{DType, Dims, HostMemory, Tensor, element_count, grow};
 
 const SMALL_BYTES: usize = SMALL_TENSOR * size_of::<i64>();
 
-/// The blocks that nothing holds, by size. They stay from one prediction to the next.
+/// The blocks that nothing holds. They stay from one prediction to the next.
 #[derive(Clone, Default)]
-pub struct Spares(Arc<Mutex<BTreeMap<usize, Vec<Arc<dyn Memory>>>>>);
+pub struct Spares(Arc<Mutex<Shelves>>);
+
+#[derive(Default)]
+struct Shelves {
+    small: Vec<Arc<dyn Memory>>,
+    /// By size, and then by address.
+    large: BTreeMap<(usize, usize), Arc<dyn Memory>>,
+}
 
 struct Block {
     place: Place,
@@ -32,58 +39,50 @@ struct Block {
 
 impl Drop for Block {
     fn drop(&mut self) {
-        if let Some(((bytes, spares), allocation)) = self.home.as_ref().zip(self.place.allocation()) {
-            lock(&spares.0).entry(*bytes).or_default().push(allocation.memory.clone());
+        let Some(((bytes, spares), allocation)) = self.home.as_ref().zip(self.place.allocation()) else { return };
+        let (mut shelves, memory) = (lock(&spares.0), allocation.memory.clone());
+        match *bytes {
+            SMALL_BYTES => shelves.small.push(memory),
+            bytes => drop(shelves.large.insert((bytes, Arc::as_ptr(&memory).addr()), memory)),
         }
+    }
+}
+
+impl Shelves {
+    fn take_small(&mut self) -> Result<(usize, Arc<dyn Memory>)> {
+        let new = || HostMemory::zeroed(SMALL_BYTES).map(|memory| Arc::new(memory) as Arc<dyn Memory>);
+        Ok((SMALL_BYTES, self.small.pop().map_or_else(new, Ok)?))
+    }
+
+    fn take_large(&mut self, handle: &Handle, bytes: usize) -> Result<(usize, Arc<dyn Memory>)> {
+        let fitting = self.large.range((bytes, 0)..(2 * bytes, 0)).next().map(|(&key, _)| key);
+        if let Some(((size, _), memory)) = fitting.and_then(|key| self.large.remove_entry(&key)) {
+            return Ok((size, memory));
+        }
+        // A tensor that grows gives up the block that it has outgrown.
+        let outgrown = self.large.range(..(bytes, 0)).next_back().map(|(&key, _)| key);
+        outgrown.inspect(|key| drop(self.large.remove(key)));
+        let allocate = |bytes: usize| Ok((bytes, handle.reserve(bytes)?));
+        grow(outgrown.map_or(0, |(size, _)| size), bytes, allocate).or_else(|_| {
+            self.large.clear();
+            allocate(bytes)
+        })
     }
 }
 
 impl Spares {
     pub fn bytes(&self) -> usize {
-        lock(&self.0).iter().map(|(bytes, blocks)| bytes * blocks.len()).sum()
+        lock(&self.0).large.keys().map(|(bytes, _)| bytes).sum()
     }
 
     pub fn clear(&self) {
-        lock(&self.0).clear();
-    }
-
-    fn pop(
-        &self,
-        find: impl FnOnce(&BTreeMap<usize, Vec<Arc<dyn Memory>>>) -> Option<usize>,
-    ) -> Option<(usize, Arc<dyn Memory>)> {
-        let mut spares = lock(&self.0);
-        let bytes = find(&spares)?;
-        let blocks = spares.get_mut(&bytes)?;
-        let memory = blocks.pop()?;
-        if blocks.is_empty() {
-            spares.remove(&bytes);
-        }
-        Some((bytes, memory))
+        *lock(&self.0) = Shelves::default();
     }
 
     fn take(&self, handle: &Handle, bytes: usize) -> Result<Block> {
-        let (is_small, bytes) = (bytes <= SMALL_BYTES, bytes.max(SMALL_BYTES));
-        let most = if is_small { bytes } else { 2 * bytes };
-        let allocate = |bytes: usize| match is_small {
-            true => Ok((bytes, Arc::new(HostMemory::zeroed(bytes)?) as Arc<dyn Memory>)),
-            false => Ok((bytes, handle.reserve(bytes)?)),
-        };
-        let (bytes, memory) = match self.pop(|spares| Some(*spares.range(bytes..=most).next()?.0)) {
-            Some(spare) => spare,
-            None => {
-                // A tensor that grows gives up the block that it has outgrown.
-                let smaller =
-                    self.pop(|spares| spares.range(..bytes).map(|(&size, _)| size).rfind(|&size| size > SMALL_BYTES));
-                let outgrown = smaller.map_or(0, |(bytes, _)| bytes);
-                grow(outgrown, bytes, allocate).or_else(|error| match error.status() {
-                    Status::MemoryError => allocate(bytes).or_else(|_| {
-                        self.clear();
-                        allocate(bytes)
-                    }),
-                    _ => Err(error),
-                })?
-            }
-        };
+        let mut shelves = lock(&self.0);
+        let (bytes, memory) =
+            if bytes <= SMALL_BYTES { shelves.take_small()? } else { shelves.take_large(handle, bytes)? };
         Ok(Block { place: handle.place_of(memory), home: Some((bytes, self.clone())) })
     }
 
@@ -98,9 +97,11 @@ impl Spares {
     }
 
     pub fn constant(&self, handle: &Handle, constant: &Constant) -> Result<Held> {
-        let (held, mut dense) = (self.tensor(handle, constant.view.dtype, &constant.view.dims)?, constant.to_tensor()?);
-        // SAFETY: both hold the tensor, and the block is new.
-        unsafe { pointers::copy(held.place(), &Place::Host(dense.bytes_mut().as_mut_ptr(), None), held.bytes())? };
+        let (view, gathered) = (&constant.view, (!constant.view.is_dense()).then(|| constant.to_tensor()).transpose()?);
+        let dense = gathered.as_ref().map_or_else(|| &constant.storage.bytes()[view.byte_range()], Tensor::bytes);
+        let held = self.tensor(handle, view.dtype, &view.dims)?;
+        // SAFETY: both hold the tensor, the block is new, and the constant is only read.
+        unsafe { pointers::copy(held.place(), &Place::Host(dense.as_ptr().cast_mut(), None), held.bytes())? };
         Ok(held)
     }
 
@@ -159,6 +160,16 @@ impl Held {
         // SAFETY: both hold the tensor, and every run has been waited for.
         unsafe { pointers::copy(&Place::Host(copy.start(), None), self.place(), self.bytes())? };
         Ok(Constant { storage: Storage::owned(copy), view: self.view() })
+    }
+
+    pub fn differs_from(&self, bytes: &[u8]) -> Result<bool> {
+        Ok(match self.place() {
+            // SAFETY: as in `read`.
+            Place::Host(start, _) if self.bytes() > 0 => {
+                bytes != unsafe { std::slice::from_raw_parts(*start, self.bytes()) }
+            }
+            _ => bytes != self.read()?.storage.bytes(),
+        })
     }
 
     /// Copies it to an output of its type and shape that has been located, unless nobody wants that.

@@ -52,8 +52,7 @@ impl<'a> Journal<'a> {
     pub(super) fn note_host_step(&mut self, index: usize, node: &Node, action: &'static str, time: Duration) {
         let (steps, known) = (&mut self.report.steps, self.first_steps.len());
         let step = *self.first_steps.entry(Key::Host(index, action)).or_insert_with(|| {
-            let (kernel, nodes) =
-                (format!("{action} {}", node.op_type.trim_start_matches("tachy.")), vec![node.name.clone()]);
+            let (kernel, nodes) = (format!("{action} {}", node.operator_name()), vec![node.name.clone()]);
             steps.push(StepReport { kernel, strategy: StepReport::HOST.into(), nodes, runs: 1, flops: 0, bytes: 0 });
             steps.len() - 1
         });

@@ -8,8 +8,6 @@ mod journal;
 mod run;
 mod segments;
 
-use std::collections::HashMap;
-
 pub use self::held::Held;
 use self::held::Spares;
 pub use self::journal::Journal;
@@ -28,7 +26,9 @@ pub struct Flow {
     /// Inputs for which there is no single plan, and the node that is the cause. The most recent come first.
     stops: Vec<(Vec<PlannedInput>, usize)>,
     /// By their first node, and there the most recently used first.
-    segments: HashMap<usize, Vec<Prepared>>,
+    segments: Vec<Vec<Prepared>>,
+    /// The planner's scratch.
+    planning: Vec<u32>,
     pub spares: Spares,
 }
 
@@ -51,7 +51,7 @@ impl Flow {
     }
 
     pub fn plans(&mut self) -> impl Iterator<Item = &mut Prepared> {
-        self.segments.values_mut().flatten()
+        self.segments.iter_mut().flatten()
     }
 }
 
@@ -67,6 +67,7 @@ impl Executor {
             return Err(error!(InvalidPointer, "input {:?} has no values; {cause}", port.name));
         }
         self.place_inputs()?;
+        self.flow.segments.resize_with(graph.nodes.len(), Vec::new);
         let inputs = self.inputs.iter().map(|input| self.flow.spares.input(&self.handle, input));
         let inputs = inputs.collect::<Result<Vec<_>>>()?;
         let is_traced = to_run && self.handle.tracer.is_open();

@@ -11,10 +11,13 @@ use crate::executor::{Executor, Program, StepReport, logging};
 use crate::log::tree;
 use crate::ops::flow::Role;
 use crate::ops::{Builder, Call};
-use crate::plan::{Item, MAX_TURNS, Planner, Walk, set_outputs, steer};
+use crate::plan::{Item, Planner, Walk, set_outputs, steer};
 use crate::program::{Constant, ValueId};
 use crate::tensor::Heap;
 use crate::trace::Label;
+
+/// The most turns that all loops together make in one prediction.
+const MAX_TURNS: i64 = 10_000_000;
 
 pub struct Run<'a, 'w, 'j> {
     pub executor: &'a mut Executor,
@@ -44,7 +47,14 @@ impl<'a, 'w, 'j> Run<'a, 'w, 'j> {
     fn advance(&mut self, nodes: Range<usize>) -> Result<usize> {
         let (Planner { graph, outline, .. }, index) = (self.planner, nodes.start);
         match outline.operators[index].1 {
-            Role::Passing => steer(self, graph, outline, index)?,
+            Role::Passing => {
+                let deciding = outline.operators[index].0.deciding_inputs.iter();
+                if deciding.filter_map(|&input| graph.nodes[index].input(input)).any(|it| graph.constant(it).is_none())
+                {
+                    self.note_host_step(index, "read back", None);
+                }
+                steer(self, graph, outline, index)?;
+            }
             Role::If | Role::Loop => {
                 self.note_host_step(index, "steer", None);
                 steer(self, graph, outline, index)?;
@@ -53,7 +63,7 @@ impl<'a, 'w, 'j> Run<'a, 'w, 'j> {
             _ => {
                 self.check_progress()?;
                 let end = self.run_segment(nodes.clone())?;
-                if end < nodes.end && outline.operators[end].1 == Role::Kernels {
+                if end < nodes.end && matches!(outline.operators[end].1, Role::Kernels | Role::SplitToSequence) {
                     self.note_host_step(end, "read back", None);
                 }
                 return Ok(end);
@@ -134,10 +144,10 @@ impl Walk for Run<'_, '_, '_> {
         Ok(())
     }
 
-    fn begin_turn(&mut self, _: i64, _: usize) -> Result<()> {
+    fn begin_turn(&mut self, _: i64, ahead: i64, _: usize) -> Result<()> {
         self.turns += 1;
-        if self.turns > MAX_TURNS {
-            return Err(error!(InvalidSize, "the prediction's loops have passed the limit of {MAX_TURNS} turns"));
+        if ahead > MAX_TURNS - self.turns {
+            return Err(error!(InvalidSize, "the prediction's loops pass the limit of {MAX_TURNS} turns"));
         }
         self.check_progress()
     }

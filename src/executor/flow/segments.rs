@@ -1,8 +1,11 @@
 //! Finds or makes the plan of the next segment, and runs it.
 #![expect(unsafe_code, reason = "runs kernels")]
 
+use std::mem::take;
 use std::ops::Range;
 use std::time::Duration;
+
+use smallvec::SmallVec;
 
 use super::Held;
 use super::run::Run;
@@ -14,18 +17,20 @@ use crate::log::tree;
 use crate::plan::{Handed, Item, PlannedInput, PlannedOutput, Segment, Walk, Want, not_known};
 use crate::program::{Constant, ValueId};
 
+type Tensors = SmallVec<[Held; 4]>;
+
 impl Run<'_, '_, '_> {
     /// Runs as many of `nodes` as one plan covers, and gives their end.
     pub(super) fn run_segment(&mut self, nodes: Range<usize>) -> Result<usize> {
         // Out of the cache meanwhile, so that the rest of the executor is free.
-        let mut plans = self.executor.flow.segments.remove(&nodes.start).unwrap_or_default();
+        let mut plans = take(&mut self.executor.flow.segments[nodes.start]);
         let end = self.select(&mut plans, nodes.clone()).and_then(|inputs| self.execute(&mut plans[0], &inputs));
-        self.executor.flow.segments.insert(nodes.start, plans);
+        self.executor.flow.segments[nodes.start] = plans;
         end
     }
 
     /// Makes the plan for the present values the first, and gives its inputs.
-    fn select(&mut self, plans: &mut Vec<Prepared>, nodes: Range<usize>) -> Result<Vec<Held>> {
+    fn select(&mut self, plans: &mut Vec<Prepared>, nodes: Range<usize>) -> Result<Tensors> {
         let pins = self.executor.handle.tracer.pins();
         for index in 0..plans.len() {
             if let Some(inputs) = self.inputs_for(&plans[index].plan.segment)?.filter(|_| plans[index].pins == pins) {
@@ -33,7 +38,9 @@ impl Run<'_, '_, '_> {
                 return Ok(inputs);
             }
         }
-        let lowered = self.planner.lower_next(nodes, &|value, want| self.describe(value, want))?;
+        let mut scratch = take(&mut self.executor.flow.planning);
+        let lowered = self.planner.lower_next(nodes, &|value, want| self.describe(value, want), &mut scratch)?;
+        self.executor.flow.planning = scratch;
         let Executor { handle, options, staging, .. } = &mut *self.executor;
         // The new plan takes hold of the uploaded weights before an old one lets go of them.
         plans.insert(0, Prepared::new(self.planner.graph, handle, lowered, options)?);
@@ -54,8 +61,8 @@ impl Run<'_, '_, '_> {
     }
 
     /// `None` unless the present values are what the segment was planned for.
-    fn inputs_for(&self, segment: &Segment) -> Result<Option<Vec<Held>>> {
-        let mut inputs = Vec::with_capacity(segment.inputs.len());
+    fn inputs_for(&self, segment: &Segment) -> Result<Option<Tensors>> {
+        let mut inputs = Tensors::new();
         for (value, planned) in &segment.sources {
             let item = self.item(*value);
             if item.form() != planned.form() {
@@ -63,7 +70,7 @@ impl Run<'_, '_, '_> {
             }
             for held in item.tensors() {
                 let PlannedInput { dtype, dims, value, .. } = &segment.inputs[inputs.len()];
-                let differs = |known: &Constant| held.read().map(|now| now.storage.bytes() != known.storage.bytes());
+                let differs = |known: &Constant| held.differs_from(known.storage.bytes());
                 if (*dtype, dims) != (held.dtype, &held.dims) || value.as_ref().map_or(Ok(false), differs)? {
                     return Ok(None);
                 }
@@ -76,7 +83,7 @@ impl Run<'_, '_, '_> {
     fn execute(&mut self, prepared: &mut Prepared, inputs: &[Held]) -> Result<usize> {
         let (Executor { handle, working, flow, .. }, graph) = (&mut *self.executor, self.planner.graph);
         let output = |output: &PlannedOutput| flow.spares.tensor(handle, output.dtype, &output.dims);
-        let outputs = prepared.plan.outputs.iter().map(output).collect::<Result<Vec<_>>>()?;
+        let outputs = prepared.plan.outputs.iter().map(output).collect::<Result<Tensors>>()?;
         working.reserve(handle, prepared.working_bytes()).map_err(|error| error.context("working memory"))?;
         if tree::is_open() {
             logging::add_steps(prepared, graph, &handle.device().id);

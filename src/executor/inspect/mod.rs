@@ -8,7 +8,7 @@ pub(crate) use self::host::HostRun;
 use super::binding::{Binding, bind_inputs};
 use super::flow::Journal;
 use super::prepared::{Prepared, name_nodes};
-use super::{Executor, ExecutorOptions, Input, PlanReport, Program, StepReport};
+use super::{Executor, ExecutorOptions, Input, Program, StepReport};
 use crate::error::Result;
 use crate::handle::Handle;
 use crate::kernel::{Backend, View};
@@ -83,14 +83,19 @@ impl<'a> Inspection<'a> {
 
     /// The view of each value as its operator lays it out, before fusion does away with any. Constants have none.
     pub fn layouts(&self) -> Result<Vec<Option<View>>> {
-        let view = |fate| if let Fate::Input(view) | Fate::Stored { view, .. } = fate { Some(*view) } else { None };
-        Ok(self.replan(&[], None)?.fates(self.graph()).into_iter().map(view).collect())
+        let (fates, values) = (self.replan(&[], None)?.fates(self.graph()), 0..self.graph().values.len());
+        let view = |value| {
+            if let Fate::Input(view) | Fate::Stored { view, .. } = &fates[value] {
+                Some(View::clone(view))
+            } else {
+                None
+            }
+        };
+        Ok(values.map(view).collect())
     }
 
     pub fn steps(&self) -> Vec<StepReport> {
-        let mut report = PlanReport::default();
-        report.add(self.prepared, self.graph());
-        report.steps
+        StepReport::list(self.prepared, self.graph()).collect()
     }
 
     /// Both start with the inputs in place.

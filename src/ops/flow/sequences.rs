@@ -18,7 +18,10 @@ pub fn split_to_sequence(b: &mut Builder, c: Call) -> Result<Vec<View>> {
     let misfit = || error!(InvalidSize, "an axis of size {len} cannot be split into parts of {sizes:?}");
     let mut sizes =
         sizes.iter().map(|&size| usize::try_from(size).map_err(|_| misfit())).collect::<Result<Vec<_>>>()?;
-    if split.is_none_or(|split| split.rank() == 0) {
+    let is_even = split.is_none_or(|split| split.rank() == 0);
+    // ONNX ignores keepdims beside any split, but PyTorch spells `unbind` with a split of 1.
+    let keeps_axis = c.node.flag("keepdims", true)? || !(is_even && sizes == [1]);
+    if is_even {
         let size = Some(sizes[0]).filter(|&size| size > 0).ok_or_else(misfit)?;
         if len.div_ceil(size) > MAX_PARTS {
             return Err(error!(InvalidSize, "it would make {} tensors; the limit is {MAX_PARTS}", len.div_ceil(size)));
@@ -28,7 +31,7 @@ pub fn split_to_sequence(b: &mut Builder, c: Call) -> Result<Vec<View>> {
     if sizes.iter().try_fold(0usize, |sum, &size| sum.checked_add(size)) != Some(len) {
         return Err(misfit());
     }
-    let (keeps_axis, mut start) = (split.is_some() || c.node.flag("keepdims", true)?, 0);
+    let mut start = 0;
     let part = |size: usize| {
         start += size;
         if keeps_axis { x.narrow(axis, start - size, size) } else { x.select(axis, start - size) }

@@ -1,6 +1,6 @@
 //! Lays subgraphs into the list of nodes, and spells Scan and SequenceMap as Loops.
 
-use super::ports::{Declared, empty_stack};
+use super::ports::{Declared, empty_stack, has_one_axis};
 use crate::error::{Result, error};
 use crate::program::{Attribute, Constant, ELEMENT, ENTER, Graph, LEAVE, MOVE_AXIS, Node, ROWS, ValueId};
 use crate::tensor::DType;
@@ -129,10 +129,24 @@ impl Writer<'_> {
         Ok(())
     }
 
-    fn repeat(&mut self, mut inputs: Vec<Option<ValueId>>, body: Subgraph, outputs: &[Option<ValueId>]) -> Result<()> {
+    fn repeat(
+        &mut self,
+        mut inputs: Vec<Option<ValueId>>,
+        mut body: Subgraph,
+        outputs: &[Option<ValueId>],
+    ) -> Result<()> {
         inputs.resize(inputs.len().max(2), None);
         let carried = all_given(&inputs[2..])?.len();
         body.require(2 + carried, 1 + carried.max(outputs.len()))?;
+        // A body may declare its counter or its condition as a list of one element.
+        for index in 0..2 {
+            if has_one_axis(body.inputs[index]) {
+                let (scalar, dims) = (self.value(), self.list(1)?);
+                let listed = std::mem::replace(&mut body.inputs[index], (scalar, None)).0;
+                self.apply("Reshape", &[scalar, dims], &[], Some(listed));
+                body.nodes.splice(..0, self.nodes.pop());
+            }
+        }
         inputs.push(self.enclose(body, 1 + carried)?);
         self.push("Loop", inputs, outputs.into());
         Ok(())

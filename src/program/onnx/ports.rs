@@ -49,6 +49,10 @@ fn set_type(port: &mut Port, declared: &proto::Type) -> Result<()> {
     Ok(())
 }
 
+pub fn has_one_axis(declared: Declared) -> bool {
+    describe(declared).0.dims.is_some_and(|dims| dims.len() == 1)
+}
+
 /// What a loop that makes no turn stacks up from this output of its body. Sizes that the file leaves open are zero.
 pub fn empty_stack(declared: Declared) -> Result<Constant> {
     let Port { dtype, dims, .. } = describe(declared).0;
