@@ -119,7 +119,9 @@ fn tuned_step<S: Isa>(isa: S, kernel: &Kernel, threads: usize) -> Option<Box<dyn
         // A boolean may come in as any byte, and goes out as 0 or 1.
         Body::Map => match kernel.expr.loaded_view(kernel.expr.result()).filter(|view| view.dtype != DType::Bool) {
             Some(source) => Box::new(copy::Copy::new(isa, source, &kernel.out)),
-            None => product_sum::step(isa, kernel).unwrap_or_else(|| Box::new(map::Map::new(isa, kernel.clone()))),
+            None => quantized::convert::step(isa, kernel)
+                .or_else(|| product_sum::step(isa, kernel))
+                .unwrap_or_else(|| Box::new(map::Map::new(isa, kernel.clone()))),
         },
         Body::Gather { data, indices } => Box::new(gather::Gather::new(isa, kernel.clone(), data, indices)),
         Body::Resample { x, tables } => resample::step(isa, kernel, x, tables),

@@ -93,13 +93,13 @@ impl<S: Isa> Gemv<S> {
         columns: [usize; VECTORS],
     ) -> [Vector<S>; VECTORS] {
         let (isa, per_word, nothing) = (self.isa, 32 / BITS, Vector::splat(self.isa, 0.0));
-        let mut totals = [nothing; VECTORS];
+        let (mut totals, firsts) = ([nothing; VECTORS], columns.map(|column| fields.locate(context, 0, column)));
         for (block, words) in pieces(0..self.padded_len() / per_word, fields.block_words).enumerate() {
             let (mut sums, mut coding) = ([nothing; VECTORS], [[nothing; 2]; VECTORS]);
             // SAFETY: the row is padded to whole words.
             unsafe {
                 for vector in 0..VECTORS {
-                    coding[vector] = fields.block(isa, context, [0, block, columns[vector]]);
+                    coding[vector] = fields.block(isa, firsts[vector], block);
                 }
                 for word in words {
                     let mut loaded = [isa.splat_u32s(0); VECTORS];

@@ -3,11 +3,13 @@
 use std::ops::Range;
 
 use super::operands::Panels;
-use crate::cpu::simd::{Isa, Pack, Vector};
+use crate::cpu::simd::{Isa, Pack, Vector, prefetch_near};
 use crate::cpu::step::{Context, pieces};
 use crate::kernel::quantized::Blocks;
 use crate::kernel::{PANEL, View};
 use crate::tensor::DType;
+
+const BLOCKS_AHEAD: usize = 4;
 
 pub struct Narrow {
     pub weights: Panels,
@@ -17,7 +19,7 @@ pub struct Narrow {
 pub enum Kind {
     F16,
     BF16,
-    Fields(Fields),
+    Fields(Box<Fields>),
 }
 
 /// As [`Blocks`].
@@ -31,28 +33,30 @@ pub struct Fields {
     scales: Panels,
     zeros: Panels,
     zero_type: DType,
+    zero_row_bytes: usize,
 }
 
 impl Fields {
+    /// The scales and the zero points of the first block, from `column` on.
+    #[inline(always)]
+    pub fn locate(&self, context: &Context, matrix: usize, column: usize) -> [*const u8; 2] {
+        [self.scales.at(context, matrix, 0, column), self.zeros.at(context, matrix, 0, column)]
+    }
+
     /// For a vector of columns in one block, what `field` gives for a weight of 0, and the scale.
     ///
     /// # Safety
-    /// The vector starts in a panel of the matrix.
+    /// The addresses come from `locate`, and the block exists.
     #[inline(always)]
-    pub unsafe fn block<S: Isa>(
-        &self,
-        isa: S,
-        context: &Context,
-        [matrix, block, column]: [usize; 3],
-    ) -> [Vector<S>; 2] {
-        let (scales, zeros) =
-            (self.scales.at(context, matrix, block, column), self.zeros.at(context, matrix, block, column));
+    pub unsafe fn block<S: Isa>(&self, isa: S, [scales, zeros]: [*const u8; 2], block: usize) -> [Vector<S>; 2] {
         // SAFETY: panels are padded.
         unsafe {
+            let (scales, zeros) = (scales.add(4 * PANEL * block), zeros.add(self.zero_row_bytes * block));
             let zero = match self.zero_type {
                 DType::F32 => Vector::load(isa, zeros.cast()),
                 dtype => Vector::from_bytes(isa, isa.load_bytes(zeros), dtype == DType::I8, 0.0),
             };
+            prefetch_near(scales.wrapping_add(4 * PANEL * BLOCKS_AHEAD));
             [zero + f32::from_bits(self.pattern), Vector::load(isa, scales.cast())]
         }
     }
@@ -97,15 +101,16 @@ impl Narrow {
             scales: Panels::new(scales, 1),
             zeros: Panels::new(zeros, 1),
             zero_type: zeros.dtype,
+            zero_row_bytes: zeros.strides[2] as usize * zeros.dtype.size(),
         };
-        Self { weights: Panels::new(weights, 32 / bits), kind: Kind::Fields(fields) }
+        Self { weights: Panels::new(weights, 32 / bits), kind: Kind::Fields(fields.into()) }
     }
 
     pub fn name(&self) -> &'static str {
-        match self.kind {
+        match &self.kind {
             Kind::F16 => "f16",
             Kind::BF16 => "bf16",
-            Kind::Fields(Fields { bits, .. }) => ["q2", "q4", "q8"][bits / 4],
+            Kind::Fields(fields) => ["q2", "q4", "q8"][fields.bits / 4],
         }
     }
 
@@ -141,7 +146,7 @@ impl Narrow {
                     let (per_word, mut step) = (self.weights.steps, k.start);
                     let (mut word, mut block) = (step / per_word, step / per_word / fields.block_words);
                     while step < k.end {
-                        let [zero, scale] = fields.block(isa, context, [matrix, block, column]);
+                        let [zero, scale] = fields.block(isa, fields.locate(context, matrix, column), block);
                         block += 1;
                         while word < block * fields.block_words && step < k.end {
                             let words = source.add(4 * PANEL * word).cast::<S::u32s>().read_unaligned();

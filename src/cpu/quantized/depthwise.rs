@@ -1,6 +1,7 @@
 //! Depthwise convolution of bytes: six pixels at a time, with a channel in each 32-bit lane.
 
-use super::requantize::{Requantizer, Sums};
+use super::finish::Sums;
+use super::requantize::Requantizer;
 use super::{TILE_COLUMNS, Zeros};
 use crate::cpu::grid::{Grid, Strip};
 use crate::cpu::map::Blocks;
@@ -46,6 +47,7 @@ impl<S: Isa> Depthwise<S> {
         let [sums, zeros, padding] = self.scratch_words().map(|words| scratch.take::<i32>(words));
         let (whole, table) = (Strip::dense(sums, 4, pitch), scratch.take::<Segment>(self.taps));
         let (mut cursor, first) = (self.patches.cursor(block.rows.start), block.columns.start);
+        let finish = self.requantizer.place(context, &block);
         cursor.padding = padding.cast();
         // SAFETY: the scratch has whole tiles and a segment for each tap, and the weights are padded to whole panels.
         unsafe {
@@ -86,8 +88,8 @@ impl<S: Isa> Depthwise<S> {
                         strip.at::<S::u32s>(row, columns.start).write_unaligned(total);
                     }
                 }
-                let (first, size) = ([block.rows.start + rows.start, first], [rows.len(), block.columns.len()]);
-                self.requantizer.finish(isa, context, &Sums { strip, first, size, correction: None });
+                let (first, size) = ([rows.start, 0], [rows.len(), block.columns.len()]);
+                finish.store(isa, &Sums { strip, first, size, correction: None });
             }
             self.requantizer.complete(isa, context, &block, whole, scratch);
         }

@@ -3,12 +3,15 @@
 //! They are blocked as those of f32 are, with a word of four bytes for each float. The micro-kernel knows no zero point:
 //! that of `x` is multiplied as one more row, and those of the weights call for one more column, of ones.
 
+pub mod convert;
 mod depthwise;
 mod dot;
+mod finish;
 mod requantize;
 
 use self::dot::{Job, Multiplier};
-use self::requantize::{Correction, Requantizer, Sums};
+use self::finish::{Correction, Sums};
+use self::requantize::Requantizer;
 use super::grid::{Grid, Origin, Strip};
 use super::patches::{Segment, TILE_ROWS};
 use super::product::blocking::{Blocking, Shape, Task};
@@ -134,6 +137,7 @@ impl<S: Isa> Integer<S> {
         let (whole, row_sums) = (Strip::dense(sums, 4, pitch), Strip::dense(row_sums, 4, PANEL));
         // Sums that are needed no longer all pass through the same few lines of the cache.
         let is_kept = steps > 1 || !self.requantizer.is_direct();
+        let finish = self.requantizer.place(context, &block);
         let jobs = rows.len().div_ceil(TILE_ROWS) * columns.len().div_ceil(TILE_COLUMNS);
 
         // SAFETY: the scratch was sized for the largest block, in whole tiles of rows and whole panels.
@@ -167,6 +171,7 @@ impl<S: Isa> Integer<S> {
                         let sums = if is_kept { whole.from(tile_rows.start, column) } else { whole };
                         let (segments, row_sums) = (left.segments_of(index), row_sums.from(tile_rows.start, 0));
                         let job = Job { segments, rows: tile_rows.len(), upcoming: upcoming.turn(turn), sums, ..first };
+                        finish.prefetch([tile_rows.start, column], job.columns);
                         (self.multiplier.run)(&job);
                         turn += 1;
                         if is_asymmetric && column == 0 {
@@ -187,14 +192,14 @@ impl<S: Isa> Integer<S> {
                                 row_sums,
                                 zero_sum: x_zero.wrapping_mul((WORD * self.words) as i32),
                             };
-                            let first = [block.rows.start + tile_rows.start, block.columns.start + column];
+                            let first = [tile_rows.start, column];
                             let sums = Sums {
                                 strip: sums,
                                 first,
                                 size: [job.rows, job.columns],
                                 correction: Some(correction),
                             };
-                            self.requantizer.finish(self.isa, context, &sums);
+                            finish.store(self.isa, &sums);
                         }
                     }
                 }

@@ -1,9 +1,43 @@
 //! Vectors of f32 seen as their bits, and bytes in their lanes.
 
 use super::{Isa, Pack, Vector};
+use crate::tensor::DType;
 
 /// A float whose last bit is worth 1, as is that of every sum of it and a number below 2²² in size.
-pub const WHOLE: f32 = (3 << 22) as f32;
+const WHOLE: f32 = (3 << 22) as f32;
+
+/// `Op::Quantize` to a type of one byte.
+#[derive(Clone, Copy)]
+pub struct Rounding {
+    /// The type's lowest value, less the zero point.
+    lowest: f32,
+    zero: i32,
+}
+
+impl Rounding {
+    #[inline(always)]
+    pub fn new(dtype: DType, zero: f32) -> Self {
+        Self { lowest: if dtype == DType::I8 { -128.0 - zero } else { -zero }, zero: zero as i32 }
+    }
+
+    #[inline(always)]
+    fn offset<S: Isa>(self, x: Vector<S>) -> Vector<S> {
+        let low = x.filled(self.lowest);
+        low.if_less(x, x, low).at_most(x.filled(self.lowest + 255.0)) + WHOLE
+    }
+
+    /// The result, less the zero point.
+    #[inline(always)]
+    pub fn centred<S: Isa>(self, x: Vector<S>) -> Vector<S> {
+        self.offset(x) - WHOLE
+    }
+
+    /// The result, in the low byte of each lane.
+    #[inline(always)]
+    pub fn bytes<S: Isa>(self, isa: S, x: Vector<S>) -> S::u32s {
+        isa.add_u32s(self.offset(x).to_bits(), isa.splat_u32s(self.zero as u32))
+    }
+}
 
 impl<S: Isa> Vector<S> {
     #[inline(always)]

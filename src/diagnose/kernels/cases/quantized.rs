@@ -114,6 +114,10 @@ pub fn add(recipes: &mut Vec<Recipe>) {
             }));
         }
     }
+    for (dtype, len) in [(U8, 7), (I8, 100), (U8, MANY)] {
+        recipes
+            .push(Recipe::new(format!("quantized conversions {dtype} {len}"), move |case| convert(case, dtype, len)));
+    }
     // Pairs of these products pass 16 bits, and whole sums pass the 24 that f32 holds.
     for (types, extremes) in types.into_iter().zip([[0xff, 0x80], [0x80, 0x80], [0xff, 0xff], [0x7f, 0xff]]) {
         recipes.push(Recipe::new(format!("quantized integer extremes {types:?}"), move |case| {
@@ -183,6 +187,23 @@ fn build(case: &mut Case, shape: Shape, weights: Weights, layout: Layout) -> (Bo
         }
     };
     (Body::Quantized(Quantized { form, x, weights, coding }.into()), dims)
+}
+
+/// To bytes with a stored scale and zero point, and back with known ones.
+fn convert(case: &mut Case, dtype: DType, len: usize) {
+    let (x, scale, mut e) =
+        (case.input(F32, &[len], Offset), case.broadcast(F32, &[len], Dense, |_| false), Expr::default());
+    case.fill(&scale, |_, _| 1.0 / 200.0);
+    case.plant(&x, 3, f64::NAN);
+    let [x, scale, zero] = [x, scale, case.broadcast(dtype, &[len], Offset, |_| false)].map(|view| e.load(view));
+    let quotient = e.apply(Op::Div, [x, scale]);
+    e.apply(Op::Quantize, [quotient, zero]);
+    case.emit_map(e, &[len], Offset);
+
+    let mut e = Expr::default();
+    let arguments = [e.load(case.input(dtype, &[len], Offset)), e.constant(dtype, 77), e.constant(F32, 0.3)];
+    e.apply(Op::Dequantize, arguments);
+    case.emit_map(e, &[len], Dense);
 }
 
 fn repeated(matrix: &View, batch: usize) -> View {
