@@ -11,7 +11,7 @@ use crate::tensor::{DType, element_count};
 type Decode = fn(&mut Blocks) -> Result<View>;
 
 /// Each format's name, the elements and the bytes in a block, and how to make `[blocks, elements]` of f32.
-const FORMATS: [(&str, usize, usize, Decode); 13] = [
+const FORMATS: [(&str, usize, usize, Decode); 14] = [
     ("q4_0", 32, 18, |x| x.codes(2, 16, 4, 16).and_then(|codes| x.centred(&codes, 8.0, 0))),
     ("q4_1", 32, 20, |x| x.codes(4, 16, 4, 16).and_then(|codes| x.shifted(&codes))),
     ("q5_0", 32, 22, |x| x.five_bits(2).and_then(|codes| x.centred(&codes, 16.0, 0))),
@@ -23,6 +23,7 @@ const FORMATS: [(&str, usize, usize, Decode); 13] = [
     ("q1_0", 128, 18, |x| x.codes(2, 16, 1, 1).and_then(|codes| x.listed(&codes, &[-1.0, 1.0]))),
     ("iq4_nl", 32, 18, |x| x.codes(2, 16, 4, 16).and_then(|codes| x.listed(&codes, &NON_LINEAR))),
     ("mxfp4", 32, 17, mxfp4),
+    ("q2_k", 256, 84, q2_k),
     ("q4_k", 256, 144, |x| x.codes(16, 128, 4, 32).and_then(|codes| x.in_eight_parts(&codes))),
     ("q6_k", 256, 210, q6_k),
 ];
@@ -145,8 +146,13 @@ impl Blocks<'_, '_> {
             Ok(self.centred(&all, 0.0, 2 * which)?.select(1, 0))
         };
         let [scales, offsets]: [Result<View>; 2] = [factors(0), factors(1)];
-        let scaled = self.scale(codes, 0.0, &scales?)?;
-        self.b.apply("Sub", &[&scaled, &offsets?.insert_axis(2, 1)], &[])
+        self.lowered(codes, &scales?, offsets?)
+    }
+
+    /// Each part times its scale, minus its offset.
+    fn lowered(&mut self, codes: &View, scales: &View, offsets: View) -> Result<View> {
+        let scaled = self.scale(codes, 0.0, scales)?;
+        self.b.apply("Sub", &[&scaled, &offsets.insert_axis(2, 1)], &[])
     }
 }
 
@@ -156,6 +162,13 @@ fn mxfp4(x: &mut Blocks) -> Result<View> {
     let (codes, halved_powers) = (x.codes(1, 16, 4, 16)?, Vec::from_iter((-128..128).map(|power| 2f64.powi(power))));
     let (values, scales) = (x.look_up(&codes, &doubled)?, x.look_up(&x.bytes.narrow(1, 0, 1), &halved_powers)?);
     x.scale(&values, 0.0, &scales)
+}
+
+fn q2_k(x: &mut Blocks) -> Result<View> {
+    let (codes, factors) = (x.codes(16, 64, 2, 32)?, x.codes(0, 16, 4, 16)?);
+    let scales = x.centred(&factors.narrow(1, 0, 16), 0.0, 80)?;
+    let offsets = x.centred(&factors.narrow(1, 16, 16), 0.0, 82)?;
+    x.lowered(&codes, &scales.select(1, 0), offsets.select(1, 0))
 }
 
 fn q6_k(x: &mut Blocks) -> Result<View> {
