@@ -308,6 +308,11 @@ typedef struct tachy_handle_options {
      * The engine's job system, allocators and memory cap, as `tachy_engine.h` describes them. It may be null.
      */
     const struct tachy_resources *resources;
+    /**
+     * If "f16", programs loaded or built through the handle round the weights of their f32 matrix products to f16,
+     * and still sum in f32. If "f32" or null, weights stay as the model has them.
+     */
+    const char *precision;
 } tachy_handle_options;
 
 /**

@@ -4,7 +4,7 @@ mod common;
 
 use common::{Model, assert_close, cpu, handles, random, tensor};
 use tachy::{CheckOptions, Repro, check_model};
-use tachy::{DType, ExecutorOptions, Input, PlanReport, Program, Tensor, TensorFate};
+use tachy::{DType, DeviceKind, ExecutorOptions, Input, PlanReport, Precision, Program, Tensor, TensorFate};
 
 /// An operator whose name starts with a dot is of the domain com.microsoft.
 fn model(nodes: &str) -> Model {
@@ -58,6 +58,7 @@ const OPERATORS: &str = "
     u8[1]{4} | y = .QLinearConcat 2.0 u8[]{0} x 1.0 u8[]{0} x 4.0 u8[]{1} axis=0 | u8[2]{2,6}
     u8[1,2,2]{7} | y = .QLinearSoftmax x 1.0 u8[]{0} 0.01 u8[]{0} axis=1 opset=11 | u8[1,2,2]{25}
     bool[2]{1,0} | y = .QLinearWhere x u8[]{4} 1.0 u8[]{0} u8[]{4} 2.0 u8[]{0} 1.0 u8[]{1} | u8[2]{5,9}
+    u8[84]{57,56} | q = DequantizePacked x format=gguf:q2_k shape=[256]; y = Slice q [31] [33] | f32[2]{-1.58349609375,7.91748046875}
     u8[18]{0,56,25,25,25,25,25,25,25,25,25,25,25,25,25,25,25,25} | q = DequantizePacked x format=gguf:q4_0 shape=[32] output_dtype=1; \
         y = Slice q [15] [17] | f32[2]{0.5,-3.5}";
 
@@ -72,6 +73,27 @@ fn operators_give_the_values_of_their_definitions() {
             let outputs = model(nodes).run(&handle, &[tensor(x)]).expect(nodes);
             assert_close(&outputs[0], &tensor(expected), 0.0, &format!("on {}: {nodes}", handle.device().name));
         }
+    }
+}
+
+#[test]
+fn quantised_layers_equal_their_float_forms() {
+    let layers = [
+        (
+            "f32[3,1,2]{1,-1,0.5}",
+            "y = .DynamicQuantizeLSTM x i8[1,2,8] i8[1,2,8] _ _ _ _ _ [0.125] i8[1]{7} f32[1,8]{0.25,0.5} i8[1,8]{9} hidden_size=2",
+            "a = DequantizeLinear i8[1,2,8] 0.125 i8[]{7}; b = DequantizeLinear i8[1,2,8] f32[8]{0.25,0.5} i8[8]{9} axis=2;
+             w = Transpose a perm=[0,2,1]; r = Transpose b perm=[0,2,1]; y = LSTM x w r hidden_size=2",
+        ),
+        (
+            "u8[1,3,2]",
+            "y = .QAttention x i8[2,6] f32[6] 0.5 0.25 _ u8[]{2} i8[]{5} num_heads=2",
+            "a = DequantizeLinear x 0.5 u8[]{2}; w = DequantizeLinear i8[2,6] 0.25 i8[]{5}; y = .Attention a w f32[6] num_heads=2",
+        ),
+    ];
+    for (x, quantised, float) in layers {
+        let [found, expected] = [quantised, float].map(|nodes| model(nodes).run(&cpu(), &[tensor(x)]).expect(nodes));
+        assert_close(&found[0], &expected[0], 1e-5, quantised);
     }
 }
 
@@ -134,7 +156,9 @@ fn check(nodes: &str, x: &Tensor, w: &Tensor, expected: &str) -> PlanReport {
     assert_eq!(kernels(&plan), expected, "{nodes}");
     let exact = spell(true).run(&cpu(), std::slice::from_ref(x)).unwrap();
     for handle in handles() {
-        for (optimize, band_bytes) in [(true, None), (true, Some(64)), (false, None)] {
+        // Each other plan would cost a driver as many compilations again.
+        let plans = if handle.device().kind == DeviceKind::Cpu { 3 } else { 1 };
+        for (optimize, band_bytes) in [(true, None), (true, Some(64)), (false, None)].into_iter().take(plans) {
             let mut executor =
                 joined.executor(&handle, &ExecutorOptions { optimize, band_bytes, ..Default::default() }).unwrap();
             assert_close(&executor.predict(&inputs).unwrap().outputs[0], &exact[0], 0.0, nodes);
@@ -221,6 +245,21 @@ fn weights_keep_their_size() {
     for (nodes, w, stored) in cases {
         let held = Program::from_bytes(&cpu(), &model(nodes).weight("w", &w).bytes(), None).unwrap().weight_bytes();
         assert!((stored..stored + stored / 8).contains(&held), "{nodes}: {held}");
+    }
+}
+
+#[test]
+fn half_precision_rounds_the_matrices_that_fit_and_sums_in_f32() {
+    let (x, fitting) = (counts(&[1, 64]), random(&[64, 48], 1));
+    let rounded = fitting.cast(DType::F16).unwrap().cast(DType::F32).unwrap();
+    let large = tensor("f32[64,48]{1,-70000}");
+    for handle in handles().into_iter().map(|handle| handle.with_precision(Precision::F16)) {
+        for (w, held, size) in [(&fitting, &rounded, 2), (&large, &large, 4)] {
+            let [ours, plain] = [w, held].map(|w| model("y = MatMul x w").weight("w", w));
+            assert_eq!(Program::from_bytes(&handle, &ours.bytes(), None).unwrap().weight_bytes(), 64 * 48 * size);
+            let x = std::slice::from_ref(&x);
+            assert_close(&ours.run(&handle, x).unwrap()[0], &plain.run(&cpu(), x).unwrap()[0], 1e-4, "y");
+        }
     }
 }
 

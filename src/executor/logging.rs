@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::prepared::Prepared;
 use super::{Executor, Input};
-use crate::handle::Handle;
+use crate::handle::{Handle, Precision};
 use crate::log::text::{self, quoted, shell_word};
 use crate::log::tree::{self, argument};
 use crate::log::{Entry, Layer};
@@ -43,7 +43,8 @@ impl Origin {
                         format!(" --shape{}{}", if shape.starts_with('-') { '=' } else { ' ' }, shell_word(&shape))
                     };
                     let work = if inputs.is_some() { shapes().map(option).collect() } else { " --load-only".to_owned() };
-                    format!("{command}{work} --device {device} --threads {threads}")
+                    let precision = if handle.precision == Precision::F16 { " --precision f16" } else { "" };
+                    format!("{command}{work} --device {device} --threads {threads}{precision}")
                 }
                 Layer::Profile => {
                     let listed = Vec::from_iter(shapes().map(|shape| quoted(&shape))).join(", ");

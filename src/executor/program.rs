@@ -12,7 +12,7 @@ use super::binding::Binding;
 use super::logging::Origin;
 use super::ports::PortIndex;
 use crate::error::{Result, error};
-use crate::handle::Handle;
+use crate::handle::{Handle, Precision};
 use crate::log::tree;
 use crate::plan::{self, Outline, Planner};
 use crate::program::{self, ExternalFiles, Graph, Port, Source};
@@ -55,7 +55,7 @@ impl Program {
         if !causes.is_empty() {
             return Err(error!(NotImplemented, "the model cannot run:\n  {}", causes.join("\n  ")));
         }
-        plan::simplify(&mut graph, &*handle.cpu)?;
+        plan::simplify(&mut graph, &*handle.cpu, handle.precision == Precision::F16)?;
         Ok(Self::from_simplified(graph, origin))
     }
 

@@ -47,6 +47,9 @@ pub struct tachy_handle_options {
     pub threads: usize,
     /// The engine's job system, allocators and memory cap, as `tachy_engine.h` describes them. It may be null.
     pub resources: *const tachy_resources,
+    /// If "f16", programs loaded or built through the handle round the weights of their f32 matrix products to f16,
+    /// and still sum in f32. If "f32" or null, weights stay as the model has them.
+    pub precision: *const c_char,
 }
 
 fn device_info(struct_size: usize, device: &DeviceInfo) -> tachy_device_info {
@@ -100,8 +103,9 @@ pub(super) unsafe fn create_handle(
     let (out, options) = unsafe { (Out::cleared(handle, "handle")?, read_options(options)?) };
     let device = unsafe { optional_text(options.device, "options->device") }?.map(str::to_owned);
     let threads = Some(options.threads).filter(|&count| count > 0);
-    let context =
-        Context::new(open(&HandleOptions { device, threads }, &unsafe { read_resources(options.resources) }?)?)?;
+    let precision = unsafe { optional_text(options.precision, "options->precision") }?.map(str::parse).transpose()?;
+    let opened = open(&HandleOptions { device, threads }, &unsafe { read_resources(options.resources) }?)?;
+    let context = Context::new(opened.with_precision(precision.unwrap_or_default()))?;
     context.trace("create_handle", None);
     let handle = HANDLES.insert(context);
     quick_handles::refresh(handle);

@@ -35,6 +35,29 @@ pub struct HandleOptions {
     pub threads: Option<usize>,
 }
 
+/// How a program holds the weights of its f32 matrix products. Sums and all other tensors keep the model's types.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Precision {
+    /// As the model has them.
+    #[default]
+    F32,
+    /// Rounded to f16, which halves their memory and what a decoder reads for each token. A matrix with a value that
+    /// f16 cannot hold stays f32.
+    F16,
+}
+
+impl std::str::FromStr for Precision {
+    type Err = crate::error::Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        match name {
+            "f32" => Ok(Self::F32),
+            "f16" => Ok(Self::F16),
+            _ => Err(error!(InvalidValue, "the precision is {name:?}, but must be f32 or f16")),
+        }
+    }
+}
+
 /// A device and a number of threads. Handles are cheap: they share open devices and thread pools.
 #[derive(Clone)]
 pub struct Handle {
@@ -45,6 +68,7 @@ pub struct Handle {
     pub(crate) tracer: Arc<Tracer>,
     pub(crate) heap: Arc<Heap>,
     pub(crate) device_allocator: Option<Arc<dyn Allocator>>,
+    pub(crate) precision: Precision,
 }
 
 impl Handle {
@@ -81,7 +105,14 @@ impl Handle {
             cpu,
             heap: Heap::new(host_allocator, memory_cap_bytes.unwrap_or(usize::MAX)),
             device_allocator,
+            precision: Precision::default(),
         })
+    }
+
+    /// The same handle, whose programs are loaded and built with `precision`.
+    #[must_use]
+    pub fn with_precision(self, precision: Precision) -> Self {
+        Self { precision, ..self }
     }
 
     /// The device in use.

@@ -5,14 +5,16 @@ use std::sync::{Arc, Weak};
 
 use super::{quantized, rewrite};
 use crate::error::Result;
-use crate::kernel::{Backend, View};
+use crate::kernel::{Backend, Body, ReduceOp, View};
 use crate::ops::flow::{COUNT, COUNTED, Role};
 use crate::ops::{Builder, Call, Operator, SMALL_WORK};
 use crate::program::{Constant, ENTER, Graph, LEAVE, Node, Storage, ValueId};
-use crate::tensor::HostMemory;
+use crate::tensor::{DType, HostMemory};
 
 /// Afterwards the graph holds each weight once, and none points into the file or the caller's buffer.
-pub fn simplify(graph: &mut Graph, cpu: &dyn Backend) -> Result<()> {
+///
+/// With `halves`, the f32 matrices that are packed are rounded to f16.
+pub fn simplify(graph: &mut Graph, cpu: &dyn Backend, halves: bool) -> Result<()> {
     remove_unused(graph);
     add_counts(graph);
     let mut editor = Editor { uses: graph.use_counts(), graph, cpu };
@@ -20,7 +22,7 @@ pub fn simplify(graph: &mut Graph, cpu: &dyn Backend) -> Result<()> {
     quantized::rewrite(&mut editor)?;
     rewrite::recognise_layer_norms(&mut editor)?;
     rewrite::fold_batch_norms(&mut editor)?;
-    editor.pack_weights()?;
+    editor.pack_weights(halves)?;
     super::sizes::shorten(graph);
     remove_unused(graph);
     share_equal_weights(graph);
@@ -101,7 +103,20 @@ impl<'a> Editor<'a> {
         Ok(outputs.iter().map(|view| b.as_constant(view)).collect())
     }
 
-    fn pack_weights(&mut self) -> Result<()> {
+    /// Whether it is an f32 matrix whose values are all within the range of f16.
+    fn fits_f16(&self, weights: &Constant) -> Result<bool> {
+        if weights.view.dtype != DType::F32 || weights.view.rank() != 2 {
+            return Ok(false);
+        }
+        let mut b = self.builder(usize::MAX);
+        let x = b.import(weights);
+        [ReduceOp::Min, ReduceOp::Max].into_iter().try_fold(true, |fits, op| {
+            let extreme = b.compute(Body::Reduce { op, x: x.clone() }, &[])?;
+            Ok(fits && b.as_scalar(&extreme).is_some_and(|value| value.cast(DType::F16).to_f64().is_finite()))
+        })
+    }
+
+    fn pack_weights(&mut self, halves: bool) -> Result<()> {
         // A `Weak` keeps the address that identifies a storage from being used again.
         let mut done: HashMap<(usize, Vec<View>), (Weak<Storage>, Constant)> = HashMap::new();
         for index in 0..self.graph.nodes.len() {
@@ -109,9 +124,11 @@ impl<'a> Editor<'a> {
             for &input in inputs {
                 let node = &self.graph.nodes[index];
                 let Some(weights) = node.input(input).and_then(|value| self.graph.constant(value)) else { continue };
+                let narrows = halves && self.fits_f16(weights)?;
                 let attempt = |limit: usize| {
                     let mut b = self.builder(limit);
                     let view = b.import(weights);
+                    let view = if narrows { b.cast(&view, DType::F16)? } else { view };
                     pack(&mut b, node, &view).map(|packed| Some((packed?, b))).map_err(|error| error.context(node))
                 };
                 // Nodes share a packing if they would make it by the same copies.

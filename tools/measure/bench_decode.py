@@ -107,9 +107,9 @@ class Decoder:
 
 
 class Tachy(Decoder):
-    def __init__(self, task: Task, library: Path, device: str, threads: int) -> None:
+    def __init__(self, task: Task, library: Path, device: str, threads: int, precision: str) -> None:
         super().__init__(task)
-        self.model = Model(library, task.path, device, threads, (f"{task.past}.*", "present.*"))
+        self.model = Model(library, task.path, device, threads, (f"{task.past}.*", "present.*"), precision)
         self.read_prompt(self.model.predict(task.inputs(task.prompt, 0) | task.constants)[0])
         self.constants = list(describe_all(task.constants))
         self.model.move_to_device(self.constants)
@@ -160,7 +160,7 @@ class OnnxRuntime(Decoder):
 
 
 def race(name: str, task: Task, threads: int, args: argparse.Namespace) -> bool:
-    ours, theirs = Tachy(task, args.library, args.device, threads), OnnxRuntime(task, threads)
+    ours, theirs = Tachy(task, args.library, args.device, threads, args.precision), OnnxRuntime(task, threads)
     agree, planning = True, []
     for _ in range(args.rounds):
         tokens = ours.turn()
@@ -179,6 +179,7 @@ def main() -> int:
     parser.add_argument("--library", type=Path, required=True)
     parser.add_argument("--folder", type=Path, required=True, help="where the models are kept")
     parser.add_argument("--device", default="cpu", help="Tachy's; ONNX Runtime is always on the CPU")
+    parser.add_argument("--precision", default="f32", help="that of Tachy's weights; ONNX Runtime's are always f32")
     parser.add_argument("--threads", nargs="*", type=int, default=[1, 2])
     parser.add_argument("--rounds", type=int, default=5)
     args = parser.parse_args()

@@ -27,7 +27,13 @@ class TachyError(RuntimeError):
 
 
 class HandleOptions(ctypes.Structure):
-    _fields_ = (("struct_size", c_size_t), ("device", c_char_p), ("threads", c_size_t), ("resources", c_void_p))
+    _fields_ = (
+        ("struct_size", c_size_t),
+        ("device", c_char_p),
+        ("threads", c_size_t),
+        ("resources", c_void_p),
+        ("precision", c_char_p),
+    )
 
 
 class DeviceInfo(ctypes.Structure):
@@ -78,12 +84,20 @@ def describe_all(arrays: Arrays) -> ctypes.Array[Tensor]:
 class Model:
     """A handle, a program and an executor. `state` has the names of an input and of its output."""
 
-    def __init__(self, library: Path, path: Path, device: str, threads: int = 0, state: Sequence[str] = ()) -> None:
+    def __init__(
+        self,
+        library: Path,
+        path: Path,
+        device: str,
+        threads: int = 0,
+        state: Sequence[str] = (),
+        precision: str = "f32",
+    ) -> None:
         self._api = ctypes.CDLL(str(library))
         self._api.tachy_last_error.restype = c_char_p
         self._handle, self._program, self._executor = c_void_p(), c_void_p(), c_void_p()
         self._allocations: list[c_void_p] = []
-        options = HandleOptions(ctypes.sizeof(HandleOptions), device.encode(), threads)
+        options = HandleOptions(ctypes.sizeof(HandleOptions), device.encode(), threads, None, precision.encode())
         self._call("create_handle_with_options", byref(options), byref(self._handle))
         self._call("load_program", self._handle, str(path).encode(), byref(self._program))
         names = (c_char_p * len(state))(*(name.encode() for name in state))

@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use tachy::{Executor, ExecutorOptions, Program, StepReport, StepTime};
 
 use crate::BenchArgs;
-use crate::device::{DeviceArgs, Setup};
+use crate::device::{ModelDeviceArgs, Setup};
 use crate::files;
 use crate::info::{Step, rows};
 use crate::inputs::InputArgs;
@@ -47,7 +47,7 @@ pub struct Args {
     #[command(flatten)]
     inputs: InputArgs,
     #[command(flatten)]
-    pub device: DeviceArgs,
+    pub device: ModelDeviceArgs,
 }
 
 #[derive(Serialize)]

@@ -9,7 +9,7 @@ use serde::Serialize;
 use tachy::trace::Difference;
 use tachy::{CheckOptions, Executor, ExecutorOptions, Program, Repro, StepCheck, Verdict};
 
-use crate::device::{DeviceArgs, Setup};
+use crate::device::{ModelDeviceArgs, Setup};
 use crate::info::Step;
 use crate::inputs::InputArgs;
 use crate::report::{Outcome, Report, Shaped, Value, complain, printable, table};
@@ -41,7 +41,7 @@ pub struct Args {
     #[command(flatten)]
     inputs: InputArgs,
     #[command(flatten)]
-    device: DeviceArgs,
+    device: ModelDeviceArgs,
 }
 
 #[derive(Serialize)]

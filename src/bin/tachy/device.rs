@@ -3,7 +3,7 @@
 use std::fmt;
 
 use serde::Serialize;
-use tachy::{DeviceInfo, DeviceKind, Handle, HandleOptions};
+use tachy::{DeviceInfo, DeviceKind, Handle, HandleOptions, Precision};
 
 #[derive(Clone, clap::Args)]
 #[command(next_help_heading = "Device")]
@@ -23,6 +23,27 @@ impl DeviceArgs {
 
     pub fn open_named(&self, device: Option<&str>) -> tachy::Result<Handle> {
         Handle::new(&HandleOptions { device: device.map(Into::into), threads: self.threads })
+    }
+}
+
+/// The device, and how a model is loaded for it.
+#[derive(Clone, clap::Args)]
+#[command(next_help_heading = "Device")]
+pub struct ModelDeviceArgs {
+    #[command(flatten)]
+    pub target: DeviceArgs,
+    /// With f16, the weights of f32 matrix products are kept in half the memory; sums stay f32
+    #[arg(long, value_name = "f32|f16", default_value = "f32")]
+    precision: Precision,
+}
+
+impl ModelDeviceArgs {
+    pub fn open(&self) -> tachy::Result<Handle> {
+        self.open_named(self.target.device.as_deref())
+    }
+
+    pub fn open_named(&self, device: Option<&str>) -> tachy::Result<Handle> {
+        Ok(self.target.open_named(device)?.with_precision(self.precision))
     }
 }
 

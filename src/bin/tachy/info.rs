@@ -10,7 +10,7 @@ use serde::Serialize;
 use serde_json::Value;
 use tachy::{DType, Dim, Executor, ExecutorOptions, Handle, ModelSummary, Port, Program, StepReport};
 
-use crate::device::{DeviceArgs, Setup};
+use crate::device::{ModelDeviceArgs, Setup};
 use crate::inputs::{Given, InputArgs};
 use crate::report::{Report, Shaped, printable, quantity, table};
 
@@ -34,7 +34,7 @@ pub struct Args {
     #[command(flatten)]
     inputs: InputArgs,
     #[command(flatten)]
-    device: DeviceArgs,
+    device: ModelDeviceArgs,
 }
 
 #[derive(Serialize)]
@@ -108,7 +108,7 @@ impl Step {
 
 impl Args {
     pub fn execute(&self) -> Result<Info> {
-        let handle = self.device.open_named(self.device.device.as_deref().or(Some("cpu")))?;
+        let handle = self.device.open_named(self.device.target.device.as_deref().or(Some("cpu")))?;
         let ModelSummary { producer, opset, inputs, outputs, operators, unsupported } =
             ModelSummary::read(&self.model)?;
         let given = self.inputs.read(&inputs)?;

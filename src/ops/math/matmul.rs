@@ -46,7 +46,9 @@ fn product(b: &mut Builder, c: Call, a: &View, orient: impl Fn(View) -> View) ->
         return Err(error!(InvalidSize, "shapes {:?} and {:?} cannot be multiplied", a.dims, right.dims));
     }
     if c.node.packed_dims(1).is_some() {
-        return packed_product(b, &wide, c.input_like(1, &wide).or_else(|_| c.input_like(1, a))?, n);
+        // Weights that were f32 may have been rounded as they were packed.
+        let is_rounded = a.dtype == DType::F32 && c.input(1, Types::Float)?.dtype == DType::F16;
+        return packed_product(b, &wide, if is_rounded { c.input(1, Types::Float) } else { c.input_like(1, a) }?, n);
     }
     multiply(b, &wide, &right)
 }

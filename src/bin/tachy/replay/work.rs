@@ -191,7 +191,7 @@ impl Runner {
     /// A model runs where its line says, unless the command line says.
     pub fn device<'a>(&'a self, job: &'a Job) -> &'a str {
         match job {
-            Job::Model(_, model) if self.asked.device.is_none() => model.device.device.as_ref(),
+            Job::Model(_, model) if self.asked.device.is_none() => model.device.target.device.as_ref(),
             _ => None,
         }
         .unwrap_or(&self.handle.device().id)
@@ -216,9 +216,9 @@ impl Runner {
             }
             Job::Model(_, model) => {
                 let mut model = model.clone();
-                model.device = DeviceArgs {
+                model.device.target = DeviceArgs {
                     device: Some(self.device(job).into()),
-                    threads: self.asked.threads.or(model.device.threads),
+                    threads: self.asked.threads.or(model.device.target.threads),
                 };
                 let (ms, flops) = match model.load_only {
                     true => (model.load()?.0.load_ms, 0),

@@ -15,7 +15,7 @@ use tachy::{Executor, ExecutorOptions, Program};
 use self::ranking::Ranking;
 use self::summary::Summary;
 use self::tracing::TraceArgs;
-use crate::device::{DeviceArgs, Setup};
+use crate::device::{ModelDeviceArgs, Setup};
 use crate::files::{self, numpy};
 use crate::inputs::InputArgs;
 use crate::report::Report;
@@ -45,7 +45,7 @@ pub struct Args {
     #[command(flatten)]
     tracing: TraceArgs,
     #[command(flatten)]
-    device: DeviceArgs,
+    device: ModelDeviceArgs,
 }
 
 #[derive(Serialize)]
