@@ -147,6 +147,21 @@ fn compile(source: &str, defines: &[(&str, Option<&str>)], includes: &mut Includ
     Ok(words.into_iter().flat_map(u32::to_le_bytes).collect())
 }
 
+/// A module without its names, as the first byte of every word, then the second, and so on.
+fn compressible(code: &[u8]) -> Vec<u8> {
+    const NAMES: [u16; 2] = [5, 6];
+    let (header, mut rest) = code.as_chunks::<4>().0.split_at(5);
+    let mut words = header.to_vec();
+    while let Some(&[a, b, c, d]) = rest.first() {
+        let instruction;
+        (instruction, rest) = rest.split_at(u16::from_le_bytes([c, d]).into());
+        if !NAMES.contains(&u16::from_le_bytes([a, b])) {
+            words.extend(instruction);
+        }
+    }
+    (0..4).flat_map(|byte| words.iter().map(move |word| word[byte])).collect()
+}
+
 /// Writes each variant of each shader, compressed, and `modules.rs`, a table of them.
 ///
 /// A variant exists only for a SPIR-V capability, since a module may not even mention one that the device lacks.
@@ -165,7 +180,7 @@ fn build_shaders() -> Result<(), Box<dyn Error>> {
             let defines: Vec<_> = defines.into_iter().flatten().collect();
             let code = compile(&source, &defines, &mut includes).unwrap_or_else(|error| panic!("{name}.comp: {error}"));
             let path = out_dir.join(format!("{name}_{}{}.spv.deflate", u8::from(float64), u8::from(subgroups)));
-            fs::write(&path, miniz_oxide::deflate::compress_to_vec(&code, 6))?;
+            fs::write(&path, miniz_oxide::deflate::compress_to_vec(&compressible(&code), 6))?;
             let module = format!("Module {{ shader: Shader::{shader}, float64: {float64}, subgroups: {subgroups} }}");
             writeln!(table, "({module}, include_bytes!({path:?})),")?;
         }

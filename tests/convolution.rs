@@ -176,7 +176,7 @@ fn vulkan_fuses_the_same_steps() {
 
 #[test]
 fn bands_give_the_same_values_in_less_memory() {
-    let attention = "t = Transpose x perm=[0,1,3,2]; s = MatMul x t; p = Softmax s; y = MatMul p x";
+    let scores = "t = Transpose x perm=[0,1,3,2]; s = MatMul x t; p = LogSoftmax s; y = MatMul p x";
     let gated = "c = Conv a w17x16; r = Transpose c perm=[0,2,3,1]; y = Mul r m";
     let windows = format!(
         "a = Conv x w16x3 pads=[4,1,2,0] dilations=[2,1]; d = Conv a w16x1 group=16 {SAME}; e = Add a d
@@ -196,7 +196,7 @@ fn bands_give_the_same_values_in_less_memory() {
             format!("m = ReduceMean x axes=[1,2]; t = Transpose x perm=[0,3,1,2]; a = Conv t w16x17 {SAME}; {gated}"),
             &[1, 403, 21, 17],
         ),
-        (attention.into(), &[1, 40, 50, 8]),
+        (scores.into(), &[1, 40, 50, 8]),
     ] {
         let (model, x) = (model(&nodes), random(dims, 1));
         for handle in handles() {

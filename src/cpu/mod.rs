@@ -177,7 +177,7 @@ mod tests {
         )+};
     }
     families!(
-        map, reduce, gemm, conv, depthwise, pool, normalize, gather, scatter, scan, sort, resample, sample, fft,
+        map, reduce, gemm, conv, depthwise, pool, normalize, gather, scatter, scan, sort, resample, sampling, fft,
         attention, quantized, chain, linear
     );
 }

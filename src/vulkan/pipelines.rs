@@ -22,7 +22,7 @@ pub struct Module {
     pub subgroups: bool,
 }
 
-/// Each is compressed with DEFLATE.
+/// Each is the first byte of every word, then the second and so on, compressed with DEFLATE.
 const MODULES: &[(Module, &[u8])] = include!(concat!(env!("OUT_DIR"), "/modules.rs"));
 
 /// Each value is made once, by the first thread that wants it, while others go on using the map.
@@ -109,7 +109,8 @@ impl Pipelines {
 fn embedded(module: Module) -> Vec<u32> {
     let (_, packed) = MODULES.iter().find(|(built, _)| *built == module).expect("build.rs compiles every variant");
     let bytes = miniz_oxide::inflate::decompress_to_vec(packed).expect("build.rs compressed it");
-    bytes.as_chunks().0.iter().copied().map(u32::from_le_bytes).collect()
+    let words = bytes.len() / 4;
+    (0..words).map(|word| u32::from_le_bytes([0, 1, 2, 3].map(|byte| bytes[byte * words + word]))).collect()
 }
 
 impl Drop for Pipelines {
@@ -135,10 +136,7 @@ mod tests {
 
     #[test]
     fn the_embedded_modules_are_small_and_inflate_to_spirv() {
-        for (_, packed) in MODULES {
-            let bytes = miniz_oxide::inflate::decompress_to_vec(packed).unwrap();
-            assert!(bytes.starts_with(&0x0723_0203u32.to_le_bytes()) && bytes.len().is_multiple_of(4));
-        }
+        MODULES.iter().for_each(|&(module, _)| assert_eq!(embedded(module)[0], spirv::MAGIC_NUMBER));
         let total: usize = MODULES.iter().map(|(_, packed)| packed.len()).sum();
         assert!(total < 1_500_000, "the shaders add {total} bytes to the library");
     }

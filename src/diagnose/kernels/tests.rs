@@ -223,17 +223,17 @@ fn planted_faults_fail_the_linear_cases_they_touch() {
 
 #[test]
 fn a_refusal_is_a_counted_skip() {
-    let report = check(&backend(Fault::Refusal), "map op f32 Exp", 1).unwrap();
-    assert_eq!(report.to_string(), "skipped map op f32 Exp: not here\n0 passed, 0 failed, 1 skipped");
+    let report = check(&backend(Fault::Refusal), "map op f32 Sqrt", 1).unwrap();
+    assert_eq!(report.to_string(), "skipped map op f32 Sqrt: not here\n0 passed, 0 failed, 1 skipped");
 }
 
 #[test]
 fn a_family_selects_its_own_cases_alone() {
-    let families =
-        ["map", "reduce", "gemm", "conv", "depthwise", "pool", "normalize", "gather", "resample", "chain", "linear"];
+    let families = "map reduce gemm conv depthwise pool normalize gather scatter scan sort resample sampling fft attention \
+        quantized chain linear";
     let mut seen = HashSet::new();
     for name in cases::all().into_iter().map(|recipe| recipe.name) {
-        let matching: Vec<_> = families.into_iter().filter(|family| name.contains(family)).collect();
+        let matching: Vec<_> = families.split(' ').filter(|family| name.contains(family)).collect();
         assert!(matching.len() == 1 && name.starts_with(matching[0]), "{name}");
         assert!(seen.insert(name.clone()), "{name} is listed twice");
     }
@@ -266,8 +266,8 @@ fn cases_reach_every_operation_and_cast() {
             }
         }
     }
-    // Booleans take 7 operations, the 8 integer types 15 each and the 4 float types 27 each.
-    assert_eq!(operations.len(), 7 + 8 * 15 + 4 * 27);
+    // Booleans take 7 operations, the 8 integer types 20 each and the 4 float types 31 each.
+    assert_eq!(operations.len(), 7 + 8 * 20 + 4 * 31);
     assert_eq!(casts.len(), DType::ALL.len() * (DType::ALL.len() - 1));
 }
 

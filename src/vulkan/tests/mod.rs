@@ -80,7 +80,7 @@ conformance! {
     scatter: "scatter";
     scan: "scan";
     sort: "sort";
-    sample: "sample";
+    sampling: "sampling";
     fft: "fft";
     attention: "attention";
     quantized: "quantized";

@@ -20,14 +20,15 @@ pub fn add(recipes: &mut Vec<Recipe>) {
     for turn in 0..12 {
         let (taps, shape) = (in_turn(&[2, 1, 4], turn), in_turn(&POINTS, turn));
         let edge = in_turn(&[Edge::Zeros, Edge::Border, Edge::Mirror, Edge::Reflect], turn);
-        let name = format!("sample {shape:?} with {taps} taps {edge:?}");
+        let name = format!("sampling {shape:?} with {taps} taps {edge:?}");
         recipes.push(Recipe::new(name, move |case| points(case, shape, SampleOp::Points { taps, edge }, turn)));
     }
     for turn in 0..8 {
         let (bin, (dims, bins, ratio)) =
             (in_turn(&[Bin::Average, Bin::Max, Bin::Whole], turn), in_turn(&REGIONS, turn));
         let pooled = Regions { bin, bins, ratio: if bin == Bin::Whole { 0 } else { ratio } };
-        recipes.push(Recipe::new(format!("sample {dims:?} {pooled:?}"), move |case| regions(case, dims, pooled, turn)));
+        recipes
+            .push(Recipe::new(format!("sampling {dims:?} {pooled:?}"), move |case| regions(case, dims, pooled, turn)));
     }
 }
 

@@ -134,7 +134,7 @@ pub fn transformer(handle: &Handle) -> Subject {
     );
     let table = n.weights(&[10, 24], 0.0, 1.0);
     let mut x = n.node("embedded", "Gather", &[&table, &ids], &[]);
-    for layer in 0..2 {
+    for layer in 0..3 {
         let part = |part: &str| format!("layer{layer}.{part}");
         let normal = n.layer_norm(&part("norm"), &x, 24);
         let (all, names) = (n.linear(&part("qkv"), &normal, [24, 72]), ["q", "k", "v"].map(part));
