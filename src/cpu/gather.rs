@@ -150,9 +150,9 @@ impl<S: Isa> Step for Gather<S> {
             let at = |grid: &Grid| grid.strip(context, row, block.columns.start);
             let to = if self.direct { at(out) } else { picked.from(row - block.rows.start, 0) };
             let strips = [to, at(&self.data), at(&self.indices)];
-            // SAFETY: the rows lie in this task's block.
             if let Err(index) = self.isa.enter(
                 #[inline(always)]
+                // SAFETY: the rows lie in this task's block.
                 || unsafe { self.pick(strips, [rows, columns]) },
             ) {
                 return context.fail(bad_index(index, self.axis_len));

@@ -132,7 +132,7 @@ impl Drop for Pipelines {
 
 #[cfg(test)]
 mod tests {
-    use super::MODULES;
+    use super::{MODULES, embedded};
 
     #[test]
     fn the_embedded_modules_are_small_and_inflate_to_spirv() {

@@ -164,8 +164,8 @@ impl Held {
 
     pub fn differs_from(&self, bytes: &[u8]) -> Result<bool> {
         Ok(match self.place() {
-            // SAFETY: as in `read`.
             Place::Host(start, _) if self.bytes() > 0 => {
+                // SAFETY: as in `read`.
                 bytes != unsafe { std::slice::from_raw_parts(*start, self.bytes()) }
             }
             _ => bytes != self.read()?.storage.bytes(),

@@ -3,7 +3,7 @@
 use crate::error::{Result, error};
 use crate::kernel::{Op, View};
 use crate::ops::call::{Types, one};
-use crate::ops::layout::generate::iota;
+use crate::ops::layout::generate::{index_type, iota};
 use crate::ops::{Builder, Call, Outputs};
 use crate::program::Attribute;
 use crate::tensor::DType;
@@ -25,7 +25,7 @@ pub const COUNTED: [Counted; 2] = [
 
 /// A row with 1 for each element that is not zero, and 0 for the others.
 fn marks(b: &mut Builder, x: &View) -> Result<View> {
-    let dtype = if i32::try_from(x.len()).is_ok() { DType::I32 } else { DType::I64 };
+    let dtype = index_type(x.len());
     let marks = b.map([x], |expr, [x]| {
         let is_set = expr.cast(x, DType::Bool);
         expr.cast(is_set, dtype)
@@ -43,7 +43,7 @@ fn positions(b: &mut Builder, c: Call, x: &View) -> Result<View> {
     let count = c.ints(b, 0)?.first().and_then(|&count| usize::try_from(count).ok()).filter(|&count| count <= x.len());
     let count = count.ok_or_else(|| error!(InvalidValue, "its count does not fit its input"))?;
     if count == 0 || count == x.len() {
-        return iota(b, DType::I64, count);
+        return iota(b, index_type(x.len()), count);
     }
     let (marks, axis) = (marks(b, x)?, b.literal(DType::I64, &[], [0])?);
     let before = b.apply("CumSum", &[&marks, &axis], &[("exclusive", Attribute::Int(1))])?;

@@ -1,5 +1,7 @@
 //! NonMaxSuppression, on the host: whether a box is kept depends on all that were kept before it.
 
+use std::collections::BinaryHeap;
+
 use super::known;
 use crate::error::{Result, error};
 use crate::ops::call::{Types, one};
@@ -30,6 +32,13 @@ impl Extent {
     }
 }
 
+/// 32 bits that are ordered as the scores are.
+fn rank(score: f32) -> u64 {
+    // Adding zero makes the two zeros one.
+    let bits = (score + 0.0).to_bits();
+    u64::from(if bits >> 31 == 0 { bits | 1 << 31 } else { !bits })
+}
+
 /// An optional input of one element. An empty one counts as left out.
 fn setting(b: &Builder, c: Call, index: usize, types: Types) -> Result<Option<Number>> {
     match c.optional(index).map_or(0, |view| view.len()) {
@@ -46,7 +55,9 @@ pub fn non_max_suppression(b: &mut Builder, c: Call) -> Result<Outputs> {
     };
     let (boxes, scores) = (floats(0)?, floats(1)?);
     let (classes, count) = match (boxes.dims(), scores.dims()) {
-        (&[batch, count, 4], &[same, classes, each]) if (batch, count) == (same, each) => (classes, count),
+        (&[batch, count, 4], &[same, classes, each]) if (batch, count) == (same, each) && count < u32::MAX as usize => {
+            (classes, count)
+        }
         (boxes, scores) => return Err(error!(InvalidSize, "boxes of shape {boxes:?} do not fit scores of {scores:?}")),
     };
     let most = setting(b, c, 2, Types::Index)?.map_or(0, |most| most.to_i64().max(0) as usize);
@@ -57,17 +68,16 @@ pub fn non_max_suppression(b: &mut Builder, c: Call) -> Result<Outputs> {
         return Err(error!(InvalidValue, "iou_threshold is {overlap}, but must be 0 to 1"));
     }
 
-    let (boxes, mut selected, mut candidates, mut kept) = (boxes.values::<f32>()?, Vec::new(), Vec::new(), Vec::new());
+    let (boxes, mut selected, mut kept) = (boxes.values::<f32>()?, Vec::new(), Vec::new());
     for (row, scores) in scores.values::<f32>()?.chunks_exact(count.max(1)).enumerate() {
         let (image, class) = (row / classes, row % classes);
-        candidates.extend((0..count).filter(|&index| least.is_none_or(|least| scores[index] > least)));
-        // Adding zero makes the two zeros one. The sort is stable, so of equal scores the first wins.
-        candidates.sort_by(|&a, &b| (scores[b] + 0.0).total_cmp(&(scores[a] + 0.0)));
+        let passing = scores.iter().zip(0..).filter(|&(&score, _)| least.is_none_or(|least| score > least));
+        // Few are ever looked at, so they are not sorted. Of equal scores the first wins.
+        let mut candidates =
+            BinaryHeap::from_iter(passing.map(|(&score, index)| rank(score) << 32 | u64::from(u32::MAX - index)));
         kept.clear();
-        for index in candidates.drain(..) {
-            if kept.len() == most {
-                break;
-            }
+        while let Some(candidate) = candidates.pop().filter(|_| kept.len() < most) {
+            let index = !(candidate as u32) as usize;
             let extent = Extent::new(&boxes[(image * count + index) * 4..], is_centred);
             if !kept.iter().any(|&other| extent.overlaps(other, overlap)) {
                 kept.push(extent);

@@ -1,55 +1,83 @@
-//! Unique, on the host.
+//! Unique, on the host. Equal rows are found by hashing, and only the distinct ones are sorted.
 
 use std::cmp::Ordering;
+use std::collections::HashMap;
 
 use super::known;
 use crate::error::Result;
 use crate::kernel::View;
 use crate::ops::call::{Types, resolve_axis};
 use crate::ops::{Builder, Call, Outputs};
-use crate::program::{Constant, gather};
-use crate::tensor::{DType, HostMemory, Number, Tensor};
+use crate::program::{Constant, Storage, gather};
+use crate::tensor::{DType, HostMemory, Number};
 
-/// NaN comes last, and equals itself.
+/// The rows that are equal to one.
+#[derive(Clone, Copy)]
+struct Group {
+    first: usize,
+    count: usize,
+}
+
+/// NaN comes last.
 fn order(a: Number, b: Number) -> Ordering {
     a.partial_cmp(&b).unwrap_or_else(|| a.to_f64().is_nan().cmp(&b.to_f64().is_nan()))
+}
+
+/// Gives equal values equal bytes: the two zeros, all NaNs, and all that is true.
+fn normalize(dtype: DType, elements: &mut [u8]) {
+    for element in elements.chunks_exact_mut(dtype.size()).filter(|_| dtype.is_float() || dtype == DType::Bool) {
+        let value = Number::from_bytes(dtype, element).to_f64();
+        if value == 0.0 || value.is_nan() || dtype == DType::Bool {
+            let bits = Number::Float(if value.is_nan() { f64::NAN } else { value.abs() }).to_bits(dtype);
+            element.copy_from_slice(&bits.to_le_bytes()[..dtype.size()]);
+        }
+    }
 }
 
 pub fn unique(b: &mut Builder, c: Call) -> Result<Outputs> {
     let Constant { storage, view } = known(b, c, 0, Types::Any)?;
     let axis = c.node.int("axis")?.map(|axis| resolve_axis(axis, view.rank())).transpose()?;
-    let rows = gather(&axis.map_or(view.clone(), |axis| view.move_axis(axis, 0)), storage.bytes())?;
+    let mut rows = gather(&axis.map_or(view.clone(), |axis| view.move_axis(axis, 0)), storage.bytes())?;
     let (dtype, mut dims) = (view.dtype, if axis.is_some() { rows.dims().to_vec() } else { vec![view.len()] });
-    let row_bytes = dims[1..].iter().product::<usize>() * dtype.size();
-    let bytes = |row: i64| &rows.bytes()[row as usize * row_bytes..][..row_bytes];
-    let row = |row: i64| bytes(row).chunks_exact(dtype.size()).map(|element| Number::from_bytes(dtype, element));
-    let compare = |&a: &i64, &b: &i64| {
-        row(a).zip(row(b)).map(|(a, b)| order(a, b)).find(|order| order.is_ne()).unwrap_or(Ordering::Equal)
-    };
+    normalize(dtype, rows.bytes_mut());
+    let (len, row_bytes) = (dims[0], dims[1..].iter().product::<usize>() * dtype.size());
+    let bytes = |row: usize| &rows.bytes()[row * row_bytes..][..row_bytes];
 
-    let (mut sorted, mut inverse) = (HostMemory::zeroed(dims[0] * 8)?, Tensor::zeros(DType::I64, &dims[..1])?);
-    let sorted: &mut [i64] = bytemuck::cast_slice_mut(&mut sorted);
-    sorted.iter_mut().zip(0..).for_each(|(row, index)| *row = index);
-    sorted.sort_unstable_by(|a, b| compare(a, b).then(a.cmp(b)));
-    let mut groups = Vec::from_iter(sorted.chunk_by(|a, b| compare(a, b).is_eq()));
-    if !c.node.flag("sorted", true)? {
-        groups.sort_unstable_by_key(|group| group[0]);
+    let (mut inverse, mut known, mut groups) = (HostMemory::zeroed(len * 8)?, HashMap::new(), Vec::new());
+    let places: &mut [i64] = bytemuck::cast_slice_mut(&mut inverse);
+    for (row, place) in places.iter_mut().enumerate() {
+        let group = *known.entry(bytes(row)).or_insert_with(|| {
+            groups.push(Group { first: row, count: 0 });
+            groups.len() - 1
+        });
+        groups[group].count += 1;
+        *place = group as i64;
     }
+    if c.node.flag("sorted", true)? {
+        let row = |row: usize| bytes(row).chunks_exact(dtype.size()).map(|element| Number::from_bytes(dtype, element));
+        let mut sorted =
+            Vec::from_iter(groups.iter().map(|group| row(group.first).next().unwrap_or(Number::Int(0))).zip(0..));
+        sorted.sort_unstable_by(|&(a, one), &(b, other): &(Number, usize)| {
+            let rest = row(groups[one].first).zip(row(groups[other].first));
+            order(a, b).then_with(|| rest.map(|(a, b)| order(a, b)).find(|it| it.is_ne()).unwrap_or(Ordering::Equal))
+        });
+        let mut ranks = vec![0; groups.len()];
+        sorted.iter().zip(0..).for_each(|(&(_, group), rank)| ranks[group] = rank);
+        places.iter_mut().for_each(|place| *place = ranks[*place as usize]);
+        groups = sorted.into_iter().map(|(_, group)| groups[group]).collect();
+    }
+
     dims[0] = groups.len();
-    let mut distinct = Tensor::zeros(dtype, &dims)?;
-    let places: &mut [i64] = bytemuck::cast_slice_mut(inverse.bytes_mut());
-    for (index, group) in groups.iter().enumerate() {
-        distinct.bytes_mut()[index * row_bytes..][..row_bytes].copy_from_slice(bytes(group[0]));
-        group.iter().for_each(|&row| places[row as usize] = index as i64);
-    }
+    let mut distinct = HostMemory::zeroed(groups.len() * row_bytes)?;
+    distinct.chunks_exact_mut(row_bytes.max(1)).zip(&groups).for_each(|(row, it)| row.copy_from_slice(bytes(it.first)));
     Ok(Outputs::from_iter([
-        import(b, &distinct)?.move_axis(0, axis.unwrap_or(0)),
-        b.literal(DType::I64, &dims[..1], groups.iter().map(|group| group[0]))?,
-        import(b, &inverse)?,
-        b.literal(DType::I64, &dims[..1], groups.iter().map(|group| group.len() as i64))?,
+        import(b, dtype, &dims, distinct)?.move_axis(0, axis.unwrap_or(0)),
+        b.literal(DType::I64, &dims[..1], groups.iter().map(|group| group.first as i64))?,
+        import(b, DType::I64, &[len], inverse)?,
+        b.literal(DType::I64, &dims[..1], groups.iter().map(|group| group.count as i64))?,
     ]))
 }
 
-fn import(b: &mut Builder, tensor: &Tensor) -> Result<View> {
-    Ok(b.import(&Constant::copy_of(tensor.dtype(), tensor.dims(), tensor.bytes())?))
+fn import(b: &mut Builder, dtype: DType, dims: &[usize], memory: HostMemory) -> Result<View> {
+    Ok(b.import(&Constant::dense(dtype, dims, Storage::owned(memory))?))
 }

@@ -105,7 +105,7 @@ pub fn iota(b: &mut Builder, dtype: DType, len: usize) -> Result<View> {
 }
 
 /// The narrower of i32 and i64 that holds `len`.
-fn index_type(len: usize) -> DType {
+pub fn index_type(len: usize) -> DType {
     if i32::try_from(len).is_ok() { DType::I32 } else { DType::I64 }
 }
 
