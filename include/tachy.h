@@ -379,7 +379,7 @@ typedef struct tachy_executor_options {
      */
     size_t max_plans;
     /**
-     * If not 0, steps are not fused and memory is not reused. This helps to find a fault in either.
+     * If not 0, steps are not fused, memory is not reused and control flow is not settled ahead. It helps to find faults.
      */
     size_t disable_optimizer;
     /**
@@ -608,7 +608,7 @@ enum tachy_status tachy_predict(tachy_executor executor,
 
 /**
  * Runs the network into the caller's memory and waits for it.
- * Shapes that it has run, with each tensor in the same kind of memory, allocate nothing.
+ * Shapes that it has run, with each tensor in the same kind of memory, allocate nothing, unless a value is read back.
  *
  * For each output that you want, set `name`, `data`, `bytes` and `row_stride_bytes`, and set `datatype` to the type
  * that you expect or to 0.
@@ -627,6 +627,8 @@ enum tachy_status tachy_predict_into(tachy_executor executor,
  *
  * An input's `data` may be null, unless a shape depends on its values. `outputs` receives the name, type, shape and
  * `bytes` of the first `output_count` outputs, with null `data`; the names live as long as the executor.
+ * If a computed value decides a shape or a branch, this runs the network: all inputs need `data`, and the shapes hold
+ * for those values only.
  */
 enum tachy_status tachy_plan(tachy_executor executor,
                              const struct tachy_tensor *inputs,

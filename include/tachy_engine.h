@@ -193,6 +193,7 @@ tachy_status tachy_result_cancel(tachy_result result);
  * Tells what inputs of these types and shapes would need, before any of it is allocated or uploaded.
  *
  * An input's `data` may be null, unless a shape depends on its values. It takes its turn on the executor.
+ * If a computed value decides a shape or a branch, it gives `not_implemented`.
  */
 tachy_status tachy_get_memory_needs(tachy_executor executor,
                                     const tachy_tensor *inputs,

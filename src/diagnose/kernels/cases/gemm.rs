@@ -91,7 +91,7 @@ pub fn add(recipes: &mut Vec<Recipe>) {
         add("k=0 with a bias".into(), Product { size: [7, 19, 0], epilogue: Epilogue::BiasRelu, ..BASE });
         add("broadcast batch".into(), Product { batch: &[2, 3], repeats: [1, 2], ..BASE });
         let heads = Product { size: [9, 11, 16], layouts: [Scattered; 3], epilogue: Epilogue::Mask, ..BASE };
-        add("scattered batch".into(), Product { batch: &[2, 1, 3, 2], repeats: [0, 8], ..heads });
+        add("spread batch".into(), Product { batch: &[2, 1, 3, 2], repeats: [0, 8], ..heads });
         add("rank 8".into(), Product { batch: &[2; 6], repeats: [5, 18], size: [3, 4, 5], ..heads });
         add(
             "whole numbers".into(),

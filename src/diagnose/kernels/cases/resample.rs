@@ -22,7 +22,7 @@ const SHAPES: [Shape; 11] = [
     ("whole rows", [1, 40, 700, 4], Offset, [[1, 40], [2, 700]], Dense),
     ("tall", [1, 2, 40, 1], Dense, [[90, 2], [3, 20]], Dense),
     ("backwards", [2, 6, 21, 3], Reversed, [[4, 3], [19, 3]], Reversed),
-    ("scattered", [2, 8, 33, 5], Scattered, [[17, 2], [16, 4]], Scattered),
+    ("spread", [2, 8, 33, 5], Scattered, [[17, 2], [16, 4]], Scattered),
 ];
 
 const WIDER: [Shape; 4] = [
