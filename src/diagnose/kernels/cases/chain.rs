@@ -9,7 +9,7 @@ use crate::kernel::{Body, Expr, Geometry, Kernel, Matrix, NormalizeOp, Op, Reduc
 use crate::tensor::DType::{F32, I64};
 
 pub fn add(recipes: &mut Vec<Recipe>) {
-    recipes.push(Recipe::new("chain attention".into(), attention));
+    recipes.push(Recipe::new("chain scores".into(), attention));
     recipes.push(Recipe::new("chain image block".into(), image_block));
     recipes.push(Recipe::new("chain shared scratch".into(), shared_scratch));
     for turn in 0..3 {

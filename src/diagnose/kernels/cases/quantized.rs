@@ -115,8 +115,7 @@ pub fn add(recipes: &mut Vec<Recipe>) {
         }
     }
     for (dtype, len) in [(U8, 7), (I8, 100), (U8, MANY)] {
-        recipes
-            .push(Recipe::new(format!("quantized conversions {dtype} {len}"), move |case| convert(case, dtype, len)));
+        recipes.push(Recipe::new(format!("quantized casts {dtype} {len}"), move |case| convert(case, dtype, len)));
     }
     // Pairs of these products pass 16 bits, and whole sums pass the 24 that f32 holds.
     for (types, extremes) in types.into_iter().zip([[0xff, 0x80], [0x80, 0x80], [0xff, 0xff], [0x7f, 0xff]]) {
