@@ -42,7 +42,7 @@ pub fn add(recipes: &mut Vec<Recipe>) {
         add(Op::Add, F32, shape, Epilogue::Plain);
         add(
             in_turn(&[Op::Add, Op::Mul, Op::Max, Op::Min], turn),
-            in_turn(&[I64, I32, F64, U64, F32], turn),
+            in_turn(&[I64, I32, F64, F32, U64], turn),
             shape,
             Epilogue::Plain,
         );
