@@ -29,7 +29,7 @@ def picture(seed: int) -> Arrays:
 
 
 def sentence(seed: int) -> Arrays:
-    return pretrained.text(1, 128) | {"input_ids": np.random.default_rng(seed).integers(1000, 20000, (1, 128))}
+    return pretrained.typed_text(1, 128) | {"input_ids": np.random.default_rng(seed).integers(1000, 20000, (1, 128))}
 
 
 # How to make a sample, and the settings for static quantisation.
