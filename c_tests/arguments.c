@@ -144,7 +144,7 @@ static void structs_from_a_newer_header(void) {
     struct {
         tachy_handle_options known;
         size_t added;
-    } options = {{sizeof options, device, 0, NULL}, 1};
+    } options = {{.struct_size = sizeof options, .device = device}, 1};
     struct {
         tachy_device_info known;
         size_t added;

@@ -222,8 +222,14 @@ static void the_cpu_stops_after_the_current_step() {
     seen.started.set_value(result);
     finish_with(result, tachy_status_cancelled, "cancelled");
     CHECK(seen.loops == 0);
-    denoise(executor, picture.values);
+    result = start(executor, &picture.input, 1);
+    OK(tachy_result_wait(result, -1));
+    OK(tachy_destroy_result(result));
     CHECK(seen.loops > 1);
+    // One that cannot be cancelled gives the job system all its steps at once.
+    seen.loops = 0;
+    denoise(executor, picture.values);
+    CHECK(seen.loops == 1);
     OK(tachy_destroy_executor(executor));
     OK(tachy_destroy_handle(owner));
 }

@@ -35,7 +35,7 @@ static int has_vulkan(void) {
 }
 
 tachy_status try_handle(const char *name, size_t threads, tachy_handle *created) {
-    tachy_handle_options options = {sizeof options, name, threads, NULL};
+    tachy_handle_options options = {.struct_size = sizeof options, .device = name, .threads = threads};
     return tachy_create_handle_with_options(&options, created);
 }
 
