@@ -1,10 +1,11 @@
 #!/usr/bin/env bash
 # Runs the Rust, C and C++ tests on the CPU and on Vulkan, after installing any tool that they lack.
+# Its arguments go to Rust's test harness.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 . tools/test-env.sh
 
-cargo test --locked
+cargo test --locked -- "$@"
 
 build=target/cmake-tests
 cmake -S . -B "$build" -DCMAKE_BUILD_TYPE=Debug
