@@ -70,6 +70,15 @@ impl Cpu {
         Self::new(*InstructionSet::available().last().expect("the baseline is always there"), self.pool.clone())
     }
 
+    /// On the calling thread only, for work inside a task.
+    pub fn alone(&self) -> Self {
+        Self::new(self.set, Pool::shared(1))
+    }
+
+    pub fn for_each(&self, tasks: usize, body: &(dyn Fn(usize) + Sync)) -> Result<()> {
+        self.pool.for_each(tasks, &|task, _| body(task))
+    }
+
     pub fn instruction_set(&self) -> InstructionSet {
         self.set
     }

@@ -55,7 +55,7 @@ impl Program {
         if !causes.is_empty() {
             return Err(error!(NotImplemented, "the model cannot run:\n  {}", causes.join("\n  ")));
         }
-        plan::simplify(&mut graph, &*handle.cpu, handle.precision == Precision::F16)?;
+        plan::simplify(&mut graph, &handle.cpu, handle.precision == Precision::F16)?;
         Ok(Self::from_simplified(graph, origin))
     }
 

@@ -16,6 +16,7 @@ mod simplify;
 mod sizes;
 mod support;
 mod walk;
+mod weights;
 mod winograd;
 
 use std::collections::HashMap;

@@ -1,20 +1,20 @@
 //! What is done to a graph once, at load: fold constants, rewrite known spellings, and pack the weights.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Weak};
+use std::sync::Arc;
 
-use super::{quantized, rewrite};
+use super::{quantized, rewrite, weights};
+use crate::cpu::Cpu;
 use crate::error::Result;
-use crate::kernel::{Backend, Body, ReduceOp, View};
+use crate::kernel::View;
 use crate::ops::flow::{COUNT, COUNTED, Role};
 use crate::ops::{Builder, Call, Operator, SMALL_WORK};
 use crate::program::{Constant, ENTER, Graph, LEAVE, Node, Storage, ValueId};
-use crate::tensor::{DType, HostMemory};
 
 /// Afterwards the graph holds each weight once, and none points into the file or the caller's buffer.
 ///
 /// With `halves`, the f32 matrices that are packed are rounded to f16.
-pub fn simplify(graph: &mut Graph, cpu: &dyn Backend, halves: bool) -> Result<()> {
+pub fn simplify(graph: &mut Graph, cpu: &Cpu, halves: bool) -> Result<()> {
     remove_unused(graph);
     add_counts(graph);
     let mut editor = Editor { uses: graph.use_counts(), graph, cpu };
@@ -22,18 +22,18 @@ pub fn simplify(graph: &mut Graph, cpu: &dyn Backend, halves: bool) -> Result<()
     quantized::rewrite(&mut editor)?;
     rewrite::recognise_layer_norms(&mut editor)?;
     rewrite::fold_batch_norms(&mut editor)?;
-    editor.pack_weights(halves)?;
+    weights::pack(&mut editor, halves)?;
     super::sizes::shorten(graph);
     remove_unused(graph);
     share_equal_weights(graph);
-    detach(graph)
+    weights::detach(graph, cpu)
 }
 
 /// A graph with the use count of each value, so that a constant is freed as soon as nothing reads it.
 pub struct Editor<'a> {
     pub graph: &'a mut Graph,
     pub uses: Vec<usize>,
-    cpu: &'a dyn Backend,
+    pub cpu: &'a Cpu,
 }
 
 impl<'a> Editor<'a> {
@@ -102,56 +102,6 @@ impl<'a> Editor<'a> {
         let outputs = Operator::of(node).lower(&mut b, call)?;
         Ok(outputs.iter().map(|view| b.as_constant(view)).collect())
     }
-
-    /// Whether it is an f32 matrix whose values are all within the range of f16.
-    fn fits_f16(&self, weights: &Constant) -> Result<bool> {
-        if weights.view.dtype != DType::F32 || weights.view.rank() != 2 {
-            return Ok(false);
-        }
-        let mut b = self.builder(usize::MAX);
-        let x = b.import(weights);
-        [ReduceOp::Min, ReduceOp::Max].into_iter().try_fold(true, |fits, op| {
-            let extreme = b.compute(Body::Reduce { op, x: x.clone() }, &[])?;
-            Ok(fits && b.as_scalar(&extreme).is_some_and(|value| value.cast(DType::F16).to_f64().is_finite()))
-        })
-    }
-
-    fn pack_weights(&mut self, halves: bool) -> Result<()> {
-        // A `Weak` keeps the address that identifies a storage from being used again.
-        let mut done: HashMap<(usize, Vec<View>), (Weak<Storage>, Constant)> = HashMap::new();
-        for index in 0..self.graph.nodes.len() {
-            let Some((inputs, pack)) = Operator::of(&self.graph.nodes[index]).weights else { continue };
-            for &input in inputs {
-                let node = &self.graph.nodes[index];
-                let Some(weights) = node.input(input).and_then(|value| self.graph.constant(value)) else { continue };
-                let narrows = halves && self.fits_f16(weights)?;
-                let attempt = |limit: usize| {
-                    let mut b = self.builder(limit);
-                    let view = b.import(weights);
-                    let view = if narrows { b.cast(&view, DType::F16)? } else { view };
-                    pack(&mut b, node, &view).map(|packed| Some((packed?, b))).map_err(|error| error.context(node))
-                };
-                // Nodes share a packing if they would make it by the same copies.
-                let Some((out, dry)) = attempt(0)? else { continue };
-                let copies = dry.steps.iter().flat_map(|step| step.kernel.reads().chain([&step.kernel.out]));
-                let key = (Arc::as_ptr(&weights.storage).addr(), copies.cloned().chain([out]).collect());
-                drop(dry);
-                let packed = match done.get(&key) {
-                    Some((_, packed)) => packed.clone(),
-                    None => {
-                        let packed = attempt(usize::MAX)?.and_then(|(packed, b)| b.as_constant(&packed));
-                        let packed = packed.expect("the builder has no limit");
-                        done.insert(key, (Arc::downgrade(&weights.storage), packed.clone()));
-                        packed
-                    }
-                };
-                let dims = weights.view.dims.clone();
-                self.graph.nodes[index].packed.push((input, dims));
-                self.set_input(index, input, packed);
-            }
-        }
-        Ok(())
-    }
 }
 
 /// Drops the nodes and constants that no output depends on.
@@ -196,23 +146,4 @@ fn share_equal_weights(graph: &mut Graph) {
             *storage = first.clone();
         }
     }
-}
-
-/// Copies the constants that still point into the source.
-fn detach(graph: &mut Graph) -> Result<()> {
-    let mut copies: HashMap<usize, Arc<Storage>> = HashMap::new();
-    let attributes = graph.nodes.iter_mut().flat_map(Node::tensors_mut);
-    for constant in graph.values.iter_mut().filter_map(|value| value.constant.as_mut()).chain(attributes) {
-        if constant.storage.is_borrowed() {
-            // No borrowed storage is made from here on, so an address never stands for two of them.
-            let key = Arc::as_ptr(&constant.storage).addr();
-            let copy = match copies.get(&key) {
-                Some(copy) => copy.clone(),
-                None => Storage::owned(HostMemory::copy_of(constant.storage.bytes())?),
-            };
-            copies.insert(key, copy.clone());
-            constant.storage = copy;
-        }
-    }
-    Ok(())
 }

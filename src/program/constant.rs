@@ -1,6 +1,7 @@
 //! Tensors whose values are known before a run: weights, and what is computed from them and from shapes.
 #![expect(unsafe_code, reason = "raw memory")]
 
+use std::ops::Range;
 use std::sync::{Arc, Mutex, Weak};
 
 use once_cell::sync::OnceCell;
@@ -48,7 +49,7 @@ impl Storage {
             fill(&mut bytemuck::bytes_of_mut(&mut small)[..bytes])?;
             return Ok(Self::new(Held::Small(bytes, small)));
         }
-        let mut memory = HostMemory::zeroed(bytes)?;
+        let mut memory = HostMemory::to_fill(bytes)?;
         fill(&mut memory).map(|()| Self::owned(memory))
     }
 
@@ -89,6 +90,13 @@ impl Storage {
             Held::Small(bytes, small) => &bytemuck::bytes_of(small)[..*bytes],
             Held::Borrowed(source) => &source.bytes,
             Held::Pending(_, contents) => contents.get().map_or(&[], |contents| contents.bytes()),
+        }
+    }
+
+    /// Says that these bytes have been read for the last time.
+    pub fn release(&self, range: Range<usize>) {
+        if let Held::Borrowed(source) = &self.held {
+            source.part(source.bytes.slice(range)).release_pages();
         }
     }
 

@@ -103,6 +103,11 @@ impl Heap {
         HeapScope { outer: make_current(None), thread: PhantomData }
     }
 
+    /// The one that this thread has entered.
+    pub fn current() -> Option<Arc<Self>> {
+        CURRENT.with_borrow(|current| Option::clone(current))
+    }
+
     pub fn usage(&self) -> MemoryUsage {
         MemoryUsage { bytes: self.bytes.load(Relaxed), peak_bytes: self.peak_bytes.load(Relaxed) }
     }
@@ -128,7 +133,7 @@ pub struct Charge {
 
 impl Charge {
     pub fn new(bytes: usize) -> Result<Self> {
-        let heap = CURRENT.with_borrow(|current| Option::clone(current));
+        let heap = Heap::current();
         if let Some(Heap { cap_bytes, bytes: held, .. }) = heap.as_deref() {
             let add = |held: usize| held.checked_add(bytes).filter(|total| total <= cap_bytes);
             held.fetch_update(Relaxed, Relaxed, add).map_err(|held| match cap_bytes {

@@ -13,6 +13,7 @@ use crate::error::{Result, error};
 /// The alignment of every allocation: a cache line, and the widest vector.
 pub const ALIGNMENT: usize = 64;
 const HUGE_PAGE_BYTES: usize = 2 << 20;
+const FILLED_MAPPING_BYTES: usize = 128 << 10;
 
 /// Zero-filled bytes, aligned to [`ALIGNMENT`].
 pub struct HostMemory {
@@ -41,6 +42,15 @@ unsafe impl Sync for HostMemory {}
 impl HostMemory {
     /// From the thread's [`Heap`](super::Heap), if it has entered one.
     pub fn zeroed(len: usize) -> Result<Self> {
+        Self::new(len, false)
+    }
+
+    /// The same, for memory that is written whole at once and then kept.
+    pub fn to_fill(len: usize) -> Result<Self> {
+        Self::new(len, true)
+    }
+
+    fn new(len: usize, is_filled: bool) -> Result<Self> {
         let charge = Charge::new(len)?;
         let (start, source) = match charge.allocator() {
             Some(allocator) => {
@@ -49,9 +59,8 @@ impl HostMemory {
                 unsafe { loan.start.write_bytes(0, len) };
                 (loan.start, Source::Caller { _loan: loan })
             }
-            None => {
-                own_block(len).ok_or_else(|| error!(MemoryError, "could not allocate {len} bytes of host memory"))?
-            }
+            None => own_block(len, is_filled)
+                .ok_or_else(|| error!(MemoryError, "could not allocate {len} bytes of host memory"))?,
         };
         Ok(Self { start, len, source, _charge: charge.confirm() })
     }
@@ -73,16 +82,24 @@ impl HostMemory {
     }
 }
 
-fn own_block(len: usize) -> Option<(NonNull<u8>, Source)> {
-    if len < HUGE_PAGE_BYTES {
+fn own_block(len: usize, is_filled: bool) -> Option<(NonNull<u8>, Source)> {
+    if len < if is_filled { FILLED_MAPPING_BYTES } else { HUGE_PAGE_BYTES } {
         // SAFETY: the layout's size is not zero.
         return Some((NonNull::new(unsafe { alloc::alloc_zeroed(heap_layout(len)) })?, Source::Global));
     }
-    let mut mapping = MmapOptions::new().len(len.checked_add(HUGE_PAGE_BYTES)?).map_anon().ok()?;
-    let skip = mapping.as_ptr().align_offset(HUGE_PAGE_BYTES);
-    // Huge pages fault in several times faster. The tail keeps small ones, which waste nothing. It is only advice.
+    let huge_bytes = len / HUGE_PAGE_BYTES * HUGE_PAGE_BYTES;
+    let alignment = if huge_bytes > 0 { HUGE_PAGE_BYTES } else { ALIGNMENT };
+    let mut mapping = MmapOptions::new().len(len.checked_add(alignment)?).map_anon().ok()?;
+    let skip = mapping.as_ptr().align_offset(alignment);
+    // Huge pages fault in several times faster. The tail keeps small ones, which waste nothing, and are cheaper to get
+    // in one call than in a fault each. Both are only advice.
     #[cfg(target_os = "linux")]
-    let _ = mapping.advise_range(memmap2::Advice::HugePage, skip, len / HUGE_PAGE_BYTES * HUGE_PAGE_BYTES);
+    {
+        let _ = mapping.advise_range(memmap2::Advice::HugePage, skip, huge_bytes);
+        if is_filled {
+            let _ = mapping.advise_range(memmap2::Advice::PopulateWrite, skip + huge_bytes, len - huge_bytes);
+        }
+    }
     Some((NonNull::from(&mut mapping[skip..]).cast(), Source::System { _mapping: mapping }))
 }
 

@@ -1,0 +1,145 @@
+//! Takes the weights out of the file at load: packed for the kernels that want that, and else as they are.
+//!
+//! Most of the time goes to the system, which maps and clears pages. So each thread takes whole weights, and no two
+//! wait for the same page.
+
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
+use std::sync::{Arc, Mutex, OnceLock, Weak};
+
+use super::simplify::Editor;
+use crate::cpu::Cpu;
+use crate::error::Result;
+use crate::kernel::{Backend, Body, ReduceOp, View};
+use crate::ops::{Builder, Operator};
+use crate::program::{Constant, Graph, Node, Storage};
+use crate::sync::lock;
+use crate::tensor::{DType, Heap};
+
+/// For each thread, the weights that are held twice: as read and as packed. A larger weight takes all the threads.
+const WAVE_BYTES: usize = 8 << 20;
+/// A huge page.
+const COPY_BYTES: usize = 2 << 20;
+
+/// An input of a node that is to be packed.
+#[derive(Clone, Copy)]
+struct Job {
+    node: usize,
+    input: usize,
+    narrows: bool,
+}
+
+type Packing = Arc<OnceLock<Result<Constant>>>;
+
+impl Job {
+    fn weights(self, graph: &Graph) -> Option<&Constant> {
+        graph.constant(graph.nodes[self.node].input(self.input)?)
+    }
+
+    /// With a `limit` of zero it only lists the copies that it would make.
+    fn lower<'a>(self, graph: &Graph, cpu: &'a dyn Backend, limit: usize) -> Result<Option<(View, Builder<'a>)>> {
+        let (node, mut b) = (&graph.nodes[self.node], Builder { folder: Some((cpu, limit)), ..Builder::default() });
+        let (Some((_, pack)), Some(weights)) = (Operator::of(node).weights, self.weights(graph)) else {
+            return Ok(None);
+        };
+        let view = b.import(weights);
+        let view = if self.narrows { b.cast(&view, DType::F16)? } else { view };
+        pack(&mut b, node, &view).map(|packed| Some((packed?, b))).map_err(|error| error.context(node))
+    }
+
+    fn run(self, graph: &Graph, cpu: &dyn Backend) -> Result<Constant> {
+        let packed = self.lower(graph, cpu, usize::MAX)?.and_then(|(packed, b)| b.as_constant(&packed));
+        Ok(packed.expect("the builder has no limit"))
+    }
+}
+
+/// With `halves`, the f32 matrices are rounded to f16.
+pub fn pack(editor: &mut Editor, halves: bool) -> Result<()> {
+    // A `Weak` keeps the address that identifies a storage from being used again.
+    let mut known: HashMap<(usize, Vec<View>), (Weak<Storage>, Packing)> = HashMap::new();
+    let (mut wave, mut wave_bytes) = (Vec::new(), 0);
+    for node in 0..editor.graph.nodes.len() {
+        for &input in Operator::of(&editor.graph.nodes[node]).weights.map_or(&[][..], |(inputs, _)| inputs) {
+            let mut job = Job { node, input, narrows: false };
+            let Some(weights) = job.weights(editor.graph) else { continue };
+            job.narrows = halves && fits_f16(editor, weights)?;
+            // Nodes share a packing if they would make it by the same copies.
+            let Some((out, dry)) = job.lower(editor.graph, editor.cpu, 0)? else { continue };
+            let copies = dry.steps.iter().flat_map(|step| step.kernel.reads().chain([&step.kernel.out]));
+            let packing = match known
+                .entry((Arc::as_ptr(&weights.storage).addr(), copies.cloned().chain([out]).collect()))
+            {
+                Entry::Occupied(entry) => entry.get().1.clone(),
+                Entry::Vacant(entry) => entry.insert((Arc::downgrade(&weights.storage), Packing::default())).1.clone(),
+            };
+            drop(dry);
+            wave_bytes += weights.storage.size();
+            if weights.storage.size() > WAVE_BYTES {
+                packing.get_or_init(|| job.run(editor.graph, editor.cpu));
+            }
+            wave.push((job, packing));
+            if wave_bytes > WAVE_BYTES * editor.cpu.threads() {
+                finish(editor, std::mem::take(&mut wave))?;
+                wave_bytes = 0;
+            }
+        }
+    }
+    finish(editor, wave)
+}
+
+/// Packs what is not packed yet, and gives it to the nodes.
+fn finish(editor: &mut Editor, wave: Vec<(Job, Packing)>) -> Result<()> {
+    let (graph, alone, heap) = (&*editor.graph, editor.cpu.alone(), Heap::current());
+    editor.cpu.for_each(wave.len(), &|task| {
+        let (_heap, (job, packing)) = (heap.as_ref().map(Heap::enter), &wave[task]);
+        packing.get_or_init(|| job.run(graph, &alone));
+    })?;
+    for (job, packing) in wave {
+        let dims = job.weights(editor.graph).expect("it has been packed").view.dims.clone();
+        editor.graph.nodes[job.node].packed.push((job.input, dims));
+        editor.set_input(job.node, job.input, packing.get().expect("its task has run").clone()?);
+    }
+    Ok(())
+}
+
+/// Whether it is an f32 matrix whose values are all within the range of f16.
+fn fits_f16(editor: &Editor, weights: &Constant) -> Result<bool> {
+    if weights.view.dtype != DType::F32 || weights.view.rank() != 2 {
+        return Ok(false);
+    }
+    let mut b = editor.builder(usize::MAX);
+    let x = b.import(weights);
+    [ReduceOp::Min, ReduceOp::Max].into_iter().try_fold(true, |fits, op| {
+        let extreme = b.compute(Body::Reduce { op, x: x.clone() }, &[])?;
+        Ok(fits && b.as_scalar(&extreme).is_some_and(|value| value.cast(DType::F16).to_f64().is_finite()))
+    })
+}
+
+/// Copies the constants that still point into the source.
+pub fn detach(graph: &mut Graph, cpu: &Cpu) -> Result<()> {
+    let mut copies: HashMap<usize, Arc<Storage>> = HashMap::new();
+    let attributes = graph.nodes.iter_mut().flat_map(Node::tensors_mut);
+    for constant in graph.values.iter_mut().filter_map(|value| value.constant.as_mut()).chain(attributes) {
+        if constant.storage.is_borrowed() {
+            // No borrowed storage is made from here on, so an address never stands for two of them.
+            constant.storage = match copies.entry(Arc::as_ptr(&constant.storage).addr()) {
+                Entry::Occupied(entry) => entry.get().clone(),
+                Entry::Vacant(entry) => entry.insert(copy_of(&constant.storage, cpu)?).clone(),
+            };
+        }
+    }
+    Ok(())
+}
+
+/// A table of embeddings may be half a model, so it leaves the process's memory as it is copied.
+fn copy_of(source: &Storage, cpu: &Cpu) -> Result<Arc<Storage>> {
+    Storage::filled(source.size(), |memory| {
+        let parts = Vec::from_iter(memory.chunks_mut(COPY_BYTES).map(Mutex::new));
+        cpu.for_each(parts.len(), &|task| {
+            let mut part = lock(&parts[task]);
+            let range = task * COPY_BYTES..task * COPY_BYTES + part.len();
+            part.copy_from_slice(&source.bytes()[range.clone()]);
+            source.release(range);
+        })
+    })
+}
