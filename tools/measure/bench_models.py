@@ -10,7 +10,7 @@ import sys
 from functools import partial
 from pathlib import Path
 
-from . import peers
+from . import peers, pretrained
 from .check_models import check, find, model_parser
 from .clock import Run, median_ms
 from .libtachy import Arrays, Model, relative_error
@@ -45,9 +45,10 @@ def main() -> int:
     parser.add_argument("--threads", nargs="*", type=int, default=[1, 2], help="the thread counts to time")
     parser.add_argument("--peers", nargs="*", choices=peers.PEERS, default=list(peers.PEERS))
     parser.add_argument("--rounds", type=int, default=7)
+    parser.add_argument("--other-sizes", action="store_true", help="time batches and other input sizes instead")
     args = parser.parse_args()
 
-    models = [find(name, args.folder) for name in args.models]
+    models = [find(name, args.folder) for name in (pretrained.OTHER_SIZES if args.other_sizes else args.models)]
     verdicts = [check(args.library, path, samples, args.devices) for path, samples in models]
     print(f"\nMedian ms (speed-up)\n\n| model | threads | tachy | {' | '.join(args.peers)} |")
     print("|---" * (3 + len(args.peers)) + "|")

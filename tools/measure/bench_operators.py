@@ -19,7 +19,7 @@ import numpy as np
 import onnx
 from onnx import helper, numpy_helper, parser
 
-from .clock import Run, median_ms
+from .clock import SETTLE_SECONDS, Run, median_ms
 from .libtachy import Arrays, Model, TachyError, relative_error
 from .peers import onnxruntime_session
 
@@ -72,7 +72,7 @@ def race(library: Path, path: Path, inputs: Arrays, threads: int, rounds: int) -
         runs["tachy"] = model.bind(inputs)[0]
     except TachyError:  # the outputs' sizes depend on the values
         runs = {"peer": partial(session.run, None, inputs), "tachy": partial(model.predict, inputs)}
-    times = median_ms(runs, rounds, turn_seconds=0.005, settle_seconds=0.03 * (threads > 1))
+    times = median_ms(runs, rounds, turn_seconds=0.005, settle_seconds=SETTLE_SECONDS / 2 * (threads > 1))
     return times["peer"] / times["tachy"], 1e3 * times["tachy"]
 
 

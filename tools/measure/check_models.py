@@ -17,7 +17,7 @@ TOLERANCES = {"piper": 1e-3, "smollm2": 1e-3}
 
 
 def find(name: str, folder: Path) -> tuple[Path, list[Arrays]]:
-    if name in pretrained.RECIPES:
+    if name in pretrained.RECIPES or name in pretrained.OTHER_SIZES:
         return pretrained.obtain(name, folder)
     with np.load(Path(name).with_suffix(".npz")) as arrays:
         return Path(name), [dict(arrays)]
@@ -25,7 +25,7 @@ def find(name: str, folder: Path) -> tuple[Path, list[Arrays]]:
 
 def check(library: Path, path: Path, samples: list[Arrays], devices: list[str]) -> bool:
     expected = list(map(peers.onnxruntime(path, 0, samples[0]), samples))
-    passed, tolerance = True, TOLERANCES.get(path.stem, TOLERANCE)
+    passed, tolerance = True, TOLERANCES.get(pretrained.base_name(path.stem), TOLERANCE)
     for device in devices:
         try:
             model = Model(library, path, device)

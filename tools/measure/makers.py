@@ -15,6 +15,7 @@ import transformers
 
 from .export import Calling, export
 from .libtachy import Arrays
+from .pretrained import base_name
 
 SENTENCES = {0: "batch", 1: "length"}
 PICTURES = {"pixels": {0: "batch", 2: "height", 3: "width"}}
@@ -31,7 +32,7 @@ def first_output(model: Any) -> Calling:
 
 
 def classifier(path: Path, inputs: Arrays) -> None:
-    export(timm.create_model(f"hf-hub:timm/{TIMM[path.stem]}", pretrained=True), inputs, path)
+    export(timm.create_model(f"hf-hub:timm/{TIMM[base_name(path.stem)]}", pretrained=True), inputs, path)
 
 
 def vit_base(path: Path, inputs: Arrays) -> None:

@@ -92,18 +92,36 @@ RECIPES = {
     "lraspp": Recipe("lraspp", [image(2, 128, 160), image(1, 97, 131)]),
     "faster-rcnn": Recipe("faster_rcnn", [image(1, 200, 240), image(1, 181, 150)]),
 }
+# Exports have fixed shapes, so each of these is a file of its own.
+OTHER_SIZES = {
+    **{f"{name}@8": image(8) for name in ("resnet18", "resnet50", "mobilenetv2", "vit-base")},
+    **{f"{name}@97x131": image(1, 97, 131) for name in ("resnet18", "resnet50", "mobilenetv2")},
+    **{f"{name}@720x1280": image(1, 720, 1280) for name in ("resnet18", "resnet50", "mobilenetv2")},
+    "minilm@8": typed_text(8, 128),
+    "minilm@1x7": typed_text(1, 7),
+    "minilm@1x512": typed_text(1, 512),
+    "whisper-tiny-encoder@8": {"mel": 0.5 * noise(8, 80, 3000)},
+    "detr@8x200x264": image(8, 200, 264),
+    "piper@1x9": phonemes(9),
+    "piper@1x400": phonemes(400),
+}
+
+
+def base_name(name: str) -> str:
+    return name.partition("@")[0]
 
 
 def obtain(name: str, folder: Path) -> tuple[Path, list[Arrays]]:
     """The model's file, made unless the folder has it, and sample inputs."""
-    path, recipe = folder / f"{name}.onnx", RECIPES[name]
+    path, recipe = folder / f"{name}.onnx", RECIPES[base_name(name)]
+    samples = [OTHER_SIZES[name]] if name in OTHER_SIZES else recipe.samples
     if not path.exists():
         print(f"making {path}", flush=True)
         folder.mkdir(parents=True, exist_ok=True)
         if isinstance(recipe.make, str):
             from . import makers
 
-            getattr(makers, recipe.make)(path, recipe.samples[0])
+            getattr(makers, recipe.make)(path, samples[0])
         else:
-            recipe.make(path, recipe.samples[0])
-    return path, recipe.samples
+            recipe.make(path, samples[0])
+    return path, samples
