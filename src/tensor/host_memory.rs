@@ -24,7 +24,8 @@ pub struct HostMemory {
 }
 
 enum Source {
-    Global,
+    /// The block, which is not aligned, since allocators are several times slower to give one that is.
+    Global(NonNull<u8>),
     /// Large blocks come straight from the system, so that freeing them gives the memory back.
     System {
         _mapping: MmapMut,
@@ -84,8 +85,13 @@ impl HostMemory {
 
 fn own_block(len: usize, is_filled: bool) -> Option<(NonNull<u8>, Source)> {
     if len < if is_filled { FILLED_MAPPING_BYTES } else { HUGE_PAGE_BYTES } {
-        // SAFETY: the layout's size is not zero.
-        return Some((NonNull::new(unsafe { alloc::alloc_zeroed(heap_layout(len)) })?, Source::Global));
+        // SAFETY: the layout's size is not zero, and has room for `len` bytes past any padding.
+        unsafe {
+            let block = NonNull::new(alloc::alloc(heap_layout(len)))?;
+            let start = block.add(block.align_offset(ALIGNMENT));
+            start.write_bytes(0, len);
+            return Some((start, Source::Global(block)));
+        }
     }
     let huge_bytes = len / HUGE_PAGE_BYTES * HUGE_PAGE_BYTES;
     let alignment = if huge_bytes > 0 { HUGE_PAGE_BYTES } else { ALIGNMENT };
@@ -104,14 +110,14 @@ fn own_block(len: usize, is_filled: bool) -> Option<(NonNull<u8>, Source)> {
 }
 
 fn heap_layout(len: usize) -> Layout {
-    Layout::from_size_align(len.max(1), ALIGNMENT).expect("heap blocks are small")
+    Layout::from_size_align(len + ALIGNMENT, 1).expect("heap blocks are small")
 }
 
 impl Drop for HostMemory {
     fn drop(&mut self) {
-        if let Source::Global = self.source {
-            // SAFETY: `zeroed` allocated it with this layout.
-            unsafe { alloc::dealloc(self.start(), heap_layout(self.len)) }
+        if let Source::Global(block) = self.source {
+            // SAFETY: `own_block` allocated it with this layout.
+            unsafe { alloc::dealloc(block.as_ptr(), heap_layout(self.len)) }
         }
     }
 }

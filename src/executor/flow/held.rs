@@ -156,10 +156,10 @@ impl Held {
     }
 
     pub fn read(&self) -> Result<Constant> {
-        let copy = HostMemory::zeroed(self.bytes())?;
         // SAFETY: both hold the tensor, and every run has been waited for.
-        unsafe { pointers::copy(&Place::Host(copy.start(), None), self.place(), self.bytes())? };
-        Ok(Constant { storage: Storage::owned(copy), view: self.view() })
+        let copy =
+            |to: &mut [u8]| unsafe { pointers::copy(&Place::Host(to.as_mut_ptr(), None), self.place(), to.len()) };
+        Ok(Constant { storage: Storage::filled(self.bytes(), copy)?, view: self.view() })
     }
 
     pub fn differs_from(&self, bytes: &[u8]) -> Result<bool> {

@@ -21,14 +21,41 @@ impl Extent {
     }
 
     fn area(self) -> f32 {
-        self.0.iter().map(|[low, high]| (high - low).max(0.0)).product()
+        let [first, second] = self.0.map(|[low, high]| larger(0.0, high - low));
+        first * second
+    }
+}
+
+/// Unlike `f32::max`, one instruction.
+fn larger(a: f32, b: f32) -> f32 {
+    if b > a { b } else { a }
+}
+
+/// Some of the boxes that were kept, by coordinate, so that they are compared at once. Unused places have no area.
+#[derive(Default)]
+struct Kept([[[f32; Self::BOXES]; 2]; 2]);
+
+impl Kept {
+    const BOXES: usize = 8;
+
+    fn get(&self, index: usize) -> Extent {
+        Extent(self.0.each_ref().map(|[low, high]| [low[index], high[index]]))
     }
 
-    /// Whether their intersection is more than `threshold` of their union.
-    fn overlaps(self, other: Self, threshold: f32) -> bool {
-        let (a, b) = (self.0, other.0);
-        let shared = Self([0, 1].map(|axis| [a[axis][0].max(b[axis][0]), a[axis][1].min(b[axis][1])])).area();
-        shared > 0.0 && shared / (self.area() + other.area() - shared) > threshold
+    fn set(&mut self, index: usize, extent: Extent) {
+        for ([low, high], ends) in self.0.iter_mut().zip(extent.0) {
+            [low[index], high[index]] = ends;
+        }
+    }
+
+    /// Whether its intersection with any is more than `threshold` of their union.
+    fn overlaps(&self, extent: Extent, threshold: f32) -> bool {
+        (0..Self::BOXES).fold(false, |any, index| {
+            let (a, b) = (extent.0, self.get(index).0);
+            let shared =
+                Extent([0, 1].map(|axis| [larger(a[axis][0], b[axis][0]), -larger(-a[axis][1], -b[axis][1])])).area();
+            any | ((shared > 0.0) & (shared / (extent.area() + Extent(b).area() - shared) > threshold))
+        })
     }
 }
 
@@ -75,12 +102,15 @@ pub fn non_max_suppression(b: &mut Builder, c: Call) -> Result<Outputs> {
         // Few are ever looked at, so they are not sorted. Of equal scores the first wins.
         let mut candidates =
             BinaryHeap::from_iter(passing.map(|(&score, index)| rank(score) << 32 | u64::from(u32::MAX - index)));
+        let mut taken = 0;
         kept.clear();
-        while let Some(candidate) = candidates.pop().filter(|_| kept.len() < most) {
+        while let Some(candidate) = candidates.pop().filter(|_| taken < most) {
             let index = !(candidate as u32) as usize;
             let extent = Extent::new(&boxes[(image * count + index) * 4..], is_centred);
-            if !kept.iter().any(|&other| extent.overlaps(other, overlap)) {
-                kept.push(extent);
+            if !kept.iter().any(|others: &Kept| others.overlaps(extent, overlap)) {
+                kept.resize_with(taken / Kept::BOXES + 1, Kept::default);
+                kept[taken / Kept::BOXES].set(taken % Kept::BOXES, extent);
+                taken += 1;
                 selected.extend([image, class, index].map(|number| number as i64));
             }
         }

@@ -6,10 +6,13 @@ use std::collections::HashMap;
 use super::known;
 use crate::error::Result;
 use crate::kernel::View;
-use crate::ops::call::{Types, resolve_axis};
+use crate::ops::call::{Types, one, resolve_axis};
 use crate::ops::{Builder, Call, Outputs};
 use crate::program::{Constant, Storage, gather};
 use crate::tensor::{DType, HostMemory, Number};
+
+/// Room for this many costs less than growing.
+const USUAL_GROUPS: usize = 1024;
 
 /// The rows that are equal to one.
 #[derive(Clone, Copy)]
@@ -43,7 +46,9 @@ pub fn unique(b: &mut Builder, c: Call) -> Result<Outputs> {
     let (len, row_bytes) = (dims[0], dims[1..].iter().product::<usize>() * dtype.size());
     let bytes = |row: usize| &rows.bytes()[row * row_bytes..][..row_bytes];
 
-    let (mut inverse, mut known, mut groups) = (HostMemory::zeroed(len * 8)?, HashMap::new(), Vec::new());
+    let (mut known, mut groups) =
+        (HashMap::with_capacity(len.min(USUAL_GROUPS)), Vec::with_capacity(len.min(USUAL_GROUPS)));
+    let mut inverse = HostMemory::zeroed(len * 8)?;
     let places: &mut [i64] = bytemuck::cast_slice_mut(&mut inverse);
     for (row, place) in places.iter_mut().enumerate() {
         let group = *known.entry(bytes(row)).or_insert_with(|| {
@@ -57,8 +62,8 @@ pub fn unique(b: &mut Builder, c: Call) -> Result<Outputs> {
         let row = |row: usize| bytes(row).chunks_exact(dtype.size()).map(|element| Number::from_bytes(dtype, element));
         let mut sorted =
             Vec::from_iter(groups.iter().map(|group| row(group.first).next().unwrap_or(Number::Int(0))).zip(0..));
-        sorted.sort_unstable_by(|&(a, one), &(b, other): &(Number, usize)| {
-            let rest = row(groups[one].first).zip(row(groups[other].first));
+        sorted.sort_unstable_by(|&(a, this), &(b, other): &(Number, usize)| {
+            let rest = row(groups[this].first).zip(row(groups[other].first));
             order(a, b).then_with(|| rest.map(|(a, b)| order(a, b)).find(|it| it.is_ne()).unwrap_or(Ordering::Equal))
         });
         let mut ranks = vec![0; groups.len()];
@@ -70,8 +75,12 @@ pub fn unique(b: &mut Builder, c: Call) -> Result<Outputs> {
     dims[0] = groups.len();
     let mut distinct = HostMemory::zeroed(groups.len() * row_bytes)?;
     distinct.chunks_exact_mut(row_bytes.max(1)).zip(&groups).for_each(|(row, it)| row.copy_from_slice(bytes(it.first)));
+    let distinct = import(b, dtype, &dims, distinct)?.move_axis(0, axis.unwrap_or(0));
+    if c.node.outputs.len() == 1 {
+        return one(distinct);
+    }
     Ok(Outputs::from_iter([
-        import(b, dtype, &dims, distinct)?.move_axis(0, axis.unwrap_or(0)),
+        distinct,
         b.literal(DType::I64, &dims[..1], groups.iter().map(|group| group.first as i64))?,
         import(b, DType::I64, &[len], inverse)?,
         b.literal(DType::I64, &dims[..1], groups.iter().map(|group| group.count as i64))?,
