@@ -8,6 +8,8 @@ use super::transpose::copy_matrix;
 use crate::kernel::{View, coalesce};
 
 const TASK_BYTES: usize = 64 << 10;
+/// A unit of this size uses its cache lines up, and needs no tiles.
+const LONG_BYTES: usize = 256;
 /// The side of a tile, in units.
 const TILE: usize = 16;
 
@@ -42,6 +44,12 @@ impl<S: Isa> Copy<S> {
         }
         let rows = to.rank() - 2;
         let fastest = (0..=rows).rev().min_by_key(|&axis| (from.strides[axis] == 0, from.strides[axis].unsigned_abs()));
+        // A small tensor is in the cache, so what counts is that its matrices are few.
+        let is_tiny = |&axis: &usize| to.dims[axis] * to.dims[rows + 1] * unit < LONG_BYTES;
+        let fastest = match fastest.filter(is_tiny) {
+            Some(_) if to.len() * unit <= TASK_BYTES => (0..=rows).max_by_key(|&axis| to.dims[axis]),
+            _ => fastest,
+        };
         let side = |view: &View| {
             let view = view.move_axis(fastest.unwrap_or(rows), rows);
             let strides = [rows, rows + 1].map(|axis| view.strides[axis] * view.dtype.size() as isize);
@@ -54,7 +62,8 @@ impl<S: Isa> Copy<S> {
         let ((to, height, width), (from, ..)) = (side(&to), side(&from));
         let bytes = Split::new(unit, TASK_BYTES, 1);
         let units = TASK_BYTES / bytes.size;
-        let columns = Split::new(width, (units / height.min(TILE)).max(units.isqrt()), 1);
+        let columns =
+            Split::new(width, if unit < LONG_BYTES { (units / height.min(TILE)).max(units.isqrt()) } else { units }, 1);
         let rows = Split::new(height, units / columns.size, 1);
         let outer = Split::new(to.outer.len(), units / (rows.size * columns.size), 1);
         Self { isa, to, from, unit, splits: [outer, rows, columns, bytes] }

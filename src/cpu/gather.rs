@@ -1,9 +1,10 @@
 //! Picks elements by index, a whole row at a time where a row shares one.
 
+use super::caches;
 use super::copy::copy_tiled;
 use super::elementwise::Interpreter;
 use super::elementwise::combine::Indices;
-use super::elementwise::lanes::{FAR_BYTES, copy_f32, fetch_ahead};
+use super::elementwise::lanes::{copy_f32, fetch_ahead};
 use super::grid::{Grid, Strip};
 use super::map::{Blocks, coalesce_kernel};
 use super::simd::Isa;
@@ -41,7 +42,7 @@ impl<S: Isa> Gather<S> {
             data: Grid::new(&firsts),
             axis_len: data.dims[axis],
             axis_stride_bytes: data.strides[axis] * data.dtype.size() as isize,
-            is_far: data.byte_range().len() > FAR_BYTES,
+            is_far: data.byte_range().len() > caches().l2_bytes,
             indices: Grid::new(&indices),
             // A boolean may come in as any byte, and goes out as 0 or 1.
             direct: kernel.expr.is_identity() && data.dtype != DType::Bool,

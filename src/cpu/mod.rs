@@ -3,6 +3,7 @@
 
 mod argmax_pool;
 mod attention;
+mod caches;
 mod copy;
 mod custom;
 mod elementwise;
@@ -10,6 +11,7 @@ mod fft;
 mod float_mode;
 mod gather;
 mod grid;
+mod grouped;
 pub mod linear;
 mod map;
 mod memory;
@@ -41,6 +43,7 @@ pub use float_mode::DefaultFloatMode;
 pub use pool::{MAX_THREADS, Pool, is_inside_job_system, is_worker_thread, spin_until};
 pub use simd::{InstructionSet, Real};
 
+use self::caches::caches;
 use self::schedule::Steps;
 use self::simd::{Isa, with_isa};
 use self::step::{ReferenceStep, Step};
@@ -147,10 +150,12 @@ fn tuned_step<S: Isa>(isa: S, kernel: &Kernel, threads: usize) -> Option<Box<dyn
         }
         body if body.views()[0].dtype != DType::F32 => return None,
         Body::Gemm { a, b } => product::gemm(isa, kernel, a, b, threads),
-        Body::Conv { x, weights, geometry } => {
-            let shape = product::blocking::Shape::conv(x, &kernel.out, weights.dims[0], *geometry);
-            product::packed(isa, kernel, &shape, weights, None, threads)
-        }
+        Body::Conv { x, weights, geometry } => sliding::Sliding::step(isa, kernel, threads)
+            .or_else(|| grouped::Grouped::step(isa, kernel, x, weights, *geometry, threads))
+            .unwrap_or_else(|| {
+                let shape = product::blocking::Shape::conv(x, &kernel.out, weights.dims[0], *geometry);
+                product::packed(isa, kernel, &shape, weights, None, threads)
+            }),
         Body::Winograd(body) => Box::new(winograd::Convolution::new(isa, kernel, body, threads)),
         Body::Normalize { op, x } => Box::new(normalize::Normalize::new(isa, kernel, *op, x)),
         &Body::Window { op: WindowOp::ArgMax { steps }, ref x, geometry } if geometry.taps() <= window::MAX_TAPS => {
@@ -160,8 +165,8 @@ fn tuned_step<S: Isa>(isa: S, kernel: &Kernel, threads: usize) -> Option<Box<dyn
             if let Some(step) = planar_pool::PlanarPool::new(isa, kernel, op, x, *geometry) {
                 return Some(Box::new(step));
             }
-            match sliding::Sliding::new(isa, kernel, op, x, *geometry) {
-                Some(step) => Box::new(step),
+            match sliding::Sliding::step(isa, kernel, threads) {
+                Some(step) => step,
                 None => Box::new(window::Window::new(isa, kernel, op, x, *geometry)?),
             }
         }
@@ -180,6 +185,8 @@ mod tests {
             fn $family() {
                 for (set, threads) in InstructionSet::available().into_iter().zip([3, 1, 2]) {
                     println!("{}, {threads} threads", set.name());
+                    let small = caches::Caches { l1_bytes: 32 << 10, l2_bytes: 256 << 10 };
+                    caches::PRETENDED.set((threads == 1).then_some(small));
                     assert_conforms(&Cpu::new(set, Pool::shared(threads)), stringify!($family));
                 }
             }

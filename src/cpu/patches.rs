@@ -32,6 +32,8 @@ pub struct Patches {
     /// What taps outside the input read.
     padding: Vec<f32>,
     patch_len: usize,
+    /// The output's columns whose windows meet no padding at their sides.
+    clear: Range<usize>,
     /// The offset and length of each segment of a whole patch that touches no padding, unless they are many.
     interior: Vec<(isize, usize)>,
 }
@@ -67,7 +69,9 @@ impl Patches {
             (0..3).fold(0isize, |sum, axis| sum.wrapping_add((steps[axis] as isize).wrapping_mul(x.strides[axis + 1])))
         };
         let listed = if geometry.taps() <= 1024 && channels > 0 { geometry.taps() } else { 0 };
+        let past_clear = (width.pad_begin + x.dims[3] + width.stride).saturating_sub(width.span()) / width.stride;
         Self {
+            clear: width.pad_begin.div_ceil(width.stride)..past_clear.min(out.dims[3]),
             patch_len: geometry.taps() * channels,
             interior: (0..listed).step_by(together).map(|tap| (offset(tap), together * channels)).collect(),
             origin: Origin::new(x),
@@ -102,6 +106,25 @@ impl Patches {
                 return;
             }
             cursor.at[axis] = 0;
+        }
+    }
+
+    /// How many whole tiles after the cursor's have its segments, each moved on by the floats that this also gives.
+    #[inline(always)]
+    pub fn repeats(&self, cursor: &Cursor) -> (usize, isize) {
+        let clear = if self.clear.contains(&cursor.at[3]) { self.clear.end - cursor.at[3] } else { 0 };
+        (
+            (clear / TILE_ROWS).saturating_sub(1),
+            ((TILE_ROWS * self.geometry.0[2].stride) as isize).wrapping_mul(self.strides[3]),
+        )
+    }
+
+    /// Moves the cursor past tiles that repeat another.
+    #[inline(always)]
+    pub fn skip(&self, cursor: &mut Cursor, tiles: usize) {
+        if tiles > 0 {
+            cursor.at[3] += tiles * TILE_ROWS - 1;
+            self.advance(cursor);
         }
     }
 

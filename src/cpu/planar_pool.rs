@@ -3,7 +3,7 @@
 use super::elementwise::{Epilogue, Position};
 use super::grid::{Block, Grid, Origin, Strip};
 use super::map::Blocks;
-use super::simd::{Isa, Pack, Vector};
+use super::simd::{Isa, Pack, Vector, prefetch};
 use super::step::{Context, Scratch, Step, TASK_ELEMENTS, pieces};
 use crate::kernel::{Geometry, Kernel, Slide, View, WindowOp};
 
@@ -71,6 +71,7 @@ impl<S: Isa> PlanarPool<S> {
         let [first, end] = ends.map(|column| column.clamp(0, x.dims[3] as isize));
         let (before, len) = ((first - ends[0]).clamp(0, ends[1] - ends[0]) as usize, (end - first) as usize);
         let origin = Origin::new(x).at(context, 4 * first).cast::<f32>().cast_const();
+        let ahead = (2 * LINES * down.stride) as isize * x.strides[2];
         let mut at =
             [block.rows.start / (depth * height), block.rows.start / height % depth, block.rows.start % height];
         // SAFETY: only taps inside the input are read, and a line has room for all that the block's columns span.
@@ -91,6 +92,7 @@ impl<S: Isa> PlanarPool<S> {
                         for plane in 0..planes.len() as isize {
                             for tap in 0..taps.len() as isize {
                                 let source = corner.offset(plane * steps[0] + tap * steps[1]).add(run.start);
+                                prefetch(source.wrapping_offset(ahead).cast());
                                 total = combine::<S, MAX>(total, Vector::load_first(isa, source, run.len()));
                             }
                         }

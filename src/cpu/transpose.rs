@@ -49,9 +49,12 @@ pub unsafe fn copy_matrix<S: Isa>(isa: S, to: Strip, from: Strip, [rows, columns
 #[inline(always)]
 unsafe fn transpose<S: Isa, const WORDS: usize>(isa: S, to: Strip, from: Strip, [rows, columns]: [usize; 2]) {
     let side = Vector::<S>::LANES / WORDS;
-    // A few source lines are read to their ends, which the prefetcher follows.
-    for columns in pieces(0..columns, side) {
-        for rows in pieces(0..rows, side) {
+    // On the side whose lines lie further apart, a few are taken to their ends, which the prefetcher follows.
+    let follows_source = from.column_stride.abs() >= to.row_stride.abs();
+    let [outer, inner] = if follows_source { [columns, rows] } else { [rows, columns] };
+    for outer in pieces(0..outer, side) {
+        for inner in pieces(0..inner, side) {
+            let [columns, rows] = if follows_source { [&outer, &inner] } else { [&inner, &outer] };
             let (to, from) = (to.from(rows.start, columns.start), from.from(rows.start, columns.start));
             // SAFETY: the tile lies inside the strips.
             unsafe {

@@ -16,6 +16,8 @@ const MAX_STAGES: usize = 5;
 #[derive(Clone, Copy)]
 enum Stage<Operand> {
     Add(Operand),
+    /// The same, where all rows are one.
+    Bias(Operand),
     Multiply(Operand),
     Scale(f32),
     Divide(f32),
@@ -85,6 +87,7 @@ impl Epilogue {
         for (placed, stage) in finish.stages.iter_mut().zip(&self.stages) {
             *placed = match *stage {
                 Stage::Add(ref grid) => Stage::Add(at(grid)),
+                Stage::Bias(ref grid) => Stage::Bias(at(grid)),
                 Stage::Multiply(ref grid) => Stage::Multiply(at(grid)),
                 Stage::Scale(factor) => Stage::Scale(factor),
                 Stage::Divide(divisor) => Stage::Divide(divisor),
@@ -121,7 +124,7 @@ fn next_stage(expr: &Expr, value: Reg, group_rows: usize) -> Option<(Reg, Stage<
     let constant = || expr.constant_value(other).map(|value| value.to_f64() as f32).filter(|value| !value.is_nan());
     let operand = || expr.loaded_view(other).map(Grid::new).filter(|grid| grid.is_plain(group_rows));
     let stage = match instruction.op {
-        Op::Add => operand().map(Stage::Add),
+        Op::Add => operand().map(|grid| if grid.rows.stride == 0 { Stage::Bias(grid) } else { Stage::Add(grid) }),
         Op::Mul => constant().map(Stage::Scale).or_else(|| operand().map(Stage::Multiply)),
         Op::Div => constant().map(Stage::Divide).filter(|_| a == value),
         Op::Max => constant().map(Stage::AtLeast),
@@ -167,16 +170,37 @@ impl Place for Position {
     }
 }
 
+/// A tile whose rows and vectors are the rows and columns of pixels, each with the same channels.
+#[derive(Clone, Copy)]
+pub struct Patch {
+    pub first: usize,
+    pub row_pitch: usize,
+    pub column: usize,
+    /// The pixels and the lanes that exist, unless all do.
+    pub part: Option<([usize; 2], usize)>,
+}
+
+impl Place for Patch {
+    #[inline(always)]
+    fn locate<S: Isa, const N: usize>(self, strip: Strip, row: usize, vector: usize) -> (*mut f32, usize) {
+        let start = strip.at::<f32>(self.first + row * self.row_pitch + vector, 0).wrapping_add(self.column);
+        match self.part {
+            None => (start, S::F32_LANES),
+            Some(([rows, columns], lanes)) => (start, if row < rows && vector < columns { lanes } else { 0 }),
+        }
+    }
+}
+
 impl Finish {
     /// Stores tiles as they are.
     pub fn keeping(target: Strip) -> Self {
         Self { stages: [Stage::Scale(1.0); MAX_STAGES], count: 0, target }
     }
 
-    /// Asks for the lines that a tile of one vector will be stored in.
+    /// Asks for the lines that a tile will be stored in.
     #[inline(always)]
-    pub fn prefetch<S: Isa, const R: usize>(&self, at: impl Place) {
-        (0..R).for_each(|row| prefetch(at.locate::<S, 1>(self.target, row, 0).0.cast()));
+    pub fn prefetch<S: Isa, const R: usize, const N: usize>(&self, at: impl Place) {
+        for_tile!([[(); N]; R], |_unit, row, vector| prefetch(at.locate::<S, N>(self.target, row, vector).0.cast()));
     }
 
     /// # Safety
@@ -194,6 +218,10 @@ impl Finish {
                 match *stage {
                     Stage::Add(strip) => {
                         for_tile!(tile, |x, row, vector| *x = *x + at.load::<S, N>(isa, strip, row, vector))
+                    }
+                    Stage::Bias(strip) => {
+                        let strip = Strip { row_stride: 0, ..strip };
+                        for_tile!(tile, |x, _, vector| *x = *x + at.load::<S, N>(isa, strip, 0, vector))
                     }
                     Stage::Multiply(strip) => {
                         for_tile!(tile, |x, row, vector| *x = *x * at.load::<S, N>(isa, strip, row, vector))

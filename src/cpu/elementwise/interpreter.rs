@@ -2,11 +2,13 @@
 
 use std::ptr::null_mut;
 
-use super::lanes::{self, FAR_BYTES, Lane};
+use super::lanes::{self, Lane};
 use super::operations::Operation;
+use crate::cpu::caches;
 use crate::cpu::grid::{Block, Grid, Strip};
 use crate::cpu::simd::{Isa, Pack, Vector};
 use crate::cpu::step::{Context, Scratch, Split, pieces};
+use crate::cpu::transpose::copy_matrix;
 use crate::kernel::{Expr, Instruction, MAX_INSTRUCTIONS, MAX_OPERANDS, Op, View};
 use crate::tensor::{DType, Number};
 
@@ -14,8 +16,8 @@ use crate::tensor::{DType, Number};
 const PIECE: usize = 512;
 /// The width of a piece when some operand is transposed, so that each cache line fetched is used up.
 const NARROW: usize = 32;
-/// The most registers that the L1 cache holds when they are full.
-const FULL_REGISTERS: usize = 7;
+/// What the L1 cache must hold beside the registers.
+const OTHER_BYTES: usize = 20 << 10;
 
 /// A line longer than its lanes, so that registers do not all start in one set of the cache.
 type Register = [u64; PIECE + 8];
@@ -25,7 +27,7 @@ struct Statement {
     argument_types: [DType; 3],
     /// Whether it is a cast that leaves the lanes as they are.
     is_free: bool,
-    /// Whether it is a product that its only reader, a sum, computes in passing.
+    /// Whether it is a product or a comparison that its only reader, a sum or a choice, computes in passing.
     is_deferred: bool,
 }
 
@@ -34,8 +36,6 @@ pub struct Interpreter {
     /// The statement that computes the result's lanes.
     source: usize,
     operands: Vec<Grid>,
-    /// For each operand, whether it is too large to be in the nearer caches.
-    is_far: [bool; MAX_OPERANDS],
     pub out: Grid,
     piece_lanes: usize,
     piece_columns: usize,
@@ -57,8 +57,15 @@ impl Interpreter {
             let keeps_lanes =
                 Lane::of(dtype) == Lane::of(argument_types[0]) && (lanes::is_native(dtype) || reg == expr.result());
             let readers = expr.code.iter().flat_map(Instruction::args).filter(|&&arg| arg == reg).count();
-            let is_added = expr.code.iter().any(|sum| sum.op == Op::Add && sum.args[0] == reg);
-            let is_deferred = instruction.op == Op::Mul && dtype == DType::F32 && readers == 1 && is_added;
+            let is_first_of = |op: Op| {
+                expr.code.iter().any(|reader| reader.op == op && reader.args[0] == reg && reader.dtype == DType::F32)
+            };
+            let is_deferred = readers == 1
+                && match instruction.op {
+                    Op::Mul => is_first_of(Op::Add),
+                    Op::Less => matches!(argument_types[0], DType::F32 | DType::I32) && is_first_of(Op::Select),
+                    _ => false,
+                };
             Statement { instruction, argument_types, is_free: instruction.op == Op::Cast && keeps_lanes, is_deferred }
         };
         let (code, mut source) = (Vec::from_iter((0..).zip(&expr.code).map(statement)), expr.code.len() - 1);
@@ -67,15 +74,13 @@ impl Interpreter {
         }
         let filled = expr.code.iter().filter(|instruction| !matches!(instruction.op, Op::Load | Op::Body)).count();
         let are_short = expr.code.iter().all(|instruction| Lane::of(instruction.dtype).size() == 4);
-        let piece_lanes = if are_short && filled <= FULL_REGISTERS { 2 * PIECE } else { PIECE };
+        let piece_lanes =
+            if are_short && filled * 8 * PIECE + OTHER_BYTES <= caches().l1_bytes { 2 * PIECE } else { PIECE };
 
-        let is_far = std::array::from_fn(|index| {
-            expr.operands.get(index).is_some_and(|view| view.byte_range().len() > FAR_BYTES)
-        });
         let (operands, out) = (expr.operands.iter().map(Grid::new).collect::<Vec<_>>(), Grid::new(out));
         let transposed = |grid: &Grid| grid.rows.stride != 0 && grid.rows.stride.abs() < grid.column_stride.abs();
         let piece_columns = if operands.iter().chain([&out]).any(transposed) { NARROW } else { piece_lanes };
-        Self { code, source, operands, is_far, out, piece_lanes, piece_columns }
+        Self { code, source, operands, out, piece_lanes, piece_columns }
     }
 
     pub fn is_transposing(&self) -> bool {
@@ -99,6 +104,13 @@ impl Interpreter {
         body: Option<Strip>,
         mut scratch: Scratch,
     ) {
+        if let (Some(body), 1, DType::F32) = (body.filter(|_| self.is_transposing()), self.code.len(), self.out.dtype) {
+            return self.out.for_each_strip(context, block, |strip, rows| {
+                let (to, from) = (strip.turned(), body.from(rows.start, 0).turned());
+                // SAFETY: both hold these rows of the block.
+                unsafe { copy_matrix(isa, to, from, [block.columns.len(), rows.len()], 4) }
+            });
+        }
         let registers = scratch.take::<Register>(self.code.len());
         let state = &mut State { registers, values: [null_mut(); _], held: [(null_mut(), [0; 2]); _] };
         // Even pieces leave no short one at the end of each row.
@@ -167,6 +179,14 @@ impl Interpreter {
                         Operation { instruction, argument_types, arguments, result, len }.multiply_add(isa);
                         result
                     }
+                    Op::Select if self.code[a].is_deferred => {
+                        let Statement { instruction: less, argument_types, .. } = self.code[a];
+                        let arguments = [less.args[0], less.args[1], less.args[1]]
+                            .map(|arg| state.values[usize::from(arg)].cast_const());
+                        let choices = [state.values[b].cast_const(), state.values[c]];
+                        Operation { instruction: less, argument_types, arguments, result, len }.choose(choices);
+                        result
+                    }
                     _ if is_free => state.values[a],
                     Op::Body => {
                         let body = body.expect("only a Map has no body");
@@ -225,14 +245,8 @@ impl Interpreter {
     ) -> *mut u8 {
         let (grid, size @ [rows, columns]) = (&self.operands[operand], [piece.rows.len(), piece.columns.len()]);
         let whole = whole_strip(grid, context, piece);
-        if let Some(strip) = whole.filter(|&strip| is_dense(strip, grid.dtype, size)) {
-            if self.is_far[operand] {
-                let bytes = rows * columns * grid.dtype.size();
-                lanes::fetch_ahead(strip.start.wrapping_add(bytes), bytes);
-            }
-            if let Some(memory) = as_register::<S>(strip, grid.dtype, size) {
-                return memory;
-            }
+        if let Some(memory) = whole.and_then(|strip| as_register::<S>(strip, grid.dtype, size)) {
+            return memory;
         }
         if let Some(state) = state {
             let (start, [held_rows, held_columns]) = state.held[operand];

@@ -84,9 +84,6 @@ pub fn pattern(value: Number, dtype: DType) -> u64 {
     if Lane::of(dtype).size() == 4 { bits << 32 | u64::from(bits as u32) } else { bits }
 }
 
-/// The size from which a tensor is unlikely to be in a core's own caches.
-pub const FAR_BYTES: usize = 1 << 20;
-
 /// Asks for the next piece of an input. Reads that come in bursts between other work leave the prefetcher behind.
 #[inline(always)]
 pub fn fetch_ahead(start: *const u8, bytes: usize) {

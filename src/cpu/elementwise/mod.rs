@@ -13,6 +13,6 @@ mod scalar;
 mod widened;
 
 pub(crate) use epilogue::for_tile;
-pub use epilogue::{Epilogue, Finish, Place, Position, Tile};
+pub use epilogue::{Epilogue, Finish, Patch, Place, Position, Tile};
 pub use interpreter::Interpreter;
 pub use logic::Logic;

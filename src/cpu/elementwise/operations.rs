@@ -12,7 +12,8 @@ use crate::kernel::{Instruction, Op};
 use crate::tensor::{DType, Number};
 
 /// Each pointer has `len` lanes, and a whole vector at least. The result overlaps no argument.
-#[derive(Clone, Copy)]
+///
+/// It is never copied: a wide load of fields just written waits until every earlier store has reached the cache.
 pub struct Operation {
     pub instruction: Instruction,
     pub argument_types: [DType; 3],
@@ -55,7 +56,7 @@ impl Operation {
     /// # Safety
     /// The pointers are as the struct says.
     #[inline(always)]
-    pub unsafe fn run<S: Isa>(self, isa: S) {
+    pub unsafe fn run<S: Isa>(&self, isa: S) {
         let Instruction { op, dtype, .. } = self.instruction;
         let (no, yes) = (Vector::splat(isa, 0.0), Vector::splat(isa, 1.0));
         // SAFETY: every loop stays within `len`, or within one vector.
@@ -129,9 +130,27 @@ impl Operation {
     /// # Safety
     /// As for `run`.
     #[inline(always)]
-    pub unsafe fn multiply_add<S: Isa>(self, isa: S) {
+    pub unsafe fn multiply_add<S: Isa>(&self, isa: S) {
         // SAFETY: as for `run`.
         unsafe { each!(isa, self, |a, b, c| a * b + c) }
+    }
+
+    /// The first of two f32 where the first argument is less than the second, and else the other.
+    ///
+    /// # Safety
+    /// As for `run`, and the choices are as the arguments.
+    #[inline(always)]
+    pub unsafe fn choose(&self, choices: [*const u8; 2]) {
+        // SAFETY: passed on.
+        unsafe {
+            with_lane!(self.argument_lane(), T [F32 f32, I32 i32] => {
+                let (compared, choices) = (self.pairs::<T>(), Pairs::<u32>(choices[0].cast(), choices[1].cast()));
+                for index in 0..self.len {
+                    let ((a, b), (then, otherwise)) = (compared.at(index), choices.at(index));
+                    self.result.cast::<u32>().add(index).write_unaligned(if a < b { then } else { otherwise });
+                }
+            })
+        }
     }
 
     /// Rounds or wraps the result to a type that is narrower than its lanes.
@@ -139,8 +158,8 @@ impl Operation {
     /// # Safety
     /// As for `run`.
     #[inline(never)]
-    pub unsafe fn round<S: Isa>(self, isa: S) {
-        let (in_place, dtype) = (Self { arguments: [self.result; 3], ..self }, self.instruction.dtype);
+    pub unsafe fn round<S: Isa>(&self, isa: S) {
+        let (in_place, dtype) = (Self { arguments: [self.result; 3], ..*self }, self.instruction.dtype);
         isa.enter(
             #[inline(always)]
             // SAFETY: passed on.
@@ -168,18 +187,18 @@ impl Operation {
 
     /// That of the last argument, which unlike the first is never a condition.
     #[inline(always)]
-    fn argument_lane(self) -> Lane {
+    fn argument_lane(&self) -> Lane {
         Lane::of(self.argument_types[self.instruction.op.arity() - 1])
     }
 
     /// For a unary operation they are the same.
     #[inline(always)]
-    fn pairs<A>(self) -> Pairs<A> {
+    fn pairs<A>(&self) -> Pairs<A> {
         Pairs(self.arguments[0].cast(), self.arguments[self.instruction.op.arity() - 1].cast())
     }
 
     #[inline(always)]
-    unsafe fn each_lane<A, B>(self, compute: impl Fn(A, A) -> B) {
+    unsafe fn each_lane<A, B>(&self, compute: impl Fn(A, A) -> B) {
         let (pairs, result) = (self.pairs(), self.result.cast::<B>());
         for index in 0..self.len {
             // SAFETY: as for `run`.
@@ -192,7 +211,7 @@ impl Operation {
 
     /// Computes again the few lanes that a vector loop could not serve.
     #[inline(always)]
-    unsafe fn redo<A: Copy, B>(self, is_rare: impl Fn(A, A) -> bool, compute: impl Fn(A, A) -> B) {
+    unsafe fn redo<A: Copy, B>(&self, is_rare: impl Fn(A, A) -> bool, compute: impl Fn(A, A) -> B) {
         let (pairs, mut any) = (self.pairs(), false);
         // SAFETY: as for `run`.
         unsafe {
@@ -211,7 +230,7 @@ impl Operation {
 
     /// For arguments of different types. With two, the third is the second again.
     #[inline(always)]
-    unsafe fn each_mixed<A, B, C, R>(self, compute: impl Fn(A, B, C) -> R) {
+    unsafe fn each_mixed<A, B, C, R>(&self, compute: impl Fn(A, B, C) -> R) {
         let ([a, b, _], result) = (self.arguments, self.result.cast::<R>());
         let c = self.arguments[self.instruction.op.arity() - 1];
         for index in 0..self.len {
@@ -225,7 +244,7 @@ impl Operation {
     }
 
     #[inline(always)]
-    unsafe fn quantize(self) {
+    unsafe fn quantize(&self) {
         let dtype = self.instruction.dtype;
         let (lowest, highest) = Number::limits(dtype);
         let [low, high] = [lowest, highest].map(Number::to_f64);
@@ -249,7 +268,7 @@ impl Operation {
     }
 
     #[inline(always)]
-    unsafe fn dequantize(self) {
+    unsafe fn dequantize(&self) {
         // SAFETY: as for `run`.
         unsafe {
             match self.argument_types[0] {
@@ -263,7 +282,7 @@ impl Operation {
     }
 
     #[inline(never)]
-    unsafe fn run_other_lanes<S: Isa>(self, isa: S) {
+    unsafe fn run_other_lanes<S: Isa>(&self, isa: S) {
         let (op, lane) = (self.instruction.op, self.argument_lane());
         macro_rules! each_not_f32 {
             (|$a:ident, $b:ident| $value:expr) => {
@@ -301,7 +320,7 @@ impl Operation {
     }
 
     #[inline(always)]
-    unsafe fn run_integers(self) {
+    unsafe fn run_integers(&self) {
         // SAFETY: as for `run`.
         unsafe {
             with_lane!(self.argument_lane(), T: integer => match self.instruction.op {
@@ -322,7 +341,7 @@ impl Operation {
     }
 
     #[inline(always)]
-    unsafe fn cast(self) {
+    unsafe fn cast(&self) {
         let dtype = self.instruction.dtype;
         let (from, to) = (self.argument_lane(), Lane::of(dtype));
         // SAFETY: as for `run`; only floats that fit are converted unchecked.

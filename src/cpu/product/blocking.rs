@@ -3,16 +3,24 @@
 use std::ops::Range;
 
 use super::operands::{Left, LeftScratch, Matrices, Panels};
+use crate::cpu::caches;
 use crate::cpu::grid::Block;
 use crate::cpu::patches::{Patches, Segment, TILE_ROWS};
 use crate::cpu::step::{Context, Scratch, Split};
 use crate::kernel::{Geometry, PANEL, View};
 
-const BLOCK_ROWS: usize = 240;
+pub const BLOCK_ROWS: usize = 240;
+/// With so many rows for each, threads share a product by rows, and else by columns.
+pub const OWN_ROWS: usize = 8 * TILE_ROWS;
 /// The most taps in a block of k, which bounds the table of segments.
 const BLOCK_TAPS: usize = 64;
 /// The multiply-adds that make a task worth handing to another thread.
 pub const TASK_WORK: usize = 100_000;
+
+/// The L2 cache also holds the next block of weights, the rows and the sums.
+pub fn weight_block_bytes() -> usize {
+    caches().l2_bytes * 3 / 16
+}
 
 /// The sizes of a batch of products. A step of k is one float or one word of the left operand.
 pub struct Shape<'a> {
@@ -34,6 +42,10 @@ impl<'a> Shape<'a> {
     pub fn conv(x: &'a View, out: &'a View, groups: usize, geometry: Geometry) -> Self {
         let (m, n, k) = (out.dims[..4].iter().product(), out.dims[4] / groups, geometry.taps() * (x.dims[4] / groups));
         Self { x, out, window: Some(geometry), matrices: groups, m, n, k }
+    }
+
+    pub fn is_transposed(&self) -> bool {
+        !self.x.has_unit_stride()
     }
 
     /// The left operand, if it is one row that no window gathers.
@@ -80,7 +92,7 @@ impl Blocking {
         // Each task fetches its weights anew, which costs about as much as another tile of rows.
         let time = |rows: &Split| {
             // Threads that keep to their own rows find the last step's results in their own caches.
-            let keeps_rows = rows.size >= 8 * TILE_ROWS && (matrices * rows.count()).is_multiple_of(threads);
+            let keeps_rows = rows.size >= OWN_ROWS && (matrices * rows.count()).is_multiple_of(threads);
             let rounds = (matrices * rows.count() * columns.count()).div_ceil(threads);
             rounds * (rows.size + TILE_ROWS) * if keeps_rows { 7 } else { 8 }
         };

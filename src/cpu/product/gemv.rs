@@ -1,7 +1,8 @@
-//! One row times narrow weights. Each weight is read once, so it is widened in a register.
+//! One row times packed weights. Each is read once, at the speed of memory, and a narrow one is widened in a register.
 
 use super::blocking::TASK_WORK;
-use super::narrow::{Fields, Kind, Narrow, load_halves};
+use super::narrow::{Fields, Kind, load_halves};
+use super::operands::Panels;
 use crate::cpu::copy::copy_tiled;
 use crate::cpu::elementwise::Interpreter;
 use crate::cpu::grid::{Block, Grid, Strip};
@@ -17,21 +18,26 @@ const AHEAD_BYTES: usize = 1024;
 pub struct Gemv<S> {
     isa: S,
     x: Grid,
-    narrow: Narrow,
+    weights: Panels,
+    /// Unless they are f32.
+    kind: Option<Kind>,
     columns: Split,
     epilogue: Interpreter,
 }
 
 impl<S: Isa> Gemv<S> {
-    pub fn new(isa: S, kernel: &Kernel, x: &View, narrow: Narrow) -> Self {
+    pub fn new(isa: S, kernel: &Kernel, x: &View, weights: Panels, kind: Option<Kind>, threads: usize) -> Self {
         let (x, epilogue) = (Grid::new(x), Interpreter::new(&kernel.expr, &kernel.out));
-        let columns = Split::new(epilogue.out.columns, TASK_WORK / x.columns.max(PANEL), VECTORS * PANEL);
-        Self { isa, x, narrow, columns, epilogue }
+        let (columns, unit) = (epilogue.out.columns, VECTORS * S::F32_LANES.max(PANEL / 2));
+        let tasks = (columns * x.columns.max(PANEL)).div_ceil(TASK_WORK);
+        // Fetching takes far longer than multiplying, so a much smaller task is still worth a thread.
+        let tasks = tasks.next_multiple_of(threads).min((8 * columns * x.columns).div_ceil(TASK_WORK).max(tasks));
+        Self { isa, x, weights, kind, columns: Split::new(columns, columns.div_ceil(tasks), unit), epilogue }
     }
 
     /// The row's length, up to the end of the last word of weights.
     fn padded_len(&self) -> usize {
-        self.x.columns.next_multiple_of(self.narrow.weights.steps)
+        self.x.columns.next_multiple_of(self.weights.steps)
     }
 
     #[inline(always)]
@@ -50,13 +56,18 @@ impl<S: Isa> Gemv<S> {
             }
             for group in pieces(block.columns.clone(), VECTORS * lanes) {
                 let columns = std::array::from_fn(|vector| group.start + vector.min((group.len() - 1) / lanes) * lanes);
-                let weights = columns.map(|column| self.narrow.weights.at(context, 0, 0, column));
-                let totals = match &self.narrow.kind {
-                    Kind::F16 => self.halves::<false>(x, weights),
-                    Kind::BF16 => self.halves::<true>(x, weights),
-                    Kind::Fields(fields) if fields.bits == 2 => self.fields::<2>(context, fields, x, weights, columns),
-                    Kind::Fields(fields) if fields.bits == 4 => self.fields::<4>(context, fields, x, weights, columns),
-                    Kind::Fields(fields) => self.fields::<8>(context, fields, x, weights, columns),
+                let weights = columns.map(|column| self.weights.at(context, 0, 0, column));
+                let totals = match &self.kind {
+                    None => self.floats::<4, false>(x, weights),
+                    Some(Kind::F16) => self.floats::<2, false>(x, weights),
+                    Some(Kind::BF16) => self.floats::<2, true>(x, weights),
+                    Some(Kind::Fields(fields)) if fields.bits == 2 => {
+                        self.fields::<2>(context, fields, x, weights, columns)
+                    }
+                    Some(Kind::Fields(fields)) if fields.bits == 4 => {
+                        self.fields::<4>(context, fields, x, weights, columns)
+                    }
+                    Some(Kind::Fields(fields)) => self.fields::<8>(context, fields, x, weights, columns),
                 };
                 for (vector, total) in totals.into_iter().enumerate() {
                     total.store(sums.add(group.start - block.columns.start + vector * lanes));
@@ -67,16 +78,29 @@ impl<S: Isa> Gemv<S> {
     }
 
     #[inline(always)]
-    unsafe fn halves<const BRAIN: bool>(&self, x: *const f32, weights: [*const u8; VECTORS]) -> [Vector<S>; VECTORS] {
+    unsafe fn floats<const BYTES: usize, const BRAIN: bool>(
+        &self,
+        x: *const f32,
+        weights: [*const u8; VECTORS],
+    ) -> [Vector<S>; VECTORS] {
         let mut totals = [Vector::splat(self.isa, 0.0); VECTORS];
+        let turn = self.x.columns.saturating_sub(AHEAD_BYTES / (BYTES * PANEL));
+        // Near its end, a panel asks for the start of the one that takes its place.
+        let across = AHEAD_BYTES + (VECTORS * S::F32_LANES / PANEL - 1) * self.weights.panel_bytes;
         for k in 0..self.x.columns {
+            let ahead = if k < turn { AHEAD_BYTES } else { across };
             // SAFETY: the row and the panels have that many steps.
             unsafe {
                 let factor = Vector::splat(self.isa, x.add(k).read_unaligned());
                 for vector in 0..VECTORS {
-                    let source = weights[vector].add(2 * PANEL * k);
-                    prefetch_near(source.wrapping_add(AHEAD_BYTES));
-                    totals[vector] = factor.mul_add(load_halves(self.isa, source, BRAIN), totals[vector]);
+                    let source = weights[vector].add(BYTES * PANEL * k);
+                    prefetch_near(source.wrapping_add(ahead));
+                    let weight = if BYTES == 4 {
+                        Vector::load(self.isa, source.cast())
+                    } else {
+                        load_halves(self.isa, source, BRAIN)
+                    };
+                    totals[vector] = factor.mul_add(weight, totals[vector]);
                 }
             }
         }
@@ -127,7 +151,7 @@ impl<S: Isa> Gemv<S> {
 
 impl<S: Isa> Step for Gemv<S> {
     fn strategy(&self) -> String {
-        format!("gemv_{}_{}", self.narrow.name(), S::NAME)
+        format!("gemv_{}_{}", self.kind.as_ref().map_or("f32", Kind::name), S::NAME)
     }
 
     fn tasks(&self) -> usize {

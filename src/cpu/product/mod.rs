@@ -10,10 +10,11 @@ mod narrow;
 pub mod operands;
 mod tile;
 
-use self::blocking::{Blocking, Shape, Task, Upcoming};
+use self::blocking::{BLOCK_ROWS, Blocking, Shape, Task, Upcoming, weight_block_bytes};
 use self::gemv::Gemv;
 use self::narrow::Narrow;
 use self::operands::{Matrices, Panels, Right};
+use super::caches;
 use super::elementwise::{Epilogue, Finish, Position};
 use super::grid::Strip;
 use super::patches::TILE_ROWS;
@@ -24,10 +25,10 @@ use crate::kernel::{Kernel, Matrix, PANEL, View};
 use crate::tensor::DType;
 
 const BLOCK_COLUMNS: usize = 4 * PANEL;
-const BLOCK_DEPTH: usize = 768;
 /// With this few rows, widened weights are used so briefly that they should not leave the L1 cache.
 const FEW_ROWS: usize = 4 * TILE_ROWS;
-const SHALLOW_DEPTH: usize = 96;
+/// Weights that one row has to fetch from further away than the nearest caches.
+const STREAMED_WEIGHTS: usize = 32 << 10;
 
 struct Product<S> {
     isa: S,
@@ -53,20 +54,28 @@ pub fn packed<S: Isa>(
     blocks: Option<&Blocks>,
     threads: usize,
 ) -> Box<dyn Step> {
-    if weights.dtype == DType::F32 {
-        return Box::new(Product::new(isa, kernel, shape, Right::Packed(Panels::new(weights, 1)), threads));
-    }
-    let narrow = Narrow::new(weights, blocks);
-    match shape.single_row() {
-        Some(x) => Box::new(Gemv::new(isa, kernel, x, narrow)),
-        None => Box::new(Product::new(isa, kernel, shape, Right::Narrow(narrow.into()), threads)),
+    let right = match weights.dtype {
+        DType::F32 => Right::Packed(Panels::new(weights, 1)),
+        _ => Right::Narrow(Narrow::new(weights, blocks).into()),
+    };
+    match (shape.single_row(), right) {
+        (Some(x), Right::Narrow(narrow)) => {
+            Box::new(Gemv::new(isa, kernel, x, narrow.weights, Some(narrow.kind), threads))
+        }
+        (Some(x), Right::Packed(panels)) if weights.len() >= STREAMED_WEIGHTS => {
+            Box::new(Gemv::new(isa, kernel, x, panels, None, threads))
+        }
+        (_, right) => Box::new(Product::new(isa, kernel, shape, right, threads)),
     }
 }
 
 impl<S: Isa> Product<S> {
     fn new(isa: S, kernel: &Kernel, shape: &Shape, right: Right, threads: usize) -> Self {
-        let depth = if matches!(right, Right::Narrow(_)) && shape.m <= FEW_ROWS { SHALLOW_DEPTH } else { BLOCK_DEPTH };
-        let blocking = Blocking::new(shape, BLOCK_COLUMNS, depth, threads);
+        let is_brief = matches!(right, Right::Narrow(_)) && shape.m <= FEW_ROWS;
+        let block_bytes = if is_brief { caches().l1_bytes / 2 } else { weight_block_bytes() };
+        // Rows that must be copied serve more columns.
+        let columns = BLOCK_COLUMNS * if shape.is_transposed() && shape.m > BLOCK_ROWS { 4 } else { 1 };
+        let blocking = Blocking::new(shape, columns, block_bytes / (4 * columns), threads);
         Self { isa, blocking, right, epilogue: Epilogue::new(kernel, shape.m) }
     }
 
@@ -126,7 +135,7 @@ impl<S: Isa> Product<S> {
 
 impl<S: Isa> Step for Product<S> {
     fn strategy(&self) -> String {
-        let weights = if let Right::Narrow(narrow) = &self.right { narrow.name() } else { "f32" };
+        let weights = if let Right::Narrow(narrow) = &self.right { narrow.kind.name() } else { "f32" };
         format!("{}_{weights}_{TILE_ROWS}x{}_{}", self.blocking.name(), S::TILE_VECTORS * Vector::<S>::LANES, S::NAME)
     }
 

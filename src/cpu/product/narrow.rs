@@ -22,6 +22,16 @@ pub enum Kind {
     Fields(Box<Fields>),
 }
 
+impl Kind {
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::F16 => "f16",
+            Self::BF16 => "bf16",
+            Self::Fields(fields) => ["q2", "q4", "q8"][fields.bits / 4],
+        }
+    }
+}
+
 /// As [`Blocks`].
 ///
 /// A field is put at the top of the fraction of a float whose exponent makes it count in ones, so no conversion is needed.
@@ -104,14 +114,6 @@ impl Narrow {
             zero_row_bytes: zeros.strides[2] as usize * zeros.dtype.size(),
         };
         Self { weights: Panels::new(weights, 32 / bits), kind: Kind::Fields(fields.into()) }
-    }
-
-    pub fn name(&self) -> &'static str {
-        match &self.kind {
-            Kind::F16 => "f16",
-            Kind::BF16 => "bf16",
-            Kind::Fields(fields) => ["q2", "q4", "q8"][fields.bits / 4],
-        }
     }
 
     /// Writes a block as panels of f32, each of `k.len()` rows.

@@ -85,7 +85,7 @@ impl Left {
         k: &Range<usize>,
         scratch: &LeftScratch,
     ) {
-        let (tiles, mut next) = (pieces(0..rows.len(), TILE_ROWS).enumerate(), scratch.segments);
+        let (mut tiles, mut next) = (pieces(0..rows.len(), TILE_ROWS).enumerate(), scratch.segments);
         // SAFETY: promised by the caller.
         unsafe {
             match self {
@@ -107,10 +107,24 @@ impl Left {
                 Self::Patches(patches, channels) => {
                     let (mut cursor, positions) = (patches.cursor(rows.start), (patches.locate(k.start), k.len()));
                     cursor.padding = scratch.padding.unwrap_or(cursor.padding);
-                    for (index, tile) in tiles {
+                    while let Some((index, tile)) = tiles.next() {
+                        let (repeats, step) = patches.repeats(&cursor);
                         let listed = patches.list(context, &mut cursor, tile.len(), matrix * channels, positions, next);
+                        let (len, repeats) =
+                            (listed.end.offset_from_unsigned(next), repeats.min((rows.len() - tile.end) / TILE_ROWS));
                         next = listed.end;
                         scratch.tiles.add(index).write(listed);
+                        for (index, _) in tiles.by_ref().take(repeats) {
+                            scratch.tiles.add(index).write(next..next.add(len));
+                            for _ in 0..len {
+                                let (before, moved) = (&*next.sub(len), &mut *next);
+                                for (row, &source) in moved.rows.iter_mut().zip(&before.rows) {
+                                    *row = source.wrapping_offset(if source == cursor.padding { 0 } else { step });
+                                }
+                                (moved.len, next) = (before.len, next.add(1));
+                            }
+                        }
+                        patches.skip(&mut cursor, repeats);
                     }
                 }
             }

@@ -14,7 +14,7 @@ use self::finish::{Correction, Sums};
 use self::requantize::Requantizer;
 use super::grid::{Grid, Origin, Strip};
 use super::patches::{Segment, TILE_ROWS};
-use super::product::blocking::{Blocking, Shape, Task};
+use super::product::blocking::{Blocking, Shape, Task, weight_block_bytes};
 use super::product::operands::Panels;
 use super::simd::Isa;
 use super::step::{Context, Scratch, Step, pieces};
@@ -26,8 +26,6 @@ use crate::tensor::DType;
 /// The columns whose sums are computed, and then finished, together.
 const TILE_COLUMNS: usize = 4 * PANEL;
 const BLOCK_DEPTH: usize = 1280;
-/// The words of weights in a block that is wider than one tile. Finding the rows then costs less for each column.
-const BLOCK_WORDS: usize = 48 << 10;
 /// A byte in each field of a word.
 const ONES: u32 = 0x0101_0101;
 
@@ -54,7 +52,8 @@ pub fn step<S: Isa>(isa: S, kernel: &Kernel, body: &Quantized, threads: usize) -
     };
     // Few rows leave only the columns to be shared out.
     let shared = if shape.m > 4 * TILE_ROWS { shape.n } else { shape.n / (4 * threads) };
-    let columns = (BLOCK_WORDS / shape.k.max(1)).min(shared).clamp(TILE_COLUMNS, 4 * TILE_COLUMNS);
+    // In a block that is wider than one tile, finding the rows costs less for each column.
+    let columns = (weight_block_bytes() / (4 * shape.k.max(1))).min(shared).clamp(TILE_COLUMNS, 4 * TILE_COLUMNS);
     let multiplier = Multiplier::new::<S>();
     Some(Box::new(Integer {
         isa,

@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use super::Convolution;
 use super::multiply::{Channels, Job, multiply, pitch};
-use super::transform::{cancels, weights_to_points};
+use super::transform::{WEIGHT_FACTORS, cancels, weights_to_points};
 use crate::cpu::simd::{Isa, Pack, Vector};
 use crate::cpu::step::Context;
 use crate::kernel::PANEL;
@@ -66,6 +66,15 @@ impl<S: Isa> Convolution<S> {
                             }
                             block.multiply(isa, turn, rows);
                         }
+                    }
+                }
+                for sums in (0..tiles * N).map(|index| sums.add(index * pitch::<S>())) {
+                    for point in 0..POINTS * POINTS {
+                        let (sum, factor) = (
+                            sums.add(point * S::F32_LANES),
+                            WEIGHT_FACTORS[point / POINTS] * WEIGHT_FACTORS[point % POINTS],
+                        );
+                        (Vector::load(isa, sum) * factor).store(sum);
                     }
                 }
             },

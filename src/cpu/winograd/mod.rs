@@ -3,6 +3,7 @@
 //! A task is a few dozen tiles. It transforms them, multiplies at each pair of points and transforms back, all in
 //! scratch memory that stays in the L2 cache. A source that is upsampled is read at its own size, and needs only 25.
 
+mod fleeting;
 mod fresh;
 mod input;
 mod multiply;
@@ -19,6 +20,7 @@ use self::multiply::{Channels, most_rows, pitch};
 use self::output::Output;
 use self::transform::cancels;
 use self::upcoming::Upcoming;
+use super::caches;
 use super::elementwise::{Epilogue, Interpreter};
 use super::grid::{Grid, Origin};
 use super::simd::Isa;
@@ -93,7 +95,8 @@ impl<S: Isa> Convolution<S> {
 
     /// Where tiles are too few to share evenly, threads take some output channels each and repeat the transform.
     fn split(tiles: usize, outputs: usize, threads: usize, is_fresh: bool) -> (Split, Split) {
-        let (rows, fewest) = (most_rows::<S>(Self::strips(outputs).size / S::F32_LANES), tiles.div_ceil(TASK_TILES));
+        let rows = if is_fresh { 4 } else { most_rows::<S>(Self::strips(outputs).size / S::F32_LANES) };
+        let fewest = tiles.div_ceil(if caches().l2_bytes < 512 << 10 { TASK_TILES / 2 } else { TASK_TILES });
         let time = |(tiles, columns): &(Split, Split)| {
             // Getting the weights costs about as much as three tiles more, and the transform as a panel more.
             let each = (tiles.size + 3 + usize::from(is_fresh || tiles.size % rows > 0)) * (columns.size + PANEL);
@@ -210,11 +213,14 @@ impl<S: Isa> Step for Convolution<S> {
                     .for_each(|input| input.transform(self.isa, context, run.first, run.places.len(), points));
             }
             let (count, transformed) = (tiles.len().next_multiple_of(2), self.transformed.map(|at| at.at(context, 0)));
-            let width = transformed.map_or(fresh::VECTORS * S::F32_LANES, |_| Self::strips(columns.len()).size);
+            let is_fleeting = const { S::TILE_VECTORS > 2 } && self.inputs.iter().all(|input| !input.source.is_doubled);
+            let vectors = if is_fleeting { 1 } else { fresh::VECTORS };
+            let width = transformed.map_or(vectors * S::F32_LANES, |_| Self::strips(columns.len()).size);
             for strip in pieces(columns.clone(), width) {
                 let buffers = [inputs, sums, weights];
                 match transformed {
                     Some(start) => self.multiply(start.cast(), count, &strip, [inputs, sums], &mut upcoming),
+                    None if is_fleeting => self.multiply_fleeting(context, count, strip.start, [inputs, sums]),
                     None if strip.len() <= S::F32_LANES => self.multiply_afresh::<1>(context, count, &strip, buffers),
                     None => self.multiply_afresh::<{ fresh::VECTORS }>(context, count, &strip, buffers),
                 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::multiply::pitch;
 use super::transform::{from_points, is_sound, pool};
 use super::{Convolution, Run};
-use crate::cpu::elementwise::{Epilogue, Finish, Interpreter, Place, Tile};
+use crate::cpu::elementwise::{Epilogue, Finish, Interpreter, Patch, Tile};
 use crate::cpu::grid::{Block, Strip};
 use crate::cpu::simd::{Isa, Pack, Vector};
 use crate::cpu::step::{Context, Scratch, pieces};
@@ -114,26 +114,5 @@ impl<S: Isa> Convolution<S> {
                 tile
             },
         )
-    }
-}
-
-/// A tile whose rows and vectors are the rows and columns of pixels, each with the same channels.
-#[derive(Clone, Copy)]
-struct Patch {
-    first: usize,
-    row_pitch: usize,
-    column: usize,
-    /// The pixels and the lanes that exist, unless all do.
-    part: Option<([usize; 2], usize)>,
-}
-
-impl Place for Patch {
-    #[inline(always)]
-    fn locate<S: Isa, const N: usize>(self, strip: Strip, row: usize, vector: usize) -> (*mut f32, usize) {
-        let start = strip.at::<f32>(self.first + row * self.row_pitch + vector, 0).wrapping_add(self.column);
-        match self.part {
-            None => (start, S::F32_LANES),
-            Some(([rows, columns], lanes)) => (start, if row < rows && vector < columns { lanes } else { 0 }),
-        }
     }
 }

@@ -13,19 +13,14 @@ pub fn cancels(point: usize) -> bool {
     point / POINTS == CANCELLING_POINT || point % POINTS == CANCELLING_POINT
 }
 
-/// `WEIGHT_TRANSFORM`, with the terms that its rows share.
+/// What the rows of `WEIGHT_TRANSFORM` have as a factor.
+pub const WEIGHT_FACTORS: [f32; POINTS] = [1.0 / 4.0, -1.0 / 6.0, -1.0 / 6.0, 1.0 / 24.0, 1.0 / 24.0, 1.0];
+
+/// `WEIGHT_TRANSFORM` without those, which are cheaper to apply to the sums.
 #[inline(always)]
 pub fn weights_to_points<S: Isa>([a, b, c]: [Vector<S>; 3]) -> [Vector<S>; POINTS] {
-    let (sixth, twelfth) = (a.filled(1.0 / 6.0), a.filled(1.0 / 12.0));
-    let (even, far_even) = ((a + c) * (-1.0 / 6.0), c.mul_add(sixth, a * (1.0 / 24.0)));
-    [
-        a * 0.25,
-        b.mul_add(a.filled(-1.0 / 6.0), even),
-        b.mul_add(sixth, even),
-        b.mul_add(twelfth, far_even),
-        b.mul_add(a.filled(-1.0 / 12.0), far_even),
-        c,
-    ]
+    let (even, far_even) = (a + c, c.mul_add(a.filled(4.0), a));
+    [a, even + b, even - b, b.mul_add(a.filled(2.0), far_even), b.mul_add(a.filled(-2.0), far_even), c]
 }
 
 #[inline(always)]
@@ -74,6 +69,7 @@ macro_rules! unrolled {
         [$({ let $index: usize = $value; $code }),+]
     };
 }
+pub(super) use unrolled;
 
 /// Stores a vector for each pair of points, from the `pixel` at each row and column: 6x6, or if `DOUBLED` 4x4.
 ///
