@@ -136,15 +136,26 @@ impl Pool {
     ///
     /// While the pool serves another caller, this one works alone.
     pub fn for_each(&self, tasks: usize, body: &Body) -> Result<()> {
-        self.for_each_if_it_pays(tasks, false, body)
+        self.run_loops(0..1, &(tasks, body)).map(drop)
     }
 
     /// The same, but a loop that `is_brief`, a few microseconds in all, is shared only while that is seen to be faster.
     pub fn for_each_if_it_pays(&self, tasks: usize, is_brief: bool, body: &Body) -> Result<()> {
-        if tasks > 1 && self.threads > 1 && !(is_brief && self.hosted.is_some()) {
-            if self.hosted.is_some() {
-                return self.run_loops(0..1, &(tasks, body)).map(drop);
-            }
+        if is_brief { self.without_jobs(tasks, true, body) } else { self.for_each(tasks, body) }
+    }
+
+    /// Runs the first loop of `range`, and those after it that come cheaper with it. Gives the index of the next.
+    pub fn run_loops(&self, range: Range<usize>, loops: &dyn Loops) -> Result<usize> {
+        let (first, tasks) = (range.start, loops.tasks(range.start));
+        match self.hosted.as_ref().filter(|_| tasks > 1 && self.threads > 1) {
+            Some(hosted) => hosted.run(self.threads, range, loops).map_err(|panic| panic::resume_unwind(panic)),
+            None => self.without_jobs(tasks, false, &|task, slot| loops.run(first, task, slot)).map(|()| first + 1),
+        }
+    }
+
+    /// On the pool's own workers, if it has any and they are free.
+    fn without_jobs(&self, tasks: usize, is_brief: bool, body: &Body) -> Result<()> {
+        if tasks > 1 && self.threads > 1 && self.hosted.is_none() {
             let workers = self.workers.get_or_try_init(|| Workers::start(self.threads))?;
             if !workers.in_use.swap(true, Acquire) {
                 let share = |body: &Body| workers.run(tasks, body);
@@ -157,15 +168,6 @@ impl Pool {
         }
         (0..tasks).for_each(|task| body(task, 0));
         Ok(())
-    }
-
-    /// Runs the first loop of `range`, and those after it that come cheaper with it. Gives the index of the next.
-    pub fn run_loops(&self, range: Range<usize>, loops: &dyn Loops) -> Result<usize> {
-        let (first, tasks) = (range.start, loops.tasks(range.start));
-        match self.hosted.as_ref().filter(|_| tasks > 1 && self.threads > 1) {
-            Some(hosted) => hosted.run(self.threads, range, loops).map_err(|panic| panic::resume_unwind(panic)),
-            None => self.for_each(tasks, &|task, slot| loops.run(first, task, slot)).map(|()| first + 1),
-        }
     }
 }
 
