@@ -3,8 +3,11 @@
 use super::copy::copy_tiled;
 use super::elementwise::lanes::copy_f32;
 use super::grid::Strip;
-use super::simd::{Isa, Pack, Vector, WidePack};
+use super::simd::{Isa, Pack, Vector, WidePack, prefetch};
 use super::step::pieces;
+
+/// How many pixels ahead a picture is asked for, since prefetchers ignore masked loads and stores.
+const AHEAD: usize = 256;
 
 /// Copies `rows` by `columns` elements of `bytes` each, with any strides.
 ///
@@ -117,6 +120,7 @@ unsafe fn join<S: Isa, const CHANNELS: usize, const N: usize>(isa: S, to: Strip,
             for (index, line) in lines.into_iter().enumerate() {
                 let count = run.len().saturating_sub(index * each).min(each);
                 let line = if CHANNELS == N { line } else { line.permute(closing) };
+                prefetch(to.at(run.start + index * each + AHEAD, 0));
                 line.store_first(to.at(run.start + index * each, 0), count * CHANNELS);
             }
         }
@@ -133,6 +137,7 @@ unsafe fn part<S: Isa, const CHANNELS: usize, const N: usize>(isa: S, to: Strip,
         unsafe {
             for (index, line) in lines.iter_mut().enumerate() {
                 let count = run.len().saturating_sub(index * each).min(each);
+                prefetch(from.at(0, run.start + index * each + AHEAD));
                 let read = Vector::load_first(isa, from.at(0, run.start + index * each), count * CHANNELS);
                 *line = if CHANNELS == N { read } else { read.permute(opening) };
             }

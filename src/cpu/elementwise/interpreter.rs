@@ -29,6 +29,8 @@ struct Statement {
     is_free: bool,
     /// Whether it is a product or a comparison that its only reader, a sum or a choice, computes in passing.
     is_deferred: bool,
+    /// Whether it is an f32 maximum or minimum with a constant that is not NaN.
+    is_bound: bool,
 }
 
 pub struct Interpreter {
@@ -66,7 +68,15 @@ impl Interpreter {
                     Op::Less => matches!(argument_types[0], DType::F32 | DType::I32) && is_first_of(Op::Select),
                     _ => false,
                 };
-            Statement { instruction, argument_types, is_free: instruction.op == Op::Cast && keeps_lanes, is_deferred }
+            let is_bound = matches!((instruction.op, dtype), (Op::Max | Op::Min, DType::F32))
+                && expr.constant_value(instruction.args[1]).is_some_and(|bound| !bound.to_f64().is_nan());
+            Statement {
+                instruction,
+                argument_types,
+                is_free: instruction.op == Op::Cast && keeps_lanes,
+                is_deferred,
+                is_bound,
+            }
         };
         let (code, mut source) = (Vec::from_iter((0..).zip(&expr.code).map(statement)), expr.code.len() - 1);
         while code[source].is_free {
@@ -163,7 +173,7 @@ impl Interpreter {
             whole_strip(&self.out, context, piece).and_then(|strip| as_register::<S>(strip, self.out.dtype, size));
         // SAFETY: strips are used for the piece's own elements, and registers for as many lanes.
         unsafe {
-            for (index, &Statement { instruction, argument_types, is_free, is_deferred }) in
+            for (index, &Statement { instruction, argument_types, is_free, is_deferred, is_bound }) in
                 self.code.iter().enumerate()
             {
                 let (dtype, own) = (instruction.dtype, state.registers.add(index).cast::<u8>());
@@ -207,7 +217,11 @@ impl Interpreter {
                     _ => {
                         let arguments = [state.values[a].cast_const(), state.values[b], state.values[c]];
                         let operation = Operation { instruction, argument_types, arguments, result, len };
-                        operation.run(isa);
+                        if is_bound {
+                            operation.bound(isa)
+                        } else {
+                            operation.run(isa)
+                        }
                         if index != last && !lanes::is_native(dtype) && dtype != DType::Bool {
                             operation.round(isa);
                         }

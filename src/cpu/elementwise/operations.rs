@@ -135,6 +135,21 @@ impl Operation {
         unsafe { each!(isa, self, |a, b, c| a * b + c) }
     }
 
+    /// A maximum or minimum whose second argument is never NaN. It needs no masked load, which prefetchers ignore.
+    ///
+    /// # Safety
+    /// As for `run`.
+    #[inline(always)]
+    pub unsafe fn bound<S: Isa>(&self, isa: S) {
+        // SAFETY: as for `run`.
+        unsafe {
+            match self.instruction.op {
+                Op::Max => each!(isa, self, |a, b| a.at_least(b)),
+                _ => each!(isa, self, |a, b| a.at_most(b)),
+            }
+        }
+    }
+
     /// The first of two f32 where the first argument is less than the second, and else the other.
     ///
     /// # Safety
