@@ -13,6 +13,7 @@ pub enum Number {
 
 impl Number {
     /// Reads the element whose encoding is in the low bits.
+    #[inline]
     pub fn from_bits(dtype: DType, bits: u64) -> Self {
         let unused = 64 - 8 * dtype.size();
         match dtype {
@@ -27,10 +28,15 @@ impl Number {
     }
 
     /// Reads one little-endian element, which fills `bytes`.
+    #[inline]
     pub fn from_bytes(dtype: DType, bytes: &[u8]) -> Self {
-        let mut padded = [0; 8];
-        padded[..bytes.len()].copy_from_slice(bytes);
-        Self::from_bits(dtype, u64::from_le_bytes(padded))
+        let bits = match *bytes {
+            [a] => a.into(),
+            [a, b] => u16::from_le_bytes([a, b]).into(),
+            [a, b, c, d] => u32::from_le_bytes([a, b, c, d]).into(),
+            _ => bytemuck::pod_read_unaligned::<u64>(bytes).to_le(),
+        };
+        Self::from_bits(dtype, bits)
     }
 
     /// Converts to `dtype` and gives the encoding, in the low bits.
@@ -75,10 +81,17 @@ impl Number {
         }
     }
 
+    #[inline]
     pub fn to_f64(self) -> f64 {
+        // It is a call, which the compiler would otherwise make for floats too.
+        #[cold]
+        #[inline(never)]
+        fn wide(value: i128) -> f64 {
+            value as f64
+        }
         match self {
             Self::Float(value) => value,
-            Self::Int(value) => value as f64,
+            Self::Int(value) => i64::try_from(value).map_or_else(|_| wide(value), |value| value as f64),
         }
     }
 

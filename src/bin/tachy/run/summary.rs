@@ -23,14 +23,17 @@ pub struct Summary {
 
 impl Summary {
     pub fn new(name: &str, tensor: &Tensor) -> Self {
-        let numbers = || Value::all(tensor).filter(|value| !value.is_nan());
-        let count = numbers().count();
-        let mean = || tensor.iter_f64().filter(|value| !value.is_nan()).sum::<f64>() / count as f64;
+        let (mut min, mut max, mut sum, mut count) = (None, None, 0.0, 0);
+        for (value, real) in Value::all(tensor).zip(tensor.iter_f64()).filter(|(_, real)| !real.is_nan()) {
+            min = min.filter(|&least| least <= value).or(Some(value));
+            max = max.filter(|&most| most >= value).or(Some(value));
+            (sum, count) = (sum + real, count + 1);
+        }
         Self {
             tensor: Shaped::new(name, tensor),
-            min: numbers().reduce(|least, value| if value < least { value } else { least }),
-            max: numbers().reduce(|most, value| if value > most { value } else { most }),
-            mean: (count > 0).then(|| Value::Float(mean())),
+            min,
+            max,
+            mean: (count > 0).then(|| Value::Float(sum / count as f64)),
             nan_count: tensor.iter_f64().len() - count,
             first: Value::all(tensor).take(FIRST_VALUES).collect(),
         }
