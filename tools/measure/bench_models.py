@@ -10,7 +10,7 @@ import sys
 from functools import partial
 from pathlib import Path
 
-from . import peers, pretrained
+from . import chart, peers, pretrained
 from .check_models import check, find, model_parser
 from .clock import Run, median_ms
 from .libtachy import Arrays, Model, relative_error
@@ -20,7 +20,8 @@ MODELS = ["resnet18", "resnet50", "mobilenetv2", "minilm", "vit-base"]
 PEER_TOLERANCE = 1e-2
 
 
-def race(library: Path, path: Path, sample: Arrays, threads: int, args: argparse.Namespace) -> str:
+def race(library: Path, path: Path, sample: Arrays, threads: int, args: argparse.Namespace) -> dict[str, float]:
+    """Prints a row, and gives the speed-up over each peer that runs the model."""
     predict, outputs = Model(library, path, "cpu", threads).bind(sample)
     predict()
     runs: dict[str, Run] = {"tachy": predict}
@@ -37,7 +38,8 @@ def race(library: Path, path: Path, sample: Arrays, threads: int, args: argparse
     times = median_ms(runs, args.rounds)
     ours = times.pop("tachy")
     cells |= {name: f"{time:.2f} ({time / ours:.2f}x)" for name, time in times.items()}
-    return f"| {path.stem} | {threads} | {ours:.2f} | {' | '.join(cells.values())} |"
+    print(f"| {path.stem} | {threads} | {ours:.2f} | {' | '.join(cells.values())} |", flush=True)
+    return {name: time / ours for name, time in times.items()}
 
 
 def main() -> int:
@@ -46,15 +48,19 @@ def main() -> int:
     parser.add_argument("--peers", nargs="*", choices=peers.PEERS, default=list(peers.PEERS))
     parser.add_argument("--rounds", type=int, default=7)
     parser.add_argument("--other-sizes", action="store_true", help="time batches and other input sizes instead")
+    parser.add_argument("--chart", type=Path, help="also draw the speed-ups in this SVG or PNG file")
     args = parser.parse_args()
 
     models = [find(name, args.folder) for name in (pretrained.OTHER_SIZES if args.other_sizes else args.models)]
     verdicts = [check(args.library, path, samples, args.devices) for path, samples in models]
     print(f"\nMedian ms (speed-up)\n\n| model | threads | tachy | {' | '.join(args.peers)} |")
     print("|---" * (3 + len(args.peers)) + "|")
+    speed_ups: dict[int, dict[str, dict[str, float]]] = {threads: {} for threads in args.threads}
     for path, samples in models:
         for threads in args.threads:
-            print(race(args.library, path, samples[0], threads, args), flush=True)
+            speed_ups[threads][path.stem] = race(args.library, path, samples[0], threads, args)
+    if args.chart:
+        chart.draw(speed_ups, args.chart)
     return 0 if all(verdicts) else 1
 
 

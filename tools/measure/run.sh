@@ -13,12 +13,12 @@ if [ -z "${TACHY_PYTHON:-}" ] && [ ! -e "$root/.tools/bench/ready" ]; then
     else
         python3 -m venv "$root/.tools/bench"
     fi
-    "$python" -m pip install -q torch timm transformers onnx onnxscript onnxruntime ncnn pnnx
+    "$python" -m pip install -q torch timm transformers onnx onnxscript onnxruntime ncnn pnnx matplotlib
     # Without its dependencies, OpenVINO has no telemetry.
     "$python" -m pip install -q --no-deps openvino
     touch "$root/.tools/bench/ready"
 fi
 
-[ -n "${TACHY_LIBRARY:-}" ] || cargo build --release --lib --manifest-path "$root/Cargo.toml"
+[ -n "${TACHY_LIBRARY:-}" ] || cargo build --release --manifest-path "$root/Cargo.toml"
 library=${TACHY_LIBRARY:-${CARGO_TARGET_DIR:-$root/target}/release/libtachy.so}
 PYTHONPATH=$root/tools exec "$python" -m "measure.$1" --library "$library" --folder "$root/models" "${@:2}"
