@@ -59,9 +59,9 @@ impl<S: Isa> Sliding<S> {
         let [deep, down, _] = geometry.0;
         let takes_pairs = (deep.taps, down.taps, down.stride, down.dilation) == (1, 3, 1, 1) && S::TILE_VECTORS > 2;
         let run: Run<S> = match (kind, taps, stride) {
-            _ if dilation != 1 || geometry.taps() * tap_rows > MAX_ROWS * taps || size[2] < MAX_PIXELS / 2 => {
-                return None;
-            }
+            _ if dilation != 1 || geometry.taps() * tap_rows > MAX_ROWS * taps => return None,
+            // A product sums in another order, so a narrow band of a dense convolution must stay here.
+            _ if kind != DENSE && size[2] < MAX_PIXELS / 2 => return None,
             (DEPTHWISE, 3, 1) if takes_pairs && size[2].is_multiple_of(7) => Self::run_block::<2, 7, 3, 1, DEPTHWISE>,
             (DEPTHWISE, 3, 1) if takes_pairs => Self::run_block::<2, 8, 3, 1, DEPTHWISE>,
             (DEPTHWISE, 3, 1) => Self::run_block::<1, 8, 3, 1, DEPTHWISE>,
