@@ -43,7 +43,6 @@ use self::state::States;
 use crate::error::{Result, error};
 use crate::handle::Handle;
 use crate::kernel::SharedStaging;
-use crate::plan::Lowered;
 
 /// How to create an [`Executor`].
 #[derive(Clone, Debug)]
@@ -189,7 +188,7 @@ impl Executor {
                     return Ok(Some(stop));
                 }
             };
-            self.add_plan(0, lowered)?;
+            self.add_plan(0, Prepared::without_weights(&self.program.0.graph, &self.handle, lowered, &self.options)?)?;
             // A later token's error waits for that token.
             let _ = self.plan_ahead(&strides);
         }
@@ -201,8 +200,7 @@ impl Executor {
         Ok(None)
     }
 
-    fn add_plan(&mut self, index: usize, lowered: Lowered) -> Result<()> {
-        let mut prepared = Prepared::without_weights(&self.program.0.graph, &self.handle, lowered, &self.options)?;
+    fn add_plan(&mut self, index: usize, mut prepared: Prepared) -> Result<()> {
         // The new plan takes hold of the uploaded weights before an old one lets go of them.
         prepared.take_constants(&self.handle, !self.states.is_empty())?;
         prepared.schedule.share_staging(&mut self.staging);

@@ -1,11 +1,15 @@
-//! Plans a decoder's next tokens together.
+//! Plans a decoder's next tokens together, on all threads.
 //!
 //! A run pushes the planner's code and data out of the caches, so a plan that follows another costs a third less. The
 //! plans only enter the cache: one that was guessed wrong is never used.
 
+use std::sync::Mutex;
+
 use crate::error::Result;
 use crate::executor::Executor;
+use crate::executor::prepared::Prepared;
 use crate::plan::PlannedInput;
+use crate::sync::lock;
 use crate::tensor::element_count;
 
 /// Half of the plans that an executor keeps by default.
@@ -19,16 +23,27 @@ impl Executor {
         if self.states.is_empty() || self.plans.len() < 3 || !is_steady() {
             return Ok(());
         }
-        let (mut before, mut latest) = (inputs(1).to_vec(), inputs(0).to_vec());
-        for index in 1..MOST_TOKENS.min(self.options.max_plans / 2) {
-            let Some(next) = following(&before, &latest) else { break };
-            // The new plan finds the old one's memory in the cache.
-            self.plans.truncate(self.options.max_plans - 1);
-            let Ok(lowered) = self.program.planner(self.options.optimize).lower_whole(&next, strides)? else { break };
-            self.add_plan(index, lowered)?;
-            before = std::mem::replace(&mut latest, next);
+        let mut tokens = vec![inputs(1).to_vec(), inputs(0).to_vec()];
+        while tokens.len() <= MOST_TOKENS.min(self.options.max_plans / 2)
+            && let Some(next) = following(&tokens[tokens.len() - 2], &tokens[tokens.len() - 1])
+        {
+            tokens.push(next);
         }
-        Ok(())
+        let (tokens, Self { program, handle, options, plans, .. }) = (&tokens[2..], &mut *self);
+        // Each new plan takes the place of an old one, and finds its memory in the cache.
+        let mut old = plans.drain(plans.len().min(options.max_plans - tokens.len())..);
+        let places = Vec::from_iter(tokens.iter().map(|_| Mutex::new(old.next())));
+        drop(old);
+        handle.cpu.for_each(tokens.len(), &|token| {
+            let (_heap, mut place) = (handle.heap.enter(), lock(&places[token]));
+            *place = None;
+            if let Ok(Ok(lowered)) = program.planner(options.optimize).lower_whole(&tokens[token], strides) {
+                *place = Prepared::without_weights(&program.0.graph, handle, lowered, options).ok();
+            }
+        })?;
+        (1..)
+            .zip(places.iter().map_while(|place| lock(place).take()))
+            .try_for_each(|(index, plan)| self.add_plan(index, plan))
     }
 }
 
