@@ -1,4 +1,5 @@
-# Builds Tachy with cargo, and offers it as the targets tachy::tachy (shared), tachy::static and tachy::rocblas.
+# Builds Tachy with cargo, and offers it as the targets tachy::tachy (shared), tachy::static, tachy::rocblas
+# and tachy::blas.
 cmake_minimum_required(VERSION 3.21)
 
 file(STRINGS "${CMAKE_CURRENT_LIST_DIR}/Cargo.toml" version REGEX "^version = " LIMIT_COUNT 1)
@@ -37,6 +38,7 @@ endif()
 
 # Programs look for the library by its versioned name, which cargo gives it but makes no file for.
 set(shared libtachy${CMAKE_SHARED_LIBRARY_SUFFIX})
+set(drop_in libtachy_blas${CMAKE_SHARED_LIBRARY_SUFFIX})
 if(APPLE)
     set(versioned libtachy.${PROJECT_VERSION_MAJOR}.dylib)
     set(soname @rpath/${versioned})
@@ -49,7 +51,7 @@ endif()
 add_custom_target(tachy_cargo ALL
     COMMAND "${TACHY_CARGO}" build ${cargo_args}
     COMMAND "${CMAKE_COMMAND}" -E create_symlink ${shared} "${library_dir}/${versioned}"
-    BYPRODUCTS "${library_dir}/${shared}" "${library_dir}/libtachy.a"
+    BYPRODUCTS "${library_dir}/${shared}" "${library_dir}/libtachy.a" "${library_dir}/${drop_in}"
     WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"
     USES_TERMINAL VERBATIM)
 
@@ -66,6 +68,11 @@ endforeach()
 add_library(tachy::rocblas INTERFACE IMPORTED GLOBAL)
 target_include_directories(tachy::rocblas INTERFACE "${PROJECT_SOURCE_DIR}/include/compat")
 target_link_libraries(tachy::rocblas INTERFACE tachy::tachy)
+# The drop-in BLAS, with <cblas.h>. It needs no other library of Tachy's.
+add_library(tachy::blas SHARED IMPORTED GLOBAL)
+set_target_properties(tachy::blas PROPERTIES IMPORTED_LOCATION "${library_dir}/${drop_in}" IMPORTED_SONAME ${drop_in})
+target_include_directories(tachy::blas INTERFACE "${PROJECT_SOURCE_DIR}/include/cblas")
+add_dependencies(tachy::blas tachy_cargo)
 
 if(PROJECT_IS_TOP_LEVEL)
     enable_language(CXX)

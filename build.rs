@@ -210,7 +210,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     }
     let major = env!("CARGO_PKG_VERSION_MAJOR");
     match env::var("CARGO_CFG_TARGET_OS").as_deref() {
-        Ok("linux" | "freebsd") => println!("cargo:rustc-cdylib-link-arg=-Wl,-soname,libtachy.so.{major}"),
+        Ok("linux" | "freebsd") => println!("cargo:rustc-link-arg=-Wl,-soname,libtachy.so.{major}"),
         Ok("macos") => println!("cargo:rustc-cdylib-link-arg=-Wl,-install_name,@rpath/libtachy.{major}.dylib"),
         _ => {}
     }

@@ -3,24 +3,16 @@
 // All are loaded alike, called through function pointers, and given the same buffers in turn. The peers are called by
 // their Fortran names, which skips the layer that CBLAS adds in BLIS.
 
-#include <dirent.h>
-#include <dlfcn.h>
 #include <tachy.h>
-#include <unistd.h>
 
-#include <algorithm>
-#include <chrono>
 #include <cmath>
 #include <complex>
-#include <cstdio>
-#include <cstdlib>
 #include <cstring>
-#include <fstream>
-#include <functional>
-#include <string>
 #include <vector>
 
-using std::string, std::to_string, std::vector;
+#include "blas_timing.h"
+
+using std::to_string, std::vector;
 
 const char HELP[] = R"(Usage: tools/bench-blas [--filter TEXT]... [--threads N]... [--rounds N] [--other-sizes]
   --filter TEXT  only rows whose name contains TEXT, or starts with what follows a leading ^
@@ -29,33 +21,13 @@ const char HELP[] = R"(Usage: tools/bench-blas [--filter TEXT]... [--threads N].
   --other-sizes  a second table, of sizes and increments that lie between and beside the first one's
 )";
 
-[[noreturn]] void fail(const string &message) {
-    fflush(stdout);
-    fprintf(stderr, "%s\n", message.c_str());
-    exit(2);
-}
-
-struct Library {
-    void *object;
-    string prefix;
-
-    Library(const char *path, const char *prefix) : object(dlopen(path, RTLD_NOW | RTLD_LOCAL)), prefix(prefix) {
-        if (!object) fail(dlerror());
-    }
-    void *find(const string &name) const { return dlsym(object, (prefix + name).c_str()); }
-    template <class R = void, class... A> R call(const string &name, A... arguments) const {
-        if (!find(name)) fail("no function " + prefix + name);
-        return reinterpret_cast<R (*)(A...)>(find(name))(arguments...);
-    }
-};
-
 enum Column { TACHY, OPENBLAS, BLIS, COLUMNS };
 enum Group { OTHER, NORM_IN_CACHE, SMALL_BATCH, LARGE_GEMM };
 
 // One way to do a row's work, a given number of times. A column shows the fastest of its ways.
 struct Way {
     Column column;
-    std::function<void(long)> repeat;
+    Repeat repeat;
 };
 
 struct Row {
@@ -87,46 +59,6 @@ vector<string> filters;
 int rounds = 5, threads;
 vector<Outcome> outcomes;
 bool wrong = false, other_sizes = false;
-
-double now_ns() {
-    return std::chrono::duration<double, std::nano>(std::chrono::steady_clock::now().time_since_epoch()).count();
-}
-
-bool other_thread_runs() {
-    bool runs = false;
-    DIR *tasks = opendir("/proc/self/task");
-    while (dirent *task = readdir(tasks)) {
-        if (task->d_name[0] == '.' || atoi(task->d_name) == getpid()) continue;
-        string line;
-        getline(std::ifstream(string("/proc/self/task/") + task->d_name + "/stat"), line);
-        runs |= line.find(") R ") != string::npos;
-    }
-    closedir(tasks);
-    return runs;
-}
-
-// Workers spin for a while after a call, and would take a core from the next library.
-void settle() {
-    for (double start = now_ns(); other_thread_runs();)
-        if (now_ns() - start > 5e9) fail("a library's threads never sleep; is OMP_WAIT_POLICY set?");
-}
-
-double time_ns(const Way &way, long calls) {
-    double start = now_ns();
-    way.repeat(calls);
-    return (now_ns() - start) / calls;
-}
-
-// Gives the time of one call, once the caches are filled and the workers are awake.
-double turn(const Way &way) {
-    settle();
-    long calls = 1;
-    double ns = time_ns(way, calls);
-    if (ns > 50e6) return ns;
-    while (ns * calls < 0.7e6) ns = time_ns(way, calls *= 3);
-    double best = time_ns(way, calls);
-    return ns * calls < 3e6 ? std::min(best, time_ns(way, calls)) : best;
-}
 
 // The same values in (-1, 1) each time.
 template <class R> void fill(const Row &row) {
@@ -173,7 +105,7 @@ template <class R> void measure(const Row &row, bool indexed = false) {
     for (int round = 0; round < rounds; round++)
         for (size_t i = 0; i < row.ways.size(); i++) {
             const Way &way = row.ways[(i + round) % row.ways.size()];
-            ns[way.column] = std::min(ns[way.column], turn(way));
+            ns[way.column] = std::min(ns[way.column], turn(way.repeat));
         }
     for (int buffer = 0; buffer < 2; buffer++)
         if (!std::isnormal(*static_cast<R *>(buffers[buffer]))) fail(row.name + ": the data left the normal range");
@@ -362,19 +294,10 @@ template <class T, class R> struct Rows {
 };
 
 void summarize(const char *label, double required, double target, bool by_mean, bool (*counts)(const Outcome &)) {
-    const Outcome *worst = nullptr;
-    double logs = 0;
-    int rows = 0;
-    for (const Outcome &outcome : outcomes) {
-        if (!counts(outcome)) continue;
-        logs += std::log(outcome.ratio());
-        rows++;
-        if (!worst || outcome.ratio() < worst->ratio()) worst = &outcome;
-    }
-    if (!worst) return;
-    double mean = std::exp(logs / rows), judged = by_mean ? mean : worst->ratio();
-    printf("| %s | %d | %.2f | %.2f (%s) | %g, %s | %g, %s |\n", label, rows, mean, worst->ratio(), worst->name.c_str(),
-           required, judged >= required ? "met" : "missed", target, judged >= target ? "met" : "missed");
+    vector<Ratio> ratios;
+    for (const Outcome &outcome : outcomes)
+        if (counts(outcome)) ratios.push_back({outcome.name, outcome.ratio()});
+    print_summary(label, required, target, by_mean, ratios);
 }
 
 void run() {

@@ -25,14 +25,16 @@ fn export(function: Function, constant: &str) -> String {
     let (mut signature, mut body) = (String::new(), String::new());
     for parameter in function.parameters() {
         let (name, (rust_type, conversion)) = (function.parameter_name(parameter), rust_type(function, parameter));
-        let variant = format!("Parameter::{parameter:?}").replace("Size(", "Size(Size::");
+        let variant =
+            format!("Parameter::{parameter:?}").replace("Size(", "Size(Size::").replace("Choice(", "Choice(Choice::");
         write!(signature, ", {name}: {rust_type}").unwrap();
         writeln!(body, "        call.set({variant}, {conversion}({name}));").unwrap();
     }
-    let entry = match function.quick_type() {
-        Some(Type::F32) => "enter_quickly::<f32>",
-        Some(Type::F64) => "enter_quickly::<f64>",
-        _ => "enter",
+    let entry = match function.quick_type().map(|real| names_of(real).0) {
+        Some(real) if function.routine.sizes.is_empty() => format!("enter_plainly::<{real}, GIVENS>"),
+        Some(real) if function.routine.kind.is_general() => format!("enter_quickly::<{real}>"),
+        Some(real) => format!("enter_plainly::<{real}, SHAPED>"),
+        None => "enter".into(),
     };
     format!(
         "{documentation}#[unsafe(no_mangle)]
@@ -100,7 +102,7 @@ fn rust_type(function: Function, parameter: Parameter) -> (String, &'static str)
             };
             (pointer_type, "address")
         }
-        Parameter::Operation(_) => enumeration("tachy_operation"),
+        Parameter::Choice(choice) => enumeration(&format!("tachy_{}", choice.type_name())),
         Parameter::Type(_) | Parameter::ComputeType => enumeration("tachy_datatype"),
         Parameter::Algo => enumeration("tachy_gemm_algo"),
         Parameter::Stride(_) => ("tachy_stride".into(), "i64::from"),

@@ -38,15 +38,31 @@ add_custom_command(OUTPUT blas_functions.inc COMMAND ${list_blas} -DOUTPUT=blas_
     DEPENDS "${blas_script}" "${PROJECT_SOURCE_DIR}/include/tachy_blas.h")
 add_test(NAME blas_coverage COMMAND ${list_blas} -P "${blas_script}")
 add_library(blas_problem STATIC support/blas_functions.cpp support/blas_problem.cpp support/blas_loops.cpp
-    blas_functions.inc)
+    support/blas_shaped_loops.cpp blas_functions.inc)
 target_include_directories(blas_problem PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 target_link_libraries(blas_problem PUBLIC support tachy::tachy)
-set_source_files_properties(support/blas_problem.cpp support/blas_loops.cpp PROPERTIES COMPILE_OPTIONS -O2)
-foreach(name blas_checks blas_numbers blas_routines blas_state)
+set_source_files_properties(support/blas_problem.cpp support/blas_loops.cpp support/blas_shaped_loops.cpp
+    PROPERTIES COMPILE_OPTIONS -O2)
+foreach(name blas_checks blas_numbers blas_routines blas_shaped blas_state)
     add_program(${name} ${name}.cpp blas_problem cpu vulkan)
 endforeach()
 add_test(NAME blas_checks.without_f64 COMMAND blas_checks vulkan)
 set_tests_properties(blas_checks.without_f64 PROPERTIES SKIP_RETURN_CODE 77 ENVIRONMENT TACHY_VULKAN_DISABLE=f64)
+
+add_executable(drop_in drop_in.c)
+target_link_libraries(drop_in tachy::blas Threads::Threads)
+# Runs it with an environment. What it prints must match `expected`, and then end as it always does.
+function(add_drop_in name environment expected)
+    add_test(NAME drop_in.${name} COMMAND drop_in)
+    set_tests_properties(drop_in.${name} PROPERTIES ENVIRONMENT "${environment}" TIMEOUT 300 PASS_REGULAR_EXPRESSION
+        "${expected}tachy: parameter 8 of STRSV has an illegal value\ndone\n" FAIL_REGULAR_EXPRESSION "line [0-9]+: ")
+endfunction()
+add_drop_in(cpu "TACHY_DEVICE=;TACHY_THREADS=3" "^")
+add_drop_in(vulkan TACHY_DEVICE=vulkan "")
+add_drop_in(logged "TACHY_DEVICE=;TACHY_LAYER=2" "tachy bench -f gemmt [^\n]*\n")
+add_drop_in(no_device TACHY_DEVICE=vulkan:99 "vulkan:99[^\n]*; BLAS runs on the CPU\n.*")
+add_drop_in(bad_variable "TACHY_DEVICE=;TACHY_THREADS=many" "TACHY_THREADS is [^\n]*; BLAS runs on one thread.*")
+
 configure_file(blas_compat.c blas_compat.cpp COPYONLY)
 foreach(language c cpp)
     add_program(blas_compat_${language} blas_compat.${language} tachy::rocblas cpu vulkan)

@@ -5,35 +5,12 @@
 
 #include "blas_problem.h"
 
-// A scenario that differs from the default by some assignments to `s`.
-#define WITH(...)                                                                                                      \
-    ([&] {                                                                                                             \
-        Scenario s;                                                                                                    \
-        __VA_ARGS__;                                                                                                   \
-        return s;                                                                                                      \
-    }())
-
-using Filter = bool (*)(const Function &);
-static bool any(const Function &) { return true; }
 static bool batched(const Function &function) { return function.has("batch_count"); }
-static bool on_vectors(const Function &function) { return function.has("n") && !function.has("m"); }
-static bool on_matrices(const Function &function) { return function.has("m"); }
-
-template <class Visit> static void for_each(Filter filter, Visit visit) {
-    int visits = 0;
-    for (const Function &function : functions())
-        if (filter(function))
-            for (const Types &types : function.supported_types()) visit(function, types), visits++;
-    CHECK(visits > 0);
+static bool on_vectors(const Function &function) {
+    return function.has("n") && !function.has("m") && !function.is_shaped;
 }
-
-static void check(const Scenario &scenario, Filter filter = any) {
-    for_each(filter, [&](const Function &function, const Types &types) {
-        Problem problem(function, types, scenario);
-        if (problem.run()) problem.solve();
-        problem.check();
-    });
-}
+static bool on_matrices(const Function &function) { return function.has("m") || function.is_shaped; }
+static bool general(const Function &function) { return function.has("m") && !function.is_shaped; }
 
 static void memory_may_be_anywhere_in_either_pointer_mode() {
     check(WITH(s.padding = 2));
@@ -67,7 +44,9 @@ static void members_of_a_batch_may_lie_in_any_way() {
         check(WITH(s.arrays = arrays, s.shared = true), batched);
         check(WITH(s.arrays = arrays, s.batch = 1), batched);
     }
-    check(WITH(s.arrays = "d", s.batch = 300, s.m = s.n = s.k = 4), batched);
+    check(WITH(s.arrays = "d", s.batch = 300, s.m = s.n = s.k = 4), [](const Function &function) {
+        return batched(function) && (!function.is_shaped || function.name[0] == 's');
+    });
 }
 
 static void what_a_factor_of_zero_multiplies_is_not_read() {
@@ -80,7 +59,7 @@ static void what_a_factor_of_zero_multiplies_is_not_read() {
 static void an_output_may_be_its_input() {
     for (const char *arrays : {"h", "d", "o"})
         check(WITH(s.arrays = arrays, s.in_place = true, s.operations = "NT", s.padding = 1),
-              [](const Function &function) { return function.is("geam") || function.has("d"); });
+              [](const Function &function) { return function.is("geam") || function.has("d") || function.is_shaped; });
 }
 
 static void sizes_may_be_zero_or_one() {
@@ -100,11 +79,11 @@ static void sizes_pass_the_edges_of_tiles_and_tasks() {
           [](const Function &function) { return on_vectors(function) && !batched(function); });
     check(WITH(s.arrays = "d", s.n = 2049, s.incx = 2, s.incy = -3), on_vectors);
     check(WITH(s.arrays = "d", s.m = 65, s.n = 33, s.k = 17, s.beta = 0, s.padding = 1), on_matrices);
-    check(WITH(s.arrays = "d", s.m = 3, s.n = 2, s.k = 4099, s.beta = 0, s.operations = "TN"), on_matrices);
-    check(WITH(s.arrays = "d", s.m = 131, s.n = 67, s.k = 35, s.batch = 2, s.operations = "CT"), on_matrices);
+    check(WITH(s.arrays = "d", s.m = 3, s.n = 2, s.k = 4099, s.beta = 0, s.operations = "TN"), general);
+    check(WITH(s.arrays = "d", s.m = 131, s.n = 67, s.k = 35, s.batch = 2, s.operations = "CT"), general);
     for (const char *operations : {"NN", "CN"})
         check(WITH(s.arrays = "d", s.m = 517, s.n = 301, s.batch = 1, s.operations = operations),
-              [](const Function &function) { return function.has("m") && !function.has("k") && !batched(function); });
+              [](const Function &function) { return general(function) && !function.has("k") && !batched(function); });
 }
 
 static void random_scenarios() {
@@ -116,15 +95,15 @@ static void random_scenarios() {
     for (int round = 0; round < (on_cpu() ? 40 : 3); round++)
         for_each(any, [&](const Function &function, const Types &types) {
             Scenario s;
-            int limit = (function.has("m") ? 5 : 40) << below(4);
+            int limit = (on_matrices(function) ? 5 : 40) << below(4);
             s.m = 1 + below(limit), s.n = 1 + below(limit), s.k = 1 + below(limit), s.batch = 1 + below(4);
             s.operations = operations[below(9)], s.incx = increments[below(6)], s.incy = increments[below(6)];
             s.padding = below(3), s.offset = below(3), s.alpha = factors[below(5)], s.beta = factors[below(5)];
             s.arrays = places[below(3)], s.scalars = "hd"[below(2)], s.lists = "hd"[below(2)];
             s.spacing = Spacing(below(5)), s.shared = !below(4), s.in_place = !below(3);
-            Problem problem(function, types, s);
-            if (problem.run()) problem.solve();
-            problem.check();
+            const char shape[] = {"LR"[below(2)], "UL"[below(2)], "NU"[below(2)], 0};
+            s.shape = shape, s.kl = below(limit), s.ku = below(limit);
+            if (!function.is_shaped || round % 4 == 0) check(function, types, s);
         });
 }
 
@@ -147,7 +126,7 @@ static void bits_depend_on_neither_threads_nor_alignment_nor_place() {
     };
     compare(WITH(s.n = 1001, s.batch = 5), on_vectors);
     compare(WITH(s.n = 300007), [](const Function &function) { return function.has("result") && !batched(function); });
-    compare(WITH(s.m = 37, s.n = 29, s.k = 41, s.batch = 7), on_matrices);
+    compare(WITH(s.m = 37, s.n = 29, s.k = 41, s.batch = 7), general);
     for (const char *operations : {"NN", "TN"}) {
         compare(WITH(s.m = 701, s.n = 523, s.operations = operations),
                 [](const Function &function) { return function.is("gemv") && !batched(function); });
@@ -177,7 +156,9 @@ static void an_extent_past_its_allocation_is_refused_before_anything_is_written(
         for_each(any, [&](const Function &function, const Types &types) {
             for (size_t i = 0; i < function.parameters.size(); i++) {
                 const std::string &name = function.parameters[i];
-                if (!function.has("inc" + name) && !function.has("ld" + name) && name != "param") continue;
+                if (!function.has("inc" + name) && !function.has("ld" + name) && name != "param" && name != "a")
+                    continue;
+                if (function.is("rotg")) continue;
                 Problem problem(function, types,
                                 WITH(s.arrays = "d", s.spacing = spacing, s.incy = -2, s.cut_short = name));
                 problem.expect(tachy_status_invalid_size, function.name + ": " + name + ": ");

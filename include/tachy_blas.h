@@ -5,7 +5,7 @@
  * call whose arrays are all on the handle's GPU returns at once, and runs in order with the device's other work; any
  * other call has finished when it returns. An extent that runs past an allocation is refused before anything is written.
  *
- * Generated from src/blas/table.rs: run `TACHY_UPDATE_HEADER=1 cargo test --test header` after a change there.
+ * Generated from src/blas/table: run `TACHY_UPDATE_HEADER=1 cargo test --test header` after a change there.
  */
 
 #ifndef TACHY_BLAS_H
@@ -73,6 +73,56 @@ typedef enum {
      */
     tachy_gemm_algo_solution_index = 1,
 } tachy_gemm_algo;
+
+/**
+ * The triangle of a matrix that is stored. The other one is neither read nor written.
+ */
+typedef enum {
+    /**
+     * The diagonal and what is above it.
+     */
+    tachy_fill_upper = 121,
+    /**
+     * The diagonal and what is below it.
+     */
+    tachy_fill_lower = 122,
+    /**
+     * Both, which no routine takes.
+     */
+    tachy_fill_full = 123,
+} tachy_fill;
+
+/**
+ * The diagonal of a triangular matrix.
+ */
+typedef enum {
+    /**
+     * It is as stored.
+     */
+    tachy_diagonal_non_unit = 131,
+    /**
+     * It is all ones, and is not read.
+     */
+    tachy_diagonal_unit = 132,
+} tachy_diagonal;
+
+/**
+ * The side of a product on which its symmetric, triangular or diagonal matrix is.
+ */
+typedef enum {
+    /**
+     * On the left, so it is `m` by `m`.
+     */
+    tachy_side_left = 141,
+    /**
+     * On the right, so it is `n` by `n`.
+     */
+    tachy_side_right = 142,
+    /**
+     * Both, which no routine takes.
+     */
+    tachy_side_both = 143,
+} tachy_side;
 
 /**
  * The `flags` of `gemm_ex`.
@@ -991,6 +1041,43 @@ tachy_status tachy_bfdot_strided_batched(tachy_handle handle,
                                          tachy_stride stride_y,
                                          tachy_int batch_count,
                                          tachy_bfloat16 *result);
+
+/**
+ * Sums `x[i] * y[i]` in f64.
+ */
+tachy_status tachy_dsdot(tachy_handle handle,
+                         tachy_int n,
+                         const float *x,
+                         tachy_int incx,
+                         const float *y,
+                         tachy_int incy,
+                         double *result);
+
+/**
+ * `tachy_dsdot` for each of `batch_count` problems, found through arrays of pointers.
+ */
+tachy_status tachy_dsdot_batched(tachy_handle handle,
+                                 tachy_int n,
+                                 const float *const *x,
+                                 tachy_int incx,
+                                 const float *const *y,
+                                 tachy_int incy,
+                                 tachy_int batch_count,
+                                 double *result);
+
+/**
+ * `tachy_dsdot` for each of `batch_count` problems, each a stride of elements after the last.
+ */
+tachy_status tachy_dsdot_strided_batched(tachy_handle handle,
+                                         tachy_int n,
+                                         const float *x,
+                                         tachy_int incx,
+                                         tachy_stride stride_x,
+                                         const float *y,
+                                         tachy_int incy,
+                                         tachy_stride stride_y,
+                                         tachy_int batch_count,
+                                         double *result);
 
 /**
  * Sums `conj(x[i]) * y[i]`.
@@ -3566,6 +3653,5224 @@ tachy_status tachy_scal_strided_batched_ex(tachy_handle handle,
                                            tachy_stride stride_x,
                                            tachy_int batch_count,
                                            tachy_datatype execution_type);
+
+/**
+ * As gemv, with `kl` diagonals of `A` below the main one and `ku` above, each stored as a row.
+ */
+tachy_status tachy_sgbmv(tachy_handle handle,
+                         tachy_operation transA,
+                         tachy_int m,
+                         tachy_int n,
+                         tachy_int kl,
+                         tachy_int ku,
+                         const float *alpha,
+                         const float *A,
+                         tachy_int lda,
+                         const float *x,
+                         tachy_int incx,
+                         const float *beta,
+                         float *y,
+                         tachy_int incy);
+
+/**
+ * `tachy_sgbmv` for each of `batch_count` problems, found through arrays of pointers.
+ */
+tachy_status tachy_sgbmv_batched(tachy_handle handle,
+                                 tachy_operation transA,
+                                 tachy_int m,
+                                 tachy_int n,
+                                 tachy_int kl,
+                                 tachy_int ku,
+                                 const float *alpha,
+                                 const float *const *A,
+                                 tachy_int lda,
+                                 const float *const *x,
+                                 tachy_int incx,
+                                 const float *beta,
+                                 float *const *y,
+                                 tachy_int incy,
+                                 tachy_int batch_count);
+
+/**
+ * `tachy_sgbmv` for each of `batch_count` problems, each a stride of elements after the last.
+ */
+tachy_status tachy_sgbmv_strided_batched(tachy_handle handle,
+                                         tachy_operation transA,
+                                         tachy_int m,
+                                         tachy_int n,
+                                         tachy_int kl,
+                                         tachy_int ku,
+                                         const float *alpha,
+                                         const float *A,
+                                         tachy_int lda,
+                                         tachy_stride stride_a,
+                                         const float *x,
+                                         tachy_int incx,
+                                         tachy_stride stride_x,
+                                         const float *beta,
+                                         float *y,
+                                         tachy_int incy,
+                                         tachy_stride stride_y,
+                                         tachy_int batch_count);
+
+/**
+ * As gemv, with `kl` diagonals of `A` below the main one and `ku` above, each stored as a row.
+ */
+tachy_status tachy_dgbmv(tachy_handle handle,
+                         tachy_operation transA,
+                         tachy_int m,
+                         tachy_int n,
+                         tachy_int kl,
+                         tachy_int ku,
+                         const double *alpha,
+                         const double *A,
+                         tachy_int lda,
+                         const double *x,
+                         tachy_int incx,
+                         const double *beta,
+                         double *y,
+                         tachy_int incy);
+
+/**
+ * `tachy_dgbmv` for each of `batch_count` problems, found through arrays of pointers.
+ */
+tachy_status tachy_dgbmv_batched(tachy_handle handle,
+                                 tachy_operation transA,
+                                 tachy_int m,
+                                 tachy_int n,
+                                 tachy_int kl,
+                                 tachy_int ku,
+                                 const double *alpha,
+                                 const double *const *A,
+                                 tachy_int lda,
+                                 const double *const *x,
+                                 tachy_int incx,
+                                 const double *beta,
+                                 double *const *y,
+                                 tachy_int incy,
+                                 tachy_int batch_count);
+
+/**
+ * `tachy_dgbmv` for each of `batch_count` problems, each a stride of elements after the last.
+ */
+tachy_status tachy_dgbmv_strided_batched(tachy_handle handle,
+                                         tachy_operation transA,
+                                         tachy_int m,
+                                         tachy_int n,
+                                         tachy_int kl,
+                                         tachy_int ku,
+                                         const double *alpha,
+                                         const double *A,
+                                         tachy_int lda,
+                                         tachy_stride stride_a,
+                                         const double *x,
+                                         tachy_int incx,
+                                         tachy_stride stride_x,
+                                         const double *beta,
+                                         double *y,
+                                         tachy_int incy,
+                                         tachy_stride stride_y,
+                                         tachy_int batch_count);
+
+/**
+ * As gemv, with `kl` diagonals of `A` below the main one and `ku` above, each stored as a row.
+ */
+tachy_status tachy_cgbmv(tachy_handle handle,
+                         tachy_operation transA,
+                         tachy_int m,
+                         tachy_int n,
+                         tachy_int kl,
+                         tachy_int ku,
+                         const tachy_float_complex *alpha,
+                         const tachy_float_complex *A,
+                         tachy_int lda,
+                         const tachy_float_complex *x,
+                         tachy_int incx,
+                         const tachy_float_complex *beta,
+                         tachy_float_complex *y,
+                         tachy_int incy);
+
+/**
+ * `tachy_cgbmv` for each of `batch_count` problems, found through arrays of pointers.
+ */
+tachy_status tachy_cgbmv_batched(tachy_handle handle,
+                                 tachy_operation transA,
+                                 tachy_int m,
+                                 tachy_int n,
+                                 tachy_int kl,
+                                 tachy_int ku,
+                                 const tachy_float_complex *alpha,
+                                 const tachy_float_complex *const *A,
+                                 tachy_int lda,
+                                 const tachy_float_complex *const *x,
+                                 tachy_int incx,
+                                 const tachy_float_complex *beta,
+                                 tachy_float_complex *const *y,
+                                 tachy_int incy,
+                                 tachy_int batch_count);
+
+/**
+ * `tachy_cgbmv` for each of `batch_count` problems, each a stride of elements after the last.
+ */
+tachy_status tachy_cgbmv_strided_batched(tachy_handle handle,
+                                         tachy_operation transA,
+                                         tachy_int m,
+                                         tachy_int n,
+                                         tachy_int kl,
+                                         tachy_int ku,
+                                         const tachy_float_complex *alpha,
+                                         const tachy_float_complex *A,
+                                         tachy_int lda,
+                                         tachy_stride stride_a,
+                                         const tachy_float_complex *x,
+                                         tachy_int incx,
+                                         tachy_stride stride_x,
+                                         const tachy_float_complex *beta,
+                                         tachy_float_complex *y,
+                                         tachy_int incy,
+                                         tachy_stride stride_y,
+                                         tachy_int batch_count);
+
+/**
+ * As gemv, with `kl` diagonals of `A` below the main one and `ku` above, each stored as a row.
+ */
+tachy_status tachy_zgbmv(tachy_handle handle,
+                         tachy_operation transA,
+                         tachy_int m,
+                         tachy_int n,
+                         tachy_int kl,
+                         tachy_int ku,
+                         const tachy_double_complex *alpha,
+                         const tachy_double_complex *A,
+                         tachy_int lda,
+                         const tachy_double_complex *x,
+                         tachy_int incx,
+                         const tachy_double_complex *beta,
+                         tachy_double_complex *y,
+                         tachy_int incy);
+
+/**
+ * `tachy_zgbmv` for each of `batch_count` problems, found through arrays of pointers.
+ */
+tachy_status tachy_zgbmv_batched(tachy_handle handle,
+                                 tachy_operation transA,
+                                 tachy_int m,
+                                 tachy_int n,
+                                 tachy_int kl,
+                                 tachy_int ku,
+                                 const tachy_double_complex *alpha,
+                                 const tachy_double_complex *const *A,
+                                 tachy_int lda,
+                                 const tachy_double_complex *const *x,
+                                 tachy_int incx,
+                                 const tachy_double_complex *beta,
+                                 tachy_double_complex *const *y,
+                                 tachy_int incy,
+                                 tachy_int batch_count);
+
+/**
+ * `tachy_zgbmv` for each of `batch_count` problems, each a stride of elements after the last.
+ */
+tachy_status tachy_zgbmv_strided_batched(tachy_handle handle,
+                                         tachy_operation transA,
+                                         tachy_int m,
+                                         tachy_int n,
+                                         tachy_int kl,
+                                         tachy_int ku,
+                                         const tachy_double_complex *alpha,
+                                         const tachy_double_complex *A,
+                                         tachy_int lda,
+                                         tachy_stride stride_a,
+                                         const tachy_double_complex *x,
+                                         tachy_int incx,
+                                         tachy_stride stride_x,
+                                         const tachy_double_complex *beta,
+                                         tachy_double_complex *y,
+                                         tachy_int incy,
+                                         tachy_stride stride_y,
+                                         tachy_int batch_count);
+
+/**
+ * `y = alpha * A * x + beta * y`, with `A` symmetric.
+ */
+tachy_status tachy_ssymv(tachy_handle handle,
+                         tachy_fill uplo,
+                         tachy_int n,
+                         const float *alpha,
+                         const float *A,
+                         tachy_int lda,
+                         const float *x,
+                         tachy_int incx,
+                         const float *beta,
+                         float *y,
+                         tachy_int incy);
+
+/**
+ * `tachy_ssymv` for each of `batch_count` problems, found through arrays of pointers.
+ */
+tachy_status tachy_ssymv_batched(tachy_handle handle,
+                                 tachy_fill uplo,
+                                 tachy_int n,
+                                 const float *alpha,
+                                 const float *const *A,
+                                 tachy_int lda,
+                                 const float *const *x,
+                                 tachy_int incx,
+                                 const float *beta,
+                                 float *const *y,
+                                 tachy_int incy,
+                                 tachy_int batch_count);
+
+/**
+ * `tachy_ssymv` for each of `batch_count` problems, each a stride of elements after the last.
+ */
+tachy_status tachy_ssymv_strided_batched(tachy_handle handle,
+                                         tachy_fill uplo,
+                                         tachy_int n,
+                                         const float *alpha,
+                                         const float *A,
+                                         tachy_int lda,
+                                         tachy_stride stride_a,
+                                         const float *x,
+                                         tachy_int incx,
+                                         tachy_stride stride_x,
+                                         const float *beta,
+                                         float *y,
+                                         tachy_int incy,
+                                         tachy_stride stride_y,
+                                         tachy_int batch_count);
+
+/**
+ * `y = alpha * A * x + beta * y`, with `A` symmetric.
+ */
+tachy_status tachy_dsymv(tachy_handle handle,
+                         tachy_fill uplo,
+                         tachy_int n,
+                         const double *alpha,
+                         const double *A,
+                         tachy_int lda,
+                         const double *x,
+                         tachy_int incx,
+                         const double *beta,
+                         double *y,
+                         tachy_int incy);
+
+/**
+ * `tachy_dsymv` for each of `batch_count` problems, found through arrays of pointers.
+ */
+tachy_status tachy_dsymv_batched(tachy_handle handle,
+                                 tachy_fill uplo,
+                                 tachy_int n,
+                                 const double *alpha,
+                                 const double *const *A,
+                                 tachy_int lda,
+                                 const double *const *x,
+                                 tachy_int incx,
+                                 const double *beta,
+                                 double *const *y,
+                                 tachy_int incy,
+                                 tachy_int batch_count);
+
+/**
+ * `tachy_dsymv` for each of `batch_count` problems, each a stride of elements after the last.
+ */
+tachy_status tachy_dsymv_strided_batched(tachy_handle handle,
+                                         tachy_fill uplo,
+                                         tachy_int n,
+                                         const double *alpha,
+                                         const double *A,
+                                         tachy_int lda,
+                                         tachy_stride stride_a,
+                                         const double *x,
+                                         tachy_int incx,
+                                         tachy_stride stride_x,
+                                         const double *beta,
+                                         double *y,
+                                         tachy_int incy,
+                                         tachy_stride stride_y,
+                                         tachy_int batch_count);
+
+/**
+ * `y = alpha * A * x + beta * y`, with `A` symmetric.
+ */
+tachy_status tachy_csymv(tachy_handle handle,
+                         tachy_fill uplo,
+                         tachy_int n,
+                         const tachy_float_complex *alpha,
+                         const tachy_float_complex *A,
+                         tachy_int lda,
+                         const tachy_float_complex *x,
+                         tachy_int incx,
+                         const tachy_float_complex *beta,
+                         tachy_float_complex *y,
+                         tachy_int incy);
+
+/**
+ * `tachy_csymv` for each of `batch_count` problems, found through arrays of pointers.
+ */
+tachy_status tachy_csymv_batched(tachy_handle handle,
+                                 tachy_fill uplo,
+                                 tachy_int n,
+                                 const tachy_float_complex *alpha,
+                                 const tachy_float_complex *const *A,
+                                 tachy_int lda,
+                                 const tachy_float_complex *const *x,
+                                 tachy_int incx,
+                                 const tachy_float_complex *beta,
+                                 tachy_float_complex *const *y,
+                                 tachy_int incy,
+                                 tachy_int batch_count);
+
+/**
+ * `tachy_csymv` for each of `batch_count` problems, each a stride of elements after the last.
+ */
+tachy_status tachy_csymv_strided_batched(tachy_handle handle,
+                                         tachy_fill uplo,
+                                         tachy_int n,
+                                         const tachy_float_complex *alpha,
+                                         const tachy_float_complex *A,
+                                         tachy_int lda,
+                                         tachy_stride stride_a,
+                                         const tachy_float_complex *x,
+                                         tachy_int incx,
+                                         tachy_stride stride_x,
+                                         const tachy_float_complex *beta,
+                                         tachy_float_complex *y,
+                                         tachy_int incy,
+                                         tachy_stride stride_y,
+                                         tachy_int batch_count);
+
+/**
+ * `y = alpha * A * x + beta * y`, with `A` symmetric.
+ */
+tachy_status tachy_zsymv(tachy_handle handle,
+                         tachy_fill uplo,
+                         tachy_int n,
+                         const tachy_double_complex *alpha,
+                         const tachy_double_complex *A,
+                         tachy_int lda,
+                         const tachy_double_complex *x,
+                         tachy_int incx,
+                         const tachy_double_complex *beta,
+                         tachy_double_complex *y,
+                         tachy_int incy);
+
+/**
+ * `tachy_zsymv` for each of `batch_count` problems, found through arrays of pointers.
+ */
+tachy_status tachy_zsymv_batched(tachy_handle handle,
+                                 tachy_fill uplo,
+                                 tachy_int n,
+                                 const tachy_double_complex *alpha,
+                                 const tachy_double_complex *const *A,
+                                 tachy_int lda,
+                                 const tachy_double_complex *const *x,
+                                 tachy_int incx,
+                                 const tachy_double_complex *beta,
+                                 tachy_double_complex *const *y,
+                                 tachy_int incy,
+                                 tachy_int batch_count);
+
+/**
+ * `tachy_zsymv` for each of `batch_count` problems, each a stride of elements after the last.
+ */
+tachy_status tachy_zsymv_strided_batched(tachy_handle handle,
+                                         tachy_fill uplo,
+                                         tachy_int n,
+                                         const tachy_double_complex *alpha,
+                                         const tachy_double_complex *A,
+                                         tachy_int lda,
+                                         tachy_stride stride_a,
+                                         const tachy_double_complex *x,
+                                         tachy_int incx,
+                                         tachy_stride stride_x,
+                                         const tachy_double_complex *beta,
+                                         tachy_double_complex *y,
+                                         tachy_int incy,
+                                         tachy_stride stride_y,
+                                         tachy_int batch_count);
+
+/**
+ * `y = alpha * A * x + beta * y`, with `A` Hermitian.
+ */
+tachy_status tachy_chemv(tachy_handle handle,
+                         tachy_fill uplo,
+                         tachy_int n,
+                         const tachy_float_complex *alpha,
+                         const tachy_float_complex *A,
+                         tachy_int lda,
+                         const tachy_float_complex *x,
+                         tachy_int incx,
+                         const tachy_float_complex *beta,
+                         tachy_float_complex *y,
+                         tachy_int incy);
+
+/**
+ * `tachy_chemv` for each of `batch_count` problems, found through arrays of pointers.
+ */
+tachy_status tachy_chemv_batched(tachy_handle handle,
+                                 tachy_fill uplo,
+                                 tachy_int n,
+                                 const tachy_float_complex *alpha,
+                                 const tachy_float_complex *const *A,
+                                 tachy_int lda,
+                                 const tachy_float_complex *const *x,
+                                 tachy_int incx,
+                                 const tachy_float_complex *beta,
+                                 tachy_float_complex *const *y,
+                                 tachy_int incy,
+                                 tachy_int batch_count);
+
+/**
+ * `tachy_chemv` for each of `batch_count` problems, each a stride of elements after the last.
+ */
+tachy_status tachy_chemv_strided_batched(tachy_handle handle,
+                                         tachy_fill uplo,
+                                         tachy_int n,
+                                         const tachy_float_complex *alpha,
+                                         const tachy_float_complex *A,
+                                         tachy_int lda,
+                                         tachy_stride stride_a,
+                                         const tachy_float_complex *x,
+                                         tachy_int incx,
+                                         tachy_stride stride_x,
+                                         const tachy_float_complex *beta,
+                                         tachy_float_complex *y,
+                                         tachy_int incy,
+                                         tachy_stride stride_y,
+                                         tachy_int batch_count);
+
+/**
+ * `y = alpha * A * x + beta * y`, with `A` Hermitian.
+ */
+tachy_status tachy_zhemv(tachy_handle handle,
+                         tachy_fill uplo,
+                         tachy_int n,
+                         const tachy_double_complex *alpha,
+                         const tachy_double_complex *A,
+                         tachy_int lda,
+                         const tachy_double_complex *x,
+                         tachy_int incx,
+                         const tachy_double_complex *beta,
+                         tachy_double_complex *y,
+                         tachy_int incy);
+
+/**
+ * `tachy_zhemv` for each of `batch_count` problems, found through arrays of pointers.
+ */
+tachy_status tachy_zhemv_batched(tachy_handle handle,
+                                 tachy_fill uplo,
+                                 tachy_int n,
+                                 const tachy_double_complex *alpha,
+                                 const tachy_double_complex *const *A,
+                                 tachy_int lda,
+                                 const tachy_double_complex *const *x,
+                                 tachy_int incx,
+                                 const tachy_double_complex *beta,
+                                 tachy_double_complex *const *y,
+                                 tachy_int incy,
+                                 tachy_int batch_count);
+
+/**
+ * `tachy_zhemv` for each of `batch_count` problems, each a stride of elements after the last.
+ */
+tachy_status tachy_zhemv_strided_batched(tachy_handle handle,
+                                         tachy_fill uplo,
+                                         tachy_int n,
+                                         const tachy_double_complex *alpha,
+                                         const tachy_double_complex *A,
+                                         tachy_int lda,
+                                         tachy_stride stride_a,
+                                         const tachy_double_complex *x,
+                                         tachy_int incx,
+                                         tachy_stride stride_x,
+                                         const tachy_double_complex *beta,
+                                         tachy_double_complex *y,
+                                         tachy_int incy,
+                                         tachy_stride stride_y,
+                                         tachy_int batch_count);
+
+/**
+ * As symv, with `k` diagonals beside the main one, each stored as a row.
+ */
+tachy_status tachy_ssbmv(tachy_handle handle,
+                         tachy_fill uplo,
+                         tachy_int n,
+                         tachy_int k,
+                         const float *alpha,
+                         const float *A,
+                         tachy_int lda,
+                         const float *x,
+                         tachy_int incx,
+                         const float *beta,
+                         float *y,
+                         tachy_int incy);
+
+/**
+ * `tachy_ssbmv` for each of `batch_count` problems, found through arrays of pointers.
+ */
+tachy_status tachy_ssbmv_batched(tachy_handle handle,
+                                 tachy_fill uplo,
+                                 tachy_int n,
+                                 tachy_int k,
+                                 const float *alpha,
+                                 const float *const *A,
+                                 tachy_int lda,
+                                 const float *const *x,
+                                 tachy_int incx,
+                                 const float *beta,
+                                 float *const *y,
+                                 tachy_int incy,
+                                 tachy_int batch_count);
+
+/**
+ * `tachy_ssbmv` for each of `batch_count` problems, each a stride of elements after the last.
+ */
+tachy_status tachy_ssbmv_strided_batched(tachy_handle handle,
+                                         tachy_fill uplo,
+                                         tachy_int n,
+                                         tachy_int k,
+                                         const float *alpha,
+                                         const float *A,
+                                         tachy_int lda,
+                                         tachy_stride stride_a,
+                                         const float *x,
+                                         tachy_int incx,
+                                         tachy_stride stride_x,
+                                         const float *beta,
+                                         float *y,
+                                         tachy_int incy,
+                                         tachy_stride stride_y,
+                                         tachy_int batch_count);
+
+/**
+ * As symv, with `k` diagonals beside the main one, each stored as a row.
+ */
+tachy_status tachy_dsbmv(tachy_handle handle,
+                         tachy_fill uplo,
+                         tachy_int n,
+                         tachy_int k,
+                         const double *alpha,
+                         const double *A,
+                         tachy_int lda,
+                         const double *x,
+                         tachy_int incx,
+                         const double *beta,
+                         double *y,
+                         tachy_int incy);
+
+/**
+ * `tachy_dsbmv` for each of `batch_count` problems, found through arrays of pointers.
+ */
+tachy_status tachy_dsbmv_batched(tachy_handle handle,
+                                 tachy_fill uplo,
+                                 tachy_int n,
+                                 tachy_int k,
+                                 const double *alpha,
+                                 const double *const *A,
+                                 tachy_int lda,
+                                 const double *const *x,
+                                 tachy_int incx,
+                                 const double *beta,
+                                 double *const *y,
+                                 tachy_int incy,
+                                 tachy_int batch_count);
+
+/**
+ * `tachy_dsbmv` for each of `batch_count` problems, each a stride of elements after the last.
+ */
+tachy_status tachy_dsbmv_strided_batched(tachy_handle handle,
+                                         tachy_fill uplo,
+                                         tachy_int n,
+                                         tachy_int k,
+                                         const double *alpha,
+                                         const double *A,
+                                         tachy_int lda,
+                                         tachy_stride stride_a,
+                                         const double *x,
+                                         tachy_int incx,
+                                         tachy_stride stride_x,
+                                         const double *beta,
+                                         double *y,
+                                         tachy_int incy,
+                                         tachy_stride stride_y,
+                                         tachy_int batch_count);
+
+/**
+ * As hemv, with `k` diagonals beside the main one, each stored as a row.
+ */
+tachy_status tachy_chbmv(tachy_handle handle,
+                         tachy_fill uplo,
+                         tachy_int n,
+                         tachy_int k,
+                         const tachy_float_complex *alpha,
+                         const tachy_float_complex *A,
+                         tachy_int lda,
+                         const tachy_float_complex *x,
+                         tachy_int incx,
+                         const tachy_float_complex *beta,
+                         tachy_float_complex *y,
+                         tachy_int incy);
+
+/**
+ * `tachy_chbmv` for each of `batch_count` problems, found through arrays of pointers.
+ */
+tachy_status tachy_chbmv_batched(tachy_handle handle,
+                                 tachy_fill uplo,
+                                 tachy_int n,
+                                 tachy_int k,
+                                 const tachy_float_complex *alpha,
+                                 const tachy_float_complex *const *A,
+                                 tachy_int lda,
+                                 const tachy_float_complex *const *x,
+                                 tachy_int incx,
+                                 const tachy_float_complex *beta,
+                                 tachy_float_complex *const *y,
+                                 tachy_int incy,
+                                 tachy_int batch_count);
+
+/**
+ * `tachy_chbmv` for each of `batch_count` problems, each a stride of elements after the last.
+ */
+tachy_status tachy_chbmv_strided_batched(tachy_handle handle,
+                                         tachy_fill uplo,
+                                         tachy_int n,
+                                         tachy_int k,
+                                         const tachy_float_complex *alpha,
+                                         const tachy_float_complex *A,
+                                         tachy_int lda,
+                                         tachy_stride stride_a,
+                                         const tachy_float_complex *x,
+                                         tachy_int incx,
+                                         tachy_stride stride_x,
+                                         const tachy_float_complex *beta,
+                                         tachy_float_complex *y,
+                                         tachy_int incy,
+                                         tachy_stride stride_y,
+                                         tachy_int batch_count);
+
+/**
+ * As hemv, with `k` diagonals beside the main one, each stored as a row.
+ */
+tachy_status tachy_zhbmv(tachy_handle handle,
+                         tachy_fill uplo,
+                         tachy_int n,
+                         tachy_int k,
+                         const tachy_double_complex *alpha,
+                         const tachy_double_complex *A,
+                         tachy_int lda,
+                         const tachy_double_complex *x,
+                         tachy_int incx,
+                         const tachy_double_complex *beta,
+                         tachy_double_complex *y,
+                         tachy_int incy);
+
+/**
+ * `tachy_zhbmv` for each of `batch_count` problems, found through arrays of pointers.
+ */
+tachy_status tachy_zhbmv_batched(tachy_handle handle,
+                                 tachy_fill uplo,
+                                 tachy_int n,
+                                 tachy_int k,
+                                 const tachy_double_complex *alpha,
+                                 const tachy_double_complex *const *A,
+                                 tachy_int lda,
+                                 const tachy_double_complex *const *x,
+                                 tachy_int incx,
+                                 const tachy_double_complex *beta,
+                                 tachy_double_complex *const *y,
+                                 tachy_int incy,
+                                 tachy_int batch_count);
+
+/**
+ * `tachy_zhbmv` for each of `batch_count` problems, each a stride of elements after the last.
+ */
+tachy_status tachy_zhbmv_strided_batched(tachy_handle handle,
+                                         tachy_fill uplo,
+                                         tachy_int n,
+                                         tachy_int k,
+                                         const tachy_double_complex *alpha,
+                                         const tachy_double_complex *A,
+                                         tachy_int lda,
+                                         tachy_stride stride_a,
+                                         const tachy_double_complex *x,
+                                         tachy_int incx,
+                                         tachy_stride stride_x,
+                                         const tachy_double_complex *beta,
+                                         tachy_double_complex *y,
+                                         tachy_int incy,
+                                         tachy_stride stride_y,
+                                         tachy_int batch_count);
+
+/**
+ * As symv, with `A` packed.
+ */
+tachy_status tachy_sspmv(tachy_handle handle,
+                         tachy_fill uplo,
+                         tachy_int n,
+                         const float *alpha,
+                         const float *A,
+                         const float *x,
+                         tachy_int incx,
+                         const float *beta,
+                         float *y,
+                         tachy_int incy);
+
+/**
+ * `tachy_sspmv` for each of `batch_count` problems, found through arrays of pointers.
+ */
+tachy_status tachy_sspmv_batched(tachy_handle handle,
+                                 tachy_fill uplo,
+                                 tachy_int n,
+                                 const float *alpha,
+                                 const float *const *A,
+                                 const float *const *x,
+                                 tachy_int incx,
+                                 const float *beta,
+                                 float *const *y,
+                                 tachy_int incy,
+                                 tachy_int batch_count);
+
+/**
+ * `tachy_sspmv` for each of `batch_count` problems, each a stride of elements after the last.
+ */
+tachy_status tachy_sspmv_strided_batched(tachy_handle handle,
+                                         tachy_fill uplo,
+                                         tachy_int n,
+                                         const float *alpha,
+                                         const float *A,
+                                         tachy_stride stride_a,
+                                         const float *x,
+                                         tachy_int incx,
+                                         tachy_stride stride_x,
+                                         const float *beta,
+                                         float *y,
+                                         tachy_int incy,
+                                         tachy_stride stride_y,
+                                         tachy_int batch_count);
+
+/**
+ * As symv, with `A` packed.
+ */
+tachy_status tachy_dspmv(tachy_handle handle,
+                         tachy_fill uplo,
+                         tachy_int n,
+                         const double *alpha,
+                         const double *A,
+                         const double *x,
+                         tachy_int incx,
+                         const double *beta,
+                         double *y,
+                         tachy_int incy);
+
+/**
+ * `tachy_dspmv` for each of `batch_count` problems, found through arrays of pointers.
+ */
+tachy_status tachy_dspmv_batched(tachy_handle handle,
+                                 tachy_fill uplo,
+                                 tachy_int n,
+                                 const double *alpha,
+                                 const double *const *A,
+                                 const double *const *x,
+                                 tachy_int incx,
+                                 const double *beta,
+                                 double *const *y,
+                                 tachy_int incy,
+                                 tachy_int batch_count);
+
+/**
+ * `tachy_dspmv` for each of `batch_count` problems, each a stride of elements after the last.
+ */
+tachy_status tachy_dspmv_strided_batched(tachy_handle handle,
+                                         tachy_fill uplo,
+                                         tachy_int n,
+                                         const double *alpha,
+                                         const double *A,
+                                         tachy_stride stride_a,
+                                         const double *x,
+                                         tachy_int incx,
+                                         tachy_stride stride_x,
+                                         const double *beta,
+                                         double *y,
+                                         tachy_int incy,
+                                         tachy_stride stride_y,
+                                         tachy_int batch_count);
+
+/**
+ * As hemv, with `A` packed.
+ */
+tachy_status tachy_chpmv(tachy_handle handle,
+                         tachy_fill uplo,
+                         tachy_int n,
+                         const tachy_float_complex *alpha,
+                         const tachy_float_complex *A,
+                         const tachy_float_complex *x,
+                         tachy_int incx,
+                         const tachy_float_complex *beta,
+                         tachy_float_complex *y,
+                         tachy_int incy);
+
+/**
+ * `tachy_chpmv` for each of `batch_count` problems, found through arrays of pointers.
+ */
+tachy_status tachy_chpmv_batched(tachy_handle handle,
+                                 tachy_fill uplo,
+                                 tachy_int n,
+                                 const tachy_float_complex *alpha,
+                                 const tachy_float_complex *const *A,
+                                 const tachy_float_complex *const *x,
+                                 tachy_int incx,
+                                 const tachy_float_complex *beta,
+                                 tachy_float_complex *const *y,
+                                 tachy_int incy,
+                                 tachy_int batch_count);
+
+/**
+ * `tachy_chpmv` for each of `batch_count` problems, each a stride of elements after the last.
+ */
+tachy_status tachy_chpmv_strided_batched(tachy_handle handle,
+                                         tachy_fill uplo,
+                                         tachy_int n,
+                                         const tachy_float_complex *alpha,
+                                         const tachy_float_complex *A,
+                                         tachy_stride stride_a,
+                                         const tachy_float_complex *x,
+                                         tachy_int incx,
+                                         tachy_stride stride_x,
+                                         const tachy_float_complex *beta,
+                                         tachy_float_complex *y,
+                                         tachy_int incy,
+                                         tachy_stride stride_y,
+                                         tachy_int batch_count);
+
+/**
+ * As hemv, with `A` packed.
+ */
+tachy_status tachy_zhpmv(tachy_handle handle,
+                         tachy_fill uplo,
+                         tachy_int n,
+                         const tachy_double_complex *alpha,
+                         const tachy_double_complex *A,
+                         const tachy_double_complex *x,
+                         tachy_int incx,
+                         const tachy_double_complex *beta,
+                         tachy_double_complex *y,
+                         tachy_int incy);
+
+/**
+ * `tachy_zhpmv` for each of `batch_count` problems, found through arrays of pointers.
+ */
+tachy_status tachy_zhpmv_batched(tachy_handle handle,
+                                 tachy_fill uplo,
+                                 tachy_int n,
+                                 const tachy_double_complex *alpha,
+                                 const tachy_double_complex *const *A,
+                                 const tachy_double_complex *const *x,
+                                 tachy_int incx,
+                                 const tachy_double_complex *beta,
+                                 tachy_double_complex *const *y,
+                                 tachy_int incy,
+                                 tachy_int batch_count);
+
+/**
+ * `tachy_zhpmv` for each of `batch_count` problems, each a stride of elements after the last.
+ */
+tachy_status tachy_zhpmv_strided_batched(tachy_handle handle,
+                                         tachy_fill uplo,
+                                         tachy_int n,
+                                         const tachy_double_complex *alpha,
+                                         const tachy_double_complex *A,
+                                         tachy_stride stride_a,
+                                         const tachy_double_complex *x,
+                                         tachy_int incx,
+                                         tachy_stride stride_x,
+                                         const tachy_double_complex *beta,
+                                         tachy_double_complex *y,
+                                         tachy_int incy,
+                                         tachy_stride stride_y,
+                                         tachy_int batch_count);
+
+/**
+ * `x = op(A) * x`, with `A` triangular.
+ */
+tachy_status tachy_strmv(tachy_handle handle,
+                         tachy_fill uplo,
+                         tachy_operation transA,
+                         tachy_diagonal diag,
+                         tachy_int n,
+                         const float *A,
+                         tachy_int lda,
+                         float *x,
+                         tachy_int incx);
+
+/**
+ * `tachy_strmv` for each of `batch_count` problems, found through arrays of pointers.
+ */
+tachy_status tachy_strmv_batched(tachy_handle handle,
+                                 tachy_fill uplo,
+                                 tachy_operation transA,
+                                 tachy_diagonal diag,
+                                 tachy_int n,
+                                 const float *const *A,
+                                 tachy_int lda,
+                                 float *const *x,
+                                 tachy_int incx,
+                                 tachy_int batch_count);
+
+/**
+ * `tachy_strmv` for each of `batch_count` problems, each a stride of elements after the last.
+ */
+tachy_status tachy_strmv_strided_batched(tachy_handle handle,
+                                         tachy_fill uplo,
+                                         tachy_operation transA,
+                                         tachy_diagonal diag,
+                                         tachy_int n,
+                                         const float *A,
+                                         tachy_int lda,
+                                         tachy_stride stride_a,
+                                         float *x,
+                                         tachy_int incx,
+                                         tachy_stride stride_x,
+                                         tachy_int batch_count);
+
+/**
+ * `x = op(A) * x`, with `A` triangular.
+ */
+tachy_status tachy_dtrmv(tachy_handle handle,
+                         tachy_fill uplo,
+                         tachy_operation transA,
+                         tachy_diagonal diag,
+                         tachy_int n,
+                         const double *A,
+                         tachy_int lda,
+                         double *x,
+                         tachy_int incx);
+
+/**
+ * `tachy_dtrmv` for each of `batch_count` problems, found through arrays of pointers.
+ */
+tachy_status tachy_dtrmv_batched(tachy_handle handle,
+                                 tachy_fill uplo,
+                                 tachy_operation transA,
+                                 tachy_diagonal diag,
+                                 tachy_int n,
+                                 const double *const *A,
+                                 tachy_int lda,
+                                 double *const *x,
+                                 tachy_int incx,
+                                 tachy_int batch_count);
+
+/**
+ * `tachy_dtrmv` for each of `batch_count` problems, each a stride of elements after the last.
+ */
+tachy_status tachy_dtrmv_strided_batched(tachy_handle handle,
+                                         tachy_fill uplo,
+                                         tachy_operation transA,
+                                         tachy_diagonal diag,
+                                         tachy_int n,
+                                         const double *A,
+                                         tachy_int lda,
+                                         tachy_stride stride_a,
+                                         double *x,
+                                         tachy_int incx,
+                                         tachy_stride stride_x,
+                                         tachy_int batch_count);
+
+/**
+ * `x = op(A) * x`, with `A` triangular.
+ */
+tachy_status tachy_ctrmv(tachy_handle handle,
+                         tachy_fill uplo,
+                         tachy_operation transA,
+                         tachy_diagonal diag,
+                         tachy_int n,
+                         const tachy_float_complex *A,
+                         tachy_int lda,
+                         tachy_float_complex *x,
+                         tachy_int incx);
+
+/**
+ * `tachy_ctrmv` for each of `batch_count` problems, found through arrays of pointers.
+ */
+tachy_status tachy_ctrmv_batched(tachy_handle handle,
+                                 tachy_fill uplo,
+                                 tachy_operation transA,
+                                 tachy_diagonal diag,
+                                 tachy_int n,
+                                 const tachy_float_complex *const *A,
+                                 tachy_int lda,
+                                 tachy_float_complex *const *x,
+                                 tachy_int incx,
+                                 tachy_int batch_count);
+
+/**
+ * `tachy_ctrmv` for each of `batch_count` problems, each a stride of elements after the last.
+ */
+tachy_status tachy_ctrmv_strided_batched(tachy_handle handle,
+                                         tachy_fill uplo,
+                                         tachy_operation transA,
+                                         tachy_diagonal diag,
+                                         tachy_int n,
+                                         const tachy_float_complex *A,
+                                         tachy_int lda,
+                                         tachy_stride stride_a,
+                                         tachy_float_complex *x,
+                                         tachy_int incx,
+                                         tachy_stride stride_x,
+                                         tachy_int batch_count);
+
+/**
+ * `x = op(A) * x`, with `A` triangular.
+ */
+tachy_status tachy_ztrmv(tachy_handle handle,
+                         tachy_fill uplo,
+                         tachy_operation transA,
+                         tachy_diagonal diag,
+                         tachy_int n,
+                         const tachy_double_complex *A,
+                         tachy_int lda,
+                         tachy_double_complex *x,
+                         tachy_int incx);
+
+/**
+ * `tachy_ztrmv` for each of `batch_count` problems, found through arrays of pointers.
+ */
+tachy_status tachy_ztrmv_batched(tachy_handle handle,
+                                 tachy_fill uplo,
+                                 tachy_operation transA,
+                                 tachy_diagonal diag,
+                                 tachy_int n,
+                                 const tachy_double_complex *const *A,
+                                 tachy_int lda,
+                                 tachy_double_complex *const *x,
+                                 tachy_int incx,
+                                 tachy_int batch_count);
+
+/**
+ * `tachy_ztrmv` for each of `batch_count` problems, each a stride of elements after the last.
+ */
+tachy_status tachy_ztrmv_strided_batched(tachy_handle handle,
+                                         tachy_fill uplo,
+                                         tachy_operation transA,
+                                         tachy_diagonal diag,
+                                         tachy_int n,
+                                         const tachy_double_complex *A,
+                                         tachy_int lda,
+                                         tachy_stride stride_a,
+                                         tachy_double_complex *x,
+                                         tachy_int incx,
+                                         tachy_stride stride_x,
+                                         tachy_int batch_count);
+
+/**
+ * As trmv, with `k` diagonals beside the main one, each stored as a row.
+ */
+tachy_status tachy_stbmv(tachy_handle handle,
+                         tachy_fill uplo,
+                         tachy_operation transA,
+                         tachy_diagonal diag,
+                         tachy_int n,
+                         tachy_int k,
+                         const float *A,
+                         tachy_int lda,
+                         float *x,
+                         tachy_int incx);
+
+/**
+ * `tachy_stbmv` for each of `batch_count` problems, found through arrays of pointers.
+ */
+tachy_status tachy_stbmv_batched(tachy_handle handle,
+                                 tachy_fill uplo,
+                                 tachy_operation transA,
+                                 tachy_diagonal diag,
+                                 tachy_int n,
+                                 tachy_int k,
+                                 const float *const *A,
+                                 tachy_int lda,
+                                 float *const *x,
+                                 tachy_int incx,
+                                 tachy_int batch_count);
+
+/**
+ * `tachy_stbmv` for each of `batch_count` problems, each a stride of elements after the last.
+ */
+tachy_status tachy_stbmv_strided_batched(tachy_handle handle,
+                                         tachy_fill uplo,
+                                         tachy_operation transA,
+                                         tachy_diagonal diag,
+                                         tachy_int n,
+                                         tachy_int k,
+                                         const float *A,
+                                         tachy_int lda,
+                                         tachy_stride stride_a,
+                                         float *x,
+                                         tachy_int incx,
+                                         tachy_stride stride_x,
+                                         tachy_int batch_count);
+
+/**
+ * As trmv, with `k` diagonals beside the main one, each stored as a row.
+ */
+tachy_status tachy_dtbmv(tachy_handle handle,
+                         tachy_fill uplo,
+                         tachy_operation transA,
+                         tachy_diagonal diag,
+                         tachy_int n,
+                         tachy_int k,
+                         const double *A,
+                         tachy_int lda,
+                         double *x,
+                         tachy_int incx);
+
+/**
+ * `tachy_dtbmv` for each of `batch_count` problems, found through arrays of pointers.
+ */
+tachy_status tachy_dtbmv_batched(tachy_handle handle,
+                                 tachy_fill uplo,
+                                 tachy_operation transA,
+                                 tachy_diagonal diag,
+                                 tachy_int n,
+                                 tachy_int k,
+                                 const double *const *A,
+                                 tachy_int lda,
+                                 double *const *x,
+                                 tachy_int incx,
+                                 tachy_int batch_count);
+
+/**
+ * `tachy_dtbmv` for each of `batch_count` problems, each a stride of elements after the last.
+ */
+tachy_status tachy_dtbmv_strided_batched(tachy_handle handle,
+                                         tachy_fill uplo,
+                                         tachy_operation transA,
+                                         tachy_diagonal diag,
+                                         tachy_int n,
+                                         tachy_int k,
+                                         const double *A,
+                                         tachy_int lda,
+                                         tachy_stride stride_a,
+                                         double *x,
+                                         tachy_int incx,
+                                         tachy_stride stride_x,
+                                         tachy_int batch_count);
+
+/**
+ * As trmv, with `k` diagonals beside the main one, each stored as a row.
+ */
+tachy_status tachy_ctbmv(tachy_handle handle,
+                         tachy_fill uplo,
+                         tachy_operation transA,
+                         tachy_diagonal diag,
+                         tachy_int n,
+                         tachy_int k,
+                         const tachy_float_complex *A,
+                         tachy_int lda,
+                         tachy_float_complex *x,
+                         tachy_int incx);
+
+/**
+ * `tachy_ctbmv` for each of `batch_count` problems, found through arrays of pointers.
+ */
+tachy_status tachy_ctbmv_batched(tachy_handle handle,
+                                 tachy_fill uplo,
+                                 tachy_operation transA,
+                                 tachy_diagonal diag,
+                                 tachy_int n,
+                                 tachy_int k,
+                                 const tachy_float_complex *const *A,
+                                 tachy_int lda,
+                                 tachy_float_complex *const *x,
+                                 tachy_int incx,
+                                 tachy_int batch_count);
+
+/**
+ * `tachy_ctbmv` for each of `batch_count` problems, each a stride of elements after the last.
+ */
+tachy_status tachy_ctbmv_strided_batched(tachy_handle handle,
+                                         tachy_fill uplo,
+                                         tachy_operation transA,
+                                         tachy_diagonal diag,
+                                         tachy_int n,
+                                         tachy_int k,
+                                         const tachy_float_complex *A,
+                                         tachy_int lda,
+                                         tachy_stride stride_a,
+                                         tachy_float_complex *x,
+                                         tachy_int incx,
+                                         tachy_stride stride_x,
+                                         tachy_int batch_count);
+
+/**
+ * As trmv, with `k` diagonals beside the main one, each stored as a row.
+ */
+tachy_status tachy_ztbmv(tachy_handle handle,
+                         tachy_fill uplo,
+                         tachy_operation transA,
+                         tachy_diagonal diag,
+                         tachy_int n,
+                         tachy_int k,
+                         const tachy_double_complex *A,
+                         tachy_int lda,
+                         tachy_double_complex *x,
+                         tachy_int incx);
+
+/**
+ * `tachy_ztbmv` for each of `batch_count` problems, found through arrays of pointers.
+ */
+tachy_status tachy_ztbmv_batched(tachy_handle handle,
+                                 tachy_fill uplo,
+                                 tachy_operation transA,
+                                 tachy_diagonal diag,
+                                 tachy_int n,
+                                 tachy_int k,
+                                 const tachy_double_complex *const *A,
+                                 tachy_int lda,
+                                 tachy_double_complex *const *x,
+                                 tachy_int incx,
+                                 tachy_int batch_count);
+
+/**
+ * `tachy_ztbmv` for each of `batch_count` problems, each a stride of elements after the last.
+ */
+tachy_status tachy_ztbmv_strided_batched(tachy_handle handle,
+                                         tachy_fill uplo,
+                                         tachy_operation transA,
+                                         tachy_diagonal diag,
+                                         tachy_int n,
+                                         tachy_int k,
+                                         const tachy_double_complex *A,
+                                         tachy_int lda,
+                                         tachy_stride stride_a,
+                                         tachy_double_complex *x,
+                                         tachy_int incx,
+                                         tachy_stride stride_x,
+                                         tachy_int batch_count);
+
+/**
+ * As trmv, with `A` packed.
+ */
+tachy_status tachy_stpmv(tachy_handle handle,
+                         tachy_fill uplo,
+                         tachy_operation transA,
+                         tachy_diagonal diag,
+                         tachy_int n,
+                         const float *A,
+                         float *x,
+                         tachy_int incx);
+
+/**
+ * `tachy_stpmv` for each of `batch_count` problems, found through arrays of pointers.
+ */
+tachy_status tachy_stpmv_batched(tachy_handle handle,
+                                 tachy_fill uplo,
+                                 tachy_operation transA,
+                                 tachy_diagonal diag,
+                                 tachy_int n,
+                                 const float *const *A,
+                                 float *const *x,
+                                 tachy_int incx,
+                                 tachy_int batch_count);
+
+/**
+ * `tachy_stpmv` for each of `batch_count` problems, each a stride of elements after the last.
+ */
+tachy_status tachy_stpmv_strided_batched(tachy_handle handle,
+                                         tachy_fill uplo,
+                                         tachy_operation transA,
+                                         tachy_diagonal diag,
+                                         tachy_int n,
+                                         const float *A,
+                                         tachy_stride stride_a,
+                                         float *x,
+                                         tachy_int incx,
+                                         tachy_stride stride_x,
+                                         tachy_int batch_count);
+
+/**
+ * As trmv, with `A` packed.
+ */
+tachy_status tachy_dtpmv(tachy_handle handle,
+                         tachy_fill uplo,
+                         tachy_operation transA,
+                         tachy_diagonal diag,
+                         tachy_int n,
+                         const double *A,
+                         double *x,
+                         tachy_int incx);
+
+/**
+ * `tachy_dtpmv` for each of `batch_count` problems, found through arrays of pointers.
+ */
+tachy_status tachy_dtpmv_batched(tachy_handle handle,
+                                 tachy_fill uplo,
+                                 tachy_operation transA,
+                                 tachy_diagonal diag,
+                                 tachy_int n,
+                                 const double *const *A,
+                                 double *const *x,
+                                 tachy_int incx,
+                                 tachy_int batch_count);
+
+/**
+ * `tachy_dtpmv` for each of `batch_count` problems, each a stride of elements after the last.
+ */
+tachy_status tachy_dtpmv_strided_batched(tachy_handle handle,
+                                         tachy_fill uplo,
+                                         tachy_operation transA,
+                                         tachy_diagonal diag,
+                                         tachy_int n,
+                                         const double *A,
+                                         tachy_stride stride_a,
+                                         double *x,
+                                         tachy_int incx,
+                                         tachy_stride stride_x,
+                                         tachy_int batch_count);
+
+/**
+ * As trmv, with `A` packed.
+ */
+tachy_status tachy_ctpmv(tachy_handle handle,
+                         tachy_fill uplo,
+                         tachy_operation transA,
+                         tachy_diagonal diag,
+                         tachy_int n,
+                         const tachy_float_complex *A,
+                         tachy_float_complex *x,
+                         tachy_int incx);
+
+/**
+ * `tachy_ctpmv` for each of `batch_count` problems, found through arrays of pointers.
+ */
+tachy_status tachy_ctpmv_batched(tachy_handle handle,
+                                 tachy_fill uplo,
+                                 tachy_operation transA,
+                                 tachy_diagonal diag,
+                                 tachy_int n,
+                                 const tachy_float_complex *const *A,
+                                 tachy_float_complex *const *x,
+                                 tachy_int incx,
+                                 tachy_int batch_count);
+
+/**
+ * `tachy_ctpmv` for each of `batch_count` problems, each a stride of elements after the last.
+ */
+tachy_status tachy_ctpmv_strided_batched(tachy_handle handle,
+                                         tachy_fill uplo,
+                                         tachy_operation transA,
+                                         tachy_diagonal diag,
+                                         tachy_int n,
+                                         const tachy_float_complex *A,
+                                         tachy_stride stride_a,
+                                         tachy_float_complex *x,
+                                         tachy_int incx,
+                                         tachy_stride stride_x,
+                                         tachy_int batch_count);
+
+/**
+ * As trmv, with `A` packed.
+ */
+tachy_status tachy_ztpmv(tachy_handle handle,
+                         tachy_fill uplo,
+                         tachy_operation transA,
+                         tachy_diagonal diag,
+                         tachy_int n,
+                         const tachy_double_complex *A,
+                         tachy_double_complex *x,
+                         tachy_int incx);
+
+/**
+ * `tachy_ztpmv` for each of `batch_count` problems, found through arrays of pointers.
+ */
+tachy_status tachy_ztpmv_batched(tachy_handle handle,
+                                 tachy_fill uplo,
+                                 tachy_operation transA,
+                                 tachy_diagonal diag,
+                                 tachy_int n,
+                                 const tachy_double_complex *const *A,
+                                 tachy_double_complex *const *x,
+                                 tachy_int incx,
+                                 tachy_int batch_count);
+
+/**
+ * `tachy_ztpmv` for each of `batch_count` problems, each a stride of elements after the last.
+ */
+tachy_status tachy_ztpmv_strided_batched(tachy_handle handle,
+                                         tachy_fill uplo,
+                                         tachy_operation transA,
+                                         tachy_diagonal diag,
+                                         tachy_int n,
+                                         const tachy_double_complex *A,
+                                         tachy_stride stride_a,
+                                         tachy_double_complex *x,
+                                         tachy_int incx,
+                                         tachy_stride stride_x,
+                                         tachy_int batch_count);
+
+/**
+ * `x = inverse(op(A)) * x`, with `A` triangular.
+ */
+tachy_status tachy_strsv(tachy_handle handle,
+                         tachy_fill uplo,
+                         tachy_operation transA,
+                         tachy_diagonal diag,
+                         tachy_int n,
+                         const float *A,
+                         tachy_int lda,
+                         float *x,
+                         tachy_int incx);
+
+/**
+ * `tachy_strsv` for each of `batch_count` problems, found through arrays of pointers.
+ */
+tachy_status tachy_strsv_batched(tachy_handle handle,
+                                 tachy_fill uplo,
+                                 tachy_operation transA,
+                                 tachy_diagonal diag,
+                                 tachy_int n,
+                                 const float *const *A,
+                                 tachy_int lda,
+                                 float *const *x,
+                                 tachy_int incx,
+                                 tachy_int batch_count);
+
+/**
+ * `tachy_strsv` for each of `batch_count` problems, each a stride of elements after the last.
+ */
+tachy_status tachy_strsv_strided_batched(tachy_handle handle,
+                                         tachy_fill uplo,
+                                         tachy_operation transA,
+                                         tachy_diagonal diag,
+                                         tachy_int n,
+                                         const float *A,
+                                         tachy_int lda,
+                                         tachy_stride stride_a,
+                                         float *x,
+                                         tachy_int incx,
+                                         tachy_stride stride_x,
+                                         tachy_int batch_count);
+
+/**
+ * `x = inverse(op(A)) * x`, with `A` triangular.
+ */
+tachy_status tachy_dtrsv(tachy_handle handle,
+                         tachy_fill uplo,
+                         tachy_operation transA,
+                         tachy_diagonal diag,
+                         tachy_int n,
+                         const double *A,
+                         tachy_int lda,
+                         double *x,
+                         tachy_int incx);
+
+/**
+ * `tachy_dtrsv` for each of `batch_count` problems, found through arrays of pointers.
+ */
+tachy_status tachy_dtrsv_batched(tachy_handle handle,
+                                 tachy_fill uplo,
+                                 tachy_operation transA,
+                                 tachy_diagonal diag,
+                                 tachy_int n,
+                                 const double *const *A,
+                                 tachy_int lda,
+                                 double *const *x,
+                                 tachy_int incx,
+                                 tachy_int batch_count);
+
+/**
+ * `tachy_dtrsv` for each of `batch_count` problems, each a stride of elements after the last.
+ */
+tachy_status tachy_dtrsv_strided_batched(tachy_handle handle,
+                                         tachy_fill uplo,
+                                         tachy_operation transA,
+                                         tachy_diagonal diag,
+                                         tachy_int n,
+                                         const double *A,
+                                         tachy_int lda,
+                                         tachy_stride stride_a,
+                                         double *x,
+                                         tachy_int incx,
+                                         tachy_stride stride_x,
+                                         tachy_int batch_count);
+
+/**
+ * `x = inverse(op(A)) * x`, with `A` triangular.
+ */
+tachy_status tachy_ctrsv(tachy_handle handle,
+                         tachy_fill uplo,
+                         tachy_operation transA,
+                         tachy_diagonal diag,
+                         tachy_int n,
+                         const tachy_float_complex *A,
+                         tachy_int lda,
+                         tachy_float_complex *x,
+                         tachy_int incx);
+
+/**
+ * `tachy_ctrsv` for each of `batch_count` problems, found through arrays of pointers.
+ */
+tachy_status tachy_ctrsv_batched(tachy_handle handle,
+                                 tachy_fill uplo,
+                                 tachy_operation transA,
+                                 tachy_diagonal diag,
+                                 tachy_int n,
+                                 const tachy_float_complex *const *A,
+                                 tachy_int lda,
+                                 tachy_float_complex *const *x,
+                                 tachy_int incx,
+                                 tachy_int batch_count);
+
+/**
+ * `tachy_ctrsv` for each of `batch_count` problems, each a stride of elements after the last.
+ */
+tachy_status tachy_ctrsv_strided_batched(tachy_handle handle,
+                                         tachy_fill uplo,
+                                         tachy_operation transA,
+                                         tachy_diagonal diag,
+                                         tachy_int n,
+                                         const tachy_float_complex *A,
+                                         tachy_int lda,
+                                         tachy_stride stride_a,
+                                         tachy_float_complex *x,
+                                         tachy_int incx,
+                                         tachy_stride stride_x,
+                                         tachy_int batch_count);
+
+/**
+ * `x = inverse(op(A)) * x`, with `A` triangular.
+ */
+tachy_status tachy_ztrsv(tachy_handle handle,
+                         tachy_fill uplo,
+                         tachy_operation transA,
+                         tachy_diagonal diag,
+                         tachy_int n,
+                         const tachy_double_complex *A,
+                         tachy_int lda,
+                         tachy_double_complex *x,
+                         tachy_int incx);
+
+/**
+ * `tachy_ztrsv` for each of `batch_count` problems, found through arrays of pointers.
+ */
+tachy_status tachy_ztrsv_batched(tachy_handle handle,
+                                 tachy_fill uplo,
+                                 tachy_operation transA,
+                                 tachy_diagonal diag,
+                                 tachy_int n,
+                                 const tachy_double_complex *const *A,
+                                 tachy_int lda,
+                                 tachy_double_complex *const *x,
+                                 tachy_int incx,
+                                 tachy_int batch_count);
+
+/**
+ * `tachy_ztrsv` for each of `batch_count` problems, each a stride of elements after the last.
+ */
+tachy_status tachy_ztrsv_strided_batched(tachy_handle handle,
+                                         tachy_fill uplo,
+                                         tachy_operation transA,
+                                         tachy_diagonal diag,
+                                         tachy_int n,
+                                         const tachy_double_complex *A,
+                                         tachy_int lda,
+                                         tachy_stride stride_a,
+                                         tachy_double_complex *x,
+                                         tachy_int incx,
+                                         tachy_stride stride_x,
+                                         tachy_int batch_count);
+
+/**
+ * As trsv, with `k` diagonals beside the main one, each stored as a row.
+ */
+tachy_status tachy_stbsv(tachy_handle handle,
+                         tachy_fill uplo,
+                         tachy_operation transA,
+                         tachy_diagonal diag,
+                         tachy_int n,
+                         tachy_int k,
+                         const float *A,
+                         tachy_int lda,
+                         float *x,
+                         tachy_int incx);
+
+/**
+ * `tachy_stbsv` for each of `batch_count` problems, found through arrays of pointers.
+ */
+tachy_status tachy_stbsv_batched(tachy_handle handle,
+                                 tachy_fill uplo,
+                                 tachy_operation transA,
+                                 tachy_diagonal diag,
+                                 tachy_int n,
+                                 tachy_int k,
+                                 const float *const *A,
+                                 tachy_int lda,
+                                 float *const *x,
+                                 tachy_int incx,
+                                 tachy_int batch_count);
+
+/**
+ * `tachy_stbsv` for each of `batch_count` problems, each a stride of elements after the last.
+ */
+tachy_status tachy_stbsv_strided_batched(tachy_handle handle,
+                                         tachy_fill uplo,
+                                         tachy_operation transA,
+                                         tachy_diagonal diag,
+                                         tachy_int n,
+                                         tachy_int k,
+                                         const float *A,
+                                         tachy_int lda,
+                                         tachy_stride stride_a,
+                                         float *x,
+                                         tachy_int incx,
+                                         tachy_stride stride_x,
+                                         tachy_int batch_count);
+
+/**
+ * As trsv, with `k` diagonals beside the main one, each stored as a row.
+ */
+tachy_status tachy_dtbsv(tachy_handle handle,
+                         tachy_fill uplo,
+                         tachy_operation transA,
+                         tachy_diagonal diag,
+                         tachy_int n,
+                         tachy_int k,
+                         const double *A,
+                         tachy_int lda,
+                         double *x,
+                         tachy_int incx);
+
+/**
+ * `tachy_dtbsv` for each of `batch_count` problems, found through arrays of pointers.
+ */
+tachy_status tachy_dtbsv_batched(tachy_handle handle,
+                                 tachy_fill uplo,
+                                 tachy_operation transA,
+                                 tachy_diagonal diag,
+                                 tachy_int n,
+                                 tachy_int k,
+                                 const double *const *A,
+                                 tachy_int lda,
+                                 double *const *x,
+                                 tachy_int incx,
+                                 tachy_int batch_count);
+
+/**
+ * `tachy_dtbsv` for each of `batch_count` problems, each a stride of elements after the last.
+ */
+tachy_status tachy_dtbsv_strided_batched(tachy_handle handle,
+                                         tachy_fill uplo,
+                                         tachy_operation transA,
+                                         tachy_diagonal diag,
+                                         tachy_int n,
+                                         tachy_int k,
+                                         const double *A,
+                                         tachy_int lda,
+                                         tachy_stride stride_a,
+                                         double *x,
+                                         tachy_int incx,
+                                         tachy_stride stride_x,
+                                         tachy_int batch_count);
+
+/**
+ * As trsv, with `k` diagonals beside the main one, each stored as a row.
+ */
+tachy_status tachy_ctbsv(tachy_handle handle,
+                         tachy_fill uplo,
+                         tachy_operation transA,
+                         tachy_diagonal diag,
+                         tachy_int n,
+                         tachy_int k,
+                         const tachy_float_complex *A,
+                         tachy_int lda,
+                         tachy_float_complex *x,
+                         tachy_int incx);
+
+/**
+ * `tachy_ctbsv` for each of `batch_count` problems, found through arrays of pointers.
+ */
+tachy_status tachy_ctbsv_batched(tachy_handle handle,
+                                 tachy_fill uplo,
+                                 tachy_operation transA,
+                                 tachy_diagonal diag,
+                                 tachy_int n,
+                                 tachy_int k,
+                                 const tachy_float_complex *const *A,
+                                 tachy_int lda,
+                                 tachy_float_complex *const *x,
+                                 tachy_int incx,
+                                 tachy_int batch_count);
+
+/**
+ * `tachy_ctbsv` for each of `batch_count` problems, each a stride of elements after the last.
+ */
+tachy_status tachy_ctbsv_strided_batched(tachy_handle handle,
+                                         tachy_fill uplo,
+                                         tachy_operation transA,
+                                         tachy_diagonal diag,
+                                         tachy_int n,
+                                         tachy_int k,
+                                         const tachy_float_complex *A,
+                                         tachy_int lda,
+                                         tachy_stride stride_a,
+                                         tachy_float_complex *x,
+                                         tachy_int incx,
+                                         tachy_stride stride_x,
+                                         tachy_int batch_count);
+
+/**
+ * As trsv, with `k` diagonals beside the main one, each stored as a row.
+ */
+tachy_status tachy_ztbsv(tachy_handle handle,
+                         tachy_fill uplo,
+                         tachy_operation transA,
+                         tachy_diagonal diag,
+                         tachy_int n,
+                         tachy_int k,
+                         const tachy_double_complex *A,
+                         tachy_int lda,
+                         tachy_double_complex *x,
+                         tachy_int incx);
+
+/**
+ * `tachy_ztbsv` for each of `batch_count` problems, found through arrays of pointers.
+ */
+tachy_status tachy_ztbsv_batched(tachy_handle handle,
+                                 tachy_fill uplo,
+                                 tachy_operation transA,
+                                 tachy_diagonal diag,
+                                 tachy_int n,
+                                 tachy_int k,
+                                 const tachy_double_complex *const *A,
+                                 tachy_int lda,
+                                 tachy_double_complex *const *x,
+                                 tachy_int incx,
+                                 tachy_int batch_count);
+
+/**
+ * `tachy_ztbsv` for each of `batch_count` problems, each a stride of elements after the last.
+ */
+tachy_status tachy_ztbsv_strided_batched(tachy_handle handle,
+                                         tachy_fill uplo,
+                                         tachy_operation transA,
+                                         tachy_diagonal diag,
+                                         tachy_int n,
+                                         tachy_int k,
+                                         const tachy_double_complex *A,
+                                         tachy_int lda,
+                                         tachy_stride stride_a,
+                                         tachy_double_complex *x,
+                                         tachy_int incx,
+                                         tachy_stride stride_x,
+                                         tachy_int batch_count);
+
+/**
+ * As trsv, with `A` packed.
+ */
+tachy_status tachy_stpsv(tachy_handle handle,
+                         tachy_fill uplo,
+                         tachy_operation transA,
+                         tachy_diagonal diag,
+                         tachy_int n,
+                         const float *A,
+                         float *x,
+                         tachy_int incx);
+
+/**
+ * `tachy_stpsv` for each of `batch_count` problems, found through arrays of pointers.
+ */
+tachy_status tachy_stpsv_batched(tachy_handle handle,
+                                 tachy_fill uplo,
+                                 tachy_operation transA,
+                                 tachy_diagonal diag,
+                                 tachy_int n,
+                                 const float *const *A,
+                                 float *const *x,
+                                 tachy_int incx,
+                                 tachy_int batch_count);
+
+/**
+ * `tachy_stpsv` for each of `batch_count` problems, each a stride of elements after the last.
+ */
+tachy_status tachy_stpsv_strided_batched(tachy_handle handle,
+                                         tachy_fill uplo,
+                                         tachy_operation transA,
+                                         tachy_diagonal diag,
+                                         tachy_int n,
+                                         const float *A,
+                                         tachy_stride stride_a,
+                                         float *x,
+                                         tachy_int incx,
+                                         tachy_stride stride_x,
+                                         tachy_int batch_count);
+
+/**
+ * As trsv, with `A` packed.
+ */
+tachy_status tachy_dtpsv(tachy_handle handle,
+                         tachy_fill uplo,
+                         tachy_operation transA,
+                         tachy_diagonal diag,
+                         tachy_int n,
+                         const double *A,
+                         double *x,
+                         tachy_int incx);
+
+/**
+ * `tachy_dtpsv` for each of `batch_count` problems, found through arrays of pointers.
+ */
+tachy_status tachy_dtpsv_batched(tachy_handle handle,
+                                 tachy_fill uplo,
+                                 tachy_operation transA,
+                                 tachy_diagonal diag,
+                                 tachy_int n,
+                                 const double *const *A,
+                                 double *const *x,
+                                 tachy_int incx,
+                                 tachy_int batch_count);
+
+/**
+ * `tachy_dtpsv` for each of `batch_count` problems, each a stride of elements after the last.
+ */
+tachy_status tachy_dtpsv_strided_batched(tachy_handle handle,
+                                         tachy_fill uplo,
+                                         tachy_operation transA,
+                                         tachy_diagonal diag,
+                                         tachy_int n,
+                                         const double *A,
+                                         tachy_stride stride_a,
+                                         double *x,
+                                         tachy_int incx,
+                                         tachy_stride stride_x,
+                                         tachy_int batch_count);
+
+/**
+ * As trsv, with `A` packed.
+ */
+tachy_status tachy_ctpsv(tachy_handle handle,
+                         tachy_fill uplo,
+                         tachy_operation transA,
+                         tachy_diagonal diag,
+                         tachy_int n,
+                         const tachy_float_complex *A,
+                         tachy_float_complex *x,
+                         tachy_int incx);
+
+/**
+ * `tachy_ctpsv` for each of `batch_count` problems, found through arrays of pointers.
+ */
+tachy_status tachy_ctpsv_batched(tachy_handle handle,
+                                 tachy_fill uplo,
+                                 tachy_operation transA,
+                                 tachy_diagonal diag,
+                                 tachy_int n,
+                                 const tachy_float_complex *const *A,
+                                 tachy_float_complex *const *x,
+                                 tachy_int incx,
+                                 tachy_int batch_count);
+
+/**
+ * `tachy_ctpsv` for each of `batch_count` problems, each a stride of elements after the last.
+ */
+tachy_status tachy_ctpsv_strided_batched(tachy_handle handle,
+                                         tachy_fill uplo,
+                                         tachy_operation transA,
+                                         tachy_diagonal diag,
+                                         tachy_int n,
+                                         const tachy_float_complex *A,
+                                         tachy_stride stride_a,
+                                         tachy_float_complex *x,
+                                         tachy_int incx,
+                                         tachy_stride stride_x,
+                                         tachy_int batch_count);
+
+/**
+ * As trsv, with `A` packed.
+ */
+tachy_status tachy_ztpsv(tachy_handle handle,
+                         tachy_fill uplo,
+                         tachy_operation transA,
+                         tachy_diagonal diag,
+                         tachy_int n,
+                         const tachy_double_complex *A,
+                         tachy_double_complex *x,
+                         tachy_int incx);
+
+/**
+ * `tachy_ztpsv` for each of `batch_count` problems, found through arrays of pointers.
+ */
+tachy_status tachy_ztpsv_batched(tachy_handle handle,
+                                 tachy_fill uplo,
+                                 tachy_operation transA,
+                                 tachy_diagonal diag,
+                                 tachy_int n,
+                                 const tachy_double_complex *const *A,
+                                 tachy_double_complex *const *x,
+                                 tachy_int incx,
+                                 tachy_int batch_count);
+
+/**
+ * `tachy_ztpsv` for each of `batch_count` problems, each a stride of elements after the last.
+ */
+tachy_status tachy_ztpsv_strided_batched(tachy_handle handle,
+                                         tachy_fill uplo,
+                                         tachy_operation transA,
+                                         tachy_diagonal diag,
+                                         tachy_int n,
+                                         const tachy_double_complex *A,
+                                         tachy_stride stride_a,
+                                         tachy_double_complex *x,
+                                         tachy_int incx,
+                                         tachy_stride stride_x,
+                                         tachy_int batch_count);
+
+/**
+ * `A = alpha * x * transpose(x) + A`, in one triangle.
+ */
+tachy_status tachy_ssyr(tachy_handle handle,
+                        tachy_fill uplo,
+                        tachy_int n,
+                        const float *alpha,
+                        const float *x,
+                        tachy_int incx,
+                        float *A,
+                        tachy_int lda);
+
+/**
+ * `tachy_ssyr` for each of `batch_count` problems, found through arrays of pointers.
+ */
+tachy_status tachy_ssyr_batched(tachy_handle handle,
+                                tachy_fill uplo,
+                                tachy_int n,
+                                const float *alpha,
+                                const float *const *x,
+                                tachy_int incx,
+                                float *const *A,
+                                tachy_int lda,
+                                tachy_int batch_count);
+
+/**
+ * `tachy_ssyr` for each of `batch_count` problems, each a stride of elements after the last.
+ */
+tachy_status tachy_ssyr_strided_batched(tachy_handle handle,
+                                        tachy_fill uplo,
+                                        tachy_int n,
+                                        const float *alpha,
+                                        const float *x,
+                                        tachy_int incx,
+                                        tachy_stride stride_x,
+                                        float *A,
+                                        tachy_int lda,
+                                        tachy_stride stride_a,
+                                        tachy_int batch_count);
+
+/**
+ * `A = alpha * x * transpose(x) + A`, in one triangle.
+ */
+tachy_status tachy_dsyr(tachy_handle handle,
+                        tachy_fill uplo,
+                        tachy_int n,
+                        const double *alpha,
+                        const double *x,
+                        tachy_int incx,
+                        double *A,
+                        tachy_int lda);
+
+/**
+ * `tachy_dsyr` for each of `batch_count` problems, found through arrays of pointers.
+ */
+tachy_status tachy_dsyr_batched(tachy_handle handle,
+                                tachy_fill uplo,
+                                tachy_int n,
+                                const double *alpha,
+                                const double *const *x,
+                                tachy_int incx,
+                                double *const *A,
+                                tachy_int lda,
+                                tachy_int batch_count);
+
+/**
+ * `tachy_dsyr` for each of `batch_count` problems, each a stride of elements after the last.
+ */
+tachy_status tachy_dsyr_strided_batched(tachy_handle handle,
+                                        tachy_fill uplo,
+                                        tachy_int n,
+                                        const double *alpha,
+                                        const double *x,
+                                        tachy_int incx,
+                                        tachy_stride stride_x,
+                                        double *A,
+                                        tachy_int lda,
+                                        tachy_stride stride_a,
+                                        tachy_int batch_count);
+
+/**
+ * `A = alpha * x * transpose(x) + A`, in one triangle.
+ */
+tachy_status tachy_csyr(tachy_handle handle,
+                        tachy_fill uplo,
+                        tachy_int n,
+                        const tachy_float_complex *alpha,
+                        const tachy_float_complex *x,
+                        tachy_int incx,
+                        tachy_float_complex *A,
+                        tachy_int lda);
+
+/**
+ * `tachy_csyr` for each of `batch_count` problems, found through arrays of pointers.
+ */
+tachy_status tachy_csyr_batched(tachy_handle handle,
+                                tachy_fill uplo,
+                                tachy_int n,
+                                const tachy_float_complex *alpha,
+                                const tachy_float_complex *const *x,
+                                tachy_int incx,
+                                tachy_float_complex *const *A,
+                                tachy_int lda,
+                                tachy_int batch_count);
+
+/**
+ * `tachy_csyr` for each of `batch_count` problems, each a stride of elements after the last.
+ */
+tachy_status tachy_csyr_strided_batched(tachy_handle handle,
+                                        tachy_fill uplo,
+                                        tachy_int n,
+                                        const tachy_float_complex *alpha,
+                                        const tachy_float_complex *x,
+                                        tachy_int incx,
+                                        tachy_stride stride_x,
+                                        tachy_float_complex *A,
+                                        tachy_int lda,
+                                        tachy_stride stride_a,
+                                        tachy_int batch_count);
+
+/**
+ * `A = alpha * x * transpose(x) + A`, in one triangle.
+ */
+tachy_status tachy_zsyr(tachy_handle handle,
+                        tachy_fill uplo,
+                        tachy_int n,
+                        const tachy_double_complex *alpha,
+                        const tachy_double_complex *x,
+                        tachy_int incx,
+                        tachy_double_complex *A,
+                        tachy_int lda);
+
+/**
+ * `tachy_zsyr` for each of `batch_count` problems, found through arrays of pointers.
+ */
+tachy_status tachy_zsyr_batched(tachy_handle handle,
+                                tachy_fill uplo,
+                                tachy_int n,
+                                const tachy_double_complex *alpha,
+                                const tachy_double_complex *const *x,
+                                tachy_int incx,
+                                tachy_double_complex *const *A,
+                                tachy_int lda,
+                                tachy_int batch_count);
+
+/**
+ * `tachy_zsyr` for each of `batch_count` problems, each a stride of elements after the last.
+ */
+tachy_status tachy_zsyr_strided_batched(tachy_handle handle,
+                                        tachy_fill uplo,
+                                        tachy_int n,
+                                        const tachy_double_complex *alpha,
+                                        const tachy_double_complex *x,
+                                        tachy_int incx,
+                                        tachy_stride stride_x,
+                                        tachy_double_complex *A,
+                                        tachy_int lda,
+                                        tachy_stride stride_a,
+                                        tachy_int batch_count);
+
+/**
+ * `A = alpha * x * conj(transpose(x)) + A`, in one triangle.
+ */
+tachy_status tachy_cher(tachy_handle handle,
+                        tachy_fill uplo,
+                        tachy_int n,
+                        const float *alpha,
+                        const tachy_float_complex *x,
+                        tachy_int incx,
+                        tachy_float_complex *A,
+                        tachy_int lda);
+
+/**
+ * `tachy_cher` for each of `batch_count` problems, found through arrays of pointers.
+ */
+tachy_status tachy_cher_batched(tachy_handle handle,
+                                tachy_fill uplo,
+                                tachy_int n,
+                                const float *alpha,
+                                const tachy_float_complex *const *x,
+                                tachy_int incx,
+                                tachy_float_complex *const *A,
+                                tachy_int lda,
+                                tachy_int batch_count);
+
+/**
+ * `tachy_cher` for each of `batch_count` problems, each a stride of elements after the last.
+ */
+tachy_status tachy_cher_strided_batched(tachy_handle handle,
+                                        tachy_fill uplo,
+                                        tachy_int n,
+                                        const float *alpha,
+                                        const tachy_float_complex *x,
+                                        tachy_int incx,
+                                        tachy_stride stride_x,
+                                        tachy_float_complex *A,
+                                        tachy_int lda,
+                                        tachy_stride stride_a,
+                                        tachy_int batch_count);
+
+/**
+ * `A = alpha * x * conj(transpose(x)) + A`, in one triangle.
+ */
+tachy_status tachy_zher(tachy_handle handle,
+                        tachy_fill uplo,
+                        tachy_int n,
+                        const double *alpha,
+                        const tachy_double_complex *x,
+                        tachy_int incx,
+                        tachy_double_complex *A,
+                        tachy_int lda);
+
+/**
+ * `tachy_zher` for each of `batch_count` problems, found through arrays of pointers.
+ */
+tachy_status tachy_zher_batched(tachy_handle handle,
+                                tachy_fill uplo,
+                                tachy_int n,
+                                const double *alpha,
+                                const tachy_double_complex *const *x,
+                                tachy_int incx,
+                                tachy_double_complex *const *A,
+                                tachy_int lda,
+                                tachy_int batch_count);
+
+/**
+ * `tachy_zher` for each of `batch_count` problems, each a stride of elements after the last.
+ */
+tachy_status tachy_zher_strided_batched(tachy_handle handle,
+                                        tachy_fill uplo,
+                                        tachy_int n,
+                                        const double *alpha,
+                                        const tachy_double_complex *x,
+                                        tachy_int incx,
+                                        tachy_stride stride_x,
+                                        tachy_double_complex *A,
+                                        tachy_int lda,
+                                        tachy_stride stride_a,
+                                        tachy_int batch_count);
+
+/**
+ * As syr, with `A` packed.
+ */
+tachy_status tachy_sspr(tachy_handle handle,
+                        tachy_fill uplo,
+                        tachy_int n,
+                        const float *alpha,
+                        const float *x,
+                        tachy_int incx,
+                        float *A);
+
+/**
+ * `tachy_sspr` for each of `batch_count` problems, found through arrays of pointers.
+ */
+tachy_status tachy_sspr_batched(tachy_handle handle,
+                                tachy_fill uplo,
+                                tachy_int n,
+                                const float *alpha,
+                                const float *const *x,
+                                tachy_int incx,
+                                float *const *A,
+                                tachy_int batch_count);
+
+/**
+ * `tachy_sspr` for each of `batch_count` problems, each a stride of elements after the last.
+ */
+tachy_status tachy_sspr_strided_batched(tachy_handle handle,
+                                        tachy_fill uplo,
+                                        tachy_int n,
+                                        const float *alpha,
+                                        const float *x,
+                                        tachy_int incx,
+                                        tachy_stride stride_x,
+                                        float *A,
+                                        tachy_stride stride_a,
+                                        tachy_int batch_count);
+
+/**
+ * As syr, with `A` packed.
+ */
+tachy_status tachy_dspr(tachy_handle handle,
+                        tachy_fill uplo,
+                        tachy_int n,
+                        const double *alpha,
+                        const double *x,
+                        tachy_int incx,
+                        double *A);
+
+/**
+ * `tachy_dspr` for each of `batch_count` problems, found through arrays of pointers.
+ */
+tachy_status tachy_dspr_batched(tachy_handle handle,
+                                tachy_fill uplo,
+                                tachy_int n,
+                                const double *alpha,
+                                const double *const *x,
+                                tachy_int incx,
+                                double *const *A,
+                                tachy_int batch_count);
+
+/**
+ * `tachy_dspr` for each of `batch_count` problems, each a stride of elements after the last.
+ */
+tachy_status tachy_dspr_strided_batched(tachy_handle handle,
+                                        tachy_fill uplo,
+                                        tachy_int n,
+                                        const double *alpha,
+                                        const double *x,
+                                        tachy_int incx,
+                                        tachy_stride stride_x,
+                                        double *A,
+                                        tachy_stride stride_a,
+                                        tachy_int batch_count);
+
+/**
+ * As syr, with `A` packed.
+ */
+tachy_status tachy_cspr(tachy_handle handle,
+                        tachy_fill uplo,
+                        tachy_int n,
+                        const tachy_float_complex *alpha,
+                        const tachy_float_complex *x,
+                        tachy_int incx,
+                        tachy_float_complex *A);
+
+/**
+ * `tachy_cspr` for each of `batch_count` problems, found through arrays of pointers.
+ */
+tachy_status tachy_cspr_batched(tachy_handle handle,
+                                tachy_fill uplo,
+                                tachy_int n,
+                                const tachy_float_complex *alpha,
+                                const tachy_float_complex *const *x,
+                                tachy_int incx,
+                                tachy_float_complex *const *A,
+                                tachy_int batch_count);
+
+/**
+ * `tachy_cspr` for each of `batch_count` problems, each a stride of elements after the last.
+ */
+tachy_status tachy_cspr_strided_batched(tachy_handle handle,
+                                        tachy_fill uplo,
+                                        tachy_int n,
+                                        const tachy_float_complex *alpha,
+                                        const tachy_float_complex *x,
+                                        tachy_int incx,
+                                        tachy_stride stride_x,
+                                        tachy_float_complex *A,
+                                        tachy_stride stride_a,
+                                        tachy_int batch_count);
+
+/**
+ * As syr, with `A` packed.
+ */
+tachy_status tachy_zspr(tachy_handle handle,
+                        tachy_fill uplo,
+                        tachy_int n,
+                        const tachy_double_complex *alpha,
+                        const tachy_double_complex *x,
+                        tachy_int incx,
+                        tachy_double_complex *A);
+
+/**
+ * `tachy_zspr` for each of `batch_count` problems, found through arrays of pointers.
+ */
+tachy_status tachy_zspr_batched(tachy_handle handle,
+                                tachy_fill uplo,
+                                tachy_int n,
+                                const tachy_double_complex *alpha,
+                                const tachy_double_complex *const *x,
+                                tachy_int incx,
+                                tachy_double_complex *const *A,
+                                tachy_int batch_count);
+
+/**
+ * `tachy_zspr` for each of `batch_count` problems, each a stride of elements after the last.
+ */
+tachy_status tachy_zspr_strided_batched(tachy_handle handle,
+                                        tachy_fill uplo,
+                                        tachy_int n,
+                                        const tachy_double_complex *alpha,
+                                        const tachy_double_complex *x,
+                                        tachy_int incx,
+                                        tachy_stride stride_x,
+                                        tachy_double_complex *A,
+                                        tachy_stride stride_a,
+                                        tachy_int batch_count);
+
+/**
+ * As her, with `A` packed.
+ */
+tachy_status tachy_chpr(tachy_handle handle,
+                        tachy_fill uplo,
+                        tachy_int n,
+                        const float *alpha,
+                        const tachy_float_complex *x,
+                        tachy_int incx,
+                        tachy_float_complex *A);
+
+/**
+ * `tachy_chpr` for each of `batch_count` problems, found through arrays of pointers.
+ */
+tachy_status tachy_chpr_batched(tachy_handle handle,
+                                tachy_fill uplo,
+                                tachy_int n,
+                                const float *alpha,
+                                const tachy_float_complex *const *x,
+                                tachy_int incx,
+                                tachy_float_complex *const *A,
+                                tachy_int batch_count);
+
+/**
+ * `tachy_chpr` for each of `batch_count` problems, each a stride of elements after the last.
+ */
+tachy_status tachy_chpr_strided_batched(tachy_handle handle,
+                                        tachy_fill uplo,
+                                        tachy_int n,
+                                        const float *alpha,
+                                        const tachy_float_complex *x,
+                                        tachy_int incx,
+                                        tachy_stride stride_x,
+                                        tachy_float_complex *A,
+                                        tachy_stride stride_a,
+                                        tachy_int batch_count);
+
+/**
+ * As her, with `A` packed.
+ */
+tachy_status tachy_zhpr(tachy_handle handle,
+                        tachy_fill uplo,
+                        tachy_int n,
+                        const double *alpha,
+                        const tachy_double_complex *x,
+                        tachy_int incx,
+                        tachy_double_complex *A);
+
+/**
+ * `tachy_zhpr` for each of `batch_count` problems, found through arrays of pointers.
+ */
+tachy_status tachy_zhpr_batched(tachy_handle handle,
+                                tachy_fill uplo,
+                                tachy_int n,
+                                const double *alpha,
+                                const tachy_double_complex *const *x,
+                                tachy_int incx,
+                                tachy_double_complex *const *A,
+                                tachy_int batch_count);
+
+/**
+ * `tachy_zhpr` for each of `batch_count` problems, each a stride of elements after the last.
+ */
+tachy_status tachy_zhpr_strided_batched(tachy_handle handle,
+                                        tachy_fill uplo,
+                                        tachy_int n,
+                                        const double *alpha,
+                                        const tachy_double_complex *x,
+                                        tachy_int incx,
+                                        tachy_stride stride_x,
+                                        tachy_double_complex *A,
+                                        tachy_stride stride_a,
+                                        tachy_int batch_count);
+
+/**
+ * Adds `alpha * x * transpose(y)` and its transpose to one triangle of `A`.
+ */
+tachy_status tachy_ssyr2(tachy_handle handle,
+                         tachy_fill uplo,
+                         tachy_int n,
+                         const float *alpha,
+                         const float *x,
+                         tachy_int incx,
+                         const float *y,
+                         tachy_int incy,
+                         float *A,
+                         tachy_int lda);
+
+/**
+ * `tachy_ssyr2` for each of `batch_count` problems, found through arrays of pointers.
+ */
+tachy_status tachy_ssyr2_batched(tachy_handle handle,
+                                 tachy_fill uplo,
+                                 tachy_int n,
+                                 const float *alpha,
+                                 const float *const *x,
+                                 tachy_int incx,
+                                 const float *const *y,
+                                 tachy_int incy,
+                                 float *const *A,
+                                 tachy_int lda,
+                                 tachy_int batch_count);
+
+/**
+ * `tachy_ssyr2` for each of `batch_count` problems, each a stride of elements after the last.
+ */
+tachy_status tachy_ssyr2_strided_batched(tachy_handle handle,
+                                         tachy_fill uplo,
+                                         tachy_int n,
+                                         const float *alpha,
+                                         const float *x,
+                                         tachy_int incx,
+                                         tachy_stride stride_x,
+                                         const float *y,
+                                         tachy_int incy,
+                                         tachy_stride stride_y,
+                                         float *A,
+                                         tachy_int lda,
+                                         tachy_stride stride_a,
+                                         tachy_int batch_count);
+
+/**
+ * Adds `alpha * x * transpose(y)` and its transpose to one triangle of `A`.
+ */
+tachy_status tachy_dsyr2(tachy_handle handle,
+                         tachy_fill uplo,
+                         tachy_int n,
+                         const double *alpha,
+                         const double *x,
+                         tachy_int incx,
+                         const double *y,
+                         tachy_int incy,
+                         double *A,
+                         tachy_int lda);
+
+/**
+ * `tachy_dsyr2` for each of `batch_count` problems, found through arrays of pointers.
+ */
+tachy_status tachy_dsyr2_batched(tachy_handle handle,
+                                 tachy_fill uplo,
+                                 tachy_int n,
+                                 const double *alpha,
+                                 const double *const *x,
+                                 tachy_int incx,
+                                 const double *const *y,
+                                 tachy_int incy,
+                                 double *const *A,
+                                 tachy_int lda,
+                                 tachy_int batch_count);
+
+/**
+ * `tachy_dsyr2` for each of `batch_count` problems, each a stride of elements after the last.
+ */
+tachy_status tachy_dsyr2_strided_batched(tachy_handle handle,
+                                         tachy_fill uplo,
+                                         tachy_int n,
+                                         const double *alpha,
+                                         const double *x,
+                                         tachy_int incx,
+                                         tachy_stride stride_x,
+                                         const double *y,
+                                         tachy_int incy,
+                                         tachy_stride stride_y,
+                                         double *A,
+                                         tachy_int lda,
+                                         tachy_stride stride_a,
+                                         tachy_int batch_count);
+
+/**
+ * Adds `alpha * x * transpose(y)` and its transpose to one triangle of `A`.
+ */
+tachy_status tachy_csyr2(tachy_handle handle,
+                         tachy_fill uplo,
+                         tachy_int n,
+                         const tachy_float_complex *alpha,
+                         const tachy_float_complex *x,
+                         tachy_int incx,
+                         const tachy_float_complex *y,
+                         tachy_int incy,
+                         tachy_float_complex *A,
+                         tachy_int lda);
+
+/**
+ * `tachy_csyr2` for each of `batch_count` problems, found through arrays of pointers.
+ */
+tachy_status tachy_csyr2_batched(tachy_handle handle,
+                                 tachy_fill uplo,
+                                 tachy_int n,
+                                 const tachy_float_complex *alpha,
+                                 const tachy_float_complex *const *x,
+                                 tachy_int incx,
+                                 const tachy_float_complex *const *y,
+                                 tachy_int incy,
+                                 tachy_float_complex *const *A,
+                                 tachy_int lda,
+                                 tachy_int batch_count);
+
+/**
+ * `tachy_csyr2` for each of `batch_count` problems, each a stride of elements after the last.
+ */
+tachy_status tachy_csyr2_strided_batched(tachy_handle handle,
+                                         tachy_fill uplo,
+                                         tachy_int n,
+                                         const tachy_float_complex *alpha,
+                                         const tachy_float_complex *x,
+                                         tachy_int incx,
+                                         tachy_stride stride_x,
+                                         const tachy_float_complex *y,
+                                         tachy_int incy,
+                                         tachy_stride stride_y,
+                                         tachy_float_complex *A,
+                                         tachy_int lda,
+                                         tachy_stride stride_a,
+                                         tachy_int batch_count);
+
+/**
+ * Adds `alpha * x * transpose(y)` and its transpose to one triangle of `A`.
+ */
+tachy_status tachy_zsyr2(tachy_handle handle,
+                         tachy_fill uplo,
+                         tachy_int n,
+                         const tachy_double_complex *alpha,
+                         const tachy_double_complex *x,
+                         tachy_int incx,
+                         const tachy_double_complex *y,
+                         tachy_int incy,
+                         tachy_double_complex *A,
+                         tachy_int lda);
+
+/**
+ * `tachy_zsyr2` for each of `batch_count` problems, found through arrays of pointers.
+ */
+tachy_status tachy_zsyr2_batched(tachy_handle handle,
+                                 tachy_fill uplo,
+                                 tachy_int n,
+                                 const tachy_double_complex *alpha,
+                                 const tachy_double_complex *const *x,
+                                 tachy_int incx,
+                                 const tachy_double_complex *const *y,
+                                 tachy_int incy,
+                                 tachy_double_complex *const *A,
+                                 tachy_int lda,
+                                 tachy_int batch_count);
+
+/**
+ * `tachy_zsyr2` for each of `batch_count` problems, each a stride of elements after the last.
+ */
+tachy_status tachy_zsyr2_strided_batched(tachy_handle handle,
+                                         tachy_fill uplo,
+                                         tachy_int n,
+                                         const tachy_double_complex *alpha,
+                                         const tachy_double_complex *x,
+                                         tachy_int incx,
+                                         tachy_stride stride_x,
+                                         const tachy_double_complex *y,
+                                         tachy_int incy,
+                                         tachy_stride stride_y,
+                                         tachy_double_complex *A,
+                                         tachy_int lda,
+                                         tachy_stride stride_a,
+                                         tachy_int batch_count);
+
+/**
+ * Adds `alpha * x * conj(transpose(y))` and its conjugate transpose to one triangle of `A`.
+ */
+tachy_status tachy_cher2(tachy_handle handle,
+                         tachy_fill uplo,
+                         tachy_int n,
+                         const tachy_float_complex *alpha,
+                         const tachy_float_complex *x,
+                         tachy_int incx,
+                         const tachy_float_complex *y,
+                         tachy_int incy,
+                         tachy_float_complex *A,
+                         tachy_int lda);
+
+/**
+ * `tachy_cher2` for each of `batch_count` problems, found through arrays of pointers.
+ */
+tachy_status tachy_cher2_batched(tachy_handle handle,
+                                 tachy_fill uplo,
+                                 tachy_int n,
+                                 const tachy_float_complex *alpha,
+                                 const tachy_float_complex *const *x,
+                                 tachy_int incx,
+                                 const tachy_float_complex *const *y,
+                                 tachy_int incy,
+                                 tachy_float_complex *const *A,
+                                 tachy_int lda,
+                                 tachy_int batch_count);
+
+/**
+ * `tachy_cher2` for each of `batch_count` problems, each a stride of elements after the last.
+ */
+tachy_status tachy_cher2_strided_batched(tachy_handle handle,
+                                         tachy_fill uplo,
+                                         tachy_int n,
+                                         const tachy_float_complex *alpha,
+                                         const tachy_float_complex *x,
+                                         tachy_int incx,
+                                         tachy_stride stride_x,
+                                         const tachy_float_complex *y,
+                                         tachy_int incy,
+                                         tachy_stride stride_y,
+                                         tachy_float_complex *A,
+                                         tachy_int lda,
+                                         tachy_stride stride_a,
+                                         tachy_int batch_count);
+
+/**
+ * Adds `alpha * x * conj(transpose(y))` and its conjugate transpose to one triangle of `A`.
+ */
+tachy_status tachy_zher2(tachy_handle handle,
+                         tachy_fill uplo,
+                         tachy_int n,
+                         const tachy_double_complex *alpha,
+                         const tachy_double_complex *x,
+                         tachy_int incx,
+                         const tachy_double_complex *y,
+                         tachy_int incy,
+                         tachy_double_complex *A,
+                         tachy_int lda);
+
+/**
+ * `tachy_zher2` for each of `batch_count` problems, found through arrays of pointers.
+ */
+tachy_status tachy_zher2_batched(tachy_handle handle,
+                                 tachy_fill uplo,
+                                 tachy_int n,
+                                 const tachy_double_complex *alpha,
+                                 const tachy_double_complex *const *x,
+                                 tachy_int incx,
+                                 const tachy_double_complex *const *y,
+                                 tachy_int incy,
+                                 tachy_double_complex *const *A,
+                                 tachy_int lda,
+                                 tachy_int batch_count);
+
+/**
+ * `tachy_zher2` for each of `batch_count` problems, each a stride of elements after the last.
+ */
+tachy_status tachy_zher2_strided_batched(tachy_handle handle,
+                                         tachy_fill uplo,
+                                         tachy_int n,
+                                         const tachy_double_complex *alpha,
+                                         const tachy_double_complex *x,
+                                         tachy_int incx,
+                                         tachy_stride stride_x,
+                                         const tachy_double_complex *y,
+                                         tachy_int incy,
+                                         tachy_stride stride_y,
+                                         tachy_double_complex *A,
+                                         tachy_int lda,
+                                         tachy_stride stride_a,
+                                         tachy_int batch_count);
+
+/**
+ * As syr2, with `A` packed.
+ */
+tachy_status tachy_sspr2(tachy_handle handle,
+                         tachy_fill uplo,
+                         tachy_int n,
+                         const float *alpha,
+                         const float *x,
+                         tachy_int incx,
+                         const float *y,
+                         tachy_int incy,
+                         float *A);
+
+/**
+ * `tachy_sspr2` for each of `batch_count` problems, found through arrays of pointers.
+ */
+tachy_status tachy_sspr2_batched(tachy_handle handle,
+                                 tachy_fill uplo,
+                                 tachy_int n,
+                                 const float *alpha,
+                                 const float *const *x,
+                                 tachy_int incx,
+                                 const float *const *y,
+                                 tachy_int incy,
+                                 float *const *A,
+                                 tachy_int batch_count);
+
+/**
+ * `tachy_sspr2` for each of `batch_count` problems, each a stride of elements after the last.
+ */
+tachy_status tachy_sspr2_strided_batched(tachy_handle handle,
+                                         tachy_fill uplo,
+                                         tachy_int n,
+                                         const float *alpha,
+                                         const float *x,
+                                         tachy_int incx,
+                                         tachy_stride stride_x,
+                                         const float *y,
+                                         tachy_int incy,
+                                         tachy_stride stride_y,
+                                         float *A,
+                                         tachy_stride stride_a,
+                                         tachy_int batch_count);
+
+/**
+ * As syr2, with `A` packed.
+ */
+tachy_status tachy_dspr2(tachy_handle handle,
+                         tachy_fill uplo,
+                         tachy_int n,
+                         const double *alpha,
+                         const double *x,
+                         tachy_int incx,
+                         const double *y,
+                         tachy_int incy,
+                         double *A);
+
+/**
+ * `tachy_dspr2` for each of `batch_count` problems, found through arrays of pointers.
+ */
+tachy_status tachy_dspr2_batched(tachy_handle handle,
+                                 tachy_fill uplo,
+                                 tachy_int n,
+                                 const double *alpha,
+                                 const double *const *x,
+                                 tachy_int incx,
+                                 const double *const *y,
+                                 tachy_int incy,
+                                 double *const *A,
+                                 tachy_int batch_count);
+
+/**
+ * `tachy_dspr2` for each of `batch_count` problems, each a stride of elements after the last.
+ */
+tachy_status tachy_dspr2_strided_batched(tachy_handle handle,
+                                         tachy_fill uplo,
+                                         tachy_int n,
+                                         const double *alpha,
+                                         const double *x,
+                                         tachy_int incx,
+                                         tachy_stride stride_x,
+                                         const double *y,
+                                         tachy_int incy,
+                                         tachy_stride stride_y,
+                                         double *A,
+                                         tachy_stride stride_a,
+                                         tachy_int batch_count);
+
+/**
+ * As her2, with `A` packed.
+ */
+tachy_status tachy_chpr2(tachy_handle handle,
+                         tachy_fill uplo,
+                         tachy_int n,
+                         const tachy_float_complex *alpha,
+                         const tachy_float_complex *x,
+                         tachy_int incx,
+                         const tachy_float_complex *y,
+                         tachy_int incy,
+                         tachy_float_complex *A);
+
+/**
+ * `tachy_chpr2` for each of `batch_count` problems, found through arrays of pointers.
+ */
+tachy_status tachy_chpr2_batched(tachy_handle handle,
+                                 tachy_fill uplo,
+                                 tachy_int n,
+                                 const tachy_float_complex *alpha,
+                                 const tachy_float_complex *const *x,
+                                 tachy_int incx,
+                                 const tachy_float_complex *const *y,
+                                 tachy_int incy,
+                                 tachy_float_complex *const *A,
+                                 tachy_int batch_count);
+
+/**
+ * `tachy_chpr2` for each of `batch_count` problems, each a stride of elements after the last.
+ */
+tachy_status tachy_chpr2_strided_batched(tachy_handle handle,
+                                         tachy_fill uplo,
+                                         tachy_int n,
+                                         const tachy_float_complex *alpha,
+                                         const tachy_float_complex *x,
+                                         tachy_int incx,
+                                         tachy_stride stride_x,
+                                         const tachy_float_complex *y,
+                                         tachy_int incy,
+                                         tachy_stride stride_y,
+                                         tachy_float_complex *A,
+                                         tachy_stride stride_a,
+                                         tachy_int batch_count);
+
+/**
+ * As her2, with `A` packed.
+ */
+tachy_status tachy_zhpr2(tachy_handle handle,
+                         tachy_fill uplo,
+                         tachy_int n,
+                         const tachy_double_complex *alpha,
+                         const tachy_double_complex *x,
+                         tachy_int incx,
+                         const tachy_double_complex *y,
+                         tachy_int incy,
+                         tachy_double_complex *A);
+
+/**
+ * `tachy_zhpr2` for each of `batch_count` problems, found through arrays of pointers.
+ */
+tachy_status tachy_zhpr2_batched(tachy_handle handle,
+                                 tachy_fill uplo,
+                                 tachy_int n,
+                                 const tachy_double_complex *alpha,
+                                 const tachy_double_complex *const *x,
+                                 tachy_int incx,
+                                 const tachy_double_complex *const *y,
+                                 tachy_int incy,
+                                 tachy_double_complex *const *A,
+                                 tachy_int batch_count);
+
+/**
+ * `tachy_zhpr2` for each of `batch_count` problems, each a stride of elements after the last.
+ */
+tachy_status tachy_zhpr2_strided_batched(tachy_handle handle,
+                                         tachy_fill uplo,
+                                         tachy_int n,
+                                         const tachy_double_complex *alpha,
+                                         const tachy_double_complex *x,
+                                         tachy_int incx,
+                                         tachy_stride stride_x,
+                                         const tachy_double_complex *y,
+                                         tachy_int incy,
+                                         tachy_stride stride_y,
+                                         tachy_double_complex *A,
+                                         tachy_stride stride_a,
+                                         tachy_int batch_count);
+
+/**
+ * `C = alpha * A * B + beta * C`, with `A` symmetric, and on either side of `B`.
+ */
+tachy_status tachy_ssymm(tachy_handle handle,
+                         tachy_side side,
+                         tachy_fill uplo,
+                         tachy_int m,
+                         tachy_int n,
+                         const float *alpha,
+                         const float *A,
+                         tachy_int lda,
+                         const float *B,
+                         tachy_int ldb,
+                         const float *beta,
+                         float *C,
+                         tachy_int ldc);
+
+/**
+ * `tachy_ssymm` for each of `batch_count` problems, found through arrays of pointers.
+ */
+tachy_status tachy_ssymm_batched(tachy_handle handle,
+                                 tachy_side side,
+                                 tachy_fill uplo,
+                                 tachy_int m,
+                                 tachy_int n,
+                                 const float *alpha,
+                                 const float *const *A,
+                                 tachy_int lda,
+                                 const float *const *B,
+                                 tachy_int ldb,
+                                 const float *beta,
+                                 float *const *C,
+                                 tachy_int ldc,
+                                 tachy_int batch_count);
+
+/**
+ * `tachy_ssymm` for each of `batch_count` problems, each a stride of elements after the last.
+ */
+tachy_status tachy_ssymm_strided_batched(tachy_handle handle,
+                                         tachy_side side,
+                                         tachy_fill uplo,
+                                         tachy_int m,
+                                         tachy_int n,
+                                         const float *alpha,
+                                         const float *A,
+                                         tachy_int lda,
+                                         tachy_stride stride_a,
+                                         const float *B,
+                                         tachy_int ldb,
+                                         tachy_stride stride_b,
+                                         const float *beta,
+                                         float *C,
+                                         tachy_int ldc,
+                                         tachy_stride stride_c,
+                                         tachy_int batch_count);
+
+/**
+ * `C = alpha * A * B + beta * C`, with `A` symmetric, and on either side of `B`.
+ */
+tachy_status tachy_dsymm(tachy_handle handle,
+                         tachy_side side,
+                         tachy_fill uplo,
+                         tachy_int m,
+                         tachy_int n,
+                         const double *alpha,
+                         const double *A,
+                         tachy_int lda,
+                         const double *B,
+                         tachy_int ldb,
+                         const double *beta,
+                         double *C,
+                         tachy_int ldc);
+
+/**
+ * `tachy_dsymm` for each of `batch_count` problems, found through arrays of pointers.
+ */
+tachy_status tachy_dsymm_batched(tachy_handle handle,
+                                 tachy_side side,
+                                 tachy_fill uplo,
+                                 tachy_int m,
+                                 tachy_int n,
+                                 const double *alpha,
+                                 const double *const *A,
+                                 tachy_int lda,
+                                 const double *const *B,
+                                 tachy_int ldb,
+                                 const double *beta,
+                                 double *const *C,
+                                 tachy_int ldc,
+                                 tachy_int batch_count);
+
+/**
+ * `tachy_dsymm` for each of `batch_count` problems, each a stride of elements after the last.
+ */
+tachy_status tachy_dsymm_strided_batched(tachy_handle handle,
+                                         tachy_side side,
+                                         tachy_fill uplo,
+                                         tachy_int m,
+                                         tachy_int n,
+                                         const double *alpha,
+                                         const double *A,
+                                         tachy_int lda,
+                                         tachy_stride stride_a,
+                                         const double *B,
+                                         tachy_int ldb,
+                                         tachy_stride stride_b,
+                                         const double *beta,
+                                         double *C,
+                                         tachy_int ldc,
+                                         tachy_stride stride_c,
+                                         tachy_int batch_count);
+
+/**
+ * `C = alpha * A * B + beta * C`, with `A` symmetric, and on either side of `B`.
+ */
+tachy_status tachy_csymm(tachy_handle handle,
+                         tachy_side side,
+                         tachy_fill uplo,
+                         tachy_int m,
+                         tachy_int n,
+                         const tachy_float_complex *alpha,
+                         const tachy_float_complex *A,
+                         tachy_int lda,
+                         const tachy_float_complex *B,
+                         tachy_int ldb,
+                         const tachy_float_complex *beta,
+                         tachy_float_complex *C,
+                         tachy_int ldc);
+
+/**
+ * `tachy_csymm` for each of `batch_count` problems, found through arrays of pointers.
+ */
+tachy_status tachy_csymm_batched(tachy_handle handle,
+                                 tachy_side side,
+                                 tachy_fill uplo,
+                                 tachy_int m,
+                                 tachy_int n,
+                                 const tachy_float_complex *alpha,
+                                 const tachy_float_complex *const *A,
+                                 tachy_int lda,
+                                 const tachy_float_complex *const *B,
+                                 tachy_int ldb,
+                                 const tachy_float_complex *beta,
+                                 tachy_float_complex *const *C,
+                                 tachy_int ldc,
+                                 tachy_int batch_count);
+
+/**
+ * `tachy_csymm` for each of `batch_count` problems, each a stride of elements after the last.
+ */
+tachy_status tachy_csymm_strided_batched(tachy_handle handle,
+                                         tachy_side side,
+                                         tachy_fill uplo,
+                                         tachy_int m,
+                                         tachy_int n,
+                                         const tachy_float_complex *alpha,
+                                         const tachy_float_complex *A,
+                                         tachy_int lda,
+                                         tachy_stride stride_a,
+                                         const tachy_float_complex *B,
+                                         tachy_int ldb,
+                                         tachy_stride stride_b,
+                                         const tachy_float_complex *beta,
+                                         tachy_float_complex *C,
+                                         tachy_int ldc,
+                                         tachy_stride stride_c,
+                                         tachy_int batch_count);
+
+/**
+ * `C = alpha * A * B + beta * C`, with `A` symmetric, and on either side of `B`.
+ */
+tachy_status tachy_zsymm(tachy_handle handle,
+                         tachy_side side,
+                         tachy_fill uplo,
+                         tachy_int m,
+                         tachy_int n,
+                         const tachy_double_complex *alpha,
+                         const tachy_double_complex *A,
+                         tachy_int lda,
+                         const tachy_double_complex *B,
+                         tachy_int ldb,
+                         const tachy_double_complex *beta,
+                         tachy_double_complex *C,
+                         tachy_int ldc);
+
+/**
+ * `tachy_zsymm` for each of `batch_count` problems, found through arrays of pointers.
+ */
+tachy_status tachy_zsymm_batched(tachy_handle handle,
+                                 tachy_side side,
+                                 tachy_fill uplo,
+                                 tachy_int m,
+                                 tachy_int n,
+                                 const tachy_double_complex *alpha,
+                                 const tachy_double_complex *const *A,
+                                 tachy_int lda,
+                                 const tachy_double_complex *const *B,
+                                 tachy_int ldb,
+                                 const tachy_double_complex *beta,
+                                 tachy_double_complex *const *C,
+                                 tachy_int ldc,
+                                 tachy_int batch_count);
+
+/**
+ * `tachy_zsymm` for each of `batch_count` problems, each a stride of elements after the last.
+ */
+tachy_status tachy_zsymm_strided_batched(tachy_handle handle,
+                                         tachy_side side,
+                                         tachy_fill uplo,
+                                         tachy_int m,
+                                         tachy_int n,
+                                         const tachy_double_complex *alpha,
+                                         const tachy_double_complex *A,
+                                         tachy_int lda,
+                                         tachy_stride stride_a,
+                                         const tachy_double_complex *B,
+                                         tachy_int ldb,
+                                         tachy_stride stride_b,
+                                         const tachy_double_complex *beta,
+                                         tachy_double_complex *C,
+                                         tachy_int ldc,
+                                         tachy_stride stride_c,
+                                         tachy_int batch_count);
+
+/**
+ * `C = alpha * A * B + beta * C`, with `A` Hermitian, and on either side of `B`.
+ */
+tachy_status tachy_chemm(tachy_handle handle,
+                         tachy_side side,
+                         tachy_fill uplo,
+                         tachy_int m,
+                         tachy_int n,
+                         const tachy_float_complex *alpha,
+                         const tachy_float_complex *A,
+                         tachy_int lda,
+                         const tachy_float_complex *B,
+                         tachy_int ldb,
+                         const tachy_float_complex *beta,
+                         tachy_float_complex *C,
+                         tachy_int ldc);
+
+/**
+ * `tachy_chemm` for each of `batch_count` problems, found through arrays of pointers.
+ */
+tachy_status tachy_chemm_batched(tachy_handle handle,
+                                 tachy_side side,
+                                 tachy_fill uplo,
+                                 tachy_int m,
+                                 tachy_int n,
+                                 const tachy_float_complex *alpha,
+                                 const tachy_float_complex *const *A,
+                                 tachy_int lda,
+                                 const tachy_float_complex *const *B,
+                                 tachy_int ldb,
+                                 const tachy_float_complex *beta,
+                                 tachy_float_complex *const *C,
+                                 tachy_int ldc,
+                                 tachy_int batch_count);
+
+/**
+ * `tachy_chemm` for each of `batch_count` problems, each a stride of elements after the last.
+ */
+tachy_status tachy_chemm_strided_batched(tachy_handle handle,
+                                         tachy_side side,
+                                         tachy_fill uplo,
+                                         tachy_int m,
+                                         tachy_int n,
+                                         const tachy_float_complex *alpha,
+                                         const tachy_float_complex *A,
+                                         tachy_int lda,
+                                         tachy_stride stride_a,
+                                         const tachy_float_complex *B,
+                                         tachy_int ldb,
+                                         tachy_stride stride_b,
+                                         const tachy_float_complex *beta,
+                                         tachy_float_complex *C,
+                                         tachy_int ldc,
+                                         tachy_stride stride_c,
+                                         tachy_int batch_count);
+
+/**
+ * `C = alpha * A * B + beta * C`, with `A` Hermitian, and on either side of `B`.
+ */
+tachy_status tachy_zhemm(tachy_handle handle,
+                         tachy_side side,
+                         tachy_fill uplo,
+                         tachy_int m,
+                         tachy_int n,
+                         const tachy_double_complex *alpha,
+                         const tachy_double_complex *A,
+                         tachy_int lda,
+                         const tachy_double_complex *B,
+                         tachy_int ldb,
+                         const tachy_double_complex *beta,
+                         tachy_double_complex *C,
+                         tachy_int ldc);
+
+/**
+ * `tachy_zhemm` for each of `batch_count` problems, found through arrays of pointers.
+ */
+tachy_status tachy_zhemm_batched(tachy_handle handle,
+                                 tachy_side side,
+                                 tachy_fill uplo,
+                                 tachy_int m,
+                                 tachy_int n,
+                                 const tachy_double_complex *alpha,
+                                 const tachy_double_complex *const *A,
+                                 tachy_int lda,
+                                 const tachy_double_complex *const *B,
+                                 tachy_int ldb,
+                                 const tachy_double_complex *beta,
+                                 tachy_double_complex *const *C,
+                                 tachy_int ldc,
+                                 tachy_int batch_count);
+
+/**
+ * `tachy_zhemm` for each of `batch_count` problems, each a stride of elements after the last.
+ */
+tachy_status tachy_zhemm_strided_batched(tachy_handle handle,
+                                         tachy_side side,
+                                         tachy_fill uplo,
+                                         tachy_int m,
+                                         tachy_int n,
+                                         const tachy_double_complex *alpha,
+                                         const tachy_double_complex *A,
+                                         tachy_int lda,
+                                         tachy_stride stride_a,
+                                         const tachy_double_complex *B,
+                                         tachy_int ldb,
+                                         tachy_stride stride_b,
+                                         const tachy_double_complex *beta,
+                                         tachy_double_complex *C,
+                                         tachy_int ldc,
+                                         tachy_stride stride_c,
+                                         tachy_int batch_count);
+
+/**
+ * `C = alpha * op(A) * transpose(op(A)) + beta * C` in one triangle, with `op(A)` `n` by `k`.
+ */
+tachy_status tachy_ssyrk(tachy_handle handle,
+                         tachy_fill uplo,
+                         tachy_operation transA,
+                         tachy_int n,
+                         tachy_int k,
+                         const float *alpha,
+                         const float *A,
+                         tachy_int lda,
+                         const float *beta,
+                         float *C,
+                         tachy_int ldc);
+
+/**
+ * `tachy_ssyrk` for each of `batch_count` problems, found through arrays of pointers.
+ */
+tachy_status tachy_ssyrk_batched(tachy_handle handle,
+                                 tachy_fill uplo,
+                                 tachy_operation transA,
+                                 tachy_int n,
+                                 tachy_int k,
+                                 const float *alpha,
+                                 const float *const *A,
+                                 tachy_int lda,
+                                 const float *beta,
+                                 float *const *C,
+                                 tachy_int ldc,
+                                 tachy_int batch_count);
+
+/**
+ * `tachy_ssyrk` for each of `batch_count` problems, each a stride of elements after the last.
+ */
+tachy_status tachy_ssyrk_strided_batched(tachy_handle handle,
+                                         tachy_fill uplo,
+                                         tachy_operation transA,
+                                         tachy_int n,
+                                         tachy_int k,
+                                         const float *alpha,
+                                         const float *A,
+                                         tachy_int lda,
+                                         tachy_stride stride_a,
+                                         const float *beta,
+                                         float *C,
+                                         tachy_int ldc,
+                                         tachy_stride stride_c,
+                                         tachy_int batch_count);
+
+/**
+ * `C = alpha * op(A) * transpose(op(A)) + beta * C` in one triangle, with `op(A)` `n` by `k`.
+ */
+tachy_status tachy_dsyrk(tachy_handle handle,
+                         tachy_fill uplo,
+                         tachy_operation transA,
+                         tachy_int n,
+                         tachy_int k,
+                         const double *alpha,
+                         const double *A,
+                         tachy_int lda,
+                         const double *beta,
+                         double *C,
+                         tachy_int ldc);
+
+/**
+ * `tachy_dsyrk` for each of `batch_count` problems, found through arrays of pointers.
+ */
+tachy_status tachy_dsyrk_batched(tachy_handle handle,
+                                 tachy_fill uplo,
+                                 tachy_operation transA,
+                                 tachy_int n,
+                                 tachy_int k,
+                                 const double *alpha,
+                                 const double *const *A,
+                                 tachy_int lda,
+                                 const double *beta,
+                                 double *const *C,
+                                 tachy_int ldc,
+                                 tachy_int batch_count);
+
+/**
+ * `tachy_dsyrk` for each of `batch_count` problems, each a stride of elements after the last.
+ */
+tachy_status tachy_dsyrk_strided_batched(tachy_handle handle,
+                                         tachy_fill uplo,
+                                         tachy_operation transA,
+                                         tachy_int n,
+                                         tachy_int k,
+                                         const double *alpha,
+                                         const double *A,
+                                         tachy_int lda,
+                                         tachy_stride stride_a,
+                                         const double *beta,
+                                         double *C,
+                                         tachy_int ldc,
+                                         tachy_stride stride_c,
+                                         tachy_int batch_count);
+
+/**
+ * `C = alpha * op(A) * transpose(op(A)) + beta * C` in one triangle, with `op(A)` `n` by `k`.
+ */
+tachy_status tachy_csyrk(tachy_handle handle,
+                         tachy_fill uplo,
+                         tachy_operation transA,
+                         tachy_int n,
+                         tachy_int k,
+                         const tachy_float_complex *alpha,
+                         const tachy_float_complex *A,
+                         tachy_int lda,
+                         const tachy_float_complex *beta,
+                         tachy_float_complex *C,
+                         tachy_int ldc);
+
+/**
+ * `tachy_csyrk` for each of `batch_count` problems, found through arrays of pointers.
+ */
+tachy_status tachy_csyrk_batched(tachy_handle handle,
+                                 tachy_fill uplo,
+                                 tachy_operation transA,
+                                 tachy_int n,
+                                 tachy_int k,
+                                 const tachy_float_complex *alpha,
+                                 const tachy_float_complex *const *A,
+                                 tachy_int lda,
+                                 const tachy_float_complex *beta,
+                                 tachy_float_complex *const *C,
+                                 tachy_int ldc,
+                                 tachy_int batch_count);
+
+/**
+ * `tachy_csyrk` for each of `batch_count` problems, each a stride of elements after the last.
+ */
+tachy_status tachy_csyrk_strided_batched(tachy_handle handle,
+                                         tachy_fill uplo,
+                                         tachy_operation transA,
+                                         tachy_int n,
+                                         tachy_int k,
+                                         const tachy_float_complex *alpha,
+                                         const tachy_float_complex *A,
+                                         tachy_int lda,
+                                         tachy_stride stride_a,
+                                         const tachy_float_complex *beta,
+                                         tachy_float_complex *C,
+                                         tachy_int ldc,
+                                         tachy_stride stride_c,
+                                         tachy_int batch_count);
+
+/**
+ * `C = alpha * op(A) * transpose(op(A)) + beta * C` in one triangle, with `op(A)` `n` by `k`.
+ */
+tachy_status tachy_zsyrk(tachy_handle handle,
+                         tachy_fill uplo,
+                         tachy_operation transA,
+                         tachy_int n,
+                         tachy_int k,
+                         const tachy_double_complex *alpha,
+                         const tachy_double_complex *A,
+                         tachy_int lda,
+                         const tachy_double_complex *beta,
+                         tachy_double_complex *C,
+                         tachy_int ldc);
+
+/**
+ * `tachy_zsyrk` for each of `batch_count` problems, found through arrays of pointers.
+ */
+tachy_status tachy_zsyrk_batched(tachy_handle handle,
+                                 tachy_fill uplo,
+                                 tachy_operation transA,
+                                 tachy_int n,
+                                 tachy_int k,
+                                 const tachy_double_complex *alpha,
+                                 const tachy_double_complex *const *A,
+                                 tachy_int lda,
+                                 const tachy_double_complex *beta,
+                                 tachy_double_complex *const *C,
+                                 tachy_int ldc,
+                                 tachy_int batch_count);
+
+/**
+ * `tachy_zsyrk` for each of `batch_count` problems, each a stride of elements after the last.
+ */
+tachy_status tachy_zsyrk_strided_batched(tachy_handle handle,
+                                         tachy_fill uplo,
+                                         tachy_operation transA,
+                                         tachy_int n,
+                                         tachy_int k,
+                                         const tachy_double_complex *alpha,
+                                         const tachy_double_complex *A,
+                                         tachy_int lda,
+                                         tachy_stride stride_a,
+                                         const tachy_double_complex *beta,
+                                         tachy_double_complex *C,
+                                         tachy_int ldc,
+                                         tachy_stride stride_c,
+                                         tachy_int batch_count);
+
+/**
+ * `C = alpha * op(A) * conj(transpose(op(A))) + beta * C` in one triangle, with `op(A)` `n` by `k`.
+ */
+tachy_status tachy_cherk(tachy_handle handle,
+                         tachy_fill uplo,
+                         tachy_operation transA,
+                         tachy_int n,
+                         tachy_int k,
+                         const float *alpha,
+                         const tachy_float_complex *A,
+                         tachy_int lda,
+                         const float *beta,
+                         tachy_float_complex *C,
+                         tachy_int ldc);
+
+/**
+ * `tachy_cherk` for each of `batch_count` problems, found through arrays of pointers.
+ */
+tachy_status tachy_cherk_batched(tachy_handle handle,
+                                 tachy_fill uplo,
+                                 tachy_operation transA,
+                                 tachy_int n,
+                                 tachy_int k,
+                                 const float *alpha,
+                                 const tachy_float_complex *const *A,
+                                 tachy_int lda,
+                                 const float *beta,
+                                 tachy_float_complex *const *C,
+                                 tachy_int ldc,
+                                 tachy_int batch_count);
+
+/**
+ * `tachy_cherk` for each of `batch_count` problems, each a stride of elements after the last.
+ */
+tachy_status tachy_cherk_strided_batched(tachy_handle handle,
+                                         tachy_fill uplo,
+                                         tachy_operation transA,
+                                         tachy_int n,
+                                         tachy_int k,
+                                         const float *alpha,
+                                         const tachy_float_complex *A,
+                                         tachy_int lda,
+                                         tachy_stride stride_a,
+                                         const float *beta,
+                                         tachy_float_complex *C,
+                                         tachy_int ldc,
+                                         tachy_stride stride_c,
+                                         tachy_int batch_count);
+
+/**
+ * `C = alpha * op(A) * conj(transpose(op(A))) + beta * C` in one triangle, with `op(A)` `n` by `k`.
+ */
+tachy_status tachy_zherk(tachy_handle handle,
+                         tachy_fill uplo,
+                         tachy_operation transA,
+                         tachy_int n,
+                         tachy_int k,
+                         const double *alpha,
+                         const tachy_double_complex *A,
+                         tachy_int lda,
+                         const double *beta,
+                         tachy_double_complex *C,
+                         tachy_int ldc);
+
+/**
+ * `tachy_zherk` for each of `batch_count` problems, found through arrays of pointers.
+ */
+tachy_status tachy_zherk_batched(tachy_handle handle,
+                                 tachy_fill uplo,
+                                 tachy_operation transA,
+                                 tachy_int n,
+                                 tachy_int k,
+                                 const double *alpha,
+                                 const tachy_double_complex *const *A,
+                                 tachy_int lda,
+                                 const double *beta,
+                                 tachy_double_complex *const *C,
+                                 tachy_int ldc,
+                                 tachy_int batch_count);
+
+/**
+ * `tachy_zherk` for each of `batch_count` problems, each a stride of elements after the last.
+ */
+tachy_status tachy_zherk_strided_batched(tachy_handle handle,
+                                         tachy_fill uplo,
+                                         tachy_operation transA,
+                                         tachy_int n,
+                                         tachy_int k,
+                                         const double *alpha,
+                                         const tachy_double_complex *A,
+                                         tachy_int lda,
+                                         tachy_stride stride_a,
+                                         const double *beta,
+                                         tachy_double_complex *C,
+                                         tachy_int ldc,
+                                         tachy_stride stride_c,
+                                         tachy_int batch_count);
+
+/**
+ * `C = alpha * op(A) * transpose(op(B)) + beta * C` in one triangle.
+ */
+tachy_status tachy_ssyrkx(tachy_handle handle,
+                          tachy_fill uplo,
+                          tachy_operation transA,
+                          tachy_int n,
+                          tachy_int k,
+                          const float *alpha,
+                          const float *A,
+                          tachy_int lda,
+                          const float *B,
+                          tachy_int ldb,
+                          const float *beta,
+                          float *C,
+                          tachy_int ldc);
+
+/**
+ * `tachy_ssyrkx` for each of `batch_count` problems, found through arrays of pointers.
+ */
+tachy_status tachy_ssyrkx_batched(tachy_handle handle,
+                                  tachy_fill uplo,
+                                  tachy_operation transA,
+                                  tachy_int n,
+                                  tachy_int k,
+                                  const float *alpha,
+                                  const float *const *A,
+                                  tachy_int lda,
+                                  const float *const *B,
+                                  tachy_int ldb,
+                                  const float *beta,
+                                  float *const *C,
+                                  tachy_int ldc,
+                                  tachy_int batch_count);
+
+/**
+ * `tachy_ssyrkx` for each of `batch_count` problems, each a stride of elements after the last.
+ */
+tachy_status tachy_ssyrkx_strided_batched(tachy_handle handle,
+                                          tachy_fill uplo,
+                                          tachy_operation transA,
+                                          tachy_int n,
+                                          tachy_int k,
+                                          const float *alpha,
+                                          const float *A,
+                                          tachy_int lda,
+                                          tachy_stride stride_a,
+                                          const float *B,
+                                          tachy_int ldb,
+                                          tachy_stride stride_b,
+                                          const float *beta,
+                                          float *C,
+                                          tachy_int ldc,
+                                          tachy_stride stride_c,
+                                          tachy_int batch_count);
+
+/**
+ * `C = alpha * op(A) * transpose(op(B)) + beta * C` in one triangle.
+ */
+tachy_status tachy_dsyrkx(tachy_handle handle,
+                          tachy_fill uplo,
+                          tachy_operation transA,
+                          tachy_int n,
+                          tachy_int k,
+                          const double *alpha,
+                          const double *A,
+                          tachy_int lda,
+                          const double *B,
+                          tachy_int ldb,
+                          const double *beta,
+                          double *C,
+                          tachy_int ldc);
+
+/**
+ * `tachy_dsyrkx` for each of `batch_count` problems, found through arrays of pointers.
+ */
+tachy_status tachy_dsyrkx_batched(tachy_handle handle,
+                                  tachy_fill uplo,
+                                  tachy_operation transA,
+                                  tachy_int n,
+                                  tachy_int k,
+                                  const double *alpha,
+                                  const double *const *A,
+                                  tachy_int lda,
+                                  const double *const *B,
+                                  tachy_int ldb,
+                                  const double *beta,
+                                  double *const *C,
+                                  tachy_int ldc,
+                                  tachy_int batch_count);
+
+/**
+ * `tachy_dsyrkx` for each of `batch_count` problems, each a stride of elements after the last.
+ */
+tachy_status tachy_dsyrkx_strided_batched(tachy_handle handle,
+                                          tachy_fill uplo,
+                                          tachy_operation transA,
+                                          tachy_int n,
+                                          tachy_int k,
+                                          const double *alpha,
+                                          const double *A,
+                                          tachy_int lda,
+                                          tachy_stride stride_a,
+                                          const double *B,
+                                          tachy_int ldb,
+                                          tachy_stride stride_b,
+                                          const double *beta,
+                                          double *C,
+                                          tachy_int ldc,
+                                          tachy_stride stride_c,
+                                          tachy_int batch_count);
+
+/**
+ * `C = alpha * op(A) * transpose(op(B)) + beta * C` in one triangle.
+ */
+tachy_status tachy_csyrkx(tachy_handle handle,
+                          tachy_fill uplo,
+                          tachy_operation transA,
+                          tachy_int n,
+                          tachy_int k,
+                          const tachy_float_complex *alpha,
+                          const tachy_float_complex *A,
+                          tachy_int lda,
+                          const tachy_float_complex *B,
+                          tachy_int ldb,
+                          const tachy_float_complex *beta,
+                          tachy_float_complex *C,
+                          tachy_int ldc);
+
+/**
+ * `tachy_csyrkx` for each of `batch_count` problems, found through arrays of pointers.
+ */
+tachy_status tachy_csyrkx_batched(tachy_handle handle,
+                                  tachy_fill uplo,
+                                  tachy_operation transA,
+                                  tachy_int n,
+                                  tachy_int k,
+                                  const tachy_float_complex *alpha,
+                                  const tachy_float_complex *const *A,
+                                  tachy_int lda,
+                                  const tachy_float_complex *const *B,
+                                  tachy_int ldb,
+                                  const tachy_float_complex *beta,
+                                  tachy_float_complex *const *C,
+                                  tachy_int ldc,
+                                  tachy_int batch_count);
+
+/**
+ * `tachy_csyrkx` for each of `batch_count` problems, each a stride of elements after the last.
+ */
+tachy_status tachy_csyrkx_strided_batched(tachy_handle handle,
+                                          tachy_fill uplo,
+                                          tachy_operation transA,
+                                          tachy_int n,
+                                          tachy_int k,
+                                          const tachy_float_complex *alpha,
+                                          const tachy_float_complex *A,
+                                          tachy_int lda,
+                                          tachy_stride stride_a,
+                                          const tachy_float_complex *B,
+                                          tachy_int ldb,
+                                          tachy_stride stride_b,
+                                          const tachy_float_complex *beta,
+                                          tachy_float_complex *C,
+                                          tachy_int ldc,
+                                          tachy_stride stride_c,
+                                          tachy_int batch_count);
+
+/**
+ * `C = alpha * op(A) * transpose(op(B)) + beta * C` in one triangle.
+ */
+tachy_status tachy_zsyrkx(tachy_handle handle,
+                          tachy_fill uplo,
+                          tachy_operation transA,
+                          tachy_int n,
+                          tachy_int k,
+                          const tachy_double_complex *alpha,
+                          const tachy_double_complex *A,
+                          tachy_int lda,
+                          const tachy_double_complex *B,
+                          tachy_int ldb,
+                          const tachy_double_complex *beta,
+                          tachy_double_complex *C,
+                          tachy_int ldc);
+
+/**
+ * `tachy_zsyrkx` for each of `batch_count` problems, found through arrays of pointers.
+ */
+tachy_status tachy_zsyrkx_batched(tachy_handle handle,
+                                  tachy_fill uplo,
+                                  tachy_operation transA,
+                                  tachy_int n,
+                                  tachy_int k,
+                                  const tachy_double_complex *alpha,
+                                  const tachy_double_complex *const *A,
+                                  tachy_int lda,
+                                  const tachy_double_complex *const *B,
+                                  tachy_int ldb,
+                                  const tachy_double_complex *beta,
+                                  tachy_double_complex *const *C,
+                                  tachy_int ldc,
+                                  tachy_int batch_count);
+
+/**
+ * `tachy_zsyrkx` for each of `batch_count` problems, each a stride of elements after the last.
+ */
+tachy_status tachy_zsyrkx_strided_batched(tachy_handle handle,
+                                          tachy_fill uplo,
+                                          tachy_operation transA,
+                                          tachy_int n,
+                                          tachy_int k,
+                                          const tachy_double_complex *alpha,
+                                          const tachy_double_complex *A,
+                                          tachy_int lda,
+                                          tachy_stride stride_a,
+                                          const tachy_double_complex *B,
+                                          tachy_int ldb,
+                                          tachy_stride stride_b,
+                                          const tachy_double_complex *beta,
+                                          tachy_double_complex *C,
+                                          tachy_int ldc,
+                                          tachy_stride stride_c,
+                                          tachy_int batch_count);
+
+/**
+ * `C = alpha * op(A) * conj(transpose(op(B))) + beta * C` in one triangle, with a real diagonal.
+ */
+tachy_status tachy_cherkx(tachy_handle handle,
+                          tachy_fill uplo,
+                          tachy_operation transA,
+                          tachy_int n,
+                          tachy_int k,
+                          const tachy_float_complex *alpha,
+                          const tachy_float_complex *A,
+                          tachy_int lda,
+                          const tachy_float_complex *B,
+                          tachy_int ldb,
+                          const float *beta,
+                          tachy_float_complex *C,
+                          tachy_int ldc);
+
+/**
+ * `tachy_cherkx` for each of `batch_count` problems, found through arrays of pointers.
+ */
+tachy_status tachy_cherkx_batched(tachy_handle handle,
+                                  tachy_fill uplo,
+                                  tachy_operation transA,
+                                  tachy_int n,
+                                  tachy_int k,
+                                  const tachy_float_complex *alpha,
+                                  const tachy_float_complex *const *A,
+                                  tachy_int lda,
+                                  const tachy_float_complex *const *B,
+                                  tachy_int ldb,
+                                  const float *beta,
+                                  tachy_float_complex *const *C,
+                                  tachy_int ldc,
+                                  tachy_int batch_count);
+
+/**
+ * `tachy_cherkx` for each of `batch_count` problems, each a stride of elements after the last.
+ */
+tachy_status tachy_cherkx_strided_batched(tachy_handle handle,
+                                          tachy_fill uplo,
+                                          tachy_operation transA,
+                                          tachy_int n,
+                                          tachy_int k,
+                                          const tachy_float_complex *alpha,
+                                          const tachy_float_complex *A,
+                                          tachy_int lda,
+                                          tachy_stride stride_a,
+                                          const tachy_float_complex *B,
+                                          tachy_int ldb,
+                                          tachy_stride stride_b,
+                                          const float *beta,
+                                          tachy_float_complex *C,
+                                          tachy_int ldc,
+                                          tachy_stride stride_c,
+                                          tachy_int batch_count);
+
+/**
+ * `C = alpha * op(A) * conj(transpose(op(B))) + beta * C` in one triangle, with a real diagonal.
+ */
+tachy_status tachy_zherkx(tachy_handle handle,
+                          tachy_fill uplo,
+                          tachy_operation transA,
+                          tachy_int n,
+                          tachy_int k,
+                          const tachy_double_complex *alpha,
+                          const tachy_double_complex *A,
+                          tachy_int lda,
+                          const tachy_double_complex *B,
+                          tachy_int ldb,
+                          const double *beta,
+                          tachy_double_complex *C,
+                          tachy_int ldc);
+
+/**
+ * `tachy_zherkx` for each of `batch_count` problems, found through arrays of pointers.
+ */
+tachy_status tachy_zherkx_batched(tachy_handle handle,
+                                  tachy_fill uplo,
+                                  tachy_operation transA,
+                                  tachy_int n,
+                                  tachy_int k,
+                                  const tachy_double_complex *alpha,
+                                  const tachy_double_complex *const *A,
+                                  tachy_int lda,
+                                  const tachy_double_complex *const *B,
+                                  tachy_int ldb,
+                                  const double *beta,
+                                  tachy_double_complex *const *C,
+                                  tachy_int ldc,
+                                  tachy_int batch_count);
+
+/**
+ * `tachy_zherkx` for each of `batch_count` problems, each a stride of elements after the last.
+ */
+tachy_status tachy_zherkx_strided_batched(tachy_handle handle,
+                                          tachy_fill uplo,
+                                          tachy_operation transA,
+                                          tachy_int n,
+                                          tachy_int k,
+                                          const tachy_double_complex *alpha,
+                                          const tachy_double_complex *A,
+                                          tachy_int lda,
+                                          tachy_stride stride_a,
+                                          const tachy_double_complex *B,
+                                          tachy_int ldb,
+                                          tachy_stride stride_b,
+                                          const double *beta,
+                                          tachy_double_complex *C,
+                                          tachy_int ldc,
+                                          tachy_stride stride_c,
+                                          tachy_int batch_count);
+
+/**
+ * Adds `alpha * op(A) * transpose(op(B))` and its transpose to one triangle of `beta * C`.
+ */
+tachy_status tachy_ssyr2k(tachy_handle handle,
+                          tachy_fill uplo,
+                          tachy_operation transA,
+                          tachy_int n,
+                          tachy_int k,
+                          const float *alpha,
+                          const float *A,
+                          tachy_int lda,
+                          const float *B,
+                          tachy_int ldb,
+                          const float *beta,
+                          float *C,
+                          tachy_int ldc);
+
+/**
+ * `tachy_ssyr2k` for each of `batch_count` problems, found through arrays of pointers.
+ */
+tachy_status tachy_ssyr2k_batched(tachy_handle handle,
+                                  tachy_fill uplo,
+                                  tachy_operation transA,
+                                  tachy_int n,
+                                  tachy_int k,
+                                  const float *alpha,
+                                  const float *const *A,
+                                  tachy_int lda,
+                                  const float *const *B,
+                                  tachy_int ldb,
+                                  const float *beta,
+                                  float *const *C,
+                                  tachy_int ldc,
+                                  tachy_int batch_count);
+
+/**
+ * `tachy_ssyr2k` for each of `batch_count` problems, each a stride of elements after the last.
+ */
+tachy_status tachy_ssyr2k_strided_batched(tachy_handle handle,
+                                          tachy_fill uplo,
+                                          tachy_operation transA,
+                                          tachy_int n,
+                                          tachy_int k,
+                                          const float *alpha,
+                                          const float *A,
+                                          tachy_int lda,
+                                          tachy_stride stride_a,
+                                          const float *B,
+                                          tachy_int ldb,
+                                          tachy_stride stride_b,
+                                          const float *beta,
+                                          float *C,
+                                          tachy_int ldc,
+                                          tachy_stride stride_c,
+                                          tachy_int batch_count);
+
+/**
+ * Adds `alpha * op(A) * transpose(op(B))` and its transpose to one triangle of `beta * C`.
+ */
+tachy_status tachy_dsyr2k(tachy_handle handle,
+                          tachy_fill uplo,
+                          tachy_operation transA,
+                          tachy_int n,
+                          tachy_int k,
+                          const double *alpha,
+                          const double *A,
+                          tachy_int lda,
+                          const double *B,
+                          tachy_int ldb,
+                          const double *beta,
+                          double *C,
+                          tachy_int ldc);
+
+/**
+ * `tachy_dsyr2k` for each of `batch_count` problems, found through arrays of pointers.
+ */
+tachy_status tachy_dsyr2k_batched(tachy_handle handle,
+                                  tachy_fill uplo,
+                                  tachy_operation transA,
+                                  tachy_int n,
+                                  tachy_int k,
+                                  const double *alpha,
+                                  const double *const *A,
+                                  tachy_int lda,
+                                  const double *const *B,
+                                  tachy_int ldb,
+                                  const double *beta,
+                                  double *const *C,
+                                  tachy_int ldc,
+                                  tachy_int batch_count);
+
+/**
+ * `tachy_dsyr2k` for each of `batch_count` problems, each a stride of elements after the last.
+ */
+tachy_status tachy_dsyr2k_strided_batched(tachy_handle handle,
+                                          tachy_fill uplo,
+                                          tachy_operation transA,
+                                          tachy_int n,
+                                          tachy_int k,
+                                          const double *alpha,
+                                          const double *A,
+                                          tachy_int lda,
+                                          tachy_stride stride_a,
+                                          const double *B,
+                                          tachy_int ldb,
+                                          tachy_stride stride_b,
+                                          const double *beta,
+                                          double *C,
+                                          tachy_int ldc,
+                                          tachy_stride stride_c,
+                                          tachy_int batch_count);
+
+/**
+ * Adds `alpha * op(A) * transpose(op(B))` and its transpose to one triangle of `beta * C`.
+ */
+tachy_status tachy_csyr2k(tachy_handle handle,
+                          tachy_fill uplo,
+                          tachy_operation transA,
+                          tachy_int n,
+                          tachy_int k,
+                          const tachy_float_complex *alpha,
+                          const tachy_float_complex *A,
+                          tachy_int lda,
+                          const tachy_float_complex *B,
+                          tachy_int ldb,
+                          const tachy_float_complex *beta,
+                          tachy_float_complex *C,
+                          tachy_int ldc);
+
+/**
+ * `tachy_csyr2k` for each of `batch_count` problems, found through arrays of pointers.
+ */
+tachy_status tachy_csyr2k_batched(tachy_handle handle,
+                                  tachy_fill uplo,
+                                  tachy_operation transA,
+                                  tachy_int n,
+                                  tachy_int k,
+                                  const tachy_float_complex *alpha,
+                                  const tachy_float_complex *const *A,
+                                  tachy_int lda,
+                                  const tachy_float_complex *const *B,
+                                  tachy_int ldb,
+                                  const tachy_float_complex *beta,
+                                  tachy_float_complex *const *C,
+                                  tachy_int ldc,
+                                  tachy_int batch_count);
+
+/**
+ * `tachy_csyr2k` for each of `batch_count` problems, each a stride of elements after the last.
+ */
+tachy_status tachy_csyr2k_strided_batched(tachy_handle handle,
+                                          tachy_fill uplo,
+                                          tachy_operation transA,
+                                          tachy_int n,
+                                          tachy_int k,
+                                          const tachy_float_complex *alpha,
+                                          const tachy_float_complex *A,
+                                          tachy_int lda,
+                                          tachy_stride stride_a,
+                                          const tachy_float_complex *B,
+                                          tachy_int ldb,
+                                          tachy_stride stride_b,
+                                          const tachy_float_complex *beta,
+                                          tachy_float_complex *C,
+                                          tachy_int ldc,
+                                          tachy_stride stride_c,
+                                          tachy_int batch_count);
+
+/**
+ * Adds `alpha * op(A) * transpose(op(B))` and its transpose to one triangle of `beta * C`.
+ */
+tachy_status tachy_zsyr2k(tachy_handle handle,
+                          tachy_fill uplo,
+                          tachy_operation transA,
+                          tachy_int n,
+                          tachy_int k,
+                          const tachy_double_complex *alpha,
+                          const tachy_double_complex *A,
+                          tachy_int lda,
+                          const tachy_double_complex *B,
+                          tachy_int ldb,
+                          const tachy_double_complex *beta,
+                          tachy_double_complex *C,
+                          tachy_int ldc);
+
+/**
+ * `tachy_zsyr2k` for each of `batch_count` problems, found through arrays of pointers.
+ */
+tachy_status tachy_zsyr2k_batched(tachy_handle handle,
+                                  tachy_fill uplo,
+                                  tachy_operation transA,
+                                  tachy_int n,
+                                  tachy_int k,
+                                  const tachy_double_complex *alpha,
+                                  const tachy_double_complex *const *A,
+                                  tachy_int lda,
+                                  const tachy_double_complex *const *B,
+                                  tachy_int ldb,
+                                  const tachy_double_complex *beta,
+                                  tachy_double_complex *const *C,
+                                  tachy_int ldc,
+                                  tachy_int batch_count);
+
+/**
+ * `tachy_zsyr2k` for each of `batch_count` problems, each a stride of elements after the last.
+ */
+tachy_status tachy_zsyr2k_strided_batched(tachy_handle handle,
+                                          tachy_fill uplo,
+                                          tachy_operation transA,
+                                          tachy_int n,
+                                          tachy_int k,
+                                          const tachy_double_complex *alpha,
+                                          const tachy_double_complex *A,
+                                          tachy_int lda,
+                                          tachy_stride stride_a,
+                                          const tachy_double_complex *B,
+                                          tachy_int ldb,
+                                          tachy_stride stride_b,
+                                          const tachy_double_complex *beta,
+                                          tachy_double_complex *C,
+                                          tachy_int ldc,
+                                          tachy_stride stride_c,
+                                          tachy_int batch_count);
+
+/**
+ * Adds `alpha * op(A) * conj(transpose(op(B)))` and its conjugate transpose to one triangle of `beta * C`.
+ */
+tachy_status tachy_cher2k(tachy_handle handle,
+                          tachy_fill uplo,
+                          tachy_operation transA,
+                          tachy_int n,
+                          tachy_int k,
+                          const tachy_float_complex *alpha,
+                          const tachy_float_complex *A,
+                          tachy_int lda,
+                          const tachy_float_complex *B,
+                          tachy_int ldb,
+                          const float *beta,
+                          tachy_float_complex *C,
+                          tachy_int ldc);
+
+/**
+ * `tachy_cher2k` for each of `batch_count` problems, found through arrays of pointers.
+ */
+tachy_status tachy_cher2k_batched(tachy_handle handle,
+                                  tachy_fill uplo,
+                                  tachy_operation transA,
+                                  tachy_int n,
+                                  tachy_int k,
+                                  const tachy_float_complex *alpha,
+                                  const tachy_float_complex *const *A,
+                                  tachy_int lda,
+                                  const tachy_float_complex *const *B,
+                                  tachy_int ldb,
+                                  const float *beta,
+                                  tachy_float_complex *const *C,
+                                  tachy_int ldc,
+                                  tachy_int batch_count);
+
+/**
+ * `tachy_cher2k` for each of `batch_count` problems, each a stride of elements after the last.
+ */
+tachy_status tachy_cher2k_strided_batched(tachy_handle handle,
+                                          tachy_fill uplo,
+                                          tachy_operation transA,
+                                          tachy_int n,
+                                          tachy_int k,
+                                          const tachy_float_complex *alpha,
+                                          const tachy_float_complex *A,
+                                          tachy_int lda,
+                                          tachy_stride stride_a,
+                                          const tachy_float_complex *B,
+                                          tachy_int ldb,
+                                          tachy_stride stride_b,
+                                          const float *beta,
+                                          tachy_float_complex *C,
+                                          tachy_int ldc,
+                                          tachy_stride stride_c,
+                                          tachy_int batch_count);
+
+/**
+ * Adds `alpha * op(A) * conj(transpose(op(B)))` and its conjugate transpose to one triangle of `beta * C`.
+ */
+tachy_status tachy_zher2k(tachy_handle handle,
+                          tachy_fill uplo,
+                          tachy_operation transA,
+                          tachy_int n,
+                          tachy_int k,
+                          const tachy_double_complex *alpha,
+                          const tachy_double_complex *A,
+                          tachy_int lda,
+                          const tachy_double_complex *B,
+                          tachy_int ldb,
+                          const double *beta,
+                          tachy_double_complex *C,
+                          tachy_int ldc);
+
+/**
+ * `tachy_zher2k` for each of `batch_count` problems, found through arrays of pointers.
+ */
+tachy_status tachy_zher2k_batched(tachy_handle handle,
+                                  tachy_fill uplo,
+                                  tachy_operation transA,
+                                  tachy_int n,
+                                  tachy_int k,
+                                  const tachy_double_complex *alpha,
+                                  const tachy_double_complex *const *A,
+                                  tachy_int lda,
+                                  const tachy_double_complex *const *B,
+                                  tachy_int ldb,
+                                  const double *beta,
+                                  tachy_double_complex *const *C,
+                                  tachy_int ldc,
+                                  tachy_int batch_count);
+
+/**
+ * `tachy_zher2k` for each of `batch_count` problems, each a stride of elements after the last.
+ */
+tachy_status tachy_zher2k_strided_batched(tachy_handle handle,
+                                          tachy_fill uplo,
+                                          tachy_operation transA,
+                                          tachy_int n,
+                                          tachy_int k,
+                                          const tachy_double_complex *alpha,
+                                          const tachy_double_complex *A,
+                                          tachy_int lda,
+                                          tachy_stride stride_a,
+                                          const tachy_double_complex *B,
+                                          tachy_int ldb,
+                                          tachy_stride stride_b,
+                                          const double *beta,
+                                          tachy_double_complex *C,
+                                          tachy_int ldc,
+                                          tachy_stride stride_c,
+                                          tachy_int batch_count);
+
+/**
+ * As gemm, in one triangle of a square `C`.
+ */
+tachy_status tachy_sgemmt(tachy_handle handle,
+                          tachy_fill uplo,
+                          tachy_operation transA,
+                          tachy_operation transB,
+                          tachy_int n,
+                          tachy_int k,
+                          const float *alpha,
+                          const float *A,
+                          tachy_int lda,
+                          const float *B,
+                          tachy_int ldb,
+                          const float *beta,
+                          float *C,
+                          tachy_int ldc);
+
+/**
+ * `tachy_sgemmt` for each of `batch_count` problems, found through arrays of pointers.
+ */
+tachy_status tachy_sgemmt_batched(tachy_handle handle,
+                                  tachy_fill uplo,
+                                  tachy_operation transA,
+                                  tachy_operation transB,
+                                  tachy_int n,
+                                  tachy_int k,
+                                  const float *alpha,
+                                  const float *const *A,
+                                  tachy_int lda,
+                                  const float *const *B,
+                                  tachy_int ldb,
+                                  const float *beta,
+                                  float *const *C,
+                                  tachy_int ldc,
+                                  tachy_int batch_count);
+
+/**
+ * `tachy_sgemmt` for each of `batch_count` problems, each a stride of elements after the last.
+ */
+tachy_status tachy_sgemmt_strided_batched(tachy_handle handle,
+                                          tachy_fill uplo,
+                                          tachy_operation transA,
+                                          tachy_operation transB,
+                                          tachy_int n,
+                                          tachy_int k,
+                                          const float *alpha,
+                                          const float *A,
+                                          tachy_int lda,
+                                          tachy_stride stride_a,
+                                          const float *B,
+                                          tachy_int ldb,
+                                          tachy_stride stride_b,
+                                          const float *beta,
+                                          float *C,
+                                          tachy_int ldc,
+                                          tachy_stride stride_c,
+                                          tachy_int batch_count);
+
+/**
+ * As gemm, in one triangle of a square `C`.
+ */
+tachy_status tachy_dgemmt(tachy_handle handle,
+                          tachy_fill uplo,
+                          tachy_operation transA,
+                          tachy_operation transB,
+                          tachy_int n,
+                          tachy_int k,
+                          const double *alpha,
+                          const double *A,
+                          tachy_int lda,
+                          const double *B,
+                          tachy_int ldb,
+                          const double *beta,
+                          double *C,
+                          tachy_int ldc);
+
+/**
+ * `tachy_dgemmt` for each of `batch_count` problems, found through arrays of pointers.
+ */
+tachy_status tachy_dgemmt_batched(tachy_handle handle,
+                                  tachy_fill uplo,
+                                  tachy_operation transA,
+                                  tachy_operation transB,
+                                  tachy_int n,
+                                  tachy_int k,
+                                  const double *alpha,
+                                  const double *const *A,
+                                  tachy_int lda,
+                                  const double *const *B,
+                                  tachy_int ldb,
+                                  const double *beta,
+                                  double *const *C,
+                                  tachy_int ldc,
+                                  tachy_int batch_count);
+
+/**
+ * `tachy_dgemmt` for each of `batch_count` problems, each a stride of elements after the last.
+ */
+tachy_status tachy_dgemmt_strided_batched(tachy_handle handle,
+                                          tachy_fill uplo,
+                                          tachy_operation transA,
+                                          tachy_operation transB,
+                                          tachy_int n,
+                                          tachy_int k,
+                                          const double *alpha,
+                                          const double *A,
+                                          tachy_int lda,
+                                          tachy_stride stride_a,
+                                          const double *B,
+                                          tachy_int ldb,
+                                          tachy_stride stride_b,
+                                          const double *beta,
+                                          double *C,
+                                          tachy_int ldc,
+                                          tachy_stride stride_c,
+                                          tachy_int batch_count);
+
+/**
+ * As gemm, in one triangle of a square `C`.
+ */
+tachy_status tachy_cgemmt(tachy_handle handle,
+                          tachy_fill uplo,
+                          tachy_operation transA,
+                          tachy_operation transB,
+                          tachy_int n,
+                          tachy_int k,
+                          const tachy_float_complex *alpha,
+                          const tachy_float_complex *A,
+                          tachy_int lda,
+                          const tachy_float_complex *B,
+                          tachy_int ldb,
+                          const tachy_float_complex *beta,
+                          tachy_float_complex *C,
+                          tachy_int ldc);
+
+/**
+ * `tachy_cgemmt` for each of `batch_count` problems, found through arrays of pointers.
+ */
+tachy_status tachy_cgemmt_batched(tachy_handle handle,
+                                  tachy_fill uplo,
+                                  tachy_operation transA,
+                                  tachy_operation transB,
+                                  tachy_int n,
+                                  tachy_int k,
+                                  const tachy_float_complex *alpha,
+                                  const tachy_float_complex *const *A,
+                                  tachy_int lda,
+                                  const tachy_float_complex *const *B,
+                                  tachy_int ldb,
+                                  const tachy_float_complex *beta,
+                                  tachy_float_complex *const *C,
+                                  tachy_int ldc,
+                                  tachy_int batch_count);
+
+/**
+ * `tachy_cgemmt` for each of `batch_count` problems, each a stride of elements after the last.
+ */
+tachy_status tachy_cgemmt_strided_batched(tachy_handle handle,
+                                          tachy_fill uplo,
+                                          tachy_operation transA,
+                                          tachy_operation transB,
+                                          tachy_int n,
+                                          tachy_int k,
+                                          const tachy_float_complex *alpha,
+                                          const tachy_float_complex *A,
+                                          tachy_int lda,
+                                          tachy_stride stride_a,
+                                          const tachy_float_complex *B,
+                                          tachy_int ldb,
+                                          tachy_stride stride_b,
+                                          const tachy_float_complex *beta,
+                                          tachy_float_complex *C,
+                                          tachy_int ldc,
+                                          tachy_stride stride_c,
+                                          tachy_int batch_count);
+
+/**
+ * As gemm, in one triangle of a square `C`.
+ */
+tachy_status tachy_zgemmt(tachy_handle handle,
+                          tachy_fill uplo,
+                          tachy_operation transA,
+                          tachy_operation transB,
+                          tachy_int n,
+                          tachy_int k,
+                          const tachy_double_complex *alpha,
+                          const tachy_double_complex *A,
+                          tachy_int lda,
+                          const tachy_double_complex *B,
+                          tachy_int ldb,
+                          const tachy_double_complex *beta,
+                          tachy_double_complex *C,
+                          tachy_int ldc);
+
+/**
+ * `tachy_zgemmt` for each of `batch_count` problems, found through arrays of pointers.
+ */
+tachy_status tachy_zgemmt_batched(tachy_handle handle,
+                                  tachy_fill uplo,
+                                  tachy_operation transA,
+                                  tachy_operation transB,
+                                  tachy_int n,
+                                  tachy_int k,
+                                  const tachy_double_complex *alpha,
+                                  const tachy_double_complex *const *A,
+                                  tachy_int lda,
+                                  const tachy_double_complex *const *B,
+                                  tachy_int ldb,
+                                  const tachy_double_complex *beta,
+                                  tachy_double_complex *const *C,
+                                  tachy_int ldc,
+                                  tachy_int batch_count);
+
+/**
+ * `tachy_zgemmt` for each of `batch_count` problems, each a stride of elements after the last.
+ */
+tachy_status tachy_zgemmt_strided_batched(tachy_handle handle,
+                                          tachy_fill uplo,
+                                          tachy_operation transA,
+                                          tachy_operation transB,
+                                          tachy_int n,
+                                          tachy_int k,
+                                          const tachy_double_complex *alpha,
+                                          const tachy_double_complex *A,
+                                          tachy_int lda,
+                                          tachy_stride stride_a,
+                                          const tachy_double_complex *B,
+                                          tachy_int ldb,
+                                          tachy_stride stride_b,
+                                          const tachy_double_complex *beta,
+                                          tachy_double_complex *C,
+                                          tachy_int ldc,
+                                          tachy_stride stride_c,
+                                          tachy_int batch_count);
+
+/**
+ * `C = alpha * op(A) * B`, with `A` triangular, and on either side of `B`. `C` may be `B`.
+ */
+tachy_status tachy_strmm(tachy_handle handle,
+                         tachy_side side,
+                         tachy_fill uplo,
+                         tachy_operation transA,
+                         tachy_diagonal diag,
+                         tachy_int m,
+                         tachy_int n,
+                         const float *alpha,
+                         const float *A,
+                         tachy_int lda,
+                         const float *B,
+                         tachy_int ldb,
+                         float *C,
+                         tachy_int ldc);
+
+/**
+ * `tachy_strmm` for each of `batch_count` problems, found through arrays of pointers.
+ */
+tachy_status tachy_strmm_batched(tachy_handle handle,
+                                 tachy_side side,
+                                 tachy_fill uplo,
+                                 tachy_operation transA,
+                                 tachy_diagonal diag,
+                                 tachy_int m,
+                                 tachy_int n,
+                                 const float *alpha,
+                                 const float *const *A,
+                                 tachy_int lda,
+                                 const float *const *B,
+                                 tachy_int ldb,
+                                 float *const *C,
+                                 tachy_int ldc,
+                                 tachy_int batch_count);
+
+/**
+ * `tachy_strmm` for each of `batch_count` problems, each a stride of elements after the last.
+ */
+tachy_status tachy_strmm_strided_batched(tachy_handle handle,
+                                         tachy_side side,
+                                         tachy_fill uplo,
+                                         tachy_operation transA,
+                                         tachy_diagonal diag,
+                                         tachy_int m,
+                                         tachy_int n,
+                                         const float *alpha,
+                                         const float *A,
+                                         tachy_int lda,
+                                         tachy_stride stride_a,
+                                         const float *B,
+                                         tachy_int ldb,
+                                         tachy_stride stride_b,
+                                         float *C,
+                                         tachy_int ldc,
+                                         tachy_stride stride_c,
+                                         tachy_int batch_count);
+
+/**
+ * `C = alpha * op(A) * B`, with `A` triangular, and on either side of `B`. `C` may be `B`.
+ */
+tachy_status tachy_dtrmm(tachy_handle handle,
+                         tachy_side side,
+                         tachy_fill uplo,
+                         tachy_operation transA,
+                         tachy_diagonal diag,
+                         tachy_int m,
+                         tachy_int n,
+                         const double *alpha,
+                         const double *A,
+                         tachy_int lda,
+                         const double *B,
+                         tachy_int ldb,
+                         double *C,
+                         tachy_int ldc);
+
+/**
+ * `tachy_dtrmm` for each of `batch_count` problems, found through arrays of pointers.
+ */
+tachy_status tachy_dtrmm_batched(tachy_handle handle,
+                                 tachy_side side,
+                                 tachy_fill uplo,
+                                 tachy_operation transA,
+                                 tachy_diagonal diag,
+                                 tachy_int m,
+                                 tachy_int n,
+                                 const double *alpha,
+                                 const double *const *A,
+                                 tachy_int lda,
+                                 const double *const *B,
+                                 tachy_int ldb,
+                                 double *const *C,
+                                 tachy_int ldc,
+                                 tachy_int batch_count);
+
+/**
+ * `tachy_dtrmm` for each of `batch_count` problems, each a stride of elements after the last.
+ */
+tachy_status tachy_dtrmm_strided_batched(tachy_handle handle,
+                                         tachy_side side,
+                                         tachy_fill uplo,
+                                         tachy_operation transA,
+                                         tachy_diagonal diag,
+                                         tachy_int m,
+                                         tachy_int n,
+                                         const double *alpha,
+                                         const double *A,
+                                         tachy_int lda,
+                                         tachy_stride stride_a,
+                                         const double *B,
+                                         tachy_int ldb,
+                                         tachy_stride stride_b,
+                                         double *C,
+                                         tachy_int ldc,
+                                         tachy_stride stride_c,
+                                         tachy_int batch_count);
+
+/**
+ * `C = alpha * op(A) * B`, with `A` triangular, and on either side of `B`. `C` may be `B`.
+ */
+tachy_status tachy_ctrmm(tachy_handle handle,
+                         tachy_side side,
+                         tachy_fill uplo,
+                         tachy_operation transA,
+                         tachy_diagonal diag,
+                         tachy_int m,
+                         tachy_int n,
+                         const tachy_float_complex *alpha,
+                         const tachy_float_complex *A,
+                         tachy_int lda,
+                         const tachy_float_complex *B,
+                         tachy_int ldb,
+                         tachy_float_complex *C,
+                         tachy_int ldc);
+
+/**
+ * `tachy_ctrmm` for each of `batch_count` problems, found through arrays of pointers.
+ */
+tachy_status tachy_ctrmm_batched(tachy_handle handle,
+                                 tachy_side side,
+                                 tachy_fill uplo,
+                                 tachy_operation transA,
+                                 tachy_diagonal diag,
+                                 tachy_int m,
+                                 tachy_int n,
+                                 const tachy_float_complex *alpha,
+                                 const tachy_float_complex *const *A,
+                                 tachy_int lda,
+                                 const tachy_float_complex *const *B,
+                                 tachy_int ldb,
+                                 tachy_float_complex *const *C,
+                                 tachy_int ldc,
+                                 tachy_int batch_count);
+
+/**
+ * `tachy_ctrmm` for each of `batch_count` problems, each a stride of elements after the last.
+ */
+tachy_status tachy_ctrmm_strided_batched(tachy_handle handle,
+                                         tachy_side side,
+                                         tachy_fill uplo,
+                                         tachy_operation transA,
+                                         tachy_diagonal diag,
+                                         tachy_int m,
+                                         tachy_int n,
+                                         const tachy_float_complex *alpha,
+                                         const tachy_float_complex *A,
+                                         tachy_int lda,
+                                         tachy_stride stride_a,
+                                         const tachy_float_complex *B,
+                                         tachy_int ldb,
+                                         tachy_stride stride_b,
+                                         tachy_float_complex *C,
+                                         tachy_int ldc,
+                                         tachy_stride stride_c,
+                                         tachy_int batch_count);
+
+/**
+ * `C = alpha * op(A) * B`, with `A` triangular, and on either side of `B`. `C` may be `B`.
+ */
+tachy_status tachy_ztrmm(tachy_handle handle,
+                         tachy_side side,
+                         tachy_fill uplo,
+                         tachy_operation transA,
+                         tachy_diagonal diag,
+                         tachy_int m,
+                         tachy_int n,
+                         const tachy_double_complex *alpha,
+                         const tachy_double_complex *A,
+                         tachy_int lda,
+                         const tachy_double_complex *B,
+                         tachy_int ldb,
+                         tachy_double_complex *C,
+                         tachy_int ldc);
+
+/**
+ * `tachy_ztrmm` for each of `batch_count` problems, found through arrays of pointers.
+ */
+tachy_status tachy_ztrmm_batched(tachy_handle handle,
+                                 tachy_side side,
+                                 tachy_fill uplo,
+                                 tachy_operation transA,
+                                 tachy_diagonal diag,
+                                 tachy_int m,
+                                 tachy_int n,
+                                 const tachy_double_complex *alpha,
+                                 const tachy_double_complex *const *A,
+                                 tachy_int lda,
+                                 const tachy_double_complex *const *B,
+                                 tachy_int ldb,
+                                 tachy_double_complex *const *C,
+                                 tachy_int ldc,
+                                 tachy_int batch_count);
+
+/**
+ * `tachy_ztrmm` for each of `batch_count` problems, each a stride of elements after the last.
+ */
+tachy_status tachy_ztrmm_strided_batched(tachy_handle handle,
+                                         tachy_side side,
+                                         tachy_fill uplo,
+                                         tachy_operation transA,
+                                         tachy_diagonal diag,
+                                         tachy_int m,
+                                         tachy_int n,
+                                         const tachy_double_complex *alpha,
+                                         const tachy_double_complex *A,
+                                         tachy_int lda,
+                                         tachy_stride stride_a,
+                                         const tachy_double_complex *B,
+                                         tachy_int ldb,
+                                         tachy_stride stride_b,
+                                         tachy_double_complex *C,
+                                         tachy_int ldc,
+                                         tachy_stride stride_c,
+                                         tachy_int batch_count);
+
+/**
+ * `B = alpha * inverse(op(A)) * B`, with `A` triangular, and on either side of `B`.
+ */
+tachy_status tachy_strsm(tachy_handle handle,
+                         tachy_side side,
+                         tachy_fill uplo,
+                         tachy_operation transA,
+                         tachy_diagonal diag,
+                         tachy_int m,
+                         tachy_int n,
+                         const float *alpha,
+                         const float *A,
+                         tachy_int lda,
+                         float *B,
+                         tachy_int ldb);
+
+/**
+ * `tachy_strsm` for each of `batch_count` problems, found through arrays of pointers.
+ */
+tachy_status tachy_strsm_batched(tachy_handle handle,
+                                 tachy_side side,
+                                 tachy_fill uplo,
+                                 tachy_operation transA,
+                                 tachy_diagonal diag,
+                                 tachy_int m,
+                                 tachy_int n,
+                                 const float *alpha,
+                                 const float *const *A,
+                                 tachy_int lda,
+                                 float *const *B,
+                                 tachy_int ldb,
+                                 tachy_int batch_count);
+
+/**
+ * `tachy_strsm` for each of `batch_count` problems, each a stride of elements after the last.
+ */
+tachy_status tachy_strsm_strided_batched(tachy_handle handle,
+                                         tachy_side side,
+                                         tachy_fill uplo,
+                                         tachy_operation transA,
+                                         tachy_diagonal diag,
+                                         tachy_int m,
+                                         tachy_int n,
+                                         const float *alpha,
+                                         const float *A,
+                                         tachy_int lda,
+                                         tachy_stride stride_a,
+                                         float *B,
+                                         tachy_int ldb,
+                                         tachy_stride stride_b,
+                                         tachy_int batch_count);
+
+/**
+ * `B = alpha * inverse(op(A)) * B`, with `A` triangular, and on either side of `B`.
+ */
+tachy_status tachy_dtrsm(tachy_handle handle,
+                         tachy_side side,
+                         tachy_fill uplo,
+                         tachy_operation transA,
+                         tachy_diagonal diag,
+                         tachy_int m,
+                         tachy_int n,
+                         const double *alpha,
+                         const double *A,
+                         tachy_int lda,
+                         double *B,
+                         tachy_int ldb);
+
+/**
+ * `tachy_dtrsm` for each of `batch_count` problems, found through arrays of pointers.
+ */
+tachy_status tachy_dtrsm_batched(tachy_handle handle,
+                                 tachy_side side,
+                                 tachy_fill uplo,
+                                 tachy_operation transA,
+                                 tachy_diagonal diag,
+                                 tachy_int m,
+                                 tachy_int n,
+                                 const double *alpha,
+                                 const double *const *A,
+                                 tachy_int lda,
+                                 double *const *B,
+                                 tachy_int ldb,
+                                 tachy_int batch_count);
+
+/**
+ * `tachy_dtrsm` for each of `batch_count` problems, each a stride of elements after the last.
+ */
+tachy_status tachy_dtrsm_strided_batched(tachy_handle handle,
+                                         tachy_side side,
+                                         tachy_fill uplo,
+                                         tachy_operation transA,
+                                         tachy_diagonal diag,
+                                         tachy_int m,
+                                         tachy_int n,
+                                         const double *alpha,
+                                         const double *A,
+                                         tachy_int lda,
+                                         tachy_stride stride_a,
+                                         double *B,
+                                         tachy_int ldb,
+                                         tachy_stride stride_b,
+                                         tachy_int batch_count);
+
+/**
+ * `B = alpha * inverse(op(A)) * B`, with `A` triangular, and on either side of `B`.
+ */
+tachy_status tachy_ctrsm(tachy_handle handle,
+                         tachy_side side,
+                         tachy_fill uplo,
+                         tachy_operation transA,
+                         tachy_diagonal diag,
+                         tachy_int m,
+                         tachy_int n,
+                         const tachy_float_complex *alpha,
+                         const tachy_float_complex *A,
+                         tachy_int lda,
+                         tachy_float_complex *B,
+                         tachy_int ldb);
+
+/**
+ * `tachy_ctrsm` for each of `batch_count` problems, found through arrays of pointers.
+ */
+tachy_status tachy_ctrsm_batched(tachy_handle handle,
+                                 tachy_side side,
+                                 tachy_fill uplo,
+                                 tachy_operation transA,
+                                 tachy_diagonal diag,
+                                 tachy_int m,
+                                 tachy_int n,
+                                 const tachy_float_complex *alpha,
+                                 const tachy_float_complex *const *A,
+                                 tachy_int lda,
+                                 tachy_float_complex *const *B,
+                                 tachy_int ldb,
+                                 tachy_int batch_count);
+
+/**
+ * `tachy_ctrsm` for each of `batch_count` problems, each a stride of elements after the last.
+ */
+tachy_status tachy_ctrsm_strided_batched(tachy_handle handle,
+                                         tachy_side side,
+                                         tachy_fill uplo,
+                                         tachy_operation transA,
+                                         tachy_diagonal diag,
+                                         tachy_int m,
+                                         tachy_int n,
+                                         const tachy_float_complex *alpha,
+                                         const tachy_float_complex *A,
+                                         tachy_int lda,
+                                         tachy_stride stride_a,
+                                         tachy_float_complex *B,
+                                         tachy_int ldb,
+                                         tachy_stride stride_b,
+                                         tachy_int batch_count);
+
+/**
+ * `B = alpha * inverse(op(A)) * B`, with `A` triangular, and on either side of `B`.
+ */
+tachy_status tachy_ztrsm(tachy_handle handle,
+                         tachy_side side,
+                         tachy_fill uplo,
+                         tachy_operation transA,
+                         tachy_diagonal diag,
+                         tachy_int m,
+                         tachy_int n,
+                         const tachy_double_complex *alpha,
+                         const tachy_double_complex *A,
+                         tachy_int lda,
+                         tachy_double_complex *B,
+                         tachy_int ldb);
+
+/**
+ * `tachy_ztrsm` for each of `batch_count` problems, found through arrays of pointers.
+ */
+tachy_status tachy_ztrsm_batched(tachy_handle handle,
+                                 tachy_side side,
+                                 tachy_fill uplo,
+                                 tachy_operation transA,
+                                 tachy_diagonal diag,
+                                 tachy_int m,
+                                 tachy_int n,
+                                 const tachy_double_complex *alpha,
+                                 const tachy_double_complex *const *A,
+                                 tachy_int lda,
+                                 tachy_double_complex *const *B,
+                                 tachy_int ldb,
+                                 tachy_int batch_count);
+
+/**
+ * `tachy_ztrsm` for each of `batch_count` problems, each a stride of elements after the last.
+ */
+tachy_status tachy_ztrsm_strided_batched(tachy_handle handle,
+                                         tachy_side side,
+                                         tachy_fill uplo,
+                                         tachy_operation transA,
+                                         tachy_diagonal diag,
+                                         tachy_int m,
+                                         tachy_int n,
+                                         const tachy_double_complex *alpha,
+                                         const tachy_double_complex *A,
+                                         tachy_int lda,
+                                         tachy_stride stride_a,
+                                         tachy_double_complex *B,
+                                         tachy_int ldb,
+                                         tachy_stride stride_b,
+                                         tachy_int batch_count);
+
+/**
+ * Inverts a triangular `A`. The other triangle of `invA` is cleared, and `invA` may be `A`.
+ */
+tachy_status tachy_strtri(tachy_handle handle,
+                          tachy_fill uplo,
+                          tachy_diagonal diag,
+                          tachy_int n,
+                          const float *A,
+                          tachy_int lda,
+                          float *invA,
+                          tachy_int ldinva);
+
+/**
+ * `tachy_strtri` for each of `batch_count` problems, found through arrays of pointers.
+ */
+tachy_status tachy_strtri_batched(tachy_handle handle,
+                                  tachy_fill uplo,
+                                  tachy_diagonal diag,
+                                  tachy_int n,
+                                  const float *const *A,
+                                  tachy_int lda,
+                                  float *const *invA,
+                                  tachy_int ldinva,
+                                  tachy_int batch_count);
+
+/**
+ * `tachy_strtri` for each of `batch_count` problems, each a stride of elements after the last.
+ */
+tachy_status tachy_strtri_strided_batched(tachy_handle handle,
+                                          tachy_fill uplo,
+                                          tachy_diagonal diag,
+                                          tachy_int n,
+                                          const float *A,
+                                          tachy_int lda,
+                                          tachy_stride stride_a,
+                                          float *invA,
+                                          tachy_int ldinva,
+                                          tachy_stride stride_inva,
+                                          tachy_int batch_count);
+
+/**
+ * Inverts a triangular `A`. The other triangle of `invA` is cleared, and `invA` may be `A`.
+ */
+tachy_status tachy_dtrtri(tachy_handle handle,
+                          tachy_fill uplo,
+                          tachy_diagonal diag,
+                          tachy_int n,
+                          const double *A,
+                          tachy_int lda,
+                          double *invA,
+                          tachy_int ldinva);
+
+/**
+ * `tachy_dtrtri` for each of `batch_count` problems, found through arrays of pointers.
+ */
+tachy_status tachy_dtrtri_batched(tachy_handle handle,
+                                  tachy_fill uplo,
+                                  tachy_diagonal diag,
+                                  tachy_int n,
+                                  const double *const *A,
+                                  tachy_int lda,
+                                  double *const *invA,
+                                  tachy_int ldinva,
+                                  tachy_int batch_count);
+
+/**
+ * `tachy_dtrtri` for each of `batch_count` problems, each a stride of elements after the last.
+ */
+tachy_status tachy_dtrtri_strided_batched(tachy_handle handle,
+                                          tachy_fill uplo,
+                                          tachy_diagonal diag,
+                                          tachy_int n,
+                                          const double *A,
+                                          tachy_int lda,
+                                          tachy_stride stride_a,
+                                          double *invA,
+                                          tachy_int ldinva,
+                                          tachy_stride stride_inva,
+                                          tachy_int batch_count);
+
+/**
+ * Inverts a triangular `A`. The other triangle of `invA` is cleared, and `invA` may be `A`.
+ */
+tachy_status tachy_ctrtri(tachy_handle handle,
+                          tachy_fill uplo,
+                          tachy_diagonal diag,
+                          tachy_int n,
+                          const tachy_float_complex *A,
+                          tachy_int lda,
+                          tachy_float_complex *invA,
+                          tachy_int ldinva);
+
+/**
+ * `tachy_ctrtri` for each of `batch_count` problems, found through arrays of pointers.
+ */
+tachy_status tachy_ctrtri_batched(tachy_handle handle,
+                                  tachy_fill uplo,
+                                  tachy_diagonal diag,
+                                  tachy_int n,
+                                  const tachy_float_complex *const *A,
+                                  tachy_int lda,
+                                  tachy_float_complex *const *invA,
+                                  tachy_int ldinva,
+                                  tachy_int batch_count);
+
+/**
+ * `tachy_ctrtri` for each of `batch_count` problems, each a stride of elements after the last.
+ */
+tachy_status tachy_ctrtri_strided_batched(tachy_handle handle,
+                                          tachy_fill uplo,
+                                          tachy_diagonal diag,
+                                          tachy_int n,
+                                          const tachy_float_complex *A,
+                                          tachy_int lda,
+                                          tachy_stride stride_a,
+                                          tachy_float_complex *invA,
+                                          tachy_int ldinva,
+                                          tachy_stride stride_inva,
+                                          tachy_int batch_count);
+
+/**
+ * Inverts a triangular `A`. The other triangle of `invA` is cleared, and `invA` may be `A`.
+ */
+tachy_status tachy_ztrtri(tachy_handle handle,
+                          tachy_fill uplo,
+                          tachy_diagonal diag,
+                          tachy_int n,
+                          const tachy_double_complex *A,
+                          tachy_int lda,
+                          tachy_double_complex *invA,
+                          tachy_int ldinva);
+
+/**
+ * `tachy_ztrtri` for each of `batch_count` problems, found through arrays of pointers.
+ */
+tachy_status tachy_ztrtri_batched(tachy_handle handle,
+                                  tachy_fill uplo,
+                                  tachy_diagonal diag,
+                                  tachy_int n,
+                                  const tachy_double_complex *const *A,
+                                  tachy_int lda,
+                                  tachy_double_complex *const *invA,
+                                  tachy_int ldinva,
+                                  tachy_int batch_count);
+
+/**
+ * `tachy_ztrtri` for each of `batch_count` problems, each a stride of elements after the last.
+ */
+tachy_status tachy_ztrtri_strided_batched(tachy_handle handle,
+                                          tachy_fill uplo,
+                                          tachy_diagonal diag,
+                                          tachy_int n,
+                                          const tachy_double_complex *A,
+                                          tachy_int lda,
+                                          tachy_stride stride_a,
+                                          tachy_double_complex *invA,
+                                          tachy_int ldinva,
+                                          tachy_stride stride_inva,
+                                          tachy_int batch_count);
+
+/**
+ * `C = diagonal(x) * A`, with the diagonal on either side of `A`. `C` may be `A`.
+ */
+tachy_status tachy_sdgmm(tachy_handle handle,
+                         tachy_side side,
+                         tachy_int m,
+                         tachy_int n,
+                         const float *A,
+                         tachy_int lda,
+                         const float *x,
+                         tachy_int incx,
+                         float *C,
+                         tachy_int ldc);
+
+/**
+ * `tachy_sdgmm` for each of `batch_count` problems, found through arrays of pointers.
+ */
+tachy_status tachy_sdgmm_batched(tachy_handle handle,
+                                 tachy_side side,
+                                 tachy_int m,
+                                 tachy_int n,
+                                 const float *const *A,
+                                 tachy_int lda,
+                                 const float *const *x,
+                                 tachy_int incx,
+                                 float *const *C,
+                                 tachy_int ldc,
+                                 tachy_int batch_count);
+
+/**
+ * `tachy_sdgmm` for each of `batch_count` problems, each a stride of elements after the last.
+ */
+tachy_status tachy_sdgmm_strided_batched(tachy_handle handle,
+                                         tachy_side side,
+                                         tachy_int m,
+                                         tachy_int n,
+                                         const float *A,
+                                         tachy_int lda,
+                                         tachy_stride stride_a,
+                                         const float *x,
+                                         tachy_int incx,
+                                         tachy_stride stride_x,
+                                         float *C,
+                                         tachy_int ldc,
+                                         tachy_stride stride_c,
+                                         tachy_int batch_count);
+
+/**
+ * `C = diagonal(x) * A`, with the diagonal on either side of `A`. `C` may be `A`.
+ */
+tachy_status tachy_ddgmm(tachy_handle handle,
+                         tachy_side side,
+                         tachy_int m,
+                         tachy_int n,
+                         const double *A,
+                         tachy_int lda,
+                         const double *x,
+                         tachy_int incx,
+                         double *C,
+                         tachy_int ldc);
+
+/**
+ * `tachy_ddgmm` for each of `batch_count` problems, found through arrays of pointers.
+ */
+tachy_status tachy_ddgmm_batched(tachy_handle handle,
+                                 tachy_side side,
+                                 tachy_int m,
+                                 tachy_int n,
+                                 const double *const *A,
+                                 tachy_int lda,
+                                 const double *const *x,
+                                 tachy_int incx,
+                                 double *const *C,
+                                 tachy_int ldc,
+                                 tachy_int batch_count);
+
+/**
+ * `tachy_ddgmm` for each of `batch_count` problems, each a stride of elements after the last.
+ */
+tachy_status tachy_ddgmm_strided_batched(tachy_handle handle,
+                                         tachy_side side,
+                                         tachy_int m,
+                                         tachy_int n,
+                                         const double *A,
+                                         tachy_int lda,
+                                         tachy_stride stride_a,
+                                         const double *x,
+                                         tachy_int incx,
+                                         tachy_stride stride_x,
+                                         double *C,
+                                         tachy_int ldc,
+                                         tachy_stride stride_c,
+                                         tachy_int batch_count);
+
+/**
+ * `C = diagonal(x) * A`, with the diagonal on either side of `A`. `C` may be `A`.
+ */
+tachy_status tachy_cdgmm(tachy_handle handle,
+                         tachy_side side,
+                         tachy_int m,
+                         tachy_int n,
+                         const tachy_float_complex *A,
+                         tachy_int lda,
+                         const tachy_float_complex *x,
+                         tachy_int incx,
+                         tachy_float_complex *C,
+                         tachy_int ldc);
+
+/**
+ * `tachy_cdgmm` for each of `batch_count` problems, found through arrays of pointers.
+ */
+tachy_status tachy_cdgmm_batched(tachy_handle handle,
+                                 tachy_side side,
+                                 tachy_int m,
+                                 tachy_int n,
+                                 const tachy_float_complex *const *A,
+                                 tachy_int lda,
+                                 const tachy_float_complex *const *x,
+                                 tachy_int incx,
+                                 tachy_float_complex *const *C,
+                                 tachy_int ldc,
+                                 tachy_int batch_count);
+
+/**
+ * `tachy_cdgmm` for each of `batch_count` problems, each a stride of elements after the last.
+ */
+tachy_status tachy_cdgmm_strided_batched(tachy_handle handle,
+                                         tachy_side side,
+                                         tachy_int m,
+                                         tachy_int n,
+                                         const tachy_float_complex *A,
+                                         tachy_int lda,
+                                         tachy_stride stride_a,
+                                         const tachy_float_complex *x,
+                                         tachy_int incx,
+                                         tachy_stride stride_x,
+                                         tachy_float_complex *C,
+                                         tachy_int ldc,
+                                         tachy_stride stride_c,
+                                         tachy_int batch_count);
+
+/**
+ * `C = diagonal(x) * A`, with the diagonal on either side of `A`. `C` may be `A`.
+ */
+tachy_status tachy_zdgmm(tachy_handle handle,
+                         tachy_side side,
+                         tachy_int m,
+                         tachy_int n,
+                         const tachy_double_complex *A,
+                         tachy_int lda,
+                         const tachy_double_complex *x,
+                         tachy_int incx,
+                         tachy_double_complex *C,
+                         tachy_int ldc);
+
+/**
+ * `tachy_zdgmm` for each of `batch_count` problems, found through arrays of pointers.
+ */
+tachy_status tachy_zdgmm_batched(tachy_handle handle,
+                                 tachy_side side,
+                                 tachy_int m,
+                                 tachy_int n,
+                                 const tachy_double_complex *const *A,
+                                 tachy_int lda,
+                                 const tachy_double_complex *const *x,
+                                 tachy_int incx,
+                                 tachy_double_complex *const *C,
+                                 tachy_int ldc,
+                                 tachy_int batch_count);
+
+/**
+ * `tachy_zdgmm` for each of `batch_count` problems, each a stride of elements after the last.
+ */
+tachy_status tachy_zdgmm_strided_batched(tachy_handle handle,
+                                         tachy_side side,
+                                         tachy_int m,
+                                         tachy_int n,
+                                         const tachy_double_complex *A,
+                                         tachy_int lda,
+                                         tachy_stride stride_a,
+                                         const tachy_double_complex *x,
+                                         tachy_int incx,
+                                         tachy_stride stride_x,
+                                         tachy_double_complex *C,
+                                         tachy_int ldc,
+                                         tachy_stride stride_c,
+                                         tachy_int batch_count);
 
 #ifdef __cplusplus
 }  // extern "C"

@@ -204,9 +204,15 @@ void store_rows(uint operand, Place place, Four four) {
     store_four_bits(OUT_TYPE, ROWS(operand, place), bits);
 }
 
+#include "linear_shaped.glsl"
+
 // Stores `alpha values + beta C` in OUT. The values are zero if alpha is.
 void finish(Place place, NUMBER alpha, Four values) {
     NUMBER beta = factor(1);
+    if (SHAPED_OUT) {
+        finish_triangle(place, alpha, beta, values);
+        return;
+    }
     Four old = ZEROS;
     if (beta != NUMBER(0)) old = load_rows(OPERAND_C, OUT_TYPE, place);
     UNROLLED(lane, 4) values.at[lane] = plus(times(alpha, values.at[lane]), times(beta, old.at[lane]));

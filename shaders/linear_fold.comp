@@ -122,9 +122,17 @@ void main() {
     NUMBER alpha = MODE == TOTAL_PRODUCT ? factor(0) : NUMBER(1, 0);
     uint begin = part * L.part_depth, end = alpha == NUMBER(0) ? 0 : min(begin + L.part_depth, L.depth);
     uint k = begin + 4 * member_index(), first = from_partials ? OPERAND_PARTIALS : OPERAND_A;
+    // A row of a shaped matrix starts at its first element.
+    uint skipped = 0;
+    if (SHAPED_A && !from_partials) {
+        uvec2 columns = columns_of(place.row);
+        skipped = columns.x;
+        end = min(end, columns.y - skipped);
+    }
+    if (SHAPED_OUT && !is_stored(place.row, S.first_column + place.column)) end = 0;
     uvec2 a_stride = L.operands[first].strides.depth, b_stride = L.operands[OPERAND_B].strides.depth;
     uvec2 a = advance(locate(first, place.member, place.row, place.column), a_stride, k);
-    uvec2 b = advance(locate(OPERAND_B, place.member, place.row, place.column), b_stride, k);
+    uvec2 b = advance(locate(OPERAND_B, place.member, place.row, place.column), b_stride, skipped + k);
     uvec2 a_step = advance(uvec2(0), a_stride, 4 * TEAM), b_step = advance(uvec2(0), b_stride, 4 * TEAM);
 
     Share total = NOTHING;
@@ -136,7 +144,9 @@ void main() {
                     share = combine(MODE, share, load_partial(advance(a, a_stride, lane)));
                 }
             } else {
-                Four x = load_four(OPERAND_A, TYPE, a, a_stride, end - k), y = ZEROS;
+                Four x, y = ZEROS;
+                if (SHAPED_A) x = load_four_shaped(place.member, place.row, skipped + k, true, end - k);
+                else x = load_four(OPERAND_A, TYPE, a, a_stride, end - k);
                 if (MODE == TOTAL_PRODUCT) y = load_four(OPERAND_B, TYPE, b, b_stride, end - k);
                 UNROLLED(lane, 4) add_element(share, x.at[lane], y.at[lane], k + lane, k + lane < end);
             }

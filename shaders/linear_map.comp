@@ -30,6 +30,46 @@ void transform(Place place) {
         unit_diagonal ? one : h.at[3]);
 }
 
+// Vulkan promises no more than a few units of f32 for a quotient, even of doubles.
+REAL quotient(REAL x, REAL divisor) {
+    REAL guess = x / divisor, better = guess + fma(-guess, divisor, x) / divisor;
+    return magnitude_bits(better) < EXPONENT_MASK ? better : guess;
+}
+
+NUMBER quotient(NUMBER x, NUMBER divisor) {
+    if (COMPLEX != 0 && divisor.y != 0) {
+        // Smith's way, which squares neither part.
+        if (abs(divisor.y) > abs(divisor.x)) {
+            x = NUMBER(x.y, -x.x);
+            divisor = NUMBER(divisor.y, -divisor.x);
+        }
+        REAL ratio = quotient(divisor.y, divisor.x);
+        x += ratio * NUMBER(x.y, -x.x);
+        divisor.x += ratio * divisor.y;
+    }
+    return NUMBER(quotient(x.x, divisor.x), COMPLEX != 0 ? quotient(x.y, divisor.x) : 0);
+}
+
+// One column of B times a leaf of a triangular A, or times its inverse, from the row that has one element on.
+void leaf(Place place) {
+    NUMBER alpha = factor(0), earlier[LEAF_ROWS];
+    uvec2 b = locate(OPERAND_B, place.member, 0, place.column), b_stride = L.operands[OPERAND_B].strides.depth;
+    uvec2 x = locate(OPERAND_OUT, place.member, 0, place.column), x_stride = L.operands[OPERAND_OUT].strides.depth;
+    [[dont_unroll]] for (uint done = 0; done < L.depth; done++) {
+        uint row = S.above == 0 ? done : L.depth - 1 - done;
+        uvec2 columns = columns_of(row);
+        NUMBER sum = NUMBER(0), diagonal = load_shaped(place.member, row, row);
+        [[dont_unroll]] for (uint column = columns.x; column < columns.y; column++) {
+            if (column != row) sum = multiply_add(load_shaped(place.member, row, column), earlier[column], sum);
+        }
+        NUMBER value = decode(TYPE, load_bits(TYPE, COMPLEX != 0, advance(b, b_stride, row)));
+        if (MODE == EACH_SOLVE) value = S.fill == FILL_ZEROS ? quotient(value - sum, diagonal) : value - sum;
+        earlier[row] = value;
+        if (MODE == EACH_TRIANGULAR) value = alpha == NUMBER(0) ? alpha : times(alpha, sum + times(diagonal, value));
+        store_bits(TYPE, COMPLEX != 0, advance(x, x_stride, row), encode(TYPE, value));
+    }
+}
+
 void main() {
     uint index = thread_index();
     if (index >= L.items) return;
@@ -57,6 +97,16 @@ void main() {
         mix_rows(place, c, s, NUMBER(-s.x, s.y), c);
     } else if (MODE == EACH_TRANSFORM) {
         transform(place);
+    } else if (MODE == EACH_TRIANGULAR || MODE == EACH_SOLVE) {
+        leaf(place);
+    } else if (MODE == EACH_TIMES) {
+        Four a = load_rows(OPERAND_A, TYPE, place), b = load_rows(OPERAND_B, TYPE, place);
+        UNROLLED(lane, 4) a.at[lane] = multiply_add(a.at[lane], b.at[lane], NUMBER(0));
+        store_rows(OPERAND_OUT, place, a);
+    } else if (MODE == EACH_IDENTITY) {
+        Four ones;
+        UNROLLED(lane, 4) ones.at[lane] = NUMBER(place.row + lane == S.first_column + place.column ? 1 : 0, 0);
+        store_rows(OPERAND_OUT, place, ones);
     } else {
         NUMBER alpha = factor(0);
         Four values = ZEROS;

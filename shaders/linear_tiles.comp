@@ -63,6 +63,10 @@ void main() {
     tile.row = take(tile.member, L.rows) * TILE_M;
     tile.column = take(tile.member, L.columns) * TILE_N;
     uint part = take(tile.member, L.parts);
+    // The corner of the tile that is furthest into the output's triangle.
+    uvec2 corner = S.above == 0 ? uvec2(TILE_M - 1, 0) : uvec2(0, TILE_N - 1);
+    corner += uvec2(tile.row, S.first_column + tile.column);
+    if (SHAPED_OUT && (S.above == 0 ? corner.x < corner.y : corner.x > corner.y)) return;
     uint down = 4 * (gl_LocalInvocationIndex % DOWN), across = 4 * (gl_LocalInvocationIndex / DOWN);
     NUMBER alpha = factor(0);
     uint begin = part * L.part_depth, depth = alpha == NUMBER(0) ? 0 : min(L.part_depth, L.depth - begin);
@@ -104,8 +108,11 @@ void main() {
             Fetch from = fetches[fetch];
             FourBits bits = unpack(TYPE, next[fetch]);
             uint count = count_of(fetch, from, depth - k);
-            if (!whole[fetch]) bits = load_singly(TYPE, from.address, stride_of(fetch), count);
+            bool shaped = SHAPED_A && fetch < A_FETCHES;
+            if (!whole[fetch] && !shaped) bits = load_singly(TYPE, from.address, stride_of(fetch), count);
             Four four = decode_four(OPERAND_OF(fetch), TYPE, bits);
+            uint row = tile.row + from.at % PITCH;
+            if (shaped) four = load_four_shaped(tile.member, row, begin + k + from.depth, false, count);
             UNROLLED(lane, 4) UNROLLED(plane, PARTS) {
                 tiles[plane * DEPTH * PITCH + from.at + lane * (IS_DEEP(fetch) ? PITCH : 1)] = four.at[lane][plane];
             }

@@ -35,6 +35,8 @@ pub mod weights;
 pub use diagnose::*;
 pub use error::{Error, Result, Status};
 pub use executor::*;
+#[doc(hidden)]
+pub use ffi::blas::process::ProcessHandle;
 pub use handle::*;
 pub use kernel::{DeviceInfo, DeviceKind};
 pub use log::{flush_profile, is_log_file};

@@ -13,6 +13,7 @@ type Handle = *mut c_void;
 type Floats = *mut f32;
 
 const NONE: i32 = 111;
+const UPPER: i32 = 121;
 
 #[repr(C)]
 struct HandleOptions(usize, *const c_char, usize, *const c_void, usize);
@@ -30,6 +31,7 @@ unsafe extern "C" {
     fn tachy_sswap_batched(handle: Handle, n: i32, x: &[Floats; 3], _: i32, y: &[Floats; 3], _: i32, _: i32) -> Status;
     fn tachy_sdot(handle: Handle, n: i32, x: Floats, incx: i32, y: Floats, incy: i32, result: &mut f32) -> Status;
     fn tachy_srotg(handle: Handle, a: Floats, b: Floats, c: Floats, s: Floats) -> Status;
+    fn tachy_ssyr(handle: Handle, uplo: i32, n: i32, alpha: &f32, x: Floats, incx: i32, a: Floats, lda: i32) -> Status;
     #[rustfmt::skip]
     fn tachy_sgemm(
         handle: Handle,
@@ -71,6 +73,7 @@ fn make_calls(device: &str, trace: Option<&str>) -> Vec<u32> {
         ok(tachy_ccopy(handle, 2, at(4), 1, at(30), -2));
         ok(tachy_sswap_batched(handle, 2, &[at(47), at(40), at(42)], 1, &[at(50), at(52), at(54)], 1, 3));
         ok(tachy_sdot(handle, 3, at(1), 1, at(1), 1, &mut dot));
+        ok(tachy_ssyr(handle, UPPER, 2, &1.0, at(1), 1, at(60), 3));
         ok(tachy_srotg(handle, at(3), at(4), at(8), at(9)));
         ok(tachy_sgemm(handle, NONE, NONE, 3, 3, 200, &0.3, at(100), 3, at(101), 200, &0.7, at(900), 3));
         path.iter().for_each(|_| ok(tachy_trace_close(handle)));
@@ -83,7 +86,7 @@ fn make_calls(device: &str, trace: Option<&str>) -> Vec<u32> {
 
 #[test]
 fn every_output_is_recorded_in_its_logical_shape_and_no_bit_changes() {
-    let expected: [(&str, &[usize], &[f32]); 11] = [
+    let expected: [(&str, &[usize], &[f32]); 12] = [
         ("sgemm.C", &[2, 3], &[5.0, 6.0, 7.0, 10.0, 12.0, 14.0]),
         ("saxpy.y", &[3], &[28.0, 27.0, 26.0]),
         ("saxpy.y", &[3], &[37.0, 37.0, 37.0]),
@@ -91,6 +94,7 @@ fn every_output_is_recorded_in_its_logical_shape_and_no_bit_changes() {
         ("sswap_batched.x", &[3, 2], &[50.0, 51.0, 52.0, 53.0, 54.0, 55.0]),
         ("sswap_batched.y", &[3, 2], &[47.0, 48.0, 40.0, 41.0, 42.0, 43.0]),
         ("sdot.result", &[], &[14.0]),
+        ("ssyr.A", &[2, 2], &[61.0, 65.0, 0.0, 68.0]),
         ("srotg.a", &[], &[5.0]),
         ("srotg.b", &[], &[5.0 / 3.0]),
         ("srotg.c", &[], &[0.6]),

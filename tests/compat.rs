@@ -15,7 +15,7 @@ const OPENING: &str = "/*
 
 ";
 
-const TYPES: &str = "handle status datatype int stride half operation pointer_mode atomics_mode gemm_algo gemm_flags";
+const TYPES: &str = "handle status datatype int stride half operation fill diagonal side pointer_mode atomics_mode gemm_algo gemm_flags";
 const CORE_FUNCTIONS: [&str; 3] = ["create_handle", "destroy_handle", "status_to_string"];
 /// HIP has these, and rocBLAS does not.
 const STREAM_FUNCTIONS: [&str; 3] = ["create_stream", "destroy_stream", "stream_synchronize"];

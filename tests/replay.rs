@@ -62,10 +62,11 @@ fn text(value: &Value) -> String {
 
 #[test]
 fn every_function_verifies_and_replays_from_both_logs() {
-    let entry = |name| {
+    let entry = |name: String| {
+        let operation = if name.contains("syr") { 'T' } else { 'C' };
         format!(
-            "- {{ tachy_function: tachy_{name}, M: 5, N: 7, K: 3, transA: C, alpha: 2, beta: -1, lda: 9, incx: 2, \
-             incy: -3, stride_y: -50, batch_count: 3 }}\n"
+            "- {{ tachy_function: tachy_{name}, M: 5, N: 7, K: 3, kl: 2, ku: 1, transA: {operation}, side: R, uplo: L, \
+             alpha: 2, beta: -1, lda: 9, incx: 2, incy: -3, stride_y: -50, batch_count: 3 }}\n"
         )
     };
     for device in ["cpu"].into_iter().chain(common::vulkan().map(|_| "vulkan")) {
@@ -138,7 +139,7 @@ fn bad_calls_are_named() {
     let setting = Setting::with_log("./rocblas-bench -f asum\n").logging();
     setting.bench(0, "-f asum");
     for (arguments, cause) in [
-        ("-f trsm", "no function \"trsm\""),
+        ("-f rot_ex", "no function \"rot_ex\""),
         ("-f gemm -r i8_r", "no gemm for i8_r"),
         ("-f gemm_ex -r h --compute_type d", "combination of types"),
         ("-f gemm -m 1.5", "m is \"1.5\""),
@@ -226,11 +227,11 @@ fn all_dialects_are_read() {
 
 #[test]
 fn the_rest_runs_around_what_is_lacking_or_unreadable() {
-    let log = ["asum -n 9", "trsm --side L --new 1", "asum -n 9", "trsm", "gemm -m 8 -n 8 -k 8"];
+    let log = ["asum -n 9", "trsm_ex --side L --new 1", "asum -n 9", "trsm_ex", "gemm -m 8 -n 8 -k 8"];
     let log = log.map(|line| format!("./rocblas-bench -f {line}\n")).concat();
     let setting = Setting::with_log(&log);
     let report = setting.json(0, "--replay log");
-    assert_eq!(report["lacking"], json!([{"line": 2, "calls": 2, "reason": "there is no function \"trsm\""}]));
+    assert_eq!(report["lacking"], json!([{"line": 2, "calls": 2, "reason": "there is no function \"trsm_ex\""}]));
     let figure = |row: usize, name: &str| report["problems"][row][name].as_f64().unwrap();
     assert!((figure(0, "total_ms") * 1e3 / figure(0, "us") - 2.0).abs() < 1e-9);
     assert!((figure(0, "share") + figure(1, "share") - 1.0).abs() < 1e-9);

@@ -11,3 +11,4 @@ build=target/cmake-tests
 cmake -S . -B "$build" -DCMAKE_BUILD_TYPE=Debug
 cmake --build "$build" --parallel "$(nproc)"
 ctest --test-dir "$build" --parallel "$(nproc)" --output-on-failure --no-tests=error
+TACHY_DEVICE=cpu tools/test-drop-in "${CARGO_TARGET_DIR:-target}/debug/libtachy_blas.so" netlib

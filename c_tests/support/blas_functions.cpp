@@ -39,7 +39,7 @@ const std::vector<Function> &functions() {
     if (!all.empty()) return all;
     for (auto &declaration : DECLARATIONS) {
         std::string name = declaration.name + sizeof "tachy", parameter;
-        Function function = {name, routine_of(name), {}, {}, declaration.call};
+        Function function = {name, "", {}, {}, declaration.call};
         std::istringstream list(declaration.parameters);
         getline(list, parameter, ',');
         while (getline(list, parameter, ',')) {
@@ -48,6 +48,8 @@ const std::vector<Function> &functions() {
             function.parameters.push_back(parameter.substr(start));
             function.c_types.push_back(parameter.substr(0, start));
         }
+        function.is_shaped = function.has("uplo") || function.has("kl") || function.has("side");
+        function.routine = function.is_shaped ? name.substr(1, name.find('_') - 1) : routine_of(name);
         all.push_back(function);
     }
     return all;
@@ -61,6 +63,11 @@ const Function &function_named(const char *name) {
 
 bool Function::has(const std::string &parameter) const {
     return std::find(parameters.begin(), parameters.end(), parameter) != parameters.end();
+}
+
+const char *Function::output() const {
+    if (has("c") || has("inva")) return has("c") ? "c" : "inva";
+    return has("b") ? "b" : has("beta") ? "y" : has("diag") ? "x" : "a";
 }
 
 std::vector<Types> Function::supported_types() const {

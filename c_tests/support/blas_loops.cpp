@@ -139,5 +139,6 @@ static void solve_member(Problem &problem, int member) {
 }
 
 void Problem::solve() {
-    for (int member = 0; member < scenario.batch; member++) solve_member(*this, member);
+    for (int member = 0; member < scenario.batch; member++)
+        function.is_shaped ? solve_shaped(member) : solve_member(*this, member);
 }

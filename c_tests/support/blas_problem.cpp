@@ -88,7 +88,15 @@ int finish(int exit_status) {
     return exit_status;
 }
 
+bool Array::has(int row, int column) const {
+    if (pattern.fill == 'u' && row == column) return false;
+    return !pattern.fill || (row - column <= pattern.below && column - row <= pattern.above);
+}
+
 long Array::index(int member, int row, int column) const {
+    if (pattern.is_band) row += pattern.above - column;
+    if (pattern.is_packed)
+        row += pattern.above ? column * (column + 1) / 2 : column * (2 * pattern.rows - column - 1) / 2;
     return members[member].second + long(increment < 0 ? row - (rows - 1) : row) * increment + long(column) * leading;
 }
 
@@ -116,9 +124,10 @@ static bool is_scalar(const Function &function, const string &name) {
     return name == "alpha" || name == "beta" || (function.is("rot") && (name == "c" || name == "s"));
 }
 
-// gemm_ex's d may be its c, and geam's C its A.
+// The input that an output may be.
 static const char *input_behind(const Function &function, const string &name) {
-    return name == "d" ? "c" : name == "c" && function.is("geam") ? "a" : nullptr;
+    if (name == "c") return function.is("trmm") ? "b" : function.is("geam") || function.is("dgmm") ? "a" : nullptr;
+    return name == "d" ? "c" : name == "inva" ? "a" : nullptr;
 }
 
 Problem::Problem(const Function &function, const Types &types, const Scenario &wanted, tachy_handle owner)
@@ -127,11 +136,20 @@ Problem::Problem(const Function &function, const Types &types, const Scenario &w
     if (function.named("strided") && scenario.spacing >= SCATTERED) scenario.spacing = EVEN;
     if (function.is("geam") && scenario.operations[0] != 'N') scenario.in_place = false;
     // Level 2 refuses an increment of zero.
-    if (function.has("m")) scenario.incx += !scenario.incx, scenario.incy += !scenario.incy;
+    if (function.has("m") || function.is_shaped) scenario.incx += !scenario.incx, scenario.incy += !scenario.incy;
+    // A triangle's symmetry decides which transposition it takes.
+    if (function.has("uplo") && function.has("c") && !function.has("diag") && !function.has("transb") &&
+        scenario.operations[0] != 'N')
+        scenario.operations = function.routine[0] == 'h' ? "CN" : "TN";
     auto code = [](char letter) { return letter == 'N' ? 111 : letter == 'T' ? 112 : 113; };
     const std::pair<const char *, int> numbers[] = {{"m", scenario.m},
                                                     {"n", scenario.n},
                                                     {"k", scenario.k},
+                                                    {"kl", scenario.kl},
+                                                    {"ku", scenario.ku},
+                                                    {"side", scenario.shape[0] == 'L' ? 141 : 142},
+                                                    {"uplo", scenario.shape[1] == 'U' ? 121 : 122},
+                                                    {"diag", scenario.shape[2] == 'N' ? 131 : 132},
                                                     {"transa", code(scenario.operations[0])},
                                                     {"transb", code(scenario.operations[1])},
                                                     {"batch_count", scenario.batch}};
@@ -153,7 +171,7 @@ Problem::Problem(const Function &function, const Types &types, const Scenario &w
         array.name = name, array.type = type_in(c_type);
         if (array.type == tachy_datatype_invalid)
             array.type = tachy_datatype(argument(function.has(name + "_type") ? name + "_type" : "compute_type"));
-        shape(array);
+        function.is_shaped ? shape_in_part(array) : shape(array);
         lay_out(array,
                 scenario.shared && !scenario.in_place && c_type.find(" const") == 0 && (name == "x" || name == "a"));
         fill(array);
@@ -198,6 +216,36 @@ void Problem::shape(Array &array) {
     }
 }
 
+void Problem::shape_in_part(Array &array) {
+    const string &name = array.name, &routine = function.routine;
+    int n = scenario.n, m = function.has("m") ? scenario.m : n, k = scenario.k;
+    int order = function.has("side") && scenario.shape[0] == 'L' ? m : n;
+    bool turned = scenario.operations[name == "b" && function.has("transb")] != 'N';
+    bool has_rank_k = function.has("k") && function.has("c"), is_lower = scenario.shape[1] == 'L';
+    if (is_scalar(function, name)) return;
+    if (function.has("inc" + name)) {
+        array.rows = function.is("gbmv") && (name == "x") == turned ? m : order;
+        array.increment = name == "x" ? scenario.incx : scenario.incy;
+        return;
+    }
+    array.rows = m, array.columns = n;
+    Pattern &pattern = array.pattern;
+    if (function.is("gbmv")) {
+        pattern = {'z', true, false, m, n, scenario.kl, scenario.ku};
+    } else if (name == (has_rank_k ? "c" : "a") && !function.is("dgmm")) {
+        bool is_band = routine[1] == 'b';
+        char fill = routine[0] == 'h' ? 'h' : routine[0] != 't' ? 's' : scenario.shape[2] == 'U' ? 'u' : 'z';
+        int reach = is_band ? k : order;
+        pattern = {fill, is_band, routine[1] == 'p', order, order, is_lower ? reach : 0, is_lower ? 0 : reach};
+        array.rows = array.columns = order;
+    } else if (has_rank_k) {
+        (turned != (name == "b" && function.has("transb")) ? array.rows : array.columns) = k;
+    }
+    if (pattern.is_band) array.rows = pattern.below + pattern.above + 1;
+    if (pattern.is_packed) array.rows = n * (n + 1) / 2, array.columns = 1;
+    else array.leading = std::max(array.rows, 1) + scenario.padding * (1 + arrays.size() % 2);
+}
+
 void Problem::lay_out(Array &array, bool shared) {
     bool whole = is_scalar(function, array.name) || array.name == "result";
     int count = whole ? 1 : scenario.batch;
@@ -224,6 +272,9 @@ void Problem::lay_out(Array &array, bool shared) {
 }
 
 bool Problem::is_unread(const string &name) const {
+    if (function.is_shaped && name == function.output() && !function.solves())
+        return function.has("beta") ? scenario.beta == 0.0 : input_behind(function, name) != nullptr;
+    if (function.is_shaped) return function.has("alpha") && scenario.alpha == 0.0;
     bool under_beta = function.has("beta") && name == (function.is("gemv") ? "y" : function.is("geam") ? "b" : "c");
     bool under_alpha = function.has("alpha") && !under_beta && !function.is("scal") &&
                        name != (function.is("axpy")     ? "y"
@@ -255,9 +306,23 @@ void Problem::fill(Array &array) {
         bool implied = flag == -2 || (flag == 0 && row % 3 == 1) || (flag == 1 && row % 3 != 1);
         return row == 0 ? flag : implied ? NAN : draw(3);
     };
+    const Pattern &pattern = array.pattern;
+    bool is_inverted = name == "a" && (function.solves() || function.is("trtri")) && !unread;
+    auto element = [&](int member, int row, int column) -> Value {
+        if (row == column && pattern.fill == 'h') return {next(member, row).real(), NAN};
+        if (!is_inverted) return next(member, row);
+        if (scenario.rough) return next(member, row) / double(pattern.rows) + double(row == column);
+        // Dividing by these rounds nothing. Nor does inverting, if the cube of the other elements' matrix is zero.
+        const Value diagonals[] = {1, -2, 0.5, {0, 2}, {0, -1}};
+        if (row == column) return diagonals[(row + member) % (is_complex(array.type) ? 5 : 3)];
+        return function.is("trtri") && row % 3 <= column % 3 ? 0 : next(member, row);
+    };
     for (size_t member = 0; member < array.members.size(); member++)
-        for (int column = 0; column < array.columns; column++)
-            for (int row = 0; row < array.rows; row++) array.put(next(member, row), member, row, column);
+        for (int column = 0; column < (pattern.fill ? pattern.columns : array.columns); column++)
+            for (int row = 0; row < (pattern.fill ? pattern.rows : array.rows); row++)
+                if (array.has(row, column)) array.put(element(member, row, column), member, row, column);
+    if (function.solves() && name == function.output() && !scenario.rough)
+        for (size_t member = 0; member < array.members.size(); member++) make_solvable(array, member);
 }
 
 void *Problem::place(char where, const void *bytes, size_t size) {

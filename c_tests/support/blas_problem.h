@@ -23,7 +23,12 @@ struct Function {
     // The parameters after the handle, in lower case, and their C types.
     std::vector<std::string> parameters, c_types;
     tachy_status (*call)(tachy_handle, const int64_t *arguments);
+    // Whether it has a symmetric, triangular, banded, packed or diagonal matrix.
+    bool is_shaped = false;
 
+    // For those, the name of the array that it writes, and whether it is trsm or like it.
+    const char *output() const;
+    bool solves() const { return is_shaped && (routine.find("sv") == 2 || is("trsm")); }
     bool is(const char *other) const { return routine == other; }
     bool named(const char *part) const { return name.find(part) != std::string::npos; }
     bool has(const std::string &parameter) const;
@@ -39,8 +44,10 @@ const Function &function_named(const char *name);
 enum Spacing { EVEN, BACKWARDS, INTERLEAVED, SCATTERED, SEPARATE };
 
 struct Scenario {
-    int m = 5, n = 7, k = 3, batch = 3;
+    int m = 5, n = 7, k = 3, kl = 2, ku = 1, batch = 3;
     const char *operations = "NN";
+    // The letters of the side, the triangle and the diagonal.
+    const char *shape = "LUN";
     int incx = 1, incy = 1;
     // Added to leading dimensions and strides, and the elements before the first.
     int padding = 0, offset = 0;
@@ -68,15 +75,26 @@ struct Block {
     void *memory;
 };
 
+// Which elements of a matrix are stored, and where.
+struct Pattern {
+    // For those that are not: 0 if there are none, z for zeros, u for zeros and a unit diagonal, s or h for a mirror.
+    char fill = 0;
+    bool is_band = false, is_packed = false;
+    int rows = 0, columns = 0, below = 0, above = 0;
+};
+
 // A pointer argument.
 struct Array {
     std::string name;
     tachy_datatype type;
     int rows = 1, columns = 1, increment = 1, leading = 0;
+    // Where it has one, methods take its rows and columns, and not the stored ones.
+    Pattern pattern;
     std::vector<Block> blocks;
     // The block of each member, and the element of it that the caller points at.
     std::vector<std::pair<int, long>> members;
 
+    bool has(int row, int column) const;
     long index(int member, int row, int column) const;
     Value get(int member, int row = 0, int column = 0) const;
     // Rounds to the array's type.
@@ -117,11 +135,44 @@ class Problem {
 
     void *place(char where, const void *bytes, size_t size);
     void shape(Array &array);
+    void shape_in_part(Array &array);
     void lay_out(Array &array, bool shared);
     bool is_unread(const std::string &name) const;
     void fill(Array &array);
     void bind(Array &array);
+    // Multiplies it by the matrix, so that solving rounds nothing.
+    void make_solvable(Array &right, int member);
+    void solve_shaped(int member);
 };
+
+// A scenario that differs from the default by some assignments to `s`.
+#define WITH(...)                                                                                                      \
+    ([&] {                                                                                                             \
+        Scenario s;                                                                                                    \
+        __VA_ARGS__;                                                                                                   \
+        return s;                                                                                                      \
+    }())
+
+using Filter = bool (*)(const Function &);
+inline bool any(const Function &) { return true; }
+
+template <class Visit> void for_each(Filter filter, Visit visit) {
+    int visits = 0;
+    for (const Function &function : functions())
+        if (filter(function))
+            for (const Types &types : function.supported_types()) visit(function, types), visits++;
+    CHECK(visits > 0);
+}
+
+inline void check(const Function &function, const Types &types, const Scenario &scenario) {
+    Problem problem(function, types, scenario);
+    if (problem.run()) problem.solve();
+    problem.check();
+}
+
+inline void check(const Scenario &scenario, Filter filter = any) {
+    for_each(filter, [&](const Function &function, const Types &types) { check(function, types, scenario); });
+}
 
 bool is_complex(tachy_datatype type);
 // A handle on the device that is not under test, or without Vulkan another on the CPU.

@@ -1,23 +1,23 @@
 //! The arguments of one call to any routine.
 
-use super::schema::{Class, Data, Function, Layout, Parameter, Type};
-use crate::kernel::linear::Format;
+use super::schema::{Choice, Class, Data, Function, Layout, Parameter, Shape, Size, Type};
+use crate::kernel::linear::{Fill, Format, Pattern, Storage};
 use crate::tensor::DType;
 
 /// The most pointer arguments that a routine has.
 pub const MAX_DATA: usize = 6;
 
 /// The first and the last value of `tachy_operation`.
-pub const NONE: i32 = 111;
-pub const CONJUGATE_TRANSPOSE: i32 = 113;
+pub const NONE: i32 = Choice::TransA.first();
+pub const CONJUGATE_TRANSPOSE: i32 = NONE + 2;
 
 /// As the caller gave them, unchecked. What a function does not have keeps the value that `new` gives it.
 #[derive(Clone, Copy, Debug)]
 pub struct Call {
     pub function: Function,
-    pub operations: [i32; 2],
-    /// m, n and k.
-    pub sizes: [i32; 3],
+    choices: [i32; 5],
+    /// m, n, k, kl and ku.
+    pub sizes: [i32; 5],
     pub batch_count: i32,
     pub data: [Argument; MAX_DATA],
     pub compute_type: i32,
@@ -40,8 +40,8 @@ impl Call {
     pub const fn new(function: Function) -> Self {
         Self {
             function,
-            operations: [NONE; 2],
-            sizes: [1; 3],
+            choices: [NONE, NONE, Choice::Uplo.first(), Choice::Diag.first(), Choice::Side.first()],
+            sizes: [1; 5],
             batch_count: 1,
             data: [Argument { address: 0, datatype: 0, step: 1, stride: 0 }; MAX_DATA],
             compute_type: 0,
@@ -56,7 +56,7 @@ impl Call {
     pub fn set(&mut self, parameter: Parameter, value: i64) {
         let narrow = value as i32;
         match parameter {
-            Parameter::Operation(index) => self.operations[index] = narrow,
+            Parameter::Choice(choice) => self.choices[choice as usize] = narrow,
             Parameter::Size(size) => self.sizes[size as usize] = narrow,
             Parameter::Pointer(index) => self.data[index].address = value as u64,
             Parameter::Type(index) => self.data[index].datatype = narrow,
@@ -72,7 +72,7 @@ impl Call {
 
     pub fn get(&self, parameter: Parameter) -> i64 {
         match parameter {
-            Parameter::Operation(index) => self.operations[index].into(),
+            Parameter::Choice(choice) => self.choices[choice as usize].into(),
             Parameter::Size(size) => self.sizes[size as usize].into(),
             Parameter::Pointer(index) => self.data[index].address as i64,
             Parameter::Type(index) => self.data[index].datatype.into(),
@@ -89,6 +89,54 @@ impl Call {
     #[inline(always)]
     pub fn describe(&self, index: usize) -> &'static Data {
         &self.function.routine.data[index]
+    }
+
+    #[inline(always)]
+    pub fn choice(&self, choice: Choice) -> i32 {
+        self.choices[choice as usize]
+    }
+
+    /// Whether it is the first of its values: no transposition, upper, no unit diagonal, or left.
+    #[inline(always)]
+    pub fn is_default(&self, choice: Choice) -> bool {
+        self.choice(choice) == choice.first()
+    }
+
+    #[inline(always)]
+    pub fn size(&self, size: Size) -> i64 {
+        let given = |size: Size| i64::from(self.sizes[size as usize]);
+        match size {
+            Size::Order if self.is_default(Choice::Side) => given(Size::M),
+            Size::Order => given(Size::N),
+            Size::Diagonals => given(Size::Kl) + given(Size::Ku) + 1,
+            Size::HalfBand => given(Size::K) + 1,
+            Size::Triangle => given(Size::N) * (given(Size::N) + 1) / 2,
+            _ => given(size),
+        }
+    }
+
+    /// Which elements of a matrix are stored, unless all are. The sizes must have been checked.
+    #[inline(always)]
+    pub fn pattern_of(&self, index: usize) -> Option<Pattern> {
+        let (data, size) = (self.describe(index), |size| self.size(size) as usize);
+        let (order, reach, storage) = match data.size[0] {
+            Size::HalfBand => (size(Size::N), size(Size::K), Storage::Band),
+            Size::Triangle => (size(Size::N), size(Size::N), Storage::Packed),
+            order => (size(order), size(order), Storage::Full),
+        };
+        let fill = match data.shape {
+            Shape::General => return None,
+            Shape::Band => {
+                let (size, below, above) = ([size(Size::M), size(Size::N)], size(Size::Kl), size(Size::Ku));
+                return Some(Pattern { size, below, above, storage: Storage::Band, fill: Fill::Zeros });
+            }
+            Shape::Symmetric => Fill::Symmetric,
+            Shape::Hermitian => Fill::Hermitian,
+            Shape::Triangular if self.is_default(Choice::Diag) => Fill::Zeros,
+            Shape::Triangular => Fill::UnitDiagonal,
+        };
+        let (below, above) = if self.is_default(Choice::Uplo) { (0, reach) } else { (reach, 0) };
+        Some(Pattern { size: [order; 2], below, above, storage, fill })
     }
 
     /// Whether every vector's increment is 1.
@@ -111,17 +159,17 @@ impl Call {
 
     /// The rows and columns of a pointer argument as it is stored. They may be negative.
     #[inline(always)]
-    pub fn size_of(&self, index: usize) -> [i32; 2] {
+    pub fn size_of(&self, index: usize) -> [i64; 2] {
         let data = self.describe(index);
         let [rows, columns] = match data.transposed {
-            Some((operation, size)) if self.operations[operation] != NONE => size,
+            Some((operation, size)) if !self.is_default(operation) => size,
             _ => data.size,
         };
         match data.layout {
             Layout::Scalar | Layout::Result => [1, 1],
-            Layout::Cells(count) => [count as i32, 1],
-            Layout::Vector => [self.sizes[rows as usize], 1],
-            Layout::Matrix => [self.sizes[rows as usize], self.sizes[columns as usize]],
+            Layout::Cells(count) => [count as i64, 1],
+            Layout::Vector | Layout::Packed => [self.size(rows), 1],
+            Layout::Matrix => [self.size(rows), self.size(columns)],
         }
     }
 }

@@ -32,6 +32,8 @@ pub struct Context {
     query: Mutex<Option<usize>>,
     querying: AtomicBool,
     workspace: Mutex<Workspace>,
+    /// In its place on the CPU, one for each call in progress. Nobody waits for this lock.
+    spares: Option<Mutex<Vec<Growing>>>,
     /// A GPU's copies of host arrays.
     staging: Mutex<Growing>,
     pub(super) capture: Mutex<Option<Capture>>,
@@ -57,18 +59,34 @@ impl Scalars for AssumedScalars {
 impl Context {
     pub fn new(handle: Handle) -> Result<Self> {
         let workspace = Workspace::fixed(&handle, settings::twin_number("DEVICE_MEMORY_SIZE")?.unwrap_or(0))?;
-        Ok(Self {
+        let check_numerics = settings::twin_number::<u32>("CHECK_NUMERICS")?.unwrap_or(0).into();
+        Ok(Self { workspace: Mutex::new(workspace), check_numerics, ..Self::unconfigured(handle) })
+    }
+
+    /// As if no variable were set.
+    pub fn unconfigured(handle: Handle) -> Self {
+        Self {
             handle,
             device_pointer_mode: false.into(),
             atomics_allowed: true.into(),
             stream: 0.into(),
-            check_numerics: settings::twin_number::<u32>("CHECK_NUMERICS")?.unwrap_or(0).into(),
+            check_numerics: 0.into(),
             query: Mutex::default(),
             querying: false.into(),
-            workspace: Mutex::new(workspace),
+            workspace: Mutex::new(Workspace::Managed(Growing::default())),
+            spares: None,
             staging: Mutex::default(),
             capture: Mutex::default(),
-        })
+        }
+    }
+
+    /// Makes it the one that all callers of `libtachy_blas` share.
+    pub fn into_drop_in(self) -> Self {
+        Self { spares: Some(Mutex::default()), ..self }
+    }
+
+    pub fn is_drop_in(&self) -> bool {
+        self.spares.is_some()
     }
 
     /// The instruction set for the quick path, if nothing about this handle needs the full one.
@@ -178,12 +196,22 @@ impl Context {
         let plan = backend.plan_linear(linear)?;
         self.note_kernel(linear, Some(&plan));
         let (mut shared, mut own) = (None, Growing::default());
+        let spares = || self.spares.as_ref()?.try_lock().ok();
         let address = match plan.workspace_bytes {
             0 => 0,
-            bytes if is_inside_job_system() && gpu(backend).is_none() => own.reserve(self, bytes)?.location().address(),
+            bytes if (self.is_drop_in() || is_inside_job_system()) && gpu(backend).is_none() => {
+                own = spares().and_then(|mut spares| spares.pop()).unwrap_or_default();
+                own.reserve(self, bytes)?.location().address()
+            }
             bytes => shared.insert(self.workspace()).reserve(self, bytes)?,
         };
         // SAFETY: passed on. The lock covers the CPU's work, and a GPU keeps its kernels in order.
-        unsafe { backend.enqueue(linear, address) }
+        let outcome = unsafe { backend.enqueue(linear, address) };
+        if own.size() > 0
+            && let Some(mut spares) = spares()
+        {
+            spares.push(own);
+        }
+        outcome
     }
 }

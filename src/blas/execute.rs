@@ -10,7 +10,7 @@ use super::lower::{Lowered, Scalars};
 use super::numerics;
 use super::operand::{Operand, address_of, gpu};
 use super::refusal::Refusal;
-use super::schema::Layout;
+use super::schema::{Kind, Layout};
 use super::{Context, tracing};
 use crate::error::{Error, Result, error};
 use crate::handle::pointers::{self, Place};
@@ -101,13 +101,19 @@ impl<'a> Resolved<'a> {
         self.sequential || scalars.any(is_written)
     }
 
+    fn inverts_in_place(&self) -> bool {
+        let first = |touched: &Touched| touched.operand.lowest();
+        self.call.function.routine.kind == Kind::Trtri && first(&self.touched[0]) == first(&self.touched[1])
+    }
+
     pub fn run(mut self, context: &Context, is_traced: bool) -> Result<()> {
         let mode = context.check_numerics();
         self.check_numerics(mode, true)?;
         let gpu = gpu(&context.handle.backend).filter(|_| !self.sequential);
         let mut staged_bytes = 0usize;
+        let needs_copy = self.inverts_in_place();
         for touched in &mut self.touched {
-            if !touched.operand.is_on(gpu) {
+            if !touched.operand.is_on(gpu) || (needs_copy && touched.reads) {
                 touched.staged = Some(staged_bytes);
                 let end = staged_bytes.saturating_add(touched.operand.packed_bytes());
                 staged_bytes = end.checked_next_multiple_of(ALIGNMENT).unwrap_or(usize::MAX);
@@ -132,10 +138,10 @@ impl<'a> Resolved<'a> {
 
     /// The kernel, if `gpu` can run it with no help from the host. The places of its arrays are added to `places`.
     pub fn without_host(&mut self, gpu: &Arc<dyn Backend>, places: &mut Vec<Place>) -> Result<Linear<'_>> {
-        if self.needs_scalar_values() {
+        if self.needs_scalar_values() || self.inverts_in_place() {
             return Err(error!(
                 NotImplemented,
-                "it writes an element twice, or one of its scalars, so it needs the host"
+                "it writes an element twice, or one of its scalars, or inverts in place, so it needs the host"
             ));
         }
         for Touched { index, operand, .. } in &mut self.touched {
@@ -165,7 +171,8 @@ impl<'a> Resolved<'a> {
                 .filter(move |touched| wanted(touched))
                 .filter_map(move |touched| Some((&touched.operand, range(touched)?)))
         };
-        let (inputs, outputs) = (staged(|touched| touched.reads), staged(|touched| touched.writes));
+        let (inputs, outputs) =
+            (staged(|touched| touched.reads || touched.operand.pattern.is_some()), staged(|touched| touched.writes));
         let mut packed = HostMemory::zeroed(bytes)?;
         inputs.clone().try_for_each(|(operand, range)| operand.gather(&mut packed[range]))?;
         if gpu.is_some() {

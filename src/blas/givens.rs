@@ -37,11 +37,7 @@ pub unsafe fn run(call: &Call, check_numerics: u32, on_written: impl Fn(usize, &
     for member in 0..batch {
         let mut values = [Complex64::ZERO; 9];
         visit_cells(&mut arguments, member, |cell, operand, bytes| values[cell] = operand.array.format.decode(bytes));
-        match call.function.routine.kind {
-            Kind::Rotg if arguments[0].0.array.format.complex => complex_rotg(&mut values),
-            Kind::Rotg => values = with_reals(values, real_rotg),
-            _ => values = with_reals(values, rotmg),
-        }
+        compute(call, &mut values);
         visit_cells(&mut arguments, member, |cell, operand, bytes| operand.array.format.encode(values[cell], bytes));
     }
     for (index, (operand, packed)) in arguments.iter().enumerate() {
@@ -51,6 +47,48 @@ pub unsafe fn run(call: &Call, check_numerics: u32, on_written: impl Fn(usize, &
         }
     }
     scan(&arguments, Access::Read, false)
+}
+
+/// Completes a plain call, unless a pointer is null.
+///
+/// # Safety
+/// Its other pointers are host memory that holds what the call says.
+#[inline(always)]
+pub unsafe fn run_on_host(call: &Call) -> bool {
+    let (count, mut values) = (call.function.routine.data.len(), [Complex64::ZERO; 9]);
+    if call.data[..count].iter().any(|argument| argument.address == 0) {
+        return false;
+    }
+    for is_done in [false, true] {
+        for index in 0..count {
+            let format = call.type_of(index).expect("these routines state no types").format();
+            // Only the last argument has several cells.
+            for cell in 0..call.size_of(index)[0] as usize {
+                let address = call.data[index].address + (cell * format.size()) as u64;
+                // SAFETY: promised by the caller.
+                unsafe {
+                    match (is_done, call.describe(index).access) {
+                        (false, Access::Write) | (true, Access::Read) => {}
+                        (false, _) => values[index + cell] = format.read(address),
+                        (true, _) => format.write(address, values[index + cell]),
+                    }
+                }
+            }
+        }
+        if !is_done {
+            compute(call, &mut values);
+        }
+    }
+    true
+}
+
+#[inline(always)]
+fn compute(call: &Call, values: &mut [Complex64; 9]) {
+    match call.function.routine.kind {
+        Kind::Rotg if call.type_of(0).is_some_and(|element| element.format().complex) => complex_rotg(values),
+        Kind::Rotg => *values = with_reals(*values, real_rotg),
+        _ => *values = with_reals(*values, rotmg),
+    }
 }
 
 /// Numbers the elements of one member of every argument, in order.
@@ -67,54 +105,68 @@ fn visit_cells(
     cells.enumerate().for_each(|(number, (operand, cell))| visit(number, operand, cell));
 }
 
+#[inline(always)]
 fn with_reals(values: [Complex64; 9], routine: fn(&mut [f64; 9])) -> [Complex64; 9] {
     let mut reals = values.map(|value| value.re);
     routine(&mut reals);
     reals.map(Complex64::from)
 }
 
+/// Squares in this range, and products of two, neither overflow nor lose digits.
+const SAFE_SQUARES: std::ops::Range<f64> = 1e-140..1e140;
+
+#[inline(always)]
 fn real_rotg([a, b, c, s, ..]: &mut [f64; 9]) {
-    let a_leads = a.abs() > b.abs();
-    let r = a.hypot(*b).copysign(if a_leads { *a } else { *b });
-    (*a, *b, *c, *s) = match (*a, *b) {
-        (a, 0.0) => (a, 0.0, 1.0, 0.0),
-        (a, b) => {
-            // Dividing by the larger first keeps the digits where r overflows or is subnormal.
-            let scale = if a_leads { a } else { b };
-            let length = (a / scale).hypot(b / scale);
-            let (c, s) = (a / scale / length, b / scale / length);
-            (
-                r,
-                if a_leads {
-                    s
-                } else if c == 0.0 {
-                    1.0
-                } else {
-                    c.recip()
-                },
-                c,
-                s,
-            )
-        }
+    if *b == 0.0 {
+        (*b, *c, *s) = (0.0, 1.0, 0.0);
+        return;
+    }
+    let (a_leads, square) = (a.abs() > b.abs(), *a * *a + *b * *b);
+    let larger = if a_leads { *a } else { *b };
+    if SAFE_SQUARES.contains(&square) {
+        let r = square.sqrt().copysign(larger);
+        (*a, *c, *s) = (r, *a / r, *b / r);
+    } else {
+        // Dividing by the larger first keeps the digits where r overflows or is subnormal.
+        let length = (*a / larger).hypot(*b / larger);
+        (*a, *c, *s) = (a.hypot(*b).copysign(larger), *a / larger / length, *b / larger / length);
+    }
+    *b = match *c {
+        _ if a_leads => *s,
+        0.0 => 1.0,
+        c => c.recip(),
     };
 }
 
+#[inline(always)]
 fn complex_rotg([a, b, c, s, ..]: &mut [Complex64; 9]) {
+    let (first, second) = (a.norm_sqr(), b.norm_sqr());
+    (*a, *c, *s) = if SAFE_SQUARES.contains(&first) && SAFE_SQUARES.contains(&second) {
+        let inverse = (first * (first + second)).sqrt().recip();
+        (*a * ((first + second) * inverse), (first * inverse).into(), *a * b.conj() * inverse)
+    } else {
+        scaled_complex_rotg(*a, *b)
+    };
+}
+
+#[cold]
+fn scaled_complex_rotg(a: Complex64, b: Complex64) -> (Complex64, Complex64, Complex64) {
     let largest_part = |z: Complex64| z.re.abs().max(z.im.abs());
     let phase = |z: Complex64| z.unscale(largest_part(z)).unscale(z.unscale(largest_part(z)).norm());
-    (*a, *c, *s) = if *a == Complex64::ZERO {
-        (*b, Complex64::ZERO, Complex64::ONE)
-    } else if *b == Complex64::ZERO {
-        (*a, Complex64::ONE, Complex64::ZERO)
+    if a == Complex64::ZERO {
+        (b, Complex64::ZERO, Complex64::ONE)
+    } else if b == Complex64::ZERO {
+        (a, Complex64::ONE, Complex64::ZERO)
     } else {
-        let scale = largest_part(*a).max(largest_part(*b));
+        let scale = largest_part(a).max(largest_part(b));
         let (first, second) = (a.unscale(scale), b.unscale(scale));
         let length = first.norm().hypot(second.norm());
-        (phase(*a) * length * scale, (first.norm() / length).into(), phase(*a) * second.conj() / length)
-    };
+        (phase(a) * length * scale, (first.norm() / length).into(), phase(a) * second.conj() / length)
+    }
 }
 
 /// Lawson, Hanson, Kincaid and Krogh's construction. Entries of H that the flag implies are left as they were.
+#[inline(always)]
 fn rotmg([d1, d2, x1, y1, flag, param @ ..]: &mut [f64; 9]) {
     const GAMMA: f64 = 4096.0;
     let (p1, p2) = (*d1 * *x1, *d2 * *y1);

@@ -22,6 +22,7 @@ mod tracing;
 mod workspace;
 
 pub(crate) use context::Context;
+pub(crate) use lower::family;
 pub(crate) use quick::try_quickly;
 pub use replay::{Measurement, Problem, Trial, Verification};
 pub(crate) use workspace::Workspace;

@@ -27,14 +27,16 @@ pub fn check(mode: u32, call: &Call, index: usize, operand: &Operand, is_input: 
     let mut packed = HostMemory::zeroed(operand.packed_bytes())?;
     operand.gather(&mut packed)?;
     let (mut nan, mut zero, mut infinite, mut subnormal) = (false, false, false, false);
-    for element in packed.chunks_exact(operand.array.format.size()) {
-        let parts = element.chunks_exact(dtype.size()).map(|part| Number::from_bytes(dtype, part).to_f64().abs());
-        zero |= parts.clone().all(|part| part == 0.0);
-        for part in parts {
-            (nan, infinite) = (nan | part.is_nan(), infinite | part.is_infinite());
-            subnormal |= part > 0.0 && part < smallest_normal;
+    operand.for_each_referenced(|run| {
+        for element in packed[run].chunks(operand.array.format.size()) {
+            let parts = element.chunks_exact(dtype.size()).map(|part| Number::from_bytes(dtype, part).to_f64().abs());
+            zero |= parts.clone().all(|part| part == 0.0);
+            for part in parts {
+                (nan, infinite) = (nan | part.is_nan(), infinite | part.is_infinite());
+                subnormal |= part > 0.0 && part < smallest_normal;
+            }
         }
-    }
+    });
     let faults =
         [(nan, "NaN"), (infinite, "an infinity"), (subnormal && mode & TOLERATE_SUBNORMALS == 0, "a subnormal")];
     let fault = faults.into_iter().find_map(|(found, name)| found.then_some(name));

@@ -10,13 +10,15 @@ use crate::error::{Result, error};
 use crate::handle::location_of;
 use crate::handle::pointers::{self, Place, is_host_range};
 use crate::kernel::complex::host_pointer;
-use crate::kernel::linear::{Array, Starts};
+use crate::kernel::linear::{Array, Fill, Pattern, Starts, Storage};
 use crate::kernel::{Backend, DeviceKind, Runs};
 
 pub struct Operand {
     /// Its addresses are the caller's.
     pub array: Array<'static>,
     pub extent: Extent,
+    /// Which of its elements count, unless all do.
+    pub pattern: Option<Pattern>,
     /// How many different members it has.
     pub members: usize,
     /// The lowest address of each member, unless they are evenly spaced.
@@ -35,7 +37,9 @@ impl Operand {
     pub unsafe fn new(call: &Call, index: usize, array: Array<'static>, size: [usize; 2]) -> Result<Self> {
         let (data, batch) = (call.describe(index), call.batch_count as usize);
         let extent = Extent::new(&array, size);
-        let mut operand = Self { array, extent, members: batch, listed: Vec::new(), whole: None, places: Vec::new() };
+        let pattern = call.pattern_of(index);
+        let mut operand =
+            Self { array, extent, pattern, members: batch, listed: Vec::new(), whole: None, places: Vec::new() };
         let resolved = match array.starts {
             // SAFETY: passed on.
             _ if call.function.form == Form::Batched && data.is_batched() => unsafe {
@@ -66,6 +70,11 @@ impl Operand {
             Starts::Strided { first, stride_bytes } => within(self.extent.span(first, stride_bytes, self.members)),
             Starts::Listed { .. } => self.listed.iter().any(|&lowest| within((lowest, self.extent.runs.span_bytes()))),
         }
+    }
+
+    /// The caller's address of the first member.
+    pub fn lowest(&self) -> u64 {
+        self.listed.first().copied().unwrap_or_else(|| self.array.starts.of(0))
     }
 
     fn resolve_whole(&mut self, first: u64, stride_bytes: i64) -> Result<()> {
@@ -185,7 +194,40 @@ impl Operand {
         members.try_for_each(|(place, range)| unsafe { pointers::read_runs(&place, runs, &mut packed[range]) })
     }
 
+    /// Shows `visit` each run of what `gather` gives that a call refers to, as a range of bytes.
+    pub fn for_each_referenced(&self, mut visit: impl FnMut(Range<usize>)) {
+        let Some(pattern) = self.pattern else { return visit(0..self.packed_bytes()) };
+        let (size, placement) = (self.array.format.size(), pattern.placement(pattern.stored_size()[0] as isize));
+        for (member, column) in (0..self.members).flat_map(|member| (0..pattern.size[1]).map(move |at| (member, at))) {
+            let at = |row| member * self.extent.packed_bytes() + placement.of(row, column) as usize * size;
+            let rows = pattern.rows(column);
+            match pattern.fill {
+                Fill::UnitDiagonal | Fill::Hermitian => {
+                    let real_part = if pattern.fill == Fill::Hermitian { size / 2 } else { 0 };
+                    visit(at(rows.start)..at(column) + real_part);
+                    visit(at(column + 1)..at(rows.end));
+                }
+                _ if rows.is_empty() => {}
+                _ => visit(at(rows.start)..at(rows.end)),
+            }
+        }
+    }
+
     pub fn scatter(&self, packed: &[u8]) -> Result<()> {
+        // Another thread may be writing the other triangle.
+        if let Some(pattern @ Pattern { storage: Storage::Full, size: [order, _], .. }) = self.pattern
+            && self.is_on(None)
+        {
+            let size = self.array.format.size();
+            return (0..self.members * order).try_for_each(|index| {
+                let (column, rows) = (index % order, pattern.rows(index % order));
+                let place =
+                    self.place(index / order).add((column * self.array.strides[1] as usize + rows.start) * size);
+                let run = &packed[(index * order + rows.start) * size..][..rows.len() * size];
+                // SAFETY: as for `gather`.
+                unsafe { pointers::copy(&place, &Place::Host(run.as_ptr().cast_mut(), None), run.len()) }
+            });
+        }
         let (runs, mut members) = self.transfers();
         // SAFETY: as for `gather`.
         members.try_for_each(|(place, range)| unsafe { pointers::write_runs(&place, runs, &packed[range]) })

@@ -2,7 +2,8 @@
 
 use super::call::Call;
 use super::extent::repeats;
-use super::lower::{Scalars, lower};
+use super::givens;
+use super::lower::{Scalars, family, lower_in};
 use super::refusal::Refusal;
 use super::schema::Kind;
 use crate::cpu::{self, InstructionSet, Real};
@@ -27,7 +28,7 @@ impl Scalars for HostScalars<'_> {
     }
 }
 
-/// Sizes and strides come from 32-bit arguments, so only the last product can overflow.
+/// Strides come from 32-bit arguments, and so do the sizes that they multiply, so only the last product can overflow.
 #[inline(always)]
 fn is_on_host(first: u64, strides: [isize; 2], [rows, columns]: [usize; 2], element_bytes: usize) -> bool {
     let (down, across) = ((rows - 1) as i64 * strides[0] as i64, (columns - 1) as i64 * strides[1] as i64);
@@ -44,19 +45,55 @@ fn is_on_host(first: u64, strides: [isize; 2], [rows, columns]: [usize; 2], elem
 /// Pointers that Tachy did not allocate hold what the call says, and without `any_allocations` that is all of them.
 // A copy in each export takes minutes to compile, which only a release is worth. So `run_large` is not generic either.
 #[cfg_attr(release, inline(always))]
-pub unsafe fn try_quickly<T: Real>(
+pub unsafe fn try_quickly<T: Real, const FAMILY: u8>(
     set: InstructionSet,
     call: &Call,
     any_allocations: bool,
     run_large: &dyn Fn(&Linear) -> bool,
 ) -> bool {
-    if matches!(call.function.routine.kind, Kind::Rotg | Kind::Rotmg) {
+    let kind = call.function.routine.kind;
+    if const { FAMILY & family::GIVENS != 0 } && matches!(kind, Kind::Rotg | Kind::Rotmg) {
+        // SAFETY: passed on.
+        return !any_allocations && unsafe { givens::run_on_host(call) };
+    }
+    if const { FAMILY == family::GIVENS } || (kind == Kind::Trtri && call.data[0].address == call.data[1].address) {
         return false;
     }
-    let mut linear = match lower(call, &mut HostScalars { call, any_allocations }) {
+    let linear = match lower_in::<FAMILY>(call, &mut HostScalars { call, any_allocations }) {
         Ok(Some(lowered)) => lowered.linear,
         outcome => return outcome.is_ok(),
     };
+    // SAFETY: passed on.
+    unsafe {
+        if const { FAMILY == family::GENERAL } {
+            run::<T>(set, linear, any_allocations, run_large)
+        } else if !any_allocations && linear.shaped().is_some() {
+            // These refuse an increment of zero, so there is nothing left to check.
+            cpu::linear::run_shaped_if_small::<T>(set, &linear) || run_large(&linear)
+        } else {
+            run_apart::<T>(set, &linear, any_allocations, run_large)
+        }
+    }
+}
+
+#[inline(never)]
+unsafe fn run_apart<T: Real>(
+    set: InstructionSet,
+    linear: &Linear,
+    any_allocations: bool,
+    run_large: &dyn Fn(&Linear) -> bool,
+) -> bool {
+    // SAFETY: passed on.
+    unsafe { run::<T>(set, *linear, any_allocations, run_large) }
+}
+
+#[inline(always)]
+unsafe fn run<T: Real>(
+    set: InstructionSet,
+    mut linear: Linear,
+    any_allocations: bool,
+    run_large: &dyn Fn(&Linear) -> bool,
+) -> bool {
     let mut plain = true;
     linear.for_each_array(
         #[inline(always)]

@@ -1,14 +1,16 @@
 //! Why a call's arguments are refused. It costs nothing to make; the message is written only when it is needed.
 
 use super::call::Call;
-use super::schema::{Class, Parameter, Type};
+use super::schema::{Choice, Class, Parameter, Type};
 use crate::error::{Error, error};
 
 #[derive(Clone, Copy, Debug)]
 pub enum Refusal {
-    Operation(usize),
+    Choice(Choice),
+    /// The transposition would not keep the output's symmetry.
+    Asymmetric,
     /// An integer below the least that it may be.
-    Below(Parameter, i32),
+    Below(Parameter, i64),
     ZeroIncrement(usize),
     Null(usize),
     /// The output is that input, but laid out in another way, or of another type.
@@ -25,10 +27,15 @@ impl Refusal {
         let name = |parameter| call.function.parameter_name(parameter);
         let (pointer, out) = (|index| name(Parameter::Pointer(index)), call.function.routine.data.len() - 1);
         match self {
-            Self::Operation(index) => {
-                let parameter = Parameter::Operation(index);
-                error!(InvalidValue, "{} is {}, which is not a tachy_operation", name(parameter), call.get(parameter))
+            Self::Choice(choice) => {
+                let (name, value, wanted) = (name(Parameter::Choice(choice)), call.choice(choice), choice.type_name());
+                error!(InvalidValue, "{name} is {value}, which is not a tachy_{wanted} that it takes")
             }
+            Self::Asymmetric => error!(
+                InvalidValue,
+                "transA is {}, but a symmetric C takes the transpose, and a Hermitian one the conjugate transpose",
+                call.choice(Choice::TransA)
+            ),
             Self::Below(parameter, least) => {
                 error!(InvalidSize, "{} is {}, but must be at least {least}", name(parameter), call.get(parameter))
             }

@@ -22,7 +22,11 @@ pub fn record(handle: &Handle, call: &Call, index: usize, operand: &Operand, ker
     let _heap = Heap::leave();
     let packed = HostMemory::zeroed(operand.packed_bytes());
     match packed.and_then(|mut packed| operand.gather(&mut packed).map(|()| packed)) {
-        Ok(packed) => {
+        Ok(mut packed) => {
+            // What the call does not refer to may differ between two runs that agree.
+            let mut end = 0;
+            operand.for_each_referenced(|run| packed[std::mem::replace(&mut end, run.end)..run.start].fill(0));
+            packed[end..].fill(0);
             let (label, place) = (Label { name: &name, kernel, nodes: &[] }, Place::Host(packed.start(), None));
             // SAFETY: the view is that of the packed copy.
             unsafe { handle.capture(label, &packed_view(call, index, operand), &place) }
@@ -39,10 +43,12 @@ fn packed_view(call: &Call, index: usize, Operand { array, extent, members, .. }
     let batch = (call.function.form != Form::Plain).then_some((call.batch_count as usize, member_stride as isize));
     let rank = match layout {
         Layout::Scalar | Layout::Result | Layout::Cells(1) => 0,
-        Layout::Cells(_) | Layout::Vector => 1,
+        Layout::Cells(_) | Layout::Vector | Layout::Packed => 1,
         Layout::Matrix => 2,
     };
-    let own = call.size_of(index).into_iter().zip(extent.packed_strides).take(rank);
+    // The kernel may have seen a matrix transposed.
+    let strides = if rank == 2 { [1, call.size_of(index)[0] as isize] } else { extent.packed_strides };
+    let own = call.size_of(index).into_iter().zip(strides).take(rank);
     let own = own.map(|(size, stride)| (size as usize, stride * parts as isize));
     let (dims, strides) = batch.into_iter().chain(own).chain((parts == 2).then_some((2, 1))).unzip();
     View { buffer: 0, dtype, offset: extent.packed_lead_bytes / dtype.size(), dims, strides }

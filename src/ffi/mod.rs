@@ -6,7 +6,7 @@
 #![expect(non_camel_case_types, reason = "these are the C names")]
 #![expect(clippy::undocumented_unsafe_blocks, reason = "they share the one reason above")]
 
-mod blas;
+pub(crate) mod blas;
 mod boundary;
 mod builder;
 mod denoise;

@@ -15,6 +15,21 @@ pub fn times(factor: Complex64, value: Complex64) -> Complex64 {
     if factor.im == 0.0 { value * factor.re } else { factor * value }
 }
 
+/// `value / divisor`, which overflows or underflows only if the result about must.
+#[inline(always)]
+pub fn divide(value: Complex64, divisor: Complex64) -> Complex64 {
+    if divisor.im == 0.0 {
+        return value / divisor.re;
+    }
+    let square = divisor.norm_sqr();
+    if (1e-300..1e300).contains(&square) {
+        return value * (divisor.conj() / square);
+    }
+    let scale = divisor.re.abs().max(divisor.im.abs());
+    let scaled = divisor / scale;
+    value * (scaled.conj() / scaled.norm_sqr()) / scale
+}
+
 impl Format {
     /// Reads the element that `bytes` start with.
     #[inline(always)]

@@ -6,6 +6,8 @@
 use super::{MAX_INSTRUCTIONS, MAX_OPERANDS};
 
 numbers! {
+    /// The most rows in a leaf of a triangular matrix.
+    LEAF_ROWS = 32;
     /// The most row axes, and the most inner axes, that may be left once neighbours are merged.
     MAX_AXES = 8;
     /// How many tensors a pass can name.
@@ -57,8 +59,11 @@ enumerations! {
     /// The arrays of a linear kernel: its inputs or what it changes in place, what the second factor scales, its
     /// output, and the partial results of a depth that is split.
     Operand { A, B, C, Out, Partials }
-    /// The linear kernels that work element by element. `Outer` is a product of depth 1.
-    Each { Copy, Swap, Scale, Combine, Outer, Rotate, Transform }
+    /// The linear kernels that work element by element. `Outer` is a product of depth 1. The last two are leaves of a
+    /// triangular matrix, whose rows lie along the depth.
+    Each { Copy, Swap, Scale, Combine, Outer, Rotate, Transform, Times, Identity, Triangular, Solve }
+    /// What stands for the elements of a shaped matrix that are not stored.
+    Fill { Zeros, UnitDiagonal, Symmetric, Hermitian }
     /// Those that fold a depth. A dot is a product.
     Total { Product, Sum, Norm, Largest, Smallest }
 }
@@ -205,10 +210,29 @@ structures! {
         is_complex: u32,
     }
 
+    /// A linear kernel's matrix that is stored in part. Its rows and columns are those after any transposition.
+    Shaping {
+        /// In bytes, as in `Placement`.
+        origin: u64,
+        pitch: u64,
+        bend: u64,
+        /// Where the pass's part of it starts, and the column before which that ends.
+        first_row: u32,
+        first_column: u32,
+        end_column: u32,
+        /// The diagonals that are stored beside the main one.
+        below: u32,
+        above: u32,
+        transposed: u32,
+        fill: u32,
+        conjugates_alpha: u32,
+    }
+
     /// Everything about a linear kernel's pass that can change without a new pipeline.
     LinearParams {
         operands: [Matrices; OPERANDS],
         factors: [Scalar; 2],
+        shaping: Shaping,
         /// The fours, outputs or tiles down one member, and the bands, outputs or tiles across it.
         rows: Divisor,
         columns: Divisor,
@@ -244,6 +268,8 @@ specialization! {
         /// The type of a linear kernel's results, and whether its inputs are complex.
         out_type: u32,
         complex: u32,
+        /// One more than its `Operand` that is shaped, or zero.
+        shaped: u32,
         /// Whether a tile adds its products in blocks.
         blocked: u32,
         /// How many columns an invocation handles at once: 1 or 4.

@@ -16,6 +16,9 @@ typedef tachy_int rocblas_int;
 typedef tachy_stride rocblas_stride;
 typedef tachy_half rocblas_half;
 typedef tachy_operation rocblas_operation;
+typedef tachy_fill rocblas_fill;
+typedef tachy_diagonal rocblas_diagonal;
+typedef tachy_side rocblas_side;
 typedef tachy_pointer_mode rocblas_pointer_mode;
 typedef tachy_atomics_mode rocblas_atomics_mode;
 typedef tachy_gemm_algo rocblas_gemm_algo;
@@ -54,6 +57,14 @@ typedef tachy_gemm_flags rocblas_gemm_flags;
 #define rocblas_operation_conjugate_transpose tachy_operation_conjugate_transpose
 #define rocblas_gemm_algo_standard tachy_gemm_algo_standard
 #define rocblas_gemm_algo_solution_index tachy_gemm_algo_solution_index
+#define rocblas_fill_upper tachy_fill_upper
+#define rocblas_fill_lower tachy_fill_lower
+#define rocblas_fill_full tachy_fill_full
+#define rocblas_diagonal_non_unit tachy_diagonal_non_unit
+#define rocblas_diagonal_unit tachy_diagonal_unit
+#define rocblas_side_left tachy_side_left
+#define rocblas_side_right tachy_side_right
+#define rocblas_side_both tachy_side_both
 #define rocblas_gemm_flags_none tachy_gemm_flags_none
 
 #define rocblas_status_to_string tachy_status_to_string
@@ -213,6 +224,9 @@ TACHY_ROCBLAS_INLINE rocblas_status rocblas_bfdot_batched(rocblas_handle handle,
 TACHY_ROCBLAS_INLINE rocblas_status rocblas_bfdot_strided_batched(rocblas_handle handle, rocblas_int n, const rocblas_bfloat16 *x, rocblas_int incx, rocblas_stride stride_x, const rocblas_bfloat16 *y, rocblas_int incy, rocblas_stride stride_y, rocblas_int batch_count, rocblas_bfloat16 *result) {
     return tachy_bfdot_strided_batched(handle, n, (const tachy_bfloat16 *)x, incx, stride_x, (const tachy_bfloat16 *)y, incy, stride_y, batch_count, (tachy_bfloat16 *)result);
 }
+#define rocblas_dsdot tachy_dsdot
+#define rocblas_dsdot_batched tachy_dsdot_batched
+#define rocblas_dsdot_strided_batched tachy_dsdot_strided_batched
 TACHY_ROCBLAS_INLINE rocblas_status rocblas_cdotc(rocblas_handle handle, rocblas_int n, const rocblas_float_complex *x, rocblas_int incx, const rocblas_float_complex *y, rocblas_int incy, rocblas_float_complex *result) {
     return tachy_cdotc(handle, n, (const tachy_float_complex *)x, incx, (const tachy_float_complex *)y, incy, (tachy_float_complex *)result);
 }
@@ -561,5 +575,701 @@ TACHY_ROCBLAS_INLINE rocblas_status rocblas_zgeam_strided_batched(rocblas_handle
 #define rocblas_scal_ex tachy_scal_ex
 #define rocblas_scal_batched_ex tachy_scal_batched_ex
 #define rocblas_scal_strided_batched_ex tachy_scal_strided_batched_ex
+#define rocblas_sgbmv tachy_sgbmv
+#define rocblas_sgbmv_batched tachy_sgbmv_batched
+#define rocblas_sgbmv_strided_batched tachy_sgbmv_strided_batched
+#define rocblas_dgbmv tachy_dgbmv
+#define rocblas_dgbmv_batched tachy_dgbmv_batched
+#define rocblas_dgbmv_strided_batched tachy_dgbmv_strided_batched
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_cgbmv(rocblas_handle handle, rocblas_operation transA, rocblas_int m, rocblas_int n, rocblas_int kl, rocblas_int ku, const rocblas_float_complex *alpha, const rocblas_float_complex *A, rocblas_int lda, const rocblas_float_complex *x, rocblas_int incx, const rocblas_float_complex *beta, rocblas_float_complex *y, rocblas_int incy) {
+    return tachy_cgbmv(handle, transA, m, n, kl, ku, (const tachy_float_complex *)alpha, (const tachy_float_complex *)A, lda, (const tachy_float_complex *)x, incx, (const tachy_float_complex *)beta, (tachy_float_complex *)y, incy);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_cgbmv_batched(rocblas_handle handle, rocblas_operation transA, rocblas_int m, rocblas_int n, rocblas_int kl, rocblas_int ku, const rocblas_float_complex *alpha, const rocblas_float_complex *const *A, rocblas_int lda, const rocblas_float_complex *const *x, rocblas_int incx, const rocblas_float_complex *beta, rocblas_float_complex *const *y, rocblas_int incy, rocblas_int batch_count) {
+    return tachy_cgbmv_batched(handle, transA, m, n, kl, ku, (const tachy_float_complex *)alpha, (const tachy_float_complex *const *)A, lda, (const tachy_float_complex *const *)x, incx, (const tachy_float_complex *)beta, (tachy_float_complex *const *)y, incy, batch_count);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_cgbmv_strided_batched(rocblas_handle handle, rocblas_operation transA, rocblas_int m, rocblas_int n, rocblas_int kl, rocblas_int ku, const rocblas_float_complex *alpha, const rocblas_float_complex *A, rocblas_int lda, rocblas_stride stride_a, const rocblas_float_complex *x, rocblas_int incx, rocblas_stride stride_x, const rocblas_float_complex *beta, rocblas_float_complex *y, rocblas_int incy, rocblas_stride stride_y, rocblas_int batch_count) {
+    return tachy_cgbmv_strided_batched(handle, transA, m, n, kl, ku, (const tachy_float_complex *)alpha, (const tachy_float_complex *)A, lda, stride_a, (const tachy_float_complex *)x, incx, stride_x, (const tachy_float_complex *)beta, (tachy_float_complex *)y, incy, stride_y, batch_count);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_zgbmv(rocblas_handle handle, rocblas_operation transA, rocblas_int m, rocblas_int n, rocblas_int kl, rocblas_int ku, const rocblas_double_complex *alpha, const rocblas_double_complex *A, rocblas_int lda, const rocblas_double_complex *x, rocblas_int incx, const rocblas_double_complex *beta, rocblas_double_complex *y, rocblas_int incy) {
+    return tachy_zgbmv(handle, transA, m, n, kl, ku, (const tachy_double_complex *)alpha, (const tachy_double_complex *)A, lda, (const tachy_double_complex *)x, incx, (const tachy_double_complex *)beta, (tachy_double_complex *)y, incy);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_zgbmv_batched(rocblas_handle handle, rocblas_operation transA, rocblas_int m, rocblas_int n, rocblas_int kl, rocblas_int ku, const rocblas_double_complex *alpha, const rocblas_double_complex *const *A, rocblas_int lda, const rocblas_double_complex *const *x, rocblas_int incx, const rocblas_double_complex *beta, rocblas_double_complex *const *y, rocblas_int incy, rocblas_int batch_count) {
+    return tachy_zgbmv_batched(handle, transA, m, n, kl, ku, (const tachy_double_complex *)alpha, (const tachy_double_complex *const *)A, lda, (const tachy_double_complex *const *)x, incx, (const tachy_double_complex *)beta, (tachy_double_complex *const *)y, incy, batch_count);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_zgbmv_strided_batched(rocblas_handle handle, rocblas_operation transA, rocblas_int m, rocblas_int n, rocblas_int kl, rocblas_int ku, const rocblas_double_complex *alpha, const rocblas_double_complex *A, rocblas_int lda, rocblas_stride stride_a, const rocblas_double_complex *x, rocblas_int incx, rocblas_stride stride_x, const rocblas_double_complex *beta, rocblas_double_complex *y, rocblas_int incy, rocblas_stride stride_y, rocblas_int batch_count) {
+    return tachy_zgbmv_strided_batched(handle, transA, m, n, kl, ku, (const tachy_double_complex *)alpha, (const tachy_double_complex *)A, lda, stride_a, (const tachy_double_complex *)x, incx, stride_x, (const tachy_double_complex *)beta, (tachy_double_complex *)y, incy, stride_y, batch_count);
+}
+#define rocblas_ssymv tachy_ssymv
+#define rocblas_ssymv_batched tachy_ssymv_batched
+#define rocblas_ssymv_strided_batched tachy_ssymv_strided_batched
+#define rocblas_dsymv tachy_dsymv
+#define rocblas_dsymv_batched tachy_dsymv_batched
+#define rocblas_dsymv_strided_batched tachy_dsymv_strided_batched
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_csymv(rocblas_handle handle, rocblas_fill uplo, rocblas_int n, const rocblas_float_complex *alpha, const rocblas_float_complex *A, rocblas_int lda, const rocblas_float_complex *x, rocblas_int incx, const rocblas_float_complex *beta, rocblas_float_complex *y, rocblas_int incy) {
+    return tachy_csymv(handle, uplo, n, (const tachy_float_complex *)alpha, (const tachy_float_complex *)A, lda, (const tachy_float_complex *)x, incx, (const tachy_float_complex *)beta, (tachy_float_complex *)y, incy);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_csymv_batched(rocblas_handle handle, rocblas_fill uplo, rocblas_int n, const rocblas_float_complex *alpha, const rocblas_float_complex *const *A, rocblas_int lda, const rocblas_float_complex *const *x, rocblas_int incx, const rocblas_float_complex *beta, rocblas_float_complex *const *y, rocblas_int incy, rocblas_int batch_count) {
+    return tachy_csymv_batched(handle, uplo, n, (const tachy_float_complex *)alpha, (const tachy_float_complex *const *)A, lda, (const tachy_float_complex *const *)x, incx, (const tachy_float_complex *)beta, (tachy_float_complex *const *)y, incy, batch_count);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_csymv_strided_batched(rocblas_handle handle, rocblas_fill uplo, rocblas_int n, const rocblas_float_complex *alpha, const rocblas_float_complex *A, rocblas_int lda, rocblas_stride stride_a, const rocblas_float_complex *x, rocblas_int incx, rocblas_stride stride_x, const rocblas_float_complex *beta, rocblas_float_complex *y, rocblas_int incy, rocblas_stride stride_y, rocblas_int batch_count) {
+    return tachy_csymv_strided_batched(handle, uplo, n, (const tachy_float_complex *)alpha, (const tachy_float_complex *)A, lda, stride_a, (const tachy_float_complex *)x, incx, stride_x, (const tachy_float_complex *)beta, (tachy_float_complex *)y, incy, stride_y, batch_count);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_zsymv(rocblas_handle handle, rocblas_fill uplo, rocblas_int n, const rocblas_double_complex *alpha, const rocblas_double_complex *A, rocblas_int lda, const rocblas_double_complex *x, rocblas_int incx, const rocblas_double_complex *beta, rocblas_double_complex *y, rocblas_int incy) {
+    return tachy_zsymv(handle, uplo, n, (const tachy_double_complex *)alpha, (const tachy_double_complex *)A, lda, (const tachy_double_complex *)x, incx, (const tachy_double_complex *)beta, (tachy_double_complex *)y, incy);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_zsymv_batched(rocblas_handle handle, rocblas_fill uplo, rocblas_int n, const rocblas_double_complex *alpha, const rocblas_double_complex *const *A, rocblas_int lda, const rocblas_double_complex *const *x, rocblas_int incx, const rocblas_double_complex *beta, rocblas_double_complex *const *y, rocblas_int incy, rocblas_int batch_count) {
+    return tachy_zsymv_batched(handle, uplo, n, (const tachy_double_complex *)alpha, (const tachy_double_complex *const *)A, lda, (const tachy_double_complex *const *)x, incx, (const tachy_double_complex *)beta, (tachy_double_complex *const *)y, incy, batch_count);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_zsymv_strided_batched(rocblas_handle handle, rocblas_fill uplo, rocblas_int n, const rocblas_double_complex *alpha, const rocblas_double_complex *A, rocblas_int lda, rocblas_stride stride_a, const rocblas_double_complex *x, rocblas_int incx, rocblas_stride stride_x, const rocblas_double_complex *beta, rocblas_double_complex *y, rocblas_int incy, rocblas_stride stride_y, rocblas_int batch_count) {
+    return tachy_zsymv_strided_batched(handle, uplo, n, (const tachy_double_complex *)alpha, (const tachy_double_complex *)A, lda, stride_a, (const tachy_double_complex *)x, incx, stride_x, (const tachy_double_complex *)beta, (tachy_double_complex *)y, incy, stride_y, batch_count);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_chemv(rocblas_handle handle, rocblas_fill uplo, rocblas_int n, const rocblas_float_complex *alpha, const rocblas_float_complex *A, rocblas_int lda, const rocblas_float_complex *x, rocblas_int incx, const rocblas_float_complex *beta, rocblas_float_complex *y, rocblas_int incy) {
+    return tachy_chemv(handle, uplo, n, (const tachy_float_complex *)alpha, (const tachy_float_complex *)A, lda, (const tachy_float_complex *)x, incx, (const tachy_float_complex *)beta, (tachy_float_complex *)y, incy);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_chemv_batched(rocblas_handle handle, rocblas_fill uplo, rocblas_int n, const rocblas_float_complex *alpha, const rocblas_float_complex *const *A, rocblas_int lda, const rocblas_float_complex *const *x, rocblas_int incx, const rocblas_float_complex *beta, rocblas_float_complex *const *y, rocblas_int incy, rocblas_int batch_count) {
+    return tachy_chemv_batched(handle, uplo, n, (const tachy_float_complex *)alpha, (const tachy_float_complex *const *)A, lda, (const tachy_float_complex *const *)x, incx, (const tachy_float_complex *)beta, (tachy_float_complex *const *)y, incy, batch_count);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_chemv_strided_batched(rocblas_handle handle, rocblas_fill uplo, rocblas_int n, const rocblas_float_complex *alpha, const rocblas_float_complex *A, rocblas_int lda, rocblas_stride stride_a, const rocblas_float_complex *x, rocblas_int incx, rocblas_stride stride_x, const rocblas_float_complex *beta, rocblas_float_complex *y, rocblas_int incy, rocblas_stride stride_y, rocblas_int batch_count) {
+    return tachy_chemv_strided_batched(handle, uplo, n, (const tachy_float_complex *)alpha, (const tachy_float_complex *)A, lda, stride_a, (const tachy_float_complex *)x, incx, stride_x, (const tachy_float_complex *)beta, (tachy_float_complex *)y, incy, stride_y, batch_count);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_zhemv(rocblas_handle handle, rocblas_fill uplo, rocblas_int n, const rocblas_double_complex *alpha, const rocblas_double_complex *A, rocblas_int lda, const rocblas_double_complex *x, rocblas_int incx, const rocblas_double_complex *beta, rocblas_double_complex *y, rocblas_int incy) {
+    return tachy_zhemv(handle, uplo, n, (const tachy_double_complex *)alpha, (const tachy_double_complex *)A, lda, (const tachy_double_complex *)x, incx, (const tachy_double_complex *)beta, (tachy_double_complex *)y, incy);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_zhemv_batched(rocblas_handle handle, rocblas_fill uplo, rocblas_int n, const rocblas_double_complex *alpha, const rocblas_double_complex *const *A, rocblas_int lda, const rocblas_double_complex *const *x, rocblas_int incx, const rocblas_double_complex *beta, rocblas_double_complex *const *y, rocblas_int incy, rocblas_int batch_count) {
+    return tachy_zhemv_batched(handle, uplo, n, (const tachy_double_complex *)alpha, (const tachy_double_complex *const *)A, lda, (const tachy_double_complex *const *)x, incx, (const tachy_double_complex *)beta, (tachy_double_complex *const *)y, incy, batch_count);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_zhemv_strided_batched(rocblas_handle handle, rocblas_fill uplo, rocblas_int n, const rocblas_double_complex *alpha, const rocblas_double_complex *A, rocblas_int lda, rocblas_stride stride_a, const rocblas_double_complex *x, rocblas_int incx, rocblas_stride stride_x, const rocblas_double_complex *beta, rocblas_double_complex *y, rocblas_int incy, rocblas_stride stride_y, rocblas_int batch_count) {
+    return tachy_zhemv_strided_batched(handle, uplo, n, (const tachy_double_complex *)alpha, (const tachy_double_complex *)A, lda, stride_a, (const tachy_double_complex *)x, incx, stride_x, (const tachy_double_complex *)beta, (tachy_double_complex *)y, incy, stride_y, batch_count);
+}
+#define rocblas_ssbmv tachy_ssbmv
+#define rocblas_ssbmv_batched tachy_ssbmv_batched
+#define rocblas_ssbmv_strided_batched tachy_ssbmv_strided_batched
+#define rocblas_dsbmv tachy_dsbmv
+#define rocblas_dsbmv_batched tachy_dsbmv_batched
+#define rocblas_dsbmv_strided_batched tachy_dsbmv_strided_batched
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_chbmv(rocblas_handle handle, rocblas_fill uplo, rocblas_int n, rocblas_int k, const rocblas_float_complex *alpha, const rocblas_float_complex *A, rocblas_int lda, const rocblas_float_complex *x, rocblas_int incx, const rocblas_float_complex *beta, rocblas_float_complex *y, rocblas_int incy) {
+    return tachy_chbmv(handle, uplo, n, k, (const tachy_float_complex *)alpha, (const tachy_float_complex *)A, lda, (const tachy_float_complex *)x, incx, (const tachy_float_complex *)beta, (tachy_float_complex *)y, incy);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_chbmv_batched(rocblas_handle handle, rocblas_fill uplo, rocblas_int n, rocblas_int k, const rocblas_float_complex *alpha, const rocblas_float_complex *const *A, rocblas_int lda, const rocblas_float_complex *const *x, rocblas_int incx, const rocblas_float_complex *beta, rocblas_float_complex *const *y, rocblas_int incy, rocblas_int batch_count) {
+    return tachy_chbmv_batched(handle, uplo, n, k, (const tachy_float_complex *)alpha, (const tachy_float_complex *const *)A, lda, (const tachy_float_complex *const *)x, incx, (const tachy_float_complex *)beta, (tachy_float_complex *const *)y, incy, batch_count);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_chbmv_strided_batched(rocblas_handle handle, rocblas_fill uplo, rocblas_int n, rocblas_int k, const rocblas_float_complex *alpha, const rocblas_float_complex *A, rocblas_int lda, rocblas_stride stride_a, const rocblas_float_complex *x, rocblas_int incx, rocblas_stride stride_x, const rocblas_float_complex *beta, rocblas_float_complex *y, rocblas_int incy, rocblas_stride stride_y, rocblas_int batch_count) {
+    return tachy_chbmv_strided_batched(handle, uplo, n, k, (const tachy_float_complex *)alpha, (const tachy_float_complex *)A, lda, stride_a, (const tachy_float_complex *)x, incx, stride_x, (const tachy_float_complex *)beta, (tachy_float_complex *)y, incy, stride_y, batch_count);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_zhbmv(rocblas_handle handle, rocblas_fill uplo, rocblas_int n, rocblas_int k, const rocblas_double_complex *alpha, const rocblas_double_complex *A, rocblas_int lda, const rocblas_double_complex *x, rocblas_int incx, const rocblas_double_complex *beta, rocblas_double_complex *y, rocblas_int incy) {
+    return tachy_zhbmv(handle, uplo, n, k, (const tachy_double_complex *)alpha, (const tachy_double_complex *)A, lda, (const tachy_double_complex *)x, incx, (const tachy_double_complex *)beta, (tachy_double_complex *)y, incy);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_zhbmv_batched(rocblas_handle handle, rocblas_fill uplo, rocblas_int n, rocblas_int k, const rocblas_double_complex *alpha, const rocblas_double_complex *const *A, rocblas_int lda, const rocblas_double_complex *const *x, rocblas_int incx, const rocblas_double_complex *beta, rocblas_double_complex *const *y, rocblas_int incy, rocblas_int batch_count) {
+    return tachy_zhbmv_batched(handle, uplo, n, k, (const tachy_double_complex *)alpha, (const tachy_double_complex *const *)A, lda, (const tachy_double_complex *const *)x, incx, (const tachy_double_complex *)beta, (tachy_double_complex *const *)y, incy, batch_count);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_zhbmv_strided_batched(rocblas_handle handle, rocblas_fill uplo, rocblas_int n, rocblas_int k, const rocblas_double_complex *alpha, const rocblas_double_complex *A, rocblas_int lda, rocblas_stride stride_a, const rocblas_double_complex *x, rocblas_int incx, rocblas_stride stride_x, const rocblas_double_complex *beta, rocblas_double_complex *y, rocblas_int incy, rocblas_stride stride_y, rocblas_int batch_count) {
+    return tachy_zhbmv_strided_batched(handle, uplo, n, k, (const tachy_double_complex *)alpha, (const tachy_double_complex *)A, lda, stride_a, (const tachy_double_complex *)x, incx, stride_x, (const tachy_double_complex *)beta, (tachy_double_complex *)y, incy, stride_y, batch_count);
+}
+#define rocblas_sspmv tachy_sspmv
+#define rocblas_sspmv_batched tachy_sspmv_batched
+#define rocblas_sspmv_strided_batched tachy_sspmv_strided_batched
+#define rocblas_dspmv tachy_dspmv
+#define rocblas_dspmv_batched tachy_dspmv_batched
+#define rocblas_dspmv_strided_batched tachy_dspmv_strided_batched
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_chpmv(rocblas_handle handle, rocblas_fill uplo, rocblas_int n, const rocblas_float_complex *alpha, const rocblas_float_complex *A, const rocblas_float_complex *x, rocblas_int incx, const rocblas_float_complex *beta, rocblas_float_complex *y, rocblas_int incy) {
+    return tachy_chpmv(handle, uplo, n, (const tachy_float_complex *)alpha, (const tachy_float_complex *)A, (const tachy_float_complex *)x, incx, (const tachy_float_complex *)beta, (tachy_float_complex *)y, incy);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_chpmv_batched(rocblas_handle handle, rocblas_fill uplo, rocblas_int n, const rocblas_float_complex *alpha, const rocblas_float_complex *const *A, const rocblas_float_complex *const *x, rocblas_int incx, const rocblas_float_complex *beta, rocblas_float_complex *const *y, rocblas_int incy, rocblas_int batch_count) {
+    return tachy_chpmv_batched(handle, uplo, n, (const tachy_float_complex *)alpha, (const tachy_float_complex *const *)A, (const tachy_float_complex *const *)x, incx, (const tachy_float_complex *)beta, (tachy_float_complex *const *)y, incy, batch_count);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_chpmv_strided_batched(rocblas_handle handle, rocblas_fill uplo, rocblas_int n, const rocblas_float_complex *alpha, const rocblas_float_complex *A, rocblas_stride stride_a, const rocblas_float_complex *x, rocblas_int incx, rocblas_stride stride_x, const rocblas_float_complex *beta, rocblas_float_complex *y, rocblas_int incy, rocblas_stride stride_y, rocblas_int batch_count) {
+    return tachy_chpmv_strided_batched(handle, uplo, n, (const tachy_float_complex *)alpha, (const tachy_float_complex *)A, stride_a, (const tachy_float_complex *)x, incx, stride_x, (const tachy_float_complex *)beta, (tachy_float_complex *)y, incy, stride_y, batch_count);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_zhpmv(rocblas_handle handle, rocblas_fill uplo, rocblas_int n, const rocblas_double_complex *alpha, const rocblas_double_complex *A, const rocblas_double_complex *x, rocblas_int incx, const rocblas_double_complex *beta, rocblas_double_complex *y, rocblas_int incy) {
+    return tachy_zhpmv(handle, uplo, n, (const tachy_double_complex *)alpha, (const tachy_double_complex *)A, (const tachy_double_complex *)x, incx, (const tachy_double_complex *)beta, (tachy_double_complex *)y, incy);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_zhpmv_batched(rocblas_handle handle, rocblas_fill uplo, rocblas_int n, const rocblas_double_complex *alpha, const rocblas_double_complex *const *A, const rocblas_double_complex *const *x, rocblas_int incx, const rocblas_double_complex *beta, rocblas_double_complex *const *y, rocblas_int incy, rocblas_int batch_count) {
+    return tachy_zhpmv_batched(handle, uplo, n, (const tachy_double_complex *)alpha, (const tachy_double_complex *const *)A, (const tachy_double_complex *const *)x, incx, (const tachy_double_complex *)beta, (tachy_double_complex *const *)y, incy, batch_count);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_zhpmv_strided_batched(rocblas_handle handle, rocblas_fill uplo, rocblas_int n, const rocblas_double_complex *alpha, const rocblas_double_complex *A, rocblas_stride stride_a, const rocblas_double_complex *x, rocblas_int incx, rocblas_stride stride_x, const rocblas_double_complex *beta, rocblas_double_complex *y, rocblas_int incy, rocblas_stride stride_y, rocblas_int batch_count) {
+    return tachy_zhpmv_strided_batched(handle, uplo, n, (const tachy_double_complex *)alpha, (const tachy_double_complex *)A, stride_a, (const tachy_double_complex *)x, incx, stride_x, (const tachy_double_complex *)beta, (tachy_double_complex *)y, incy, stride_y, batch_count);
+}
+#define rocblas_strmv tachy_strmv
+#define rocblas_strmv_batched tachy_strmv_batched
+#define rocblas_strmv_strided_batched tachy_strmv_strided_batched
+#define rocblas_dtrmv tachy_dtrmv
+#define rocblas_dtrmv_batched tachy_dtrmv_batched
+#define rocblas_dtrmv_strided_batched tachy_dtrmv_strided_batched
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_ctrmv(rocblas_handle handle, rocblas_fill uplo, rocblas_operation transA, rocblas_diagonal diag, rocblas_int n, const rocblas_float_complex *A, rocblas_int lda, rocblas_float_complex *x, rocblas_int incx) {
+    return tachy_ctrmv(handle, uplo, transA, diag, n, (const tachy_float_complex *)A, lda, (tachy_float_complex *)x, incx);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_ctrmv_batched(rocblas_handle handle, rocblas_fill uplo, rocblas_operation transA, rocblas_diagonal diag, rocblas_int n, const rocblas_float_complex *const *A, rocblas_int lda, rocblas_float_complex *const *x, rocblas_int incx, rocblas_int batch_count) {
+    return tachy_ctrmv_batched(handle, uplo, transA, diag, n, (const tachy_float_complex *const *)A, lda, (tachy_float_complex *const *)x, incx, batch_count);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_ctrmv_strided_batched(rocblas_handle handle, rocblas_fill uplo, rocblas_operation transA, rocblas_diagonal diag, rocblas_int n, const rocblas_float_complex *A, rocblas_int lda, rocblas_stride stride_a, rocblas_float_complex *x, rocblas_int incx, rocblas_stride stride_x, rocblas_int batch_count) {
+    return tachy_ctrmv_strided_batched(handle, uplo, transA, diag, n, (const tachy_float_complex *)A, lda, stride_a, (tachy_float_complex *)x, incx, stride_x, batch_count);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_ztrmv(rocblas_handle handle, rocblas_fill uplo, rocblas_operation transA, rocblas_diagonal diag, rocblas_int n, const rocblas_double_complex *A, rocblas_int lda, rocblas_double_complex *x, rocblas_int incx) {
+    return tachy_ztrmv(handle, uplo, transA, diag, n, (const tachy_double_complex *)A, lda, (tachy_double_complex *)x, incx);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_ztrmv_batched(rocblas_handle handle, rocblas_fill uplo, rocblas_operation transA, rocblas_diagonal diag, rocblas_int n, const rocblas_double_complex *const *A, rocblas_int lda, rocblas_double_complex *const *x, rocblas_int incx, rocblas_int batch_count) {
+    return tachy_ztrmv_batched(handle, uplo, transA, diag, n, (const tachy_double_complex *const *)A, lda, (tachy_double_complex *const *)x, incx, batch_count);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_ztrmv_strided_batched(rocblas_handle handle, rocblas_fill uplo, rocblas_operation transA, rocblas_diagonal diag, rocblas_int n, const rocblas_double_complex *A, rocblas_int lda, rocblas_stride stride_a, rocblas_double_complex *x, rocblas_int incx, rocblas_stride stride_x, rocblas_int batch_count) {
+    return tachy_ztrmv_strided_batched(handle, uplo, transA, diag, n, (const tachy_double_complex *)A, lda, stride_a, (tachy_double_complex *)x, incx, stride_x, batch_count);
+}
+#define rocblas_stbmv tachy_stbmv
+#define rocblas_stbmv_batched tachy_stbmv_batched
+#define rocblas_stbmv_strided_batched tachy_stbmv_strided_batched
+#define rocblas_dtbmv tachy_dtbmv
+#define rocblas_dtbmv_batched tachy_dtbmv_batched
+#define rocblas_dtbmv_strided_batched tachy_dtbmv_strided_batched
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_ctbmv(rocblas_handle handle, rocblas_fill uplo, rocblas_operation transA, rocblas_diagonal diag, rocblas_int n, rocblas_int k, const rocblas_float_complex *A, rocblas_int lda, rocblas_float_complex *x, rocblas_int incx) {
+    return tachy_ctbmv(handle, uplo, transA, diag, n, k, (const tachy_float_complex *)A, lda, (tachy_float_complex *)x, incx);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_ctbmv_batched(rocblas_handle handle, rocblas_fill uplo, rocblas_operation transA, rocblas_diagonal diag, rocblas_int n, rocblas_int k, const rocblas_float_complex *const *A, rocblas_int lda, rocblas_float_complex *const *x, rocblas_int incx, rocblas_int batch_count) {
+    return tachy_ctbmv_batched(handle, uplo, transA, diag, n, k, (const tachy_float_complex *const *)A, lda, (tachy_float_complex *const *)x, incx, batch_count);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_ctbmv_strided_batched(rocblas_handle handle, rocblas_fill uplo, rocblas_operation transA, rocblas_diagonal diag, rocblas_int n, rocblas_int k, const rocblas_float_complex *A, rocblas_int lda, rocblas_stride stride_a, rocblas_float_complex *x, rocblas_int incx, rocblas_stride stride_x, rocblas_int batch_count) {
+    return tachy_ctbmv_strided_batched(handle, uplo, transA, diag, n, k, (const tachy_float_complex *)A, lda, stride_a, (tachy_float_complex *)x, incx, stride_x, batch_count);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_ztbmv(rocblas_handle handle, rocblas_fill uplo, rocblas_operation transA, rocblas_diagonal diag, rocblas_int n, rocblas_int k, const rocblas_double_complex *A, rocblas_int lda, rocblas_double_complex *x, rocblas_int incx) {
+    return tachy_ztbmv(handle, uplo, transA, diag, n, k, (const tachy_double_complex *)A, lda, (tachy_double_complex *)x, incx);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_ztbmv_batched(rocblas_handle handle, rocblas_fill uplo, rocblas_operation transA, rocblas_diagonal diag, rocblas_int n, rocblas_int k, const rocblas_double_complex *const *A, rocblas_int lda, rocblas_double_complex *const *x, rocblas_int incx, rocblas_int batch_count) {
+    return tachy_ztbmv_batched(handle, uplo, transA, diag, n, k, (const tachy_double_complex *const *)A, lda, (tachy_double_complex *const *)x, incx, batch_count);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_ztbmv_strided_batched(rocblas_handle handle, rocblas_fill uplo, rocblas_operation transA, rocblas_diagonal diag, rocblas_int n, rocblas_int k, const rocblas_double_complex *A, rocblas_int lda, rocblas_stride stride_a, rocblas_double_complex *x, rocblas_int incx, rocblas_stride stride_x, rocblas_int batch_count) {
+    return tachy_ztbmv_strided_batched(handle, uplo, transA, diag, n, k, (const tachy_double_complex *)A, lda, stride_a, (tachy_double_complex *)x, incx, stride_x, batch_count);
+}
+#define rocblas_stpmv tachy_stpmv
+#define rocblas_stpmv_batched tachy_stpmv_batched
+#define rocblas_stpmv_strided_batched tachy_stpmv_strided_batched
+#define rocblas_dtpmv tachy_dtpmv
+#define rocblas_dtpmv_batched tachy_dtpmv_batched
+#define rocblas_dtpmv_strided_batched tachy_dtpmv_strided_batched
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_ctpmv(rocblas_handle handle, rocblas_fill uplo, rocblas_operation transA, rocblas_diagonal diag, rocblas_int n, const rocblas_float_complex *A, rocblas_float_complex *x, rocblas_int incx) {
+    return tachy_ctpmv(handle, uplo, transA, diag, n, (const tachy_float_complex *)A, (tachy_float_complex *)x, incx);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_ctpmv_batched(rocblas_handle handle, rocblas_fill uplo, rocblas_operation transA, rocblas_diagonal diag, rocblas_int n, const rocblas_float_complex *const *A, rocblas_float_complex *const *x, rocblas_int incx, rocblas_int batch_count) {
+    return tachy_ctpmv_batched(handle, uplo, transA, diag, n, (const tachy_float_complex *const *)A, (tachy_float_complex *const *)x, incx, batch_count);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_ctpmv_strided_batched(rocblas_handle handle, rocblas_fill uplo, rocblas_operation transA, rocblas_diagonal diag, rocblas_int n, const rocblas_float_complex *A, rocblas_stride stride_a, rocblas_float_complex *x, rocblas_int incx, rocblas_stride stride_x, rocblas_int batch_count) {
+    return tachy_ctpmv_strided_batched(handle, uplo, transA, diag, n, (const tachy_float_complex *)A, stride_a, (tachy_float_complex *)x, incx, stride_x, batch_count);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_ztpmv(rocblas_handle handle, rocblas_fill uplo, rocblas_operation transA, rocblas_diagonal diag, rocblas_int n, const rocblas_double_complex *A, rocblas_double_complex *x, rocblas_int incx) {
+    return tachy_ztpmv(handle, uplo, transA, diag, n, (const tachy_double_complex *)A, (tachy_double_complex *)x, incx);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_ztpmv_batched(rocblas_handle handle, rocblas_fill uplo, rocblas_operation transA, rocblas_diagonal diag, rocblas_int n, const rocblas_double_complex *const *A, rocblas_double_complex *const *x, rocblas_int incx, rocblas_int batch_count) {
+    return tachy_ztpmv_batched(handle, uplo, transA, diag, n, (const tachy_double_complex *const *)A, (tachy_double_complex *const *)x, incx, batch_count);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_ztpmv_strided_batched(rocblas_handle handle, rocblas_fill uplo, rocblas_operation transA, rocblas_diagonal diag, rocblas_int n, const rocblas_double_complex *A, rocblas_stride stride_a, rocblas_double_complex *x, rocblas_int incx, rocblas_stride stride_x, rocblas_int batch_count) {
+    return tachy_ztpmv_strided_batched(handle, uplo, transA, diag, n, (const tachy_double_complex *)A, stride_a, (tachy_double_complex *)x, incx, stride_x, batch_count);
+}
+#define rocblas_strsv tachy_strsv
+#define rocblas_strsv_batched tachy_strsv_batched
+#define rocblas_strsv_strided_batched tachy_strsv_strided_batched
+#define rocblas_dtrsv tachy_dtrsv
+#define rocblas_dtrsv_batched tachy_dtrsv_batched
+#define rocblas_dtrsv_strided_batched tachy_dtrsv_strided_batched
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_ctrsv(rocblas_handle handle, rocblas_fill uplo, rocblas_operation transA, rocblas_diagonal diag, rocblas_int n, const rocblas_float_complex *A, rocblas_int lda, rocblas_float_complex *x, rocblas_int incx) {
+    return tachy_ctrsv(handle, uplo, transA, diag, n, (const tachy_float_complex *)A, lda, (tachy_float_complex *)x, incx);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_ctrsv_batched(rocblas_handle handle, rocblas_fill uplo, rocblas_operation transA, rocblas_diagonal diag, rocblas_int n, const rocblas_float_complex *const *A, rocblas_int lda, rocblas_float_complex *const *x, rocblas_int incx, rocblas_int batch_count) {
+    return tachy_ctrsv_batched(handle, uplo, transA, diag, n, (const tachy_float_complex *const *)A, lda, (tachy_float_complex *const *)x, incx, batch_count);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_ctrsv_strided_batched(rocblas_handle handle, rocblas_fill uplo, rocblas_operation transA, rocblas_diagonal diag, rocblas_int n, const rocblas_float_complex *A, rocblas_int lda, rocblas_stride stride_a, rocblas_float_complex *x, rocblas_int incx, rocblas_stride stride_x, rocblas_int batch_count) {
+    return tachy_ctrsv_strided_batched(handle, uplo, transA, diag, n, (const tachy_float_complex *)A, lda, stride_a, (tachy_float_complex *)x, incx, stride_x, batch_count);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_ztrsv(rocblas_handle handle, rocblas_fill uplo, rocblas_operation transA, rocblas_diagonal diag, rocblas_int n, const rocblas_double_complex *A, rocblas_int lda, rocblas_double_complex *x, rocblas_int incx) {
+    return tachy_ztrsv(handle, uplo, transA, diag, n, (const tachy_double_complex *)A, lda, (tachy_double_complex *)x, incx);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_ztrsv_batched(rocblas_handle handle, rocblas_fill uplo, rocblas_operation transA, rocblas_diagonal diag, rocblas_int n, const rocblas_double_complex *const *A, rocblas_int lda, rocblas_double_complex *const *x, rocblas_int incx, rocblas_int batch_count) {
+    return tachy_ztrsv_batched(handle, uplo, transA, diag, n, (const tachy_double_complex *const *)A, lda, (tachy_double_complex *const *)x, incx, batch_count);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_ztrsv_strided_batched(rocblas_handle handle, rocblas_fill uplo, rocblas_operation transA, rocblas_diagonal diag, rocblas_int n, const rocblas_double_complex *A, rocblas_int lda, rocblas_stride stride_a, rocblas_double_complex *x, rocblas_int incx, rocblas_stride stride_x, rocblas_int batch_count) {
+    return tachy_ztrsv_strided_batched(handle, uplo, transA, diag, n, (const tachy_double_complex *)A, lda, stride_a, (tachy_double_complex *)x, incx, stride_x, batch_count);
+}
+#define rocblas_stbsv tachy_stbsv
+#define rocblas_stbsv_batched tachy_stbsv_batched
+#define rocblas_stbsv_strided_batched tachy_stbsv_strided_batched
+#define rocblas_dtbsv tachy_dtbsv
+#define rocblas_dtbsv_batched tachy_dtbsv_batched
+#define rocblas_dtbsv_strided_batched tachy_dtbsv_strided_batched
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_ctbsv(rocblas_handle handle, rocblas_fill uplo, rocblas_operation transA, rocblas_diagonal diag, rocblas_int n, rocblas_int k, const rocblas_float_complex *A, rocblas_int lda, rocblas_float_complex *x, rocblas_int incx) {
+    return tachy_ctbsv(handle, uplo, transA, diag, n, k, (const tachy_float_complex *)A, lda, (tachy_float_complex *)x, incx);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_ctbsv_batched(rocblas_handle handle, rocblas_fill uplo, rocblas_operation transA, rocblas_diagonal diag, rocblas_int n, rocblas_int k, const rocblas_float_complex *const *A, rocblas_int lda, rocblas_float_complex *const *x, rocblas_int incx, rocblas_int batch_count) {
+    return tachy_ctbsv_batched(handle, uplo, transA, diag, n, k, (const tachy_float_complex *const *)A, lda, (tachy_float_complex *const *)x, incx, batch_count);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_ctbsv_strided_batched(rocblas_handle handle, rocblas_fill uplo, rocblas_operation transA, rocblas_diagonal diag, rocblas_int n, rocblas_int k, const rocblas_float_complex *A, rocblas_int lda, rocblas_stride stride_a, rocblas_float_complex *x, rocblas_int incx, rocblas_stride stride_x, rocblas_int batch_count) {
+    return tachy_ctbsv_strided_batched(handle, uplo, transA, diag, n, k, (const tachy_float_complex *)A, lda, stride_a, (tachy_float_complex *)x, incx, stride_x, batch_count);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_ztbsv(rocblas_handle handle, rocblas_fill uplo, rocblas_operation transA, rocblas_diagonal diag, rocblas_int n, rocblas_int k, const rocblas_double_complex *A, rocblas_int lda, rocblas_double_complex *x, rocblas_int incx) {
+    return tachy_ztbsv(handle, uplo, transA, diag, n, k, (const tachy_double_complex *)A, lda, (tachy_double_complex *)x, incx);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_ztbsv_batched(rocblas_handle handle, rocblas_fill uplo, rocblas_operation transA, rocblas_diagonal diag, rocblas_int n, rocblas_int k, const rocblas_double_complex *const *A, rocblas_int lda, rocblas_double_complex *const *x, rocblas_int incx, rocblas_int batch_count) {
+    return tachy_ztbsv_batched(handle, uplo, transA, diag, n, k, (const tachy_double_complex *const *)A, lda, (tachy_double_complex *const *)x, incx, batch_count);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_ztbsv_strided_batched(rocblas_handle handle, rocblas_fill uplo, rocblas_operation transA, rocblas_diagonal diag, rocblas_int n, rocblas_int k, const rocblas_double_complex *A, rocblas_int lda, rocblas_stride stride_a, rocblas_double_complex *x, rocblas_int incx, rocblas_stride stride_x, rocblas_int batch_count) {
+    return tachy_ztbsv_strided_batched(handle, uplo, transA, diag, n, k, (const tachy_double_complex *)A, lda, stride_a, (tachy_double_complex *)x, incx, stride_x, batch_count);
+}
+#define rocblas_stpsv tachy_stpsv
+#define rocblas_stpsv_batched tachy_stpsv_batched
+#define rocblas_stpsv_strided_batched tachy_stpsv_strided_batched
+#define rocblas_dtpsv tachy_dtpsv
+#define rocblas_dtpsv_batched tachy_dtpsv_batched
+#define rocblas_dtpsv_strided_batched tachy_dtpsv_strided_batched
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_ctpsv(rocblas_handle handle, rocblas_fill uplo, rocblas_operation transA, rocblas_diagonal diag, rocblas_int n, const rocblas_float_complex *A, rocblas_float_complex *x, rocblas_int incx) {
+    return tachy_ctpsv(handle, uplo, transA, diag, n, (const tachy_float_complex *)A, (tachy_float_complex *)x, incx);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_ctpsv_batched(rocblas_handle handle, rocblas_fill uplo, rocblas_operation transA, rocblas_diagonal diag, rocblas_int n, const rocblas_float_complex *const *A, rocblas_float_complex *const *x, rocblas_int incx, rocblas_int batch_count) {
+    return tachy_ctpsv_batched(handle, uplo, transA, diag, n, (const tachy_float_complex *const *)A, (tachy_float_complex *const *)x, incx, batch_count);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_ctpsv_strided_batched(rocblas_handle handle, rocblas_fill uplo, rocblas_operation transA, rocblas_diagonal diag, rocblas_int n, const rocblas_float_complex *A, rocblas_stride stride_a, rocblas_float_complex *x, rocblas_int incx, rocblas_stride stride_x, rocblas_int batch_count) {
+    return tachy_ctpsv_strided_batched(handle, uplo, transA, diag, n, (const tachy_float_complex *)A, stride_a, (tachy_float_complex *)x, incx, stride_x, batch_count);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_ztpsv(rocblas_handle handle, rocblas_fill uplo, rocblas_operation transA, rocblas_diagonal diag, rocblas_int n, const rocblas_double_complex *A, rocblas_double_complex *x, rocblas_int incx) {
+    return tachy_ztpsv(handle, uplo, transA, diag, n, (const tachy_double_complex *)A, (tachy_double_complex *)x, incx);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_ztpsv_batched(rocblas_handle handle, rocblas_fill uplo, rocblas_operation transA, rocblas_diagonal diag, rocblas_int n, const rocblas_double_complex *const *A, rocblas_double_complex *const *x, rocblas_int incx, rocblas_int batch_count) {
+    return tachy_ztpsv_batched(handle, uplo, transA, diag, n, (const tachy_double_complex *const *)A, (tachy_double_complex *const *)x, incx, batch_count);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_ztpsv_strided_batched(rocblas_handle handle, rocblas_fill uplo, rocblas_operation transA, rocblas_diagonal diag, rocblas_int n, const rocblas_double_complex *A, rocblas_stride stride_a, rocblas_double_complex *x, rocblas_int incx, rocblas_stride stride_x, rocblas_int batch_count) {
+    return tachy_ztpsv_strided_batched(handle, uplo, transA, diag, n, (const tachy_double_complex *)A, stride_a, (tachy_double_complex *)x, incx, stride_x, batch_count);
+}
+#define rocblas_ssyr tachy_ssyr
+#define rocblas_ssyr_batched tachy_ssyr_batched
+#define rocblas_ssyr_strided_batched tachy_ssyr_strided_batched
+#define rocblas_dsyr tachy_dsyr
+#define rocblas_dsyr_batched tachy_dsyr_batched
+#define rocblas_dsyr_strided_batched tachy_dsyr_strided_batched
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_csyr(rocblas_handle handle, rocblas_fill uplo, rocblas_int n, const rocblas_float_complex *alpha, const rocblas_float_complex *x, rocblas_int incx, rocblas_float_complex *A, rocblas_int lda) {
+    return tachy_csyr(handle, uplo, n, (const tachy_float_complex *)alpha, (const tachy_float_complex *)x, incx, (tachy_float_complex *)A, lda);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_csyr_batched(rocblas_handle handle, rocblas_fill uplo, rocblas_int n, const rocblas_float_complex *alpha, const rocblas_float_complex *const *x, rocblas_int incx, rocblas_float_complex *const *A, rocblas_int lda, rocblas_int batch_count) {
+    return tachy_csyr_batched(handle, uplo, n, (const tachy_float_complex *)alpha, (const tachy_float_complex *const *)x, incx, (tachy_float_complex *const *)A, lda, batch_count);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_csyr_strided_batched(rocblas_handle handle, rocblas_fill uplo, rocblas_int n, const rocblas_float_complex *alpha, const rocblas_float_complex *x, rocblas_int incx, rocblas_stride stride_x, rocblas_float_complex *A, rocblas_int lda, rocblas_stride stride_a, rocblas_int batch_count) {
+    return tachy_csyr_strided_batched(handle, uplo, n, (const tachy_float_complex *)alpha, (const tachy_float_complex *)x, incx, stride_x, (tachy_float_complex *)A, lda, stride_a, batch_count);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_zsyr(rocblas_handle handle, rocblas_fill uplo, rocblas_int n, const rocblas_double_complex *alpha, const rocblas_double_complex *x, rocblas_int incx, rocblas_double_complex *A, rocblas_int lda) {
+    return tachy_zsyr(handle, uplo, n, (const tachy_double_complex *)alpha, (const tachy_double_complex *)x, incx, (tachy_double_complex *)A, lda);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_zsyr_batched(rocblas_handle handle, rocblas_fill uplo, rocblas_int n, const rocblas_double_complex *alpha, const rocblas_double_complex *const *x, rocblas_int incx, rocblas_double_complex *const *A, rocblas_int lda, rocblas_int batch_count) {
+    return tachy_zsyr_batched(handle, uplo, n, (const tachy_double_complex *)alpha, (const tachy_double_complex *const *)x, incx, (tachy_double_complex *const *)A, lda, batch_count);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_zsyr_strided_batched(rocblas_handle handle, rocblas_fill uplo, rocblas_int n, const rocblas_double_complex *alpha, const rocblas_double_complex *x, rocblas_int incx, rocblas_stride stride_x, rocblas_double_complex *A, rocblas_int lda, rocblas_stride stride_a, rocblas_int batch_count) {
+    return tachy_zsyr_strided_batched(handle, uplo, n, (const tachy_double_complex *)alpha, (const tachy_double_complex *)x, incx, stride_x, (tachy_double_complex *)A, lda, stride_a, batch_count);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_cher(rocblas_handle handle, rocblas_fill uplo, rocblas_int n, const float *alpha, const rocblas_float_complex *x, rocblas_int incx, rocblas_float_complex *A, rocblas_int lda) {
+    return tachy_cher(handle, uplo, n, alpha, (const tachy_float_complex *)x, incx, (tachy_float_complex *)A, lda);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_cher_batched(rocblas_handle handle, rocblas_fill uplo, rocblas_int n, const float *alpha, const rocblas_float_complex *const *x, rocblas_int incx, rocblas_float_complex *const *A, rocblas_int lda, rocblas_int batch_count) {
+    return tachy_cher_batched(handle, uplo, n, alpha, (const tachy_float_complex *const *)x, incx, (tachy_float_complex *const *)A, lda, batch_count);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_cher_strided_batched(rocblas_handle handle, rocblas_fill uplo, rocblas_int n, const float *alpha, const rocblas_float_complex *x, rocblas_int incx, rocblas_stride stride_x, rocblas_float_complex *A, rocblas_int lda, rocblas_stride stride_a, rocblas_int batch_count) {
+    return tachy_cher_strided_batched(handle, uplo, n, alpha, (const tachy_float_complex *)x, incx, stride_x, (tachy_float_complex *)A, lda, stride_a, batch_count);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_zher(rocblas_handle handle, rocblas_fill uplo, rocblas_int n, const double *alpha, const rocblas_double_complex *x, rocblas_int incx, rocblas_double_complex *A, rocblas_int lda) {
+    return tachy_zher(handle, uplo, n, alpha, (const tachy_double_complex *)x, incx, (tachy_double_complex *)A, lda);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_zher_batched(rocblas_handle handle, rocblas_fill uplo, rocblas_int n, const double *alpha, const rocblas_double_complex *const *x, rocblas_int incx, rocblas_double_complex *const *A, rocblas_int lda, rocblas_int batch_count) {
+    return tachy_zher_batched(handle, uplo, n, alpha, (const tachy_double_complex *const *)x, incx, (tachy_double_complex *const *)A, lda, batch_count);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_zher_strided_batched(rocblas_handle handle, rocblas_fill uplo, rocblas_int n, const double *alpha, const rocblas_double_complex *x, rocblas_int incx, rocblas_stride stride_x, rocblas_double_complex *A, rocblas_int lda, rocblas_stride stride_a, rocblas_int batch_count) {
+    return tachy_zher_strided_batched(handle, uplo, n, alpha, (const tachy_double_complex *)x, incx, stride_x, (tachy_double_complex *)A, lda, stride_a, batch_count);
+}
+#define rocblas_sspr tachy_sspr
+#define rocblas_sspr_batched tachy_sspr_batched
+#define rocblas_sspr_strided_batched tachy_sspr_strided_batched
+#define rocblas_dspr tachy_dspr
+#define rocblas_dspr_batched tachy_dspr_batched
+#define rocblas_dspr_strided_batched tachy_dspr_strided_batched
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_cspr(rocblas_handle handle, rocblas_fill uplo, rocblas_int n, const rocblas_float_complex *alpha, const rocblas_float_complex *x, rocblas_int incx, rocblas_float_complex *A) {
+    return tachy_cspr(handle, uplo, n, (const tachy_float_complex *)alpha, (const tachy_float_complex *)x, incx, (tachy_float_complex *)A);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_cspr_batched(rocblas_handle handle, rocblas_fill uplo, rocblas_int n, const rocblas_float_complex *alpha, const rocblas_float_complex *const *x, rocblas_int incx, rocblas_float_complex *const *A, rocblas_int batch_count) {
+    return tachy_cspr_batched(handle, uplo, n, (const tachy_float_complex *)alpha, (const tachy_float_complex *const *)x, incx, (tachy_float_complex *const *)A, batch_count);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_cspr_strided_batched(rocblas_handle handle, rocblas_fill uplo, rocblas_int n, const rocblas_float_complex *alpha, const rocblas_float_complex *x, rocblas_int incx, rocblas_stride stride_x, rocblas_float_complex *A, rocblas_stride stride_a, rocblas_int batch_count) {
+    return tachy_cspr_strided_batched(handle, uplo, n, (const tachy_float_complex *)alpha, (const tachy_float_complex *)x, incx, stride_x, (tachy_float_complex *)A, stride_a, batch_count);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_zspr(rocblas_handle handle, rocblas_fill uplo, rocblas_int n, const rocblas_double_complex *alpha, const rocblas_double_complex *x, rocblas_int incx, rocblas_double_complex *A) {
+    return tachy_zspr(handle, uplo, n, (const tachy_double_complex *)alpha, (const tachy_double_complex *)x, incx, (tachy_double_complex *)A);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_zspr_batched(rocblas_handle handle, rocblas_fill uplo, rocblas_int n, const rocblas_double_complex *alpha, const rocblas_double_complex *const *x, rocblas_int incx, rocblas_double_complex *const *A, rocblas_int batch_count) {
+    return tachy_zspr_batched(handle, uplo, n, (const tachy_double_complex *)alpha, (const tachy_double_complex *const *)x, incx, (tachy_double_complex *const *)A, batch_count);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_zspr_strided_batched(rocblas_handle handle, rocblas_fill uplo, rocblas_int n, const rocblas_double_complex *alpha, const rocblas_double_complex *x, rocblas_int incx, rocblas_stride stride_x, rocblas_double_complex *A, rocblas_stride stride_a, rocblas_int batch_count) {
+    return tachy_zspr_strided_batched(handle, uplo, n, (const tachy_double_complex *)alpha, (const tachy_double_complex *)x, incx, stride_x, (tachy_double_complex *)A, stride_a, batch_count);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_chpr(rocblas_handle handle, rocblas_fill uplo, rocblas_int n, const float *alpha, const rocblas_float_complex *x, rocblas_int incx, rocblas_float_complex *A) {
+    return tachy_chpr(handle, uplo, n, alpha, (const tachy_float_complex *)x, incx, (tachy_float_complex *)A);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_chpr_batched(rocblas_handle handle, rocblas_fill uplo, rocblas_int n, const float *alpha, const rocblas_float_complex *const *x, rocblas_int incx, rocblas_float_complex *const *A, rocblas_int batch_count) {
+    return tachy_chpr_batched(handle, uplo, n, alpha, (const tachy_float_complex *const *)x, incx, (tachy_float_complex *const *)A, batch_count);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_chpr_strided_batched(rocblas_handle handle, rocblas_fill uplo, rocblas_int n, const float *alpha, const rocblas_float_complex *x, rocblas_int incx, rocblas_stride stride_x, rocblas_float_complex *A, rocblas_stride stride_a, rocblas_int batch_count) {
+    return tachy_chpr_strided_batched(handle, uplo, n, alpha, (const tachy_float_complex *)x, incx, stride_x, (tachy_float_complex *)A, stride_a, batch_count);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_zhpr(rocblas_handle handle, rocblas_fill uplo, rocblas_int n, const double *alpha, const rocblas_double_complex *x, rocblas_int incx, rocblas_double_complex *A) {
+    return tachy_zhpr(handle, uplo, n, alpha, (const tachy_double_complex *)x, incx, (tachy_double_complex *)A);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_zhpr_batched(rocblas_handle handle, rocblas_fill uplo, rocblas_int n, const double *alpha, const rocblas_double_complex *const *x, rocblas_int incx, rocblas_double_complex *const *A, rocblas_int batch_count) {
+    return tachy_zhpr_batched(handle, uplo, n, alpha, (const tachy_double_complex *const *)x, incx, (tachy_double_complex *const *)A, batch_count);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_zhpr_strided_batched(rocblas_handle handle, rocblas_fill uplo, rocblas_int n, const double *alpha, const rocblas_double_complex *x, rocblas_int incx, rocblas_stride stride_x, rocblas_double_complex *A, rocblas_stride stride_a, rocblas_int batch_count) {
+    return tachy_zhpr_strided_batched(handle, uplo, n, alpha, (const tachy_double_complex *)x, incx, stride_x, (tachy_double_complex *)A, stride_a, batch_count);
+}
+#define rocblas_ssyr2 tachy_ssyr2
+#define rocblas_ssyr2_batched tachy_ssyr2_batched
+#define rocblas_ssyr2_strided_batched tachy_ssyr2_strided_batched
+#define rocblas_dsyr2 tachy_dsyr2
+#define rocblas_dsyr2_batched tachy_dsyr2_batched
+#define rocblas_dsyr2_strided_batched tachy_dsyr2_strided_batched
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_csyr2(rocblas_handle handle, rocblas_fill uplo, rocblas_int n, const rocblas_float_complex *alpha, const rocblas_float_complex *x, rocblas_int incx, const rocblas_float_complex *y, rocblas_int incy, rocblas_float_complex *A, rocblas_int lda) {
+    return tachy_csyr2(handle, uplo, n, (const tachy_float_complex *)alpha, (const tachy_float_complex *)x, incx, (const tachy_float_complex *)y, incy, (tachy_float_complex *)A, lda);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_csyr2_batched(rocblas_handle handle, rocblas_fill uplo, rocblas_int n, const rocblas_float_complex *alpha, const rocblas_float_complex *const *x, rocblas_int incx, const rocblas_float_complex *const *y, rocblas_int incy, rocblas_float_complex *const *A, rocblas_int lda, rocblas_int batch_count) {
+    return tachy_csyr2_batched(handle, uplo, n, (const tachy_float_complex *)alpha, (const tachy_float_complex *const *)x, incx, (const tachy_float_complex *const *)y, incy, (tachy_float_complex *const *)A, lda, batch_count);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_csyr2_strided_batched(rocblas_handle handle, rocblas_fill uplo, rocblas_int n, const rocblas_float_complex *alpha, const rocblas_float_complex *x, rocblas_int incx, rocblas_stride stride_x, const rocblas_float_complex *y, rocblas_int incy, rocblas_stride stride_y, rocblas_float_complex *A, rocblas_int lda, rocblas_stride stride_a, rocblas_int batch_count) {
+    return tachy_csyr2_strided_batched(handle, uplo, n, (const tachy_float_complex *)alpha, (const tachy_float_complex *)x, incx, stride_x, (const tachy_float_complex *)y, incy, stride_y, (tachy_float_complex *)A, lda, stride_a, batch_count);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_zsyr2(rocblas_handle handle, rocblas_fill uplo, rocblas_int n, const rocblas_double_complex *alpha, const rocblas_double_complex *x, rocblas_int incx, const rocblas_double_complex *y, rocblas_int incy, rocblas_double_complex *A, rocblas_int lda) {
+    return tachy_zsyr2(handle, uplo, n, (const tachy_double_complex *)alpha, (const tachy_double_complex *)x, incx, (const tachy_double_complex *)y, incy, (tachy_double_complex *)A, lda);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_zsyr2_batched(rocblas_handle handle, rocblas_fill uplo, rocblas_int n, const rocblas_double_complex *alpha, const rocblas_double_complex *const *x, rocblas_int incx, const rocblas_double_complex *const *y, rocblas_int incy, rocblas_double_complex *const *A, rocblas_int lda, rocblas_int batch_count) {
+    return tachy_zsyr2_batched(handle, uplo, n, (const tachy_double_complex *)alpha, (const tachy_double_complex *const *)x, incx, (const tachy_double_complex *const *)y, incy, (tachy_double_complex *const *)A, lda, batch_count);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_zsyr2_strided_batched(rocblas_handle handle, rocblas_fill uplo, rocblas_int n, const rocblas_double_complex *alpha, const rocblas_double_complex *x, rocblas_int incx, rocblas_stride stride_x, const rocblas_double_complex *y, rocblas_int incy, rocblas_stride stride_y, rocblas_double_complex *A, rocblas_int lda, rocblas_stride stride_a, rocblas_int batch_count) {
+    return tachy_zsyr2_strided_batched(handle, uplo, n, (const tachy_double_complex *)alpha, (const tachy_double_complex *)x, incx, stride_x, (const tachy_double_complex *)y, incy, stride_y, (tachy_double_complex *)A, lda, stride_a, batch_count);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_cher2(rocblas_handle handle, rocblas_fill uplo, rocblas_int n, const rocblas_float_complex *alpha, const rocblas_float_complex *x, rocblas_int incx, const rocblas_float_complex *y, rocblas_int incy, rocblas_float_complex *A, rocblas_int lda) {
+    return tachy_cher2(handle, uplo, n, (const tachy_float_complex *)alpha, (const tachy_float_complex *)x, incx, (const tachy_float_complex *)y, incy, (tachy_float_complex *)A, lda);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_cher2_batched(rocblas_handle handle, rocblas_fill uplo, rocblas_int n, const rocblas_float_complex *alpha, const rocblas_float_complex *const *x, rocblas_int incx, const rocblas_float_complex *const *y, rocblas_int incy, rocblas_float_complex *const *A, rocblas_int lda, rocblas_int batch_count) {
+    return tachy_cher2_batched(handle, uplo, n, (const tachy_float_complex *)alpha, (const tachy_float_complex *const *)x, incx, (const tachy_float_complex *const *)y, incy, (tachy_float_complex *const *)A, lda, batch_count);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_cher2_strided_batched(rocblas_handle handle, rocblas_fill uplo, rocblas_int n, const rocblas_float_complex *alpha, const rocblas_float_complex *x, rocblas_int incx, rocblas_stride stride_x, const rocblas_float_complex *y, rocblas_int incy, rocblas_stride stride_y, rocblas_float_complex *A, rocblas_int lda, rocblas_stride stride_a, rocblas_int batch_count) {
+    return tachy_cher2_strided_batched(handle, uplo, n, (const tachy_float_complex *)alpha, (const tachy_float_complex *)x, incx, stride_x, (const tachy_float_complex *)y, incy, stride_y, (tachy_float_complex *)A, lda, stride_a, batch_count);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_zher2(rocblas_handle handle, rocblas_fill uplo, rocblas_int n, const rocblas_double_complex *alpha, const rocblas_double_complex *x, rocblas_int incx, const rocblas_double_complex *y, rocblas_int incy, rocblas_double_complex *A, rocblas_int lda) {
+    return tachy_zher2(handle, uplo, n, (const tachy_double_complex *)alpha, (const tachy_double_complex *)x, incx, (const tachy_double_complex *)y, incy, (tachy_double_complex *)A, lda);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_zher2_batched(rocblas_handle handle, rocblas_fill uplo, rocblas_int n, const rocblas_double_complex *alpha, const rocblas_double_complex *const *x, rocblas_int incx, const rocblas_double_complex *const *y, rocblas_int incy, rocblas_double_complex *const *A, rocblas_int lda, rocblas_int batch_count) {
+    return tachy_zher2_batched(handle, uplo, n, (const tachy_double_complex *)alpha, (const tachy_double_complex *const *)x, incx, (const tachy_double_complex *const *)y, incy, (tachy_double_complex *const *)A, lda, batch_count);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_zher2_strided_batched(rocblas_handle handle, rocblas_fill uplo, rocblas_int n, const rocblas_double_complex *alpha, const rocblas_double_complex *x, rocblas_int incx, rocblas_stride stride_x, const rocblas_double_complex *y, rocblas_int incy, rocblas_stride stride_y, rocblas_double_complex *A, rocblas_int lda, rocblas_stride stride_a, rocblas_int batch_count) {
+    return tachy_zher2_strided_batched(handle, uplo, n, (const tachy_double_complex *)alpha, (const tachy_double_complex *)x, incx, stride_x, (const tachy_double_complex *)y, incy, stride_y, (tachy_double_complex *)A, lda, stride_a, batch_count);
+}
+#define rocblas_sspr2 tachy_sspr2
+#define rocblas_sspr2_batched tachy_sspr2_batched
+#define rocblas_sspr2_strided_batched tachy_sspr2_strided_batched
+#define rocblas_dspr2 tachy_dspr2
+#define rocblas_dspr2_batched tachy_dspr2_batched
+#define rocblas_dspr2_strided_batched tachy_dspr2_strided_batched
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_chpr2(rocblas_handle handle, rocblas_fill uplo, rocblas_int n, const rocblas_float_complex *alpha, const rocblas_float_complex *x, rocblas_int incx, const rocblas_float_complex *y, rocblas_int incy, rocblas_float_complex *A) {
+    return tachy_chpr2(handle, uplo, n, (const tachy_float_complex *)alpha, (const tachy_float_complex *)x, incx, (const tachy_float_complex *)y, incy, (tachy_float_complex *)A);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_chpr2_batched(rocblas_handle handle, rocblas_fill uplo, rocblas_int n, const rocblas_float_complex *alpha, const rocblas_float_complex *const *x, rocblas_int incx, const rocblas_float_complex *const *y, rocblas_int incy, rocblas_float_complex *const *A, rocblas_int batch_count) {
+    return tachy_chpr2_batched(handle, uplo, n, (const tachy_float_complex *)alpha, (const tachy_float_complex *const *)x, incx, (const tachy_float_complex *const *)y, incy, (tachy_float_complex *const *)A, batch_count);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_chpr2_strided_batched(rocblas_handle handle, rocblas_fill uplo, rocblas_int n, const rocblas_float_complex *alpha, const rocblas_float_complex *x, rocblas_int incx, rocblas_stride stride_x, const rocblas_float_complex *y, rocblas_int incy, rocblas_stride stride_y, rocblas_float_complex *A, rocblas_stride stride_a, rocblas_int batch_count) {
+    return tachy_chpr2_strided_batched(handle, uplo, n, (const tachy_float_complex *)alpha, (const tachy_float_complex *)x, incx, stride_x, (const tachy_float_complex *)y, incy, stride_y, (tachy_float_complex *)A, stride_a, batch_count);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_zhpr2(rocblas_handle handle, rocblas_fill uplo, rocblas_int n, const rocblas_double_complex *alpha, const rocblas_double_complex *x, rocblas_int incx, const rocblas_double_complex *y, rocblas_int incy, rocblas_double_complex *A) {
+    return tachy_zhpr2(handle, uplo, n, (const tachy_double_complex *)alpha, (const tachy_double_complex *)x, incx, (const tachy_double_complex *)y, incy, (tachy_double_complex *)A);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_zhpr2_batched(rocblas_handle handle, rocblas_fill uplo, rocblas_int n, const rocblas_double_complex *alpha, const rocblas_double_complex *const *x, rocblas_int incx, const rocblas_double_complex *const *y, rocblas_int incy, rocblas_double_complex *const *A, rocblas_int batch_count) {
+    return tachy_zhpr2_batched(handle, uplo, n, (const tachy_double_complex *)alpha, (const tachy_double_complex *const *)x, incx, (const tachy_double_complex *const *)y, incy, (tachy_double_complex *const *)A, batch_count);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_zhpr2_strided_batched(rocblas_handle handle, rocblas_fill uplo, rocblas_int n, const rocblas_double_complex *alpha, const rocblas_double_complex *x, rocblas_int incx, rocblas_stride stride_x, const rocblas_double_complex *y, rocblas_int incy, rocblas_stride stride_y, rocblas_double_complex *A, rocblas_stride stride_a, rocblas_int batch_count) {
+    return tachy_zhpr2_strided_batched(handle, uplo, n, (const tachy_double_complex *)alpha, (const tachy_double_complex *)x, incx, stride_x, (const tachy_double_complex *)y, incy, stride_y, (tachy_double_complex *)A, stride_a, batch_count);
+}
+#define rocblas_ssymm tachy_ssymm
+#define rocblas_ssymm_batched tachy_ssymm_batched
+#define rocblas_ssymm_strided_batched tachy_ssymm_strided_batched
+#define rocblas_dsymm tachy_dsymm
+#define rocblas_dsymm_batched tachy_dsymm_batched
+#define rocblas_dsymm_strided_batched tachy_dsymm_strided_batched
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_csymm(rocblas_handle handle, rocblas_side side, rocblas_fill uplo, rocblas_int m, rocblas_int n, const rocblas_float_complex *alpha, const rocblas_float_complex *A, rocblas_int lda, const rocblas_float_complex *B, rocblas_int ldb, const rocblas_float_complex *beta, rocblas_float_complex *C, rocblas_int ldc) {
+    return tachy_csymm(handle, side, uplo, m, n, (const tachy_float_complex *)alpha, (const tachy_float_complex *)A, lda, (const tachy_float_complex *)B, ldb, (const tachy_float_complex *)beta, (tachy_float_complex *)C, ldc);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_csymm_batched(rocblas_handle handle, rocblas_side side, rocblas_fill uplo, rocblas_int m, rocblas_int n, const rocblas_float_complex *alpha, const rocblas_float_complex *const *A, rocblas_int lda, const rocblas_float_complex *const *B, rocblas_int ldb, const rocblas_float_complex *beta, rocblas_float_complex *const *C, rocblas_int ldc, rocblas_int batch_count) {
+    return tachy_csymm_batched(handle, side, uplo, m, n, (const tachy_float_complex *)alpha, (const tachy_float_complex *const *)A, lda, (const tachy_float_complex *const *)B, ldb, (const tachy_float_complex *)beta, (tachy_float_complex *const *)C, ldc, batch_count);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_csymm_strided_batched(rocblas_handle handle, rocblas_side side, rocblas_fill uplo, rocblas_int m, rocblas_int n, const rocblas_float_complex *alpha, const rocblas_float_complex *A, rocblas_int lda, rocblas_stride stride_a, const rocblas_float_complex *B, rocblas_int ldb, rocblas_stride stride_b, const rocblas_float_complex *beta, rocblas_float_complex *C, rocblas_int ldc, rocblas_stride stride_c, rocblas_int batch_count) {
+    return tachy_csymm_strided_batched(handle, side, uplo, m, n, (const tachy_float_complex *)alpha, (const tachy_float_complex *)A, lda, stride_a, (const tachy_float_complex *)B, ldb, stride_b, (const tachy_float_complex *)beta, (tachy_float_complex *)C, ldc, stride_c, batch_count);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_zsymm(rocblas_handle handle, rocblas_side side, rocblas_fill uplo, rocblas_int m, rocblas_int n, const rocblas_double_complex *alpha, const rocblas_double_complex *A, rocblas_int lda, const rocblas_double_complex *B, rocblas_int ldb, const rocblas_double_complex *beta, rocblas_double_complex *C, rocblas_int ldc) {
+    return tachy_zsymm(handle, side, uplo, m, n, (const tachy_double_complex *)alpha, (const tachy_double_complex *)A, lda, (const tachy_double_complex *)B, ldb, (const tachy_double_complex *)beta, (tachy_double_complex *)C, ldc);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_zsymm_batched(rocblas_handle handle, rocblas_side side, rocblas_fill uplo, rocblas_int m, rocblas_int n, const rocblas_double_complex *alpha, const rocblas_double_complex *const *A, rocblas_int lda, const rocblas_double_complex *const *B, rocblas_int ldb, const rocblas_double_complex *beta, rocblas_double_complex *const *C, rocblas_int ldc, rocblas_int batch_count) {
+    return tachy_zsymm_batched(handle, side, uplo, m, n, (const tachy_double_complex *)alpha, (const tachy_double_complex *const *)A, lda, (const tachy_double_complex *const *)B, ldb, (const tachy_double_complex *)beta, (tachy_double_complex *const *)C, ldc, batch_count);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_zsymm_strided_batched(rocblas_handle handle, rocblas_side side, rocblas_fill uplo, rocblas_int m, rocblas_int n, const rocblas_double_complex *alpha, const rocblas_double_complex *A, rocblas_int lda, rocblas_stride stride_a, const rocblas_double_complex *B, rocblas_int ldb, rocblas_stride stride_b, const rocblas_double_complex *beta, rocblas_double_complex *C, rocblas_int ldc, rocblas_stride stride_c, rocblas_int batch_count) {
+    return tachy_zsymm_strided_batched(handle, side, uplo, m, n, (const tachy_double_complex *)alpha, (const tachy_double_complex *)A, lda, stride_a, (const tachy_double_complex *)B, ldb, stride_b, (const tachy_double_complex *)beta, (tachy_double_complex *)C, ldc, stride_c, batch_count);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_chemm(rocblas_handle handle, rocblas_side side, rocblas_fill uplo, rocblas_int m, rocblas_int n, const rocblas_float_complex *alpha, const rocblas_float_complex *A, rocblas_int lda, const rocblas_float_complex *B, rocblas_int ldb, const rocblas_float_complex *beta, rocblas_float_complex *C, rocblas_int ldc) {
+    return tachy_chemm(handle, side, uplo, m, n, (const tachy_float_complex *)alpha, (const tachy_float_complex *)A, lda, (const tachy_float_complex *)B, ldb, (const tachy_float_complex *)beta, (tachy_float_complex *)C, ldc);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_chemm_batched(rocblas_handle handle, rocblas_side side, rocblas_fill uplo, rocblas_int m, rocblas_int n, const rocblas_float_complex *alpha, const rocblas_float_complex *const *A, rocblas_int lda, const rocblas_float_complex *const *B, rocblas_int ldb, const rocblas_float_complex *beta, rocblas_float_complex *const *C, rocblas_int ldc, rocblas_int batch_count) {
+    return tachy_chemm_batched(handle, side, uplo, m, n, (const tachy_float_complex *)alpha, (const tachy_float_complex *const *)A, lda, (const tachy_float_complex *const *)B, ldb, (const tachy_float_complex *)beta, (tachy_float_complex *const *)C, ldc, batch_count);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_chemm_strided_batched(rocblas_handle handle, rocblas_side side, rocblas_fill uplo, rocblas_int m, rocblas_int n, const rocblas_float_complex *alpha, const rocblas_float_complex *A, rocblas_int lda, rocblas_stride stride_a, const rocblas_float_complex *B, rocblas_int ldb, rocblas_stride stride_b, const rocblas_float_complex *beta, rocblas_float_complex *C, rocblas_int ldc, rocblas_stride stride_c, rocblas_int batch_count) {
+    return tachy_chemm_strided_batched(handle, side, uplo, m, n, (const tachy_float_complex *)alpha, (const tachy_float_complex *)A, lda, stride_a, (const tachy_float_complex *)B, ldb, stride_b, (const tachy_float_complex *)beta, (tachy_float_complex *)C, ldc, stride_c, batch_count);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_zhemm(rocblas_handle handle, rocblas_side side, rocblas_fill uplo, rocblas_int m, rocblas_int n, const rocblas_double_complex *alpha, const rocblas_double_complex *A, rocblas_int lda, const rocblas_double_complex *B, rocblas_int ldb, const rocblas_double_complex *beta, rocblas_double_complex *C, rocblas_int ldc) {
+    return tachy_zhemm(handle, side, uplo, m, n, (const tachy_double_complex *)alpha, (const tachy_double_complex *)A, lda, (const tachy_double_complex *)B, ldb, (const tachy_double_complex *)beta, (tachy_double_complex *)C, ldc);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_zhemm_batched(rocblas_handle handle, rocblas_side side, rocblas_fill uplo, rocblas_int m, rocblas_int n, const rocblas_double_complex *alpha, const rocblas_double_complex *const *A, rocblas_int lda, const rocblas_double_complex *const *B, rocblas_int ldb, const rocblas_double_complex *beta, rocblas_double_complex *const *C, rocblas_int ldc, rocblas_int batch_count) {
+    return tachy_zhemm_batched(handle, side, uplo, m, n, (const tachy_double_complex *)alpha, (const tachy_double_complex *const *)A, lda, (const tachy_double_complex *const *)B, ldb, (const tachy_double_complex *)beta, (tachy_double_complex *const *)C, ldc, batch_count);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_zhemm_strided_batched(rocblas_handle handle, rocblas_side side, rocblas_fill uplo, rocblas_int m, rocblas_int n, const rocblas_double_complex *alpha, const rocblas_double_complex *A, rocblas_int lda, rocblas_stride stride_a, const rocblas_double_complex *B, rocblas_int ldb, rocblas_stride stride_b, const rocblas_double_complex *beta, rocblas_double_complex *C, rocblas_int ldc, rocblas_stride stride_c, rocblas_int batch_count) {
+    return tachy_zhemm_strided_batched(handle, side, uplo, m, n, (const tachy_double_complex *)alpha, (const tachy_double_complex *)A, lda, stride_a, (const tachy_double_complex *)B, ldb, stride_b, (const tachy_double_complex *)beta, (tachy_double_complex *)C, ldc, stride_c, batch_count);
+}
+#define rocblas_ssyrk tachy_ssyrk
+#define rocblas_ssyrk_batched tachy_ssyrk_batched
+#define rocblas_ssyrk_strided_batched tachy_ssyrk_strided_batched
+#define rocblas_dsyrk tachy_dsyrk
+#define rocblas_dsyrk_batched tachy_dsyrk_batched
+#define rocblas_dsyrk_strided_batched tachy_dsyrk_strided_batched
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_csyrk(rocblas_handle handle, rocblas_fill uplo, rocblas_operation transA, rocblas_int n, rocblas_int k, const rocblas_float_complex *alpha, const rocblas_float_complex *A, rocblas_int lda, const rocblas_float_complex *beta, rocblas_float_complex *C, rocblas_int ldc) {
+    return tachy_csyrk(handle, uplo, transA, n, k, (const tachy_float_complex *)alpha, (const tachy_float_complex *)A, lda, (const tachy_float_complex *)beta, (tachy_float_complex *)C, ldc);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_csyrk_batched(rocblas_handle handle, rocblas_fill uplo, rocblas_operation transA, rocblas_int n, rocblas_int k, const rocblas_float_complex *alpha, const rocblas_float_complex *const *A, rocblas_int lda, const rocblas_float_complex *beta, rocblas_float_complex *const *C, rocblas_int ldc, rocblas_int batch_count) {
+    return tachy_csyrk_batched(handle, uplo, transA, n, k, (const tachy_float_complex *)alpha, (const tachy_float_complex *const *)A, lda, (const tachy_float_complex *)beta, (tachy_float_complex *const *)C, ldc, batch_count);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_csyrk_strided_batched(rocblas_handle handle, rocblas_fill uplo, rocblas_operation transA, rocblas_int n, rocblas_int k, const rocblas_float_complex *alpha, const rocblas_float_complex *A, rocblas_int lda, rocblas_stride stride_a, const rocblas_float_complex *beta, rocblas_float_complex *C, rocblas_int ldc, rocblas_stride stride_c, rocblas_int batch_count) {
+    return tachy_csyrk_strided_batched(handle, uplo, transA, n, k, (const tachy_float_complex *)alpha, (const tachy_float_complex *)A, lda, stride_a, (const tachy_float_complex *)beta, (tachy_float_complex *)C, ldc, stride_c, batch_count);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_zsyrk(rocblas_handle handle, rocblas_fill uplo, rocblas_operation transA, rocblas_int n, rocblas_int k, const rocblas_double_complex *alpha, const rocblas_double_complex *A, rocblas_int lda, const rocblas_double_complex *beta, rocblas_double_complex *C, rocblas_int ldc) {
+    return tachy_zsyrk(handle, uplo, transA, n, k, (const tachy_double_complex *)alpha, (const tachy_double_complex *)A, lda, (const tachy_double_complex *)beta, (tachy_double_complex *)C, ldc);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_zsyrk_batched(rocblas_handle handle, rocblas_fill uplo, rocblas_operation transA, rocblas_int n, rocblas_int k, const rocblas_double_complex *alpha, const rocblas_double_complex *const *A, rocblas_int lda, const rocblas_double_complex *beta, rocblas_double_complex *const *C, rocblas_int ldc, rocblas_int batch_count) {
+    return tachy_zsyrk_batched(handle, uplo, transA, n, k, (const tachy_double_complex *)alpha, (const tachy_double_complex *const *)A, lda, (const tachy_double_complex *)beta, (tachy_double_complex *const *)C, ldc, batch_count);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_zsyrk_strided_batched(rocblas_handle handle, rocblas_fill uplo, rocblas_operation transA, rocblas_int n, rocblas_int k, const rocblas_double_complex *alpha, const rocblas_double_complex *A, rocblas_int lda, rocblas_stride stride_a, const rocblas_double_complex *beta, rocblas_double_complex *C, rocblas_int ldc, rocblas_stride stride_c, rocblas_int batch_count) {
+    return tachy_zsyrk_strided_batched(handle, uplo, transA, n, k, (const tachy_double_complex *)alpha, (const tachy_double_complex *)A, lda, stride_a, (const tachy_double_complex *)beta, (tachy_double_complex *)C, ldc, stride_c, batch_count);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_cherk(rocblas_handle handle, rocblas_fill uplo, rocblas_operation transA, rocblas_int n, rocblas_int k, const float *alpha, const rocblas_float_complex *A, rocblas_int lda, const float *beta, rocblas_float_complex *C, rocblas_int ldc) {
+    return tachy_cherk(handle, uplo, transA, n, k, alpha, (const tachy_float_complex *)A, lda, beta, (tachy_float_complex *)C, ldc);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_cherk_batched(rocblas_handle handle, rocblas_fill uplo, rocblas_operation transA, rocblas_int n, rocblas_int k, const float *alpha, const rocblas_float_complex *const *A, rocblas_int lda, const float *beta, rocblas_float_complex *const *C, rocblas_int ldc, rocblas_int batch_count) {
+    return tachy_cherk_batched(handle, uplo, transA, n, k, alpha, (const tachy_float_complex *const *)A, lda, beta, (tachy_float_complex *const *)C, ldc, batch_count);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_cherk_strided_batched(rocblas_handle handle, rocblas_fill uplo, rocblas_operation transA, rocblas_int n, rocblas_int k, const float *alpha, const rocblas_float_complex *A, rocblas_int lda, rocblas_stride stride_a, const float *beta, rocblas_float_complex *C, rocblas_int ldc, rocblas_stride stride_c, rocblas_int batch_count) {
+    return tachy_cherk_strided_batched(handle, uplo, transA, n, k, alpha, (const tachy_float_complex *)A, lda, stride_a, beta, (tachy_float_complex *)C, ldc, stride_c, batch_count);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_zherk(rocblas_handle handle, rocblas_fill uplo, rocblas_operation transA, rocblas_int n, rocblas_int k, const double *alpha, const rocblas_double_complex *A, rocblas_int lda, const double *beta, rocblas_double_complex *C, rocblas_int ldc) {
+    return tachy_zherk(handle, uplo, transA, n, k, alpha, (const tachy_double_complex *)A, lda, beta, (tachy_double_complex *)C, ldc);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_zherk_batched(rocblas_handle handle, rocblas_fill uplo, rocblas_operation transA, rocblas_int n, rocblas_int k, const double *alpha, const rocblas_double_complex *const *A, rocblas_int lda, const double *beta, rocblas_double_complex *const *C, rocblas_int ldc, rocblas_int batch_count) {
+    return tachy_zherk_batched(handle, uplo, transA, n, k, alpha, (const tachy_double_complex *const *)A, lda, beta, (tachy_double_complex *const *)C, ldc, batch_count);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_zherk_strided_batched(rocblas_handle handle, rocblas_fill uplo, rocblas_operation transA, rocblas_int n, rocblas_int k, const double *alpha, const rocblas_double_complex *A, rocblas_int lda, rocblas_stride stride_a, const double *beta, rocblas_double_complex *C, rocblas_int ldc, rocblas_stride stride_c, rocblas_int batch_count) {
+    return tachy_zherk_strided_batched(handle, uplo, transA, n, k, alpha, (const tachy_double_complex *)A, lda, stride_a, beta, (tachy_double_complex *)C, ldc, stride_c, batch_count);
+}
+#define rocblas_ssyrkx tachy_ssyrkx
+#define rocblas_ssyrkx_batched tachy_ssyrkx_batched
+#define rocblas_ssyrkx_strided_batched tachy_ssyrkx_strided_batched
+#define rocblas_dsyrkx tachy_dsyrkx
+#define rocblas_dsyrkx_batched tachy_dsyrkx_batched
+#define rocblas_dsyrkx_strided_batched tachy_dsyrkx_strided_batched
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_csyrkx(rocblas_handle handle, rocblas_fill uplo, rocblas_operation transA, rocblas_int n, rocblas_int k, const rocblas_float_complex *alpha, const rocblas_float_complex *A, rocblas_int lda, const rocblas_float_complex *B, rocblas_int ldb, const rocblas_float_complex *beta, rocblas_float_complex *C, rocblas_int ldc) {
+    return tachy_csyrkx(handle, uplo, transA, n, k, (const tachy_float_complex *)alpha, (const tachy_float_complex *)A, lda, (const tachy_float_complex *)B, ldb, (const tachy_float_complex *)beta, (tachy_float_complex *)C, ldc);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_csyrkx_batched(rocblas_handle handle, rocblas_fill uplo, rocblas_operation transA, rocblas_int n, rocblas_int k, const rocblas_float_complex *alpha, const rocblas_float_complex *const *A, rocblas_int lda, const rocblas_float_complex *const *B, rocblas_int ldb, const rocblas_float_complex *beta, rocblas_float_complex *const *C, rocblas_int ldc, rocblas_int batch_count) {
+    return tachy_csyrkx_batched(handle, uplo, transA, n, k, (const tachy_float_complex *)alpha, (const tachy_float_complex *const *)A, lda, (const tachy_float_complex *const *)B, ldb, (const tachy_float_complex *)beta, (tachy_float_complex *const *)C, ldc, batch_count);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_csyrkx_strided_batched(rocblas_handle handle, rocblas_fill uplo, rocblas_operation transA, rocblas_int n, rocblas_int k, const rocblas_float_complex *alpha, const rocblas_float_complex *A, rocblas_int lda, rocblas_stride stride_a, const rocblas_float_complex *B, rocblas_int ldb, rocblas_stride stride_b, const rocblas_float_complex *beta, rocblas_float_complex *C, rocblas_int ldc, rocblas_stride stride_c, rocblas_int batch_count) {
+    return tachy_csyrkx_strided_batched(handle, uplo, transA, n, k, (const tachy_float_complex *)alpha, (const tachy_float_complex *)A, lda, stride_a, (const tachy_float_complex *)B, ldb, stride_b, (const tachy_float_complex *)beta, (tachy_float_complex *)C, ldc, stride_c, batch_count);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_zsyrkx(rocblas_handle handle, rocblas_fill uplo, rocblas_operation transA, rocblas_int n, rocblas_int k, const rocblas_double_complex *alpha, const rocblas_double_complex *A, rocblas_int lda, const rocblas_double_complex *B, rocblas_int ldb, const rocblas_double_complex *beta, rocblas_double_complex *C, rocblas_int ldc) {
+    return tachy_zsyrkx(handle, uplo, transA, n, k, (const tachy_double_complex *)alpha, (const tachy_double_complex *)A, lda, (const tachy_double_complex *)B, ldb, (const tachy_double_complex *)beta, (tachy_double_complex *)C, ldc);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_zsyrkx_batched(rocblas_handle handle, rocblas_fill uplo, rocblas_operation transA, rocblas_int n, rocblas_int k, const rocblas_double_complex *alpha, const rocblas_double_complex *const *A, rocblas_int lda, const rocblas_double_complex *const *B, rocblas_int ldb, const rocblas_double_complex *beta, rocblas_double_complex *const *C, rocblas_int ldc, rocblas_int batch_count) {
+    return tachy_zsyrkx_batched(handle, uplo, transA, n, k, (const tachy_double_complex *)alpha, (const tachy_double_complex *const *)A, lda, (const tachy_double_complex *const *)B, ldb, (const tachy_double_complex *)beta, (tachy_double_complex *const *)C, ldc, batch_count);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_zsyrkx_strided_batched(rocblas_handle handle, rocblas_fill uplo, rocblas_operation transA, rocblas_int n, rocblas_int k, const rocblas_double_complex *alpha, const rocblas_double_complex *A, rocblas_int lda, rocblas_stride stride_a, const rocblas_double_complex *B, rocblas_int ldb, rocblas_stride stride_b, const rocblas_double_complex *beta, rocblas_double_complex *C, rocblas_int ldc, rocblas_stride stride_c, rocblas_int batch_count) {
+    return tachy_zsyrkx_strided_batched(handle, uplo, transA, n, k, (const tachy_double_complex *)alpha, (const tachy_double_complex *)A, lda, stride_a, (const tachy_double_complex *)B, ldb, stride_b, (const tachy_double_complex *)beta, (tachy_double_complex *)C, ldc, stride_c, batch_count);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_cherkx(rocblas_handle handle, rocblas_fill uplo, rocblas_operation transA, rocblas_int n, rocblas_int k, const rocblas_float_complex *alpha, const rocblas_float_complex *A, rocblas_int lda, const rocblas_float_complex *B, rocblas_int ldb, const float *beta, rocblas_float_complex *C, rocblas_int ldc) {
+    return tachy_cherkx(handle, uplo, transA, n, k, (const tachy_float_complex *)alpha, (const tachy_float_complex *)A, lda, (const tachy_float_complex *)B, ldb, beta, (tachy_float_complex *)C, ldc);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_cherkx_batched(rocblas_handle handle, rocblas_fill uplo, rocblas_operation transA, rocblas_int n, rocblas_int k, const rocblas_float_complex *alpha, const rocblas_float_complex *const *A, rocblas_int lda, const rocblas_float_complex *const *B, rocblas_int ldb, const float *beta, rocblas_float_complex *const *C, rocblas_int ldc, rocblas_int batch_count) {
+    return tachy_cherkx_batched(handle, uplo, transA, n, k, (const tachy_float_complex *)alpha, (const tachy_float_complex *const *)A, lda, (const tachy_float_complex *const *)B, ldb, beta, (tachy_float_complex *const *)C, ldc, batch_count);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_cherkx_strided_batched(rocblas_handle handle, rocblas_fill uplo, rocblas_operation transA, rocblas_int n, rocblas_int k, const rocblas_float_complex *alpha, const rocblas_float_complex *A, rocblas_int lda, rocblas_stride stride_a, const rocblas_float_complex *B, rocblas_int ldb, rocblas_stride stride_b, const float *beta, rocblas_float_complex *C, rocblas_int ldc, rocblas_stride stride_c, rocblas_int batch_count) {
+    return tachy_cherkx_strided_batched(handle, uplo, transA, n, k, (const tachy_float_complex *)alpha, (const tachy_float_complex *)A, lda, stride_a, (const tachy_float_complex *)B, ldb, stride_b, beta, (tachy_float_complex *)C, ldc, stride_c, batch_count);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_zherkx(rocblas_handle handle, rocblas_fill uplo, rocblas_operation transA, rocblas_int n, rocblas_int k, const rocblas_double_complex *alpha, const rocblas_double_complex *A, rocblas_int lda, const rocblas_double_complex *B, rocblas_int ldb, const double *beta, rocblas_double_complex *C, rocblas_int ldc) {
+    return tachy_zherkx(handle, uplo, transA, n, k, (const tachy_double_complex *)alpha, (const tachy_double_complex *)A, lda, (const tachy_double_complex *)B, ldb, beta, (tachy_double_complex *)C, ldc);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_zherkx_batched(rocblas_handle handle, rocblas_fill uplo, rocblas_operation transA, rocblas_int n, rocblas_int k, const rocblas_double_complex *alpha, const rocblas_double_complex *const *A, rocblas_int lda, const rocblas_double_complex *const *B, rocblas_int ldb, const double *beta, rocblas_double_complex *const *C, rocblas_int ldc, rocblas_int batch_count) {
+    return tachy_zherkx_batched(handle, uplo, transA, n, k, (const tachy_double_complex *)alpha, (const tachy_double_complex *const *)A, lda, (const tachy_double_complex *const *)B, ldb, beta, (tachy_double_complex *const *)C, ldc, batch_count);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_zherkx_strided_batched(rocblas_handle handle, rocblas_fill uplo, rocblas_operation transA, rocblas_int n, rocblas_int k, const rocblas_double_complex *alpha, const rocblas_double_complex *A, rocblas_int lda, rocblas_stride stride_a, const rocblas_double_complex *B, rocblas_int ldb, rocblas_stride stride_b, const double *beta, rocblas_double_complex *C, rocblas_int ldc, rocblas_stride stride_c, rocblas_int batch_count) {
+    return tachy_zherkx_strided_batched(handle, uplo, transA, n, k, (const tachy_double_complex *)alpha, (const tachy_double_complex *)A, lda, stride_a, (const tachy_double_complex *)B, ldb, stride_b, beta, (tachy_double_complex *)C, ldc, stride_c, batch_count);
+}
+#define rocblas_ssyr2k tachy_ssyr2k
+#define rocblas_ssyr2k_batched tachy_ssyr2k_batched
+#define rocblas_ssyr2k_strided_batched tachy_ssyr2k_strided_batched
+#define rocblas_dsyr2k tachy_dsyr2k
+#define rocblas_dsyr2k_batched tachy_dsyr2k_batched
+#define rocblas_dsyr2k_strided_batched tachy_dsyr2k_strided_batched
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_csyr2k(rocblas_handle handle, rocblas_fill uplo, rocblas_operation transA, rocblas_int n, rocblas_int k, const rocblas_float_complex *alpha, const rocblas_float_complex *A, rocblas_int lda, const rocblas_float_complex *B, rocblas_int ldb, const rocblas_float_complex *beta, rocblas_float_complex *C, rocblas_int ldc) {
+    return tachy_csyr2k(handle, uplo, transA, n, k, (const tachy_float_complex *)alpha, (const tachy_float_complex *)A, lda, (const tachy_float_complex *)B, ldb, (const tachy_float_complex *)beta, (tachy_float_complex *)C, ldc);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_csyr2k_batched(rocblas_handle handle, rocblas_fill uplo, rocblas_operation transA, rocblas_int n, rocblas_int k, const rocblas_float_complex *alpha, const rocblas_float_complex *const *A, rocblas_int lda, const rocblas_float_complex *const *B, rocblas_int ldb, const rocblas_float_complex *beta, rocblas_float_complex *const *C, rocblas_int ldc, rocblas_int batch_count) {
+    return tachy_csyr2k_batched(handle, uplo, transA, n, k, (const tachy_float_complex *)alpha, (const tachy_float_complex *const *)A, lda, (const tachy_float_complex *const *)B, ldb, (const tachy_float_complex *)beta, (tachy_float_complex *const *)C, ldc, batch_count);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_csyr2k_strided_batched(rocblas_handle handle, rocblas_fill uplo, rocblas_operation transA, rocblas_int n, rocblas_int k, const rocblas_float_complex *alpha, const rocblas_float_complex *A, rocblas_int lda, rocblas_stride stride_a, const rocblas_float_complex *B, rocblas_int ldb, rocblas_stride stride_b, const rocblas_float_complex *beta, rocblas_float_complex *C, rocblas_int ldc, rocblas_stride stride_c, rocblas_int batch_count) {
+    return tachy_csyr2k_strided_batched(handle, uplo, transA, n, k, (const tachy_float_complex *)alpha, (const tachy_float_complex *)A, lda, stride_a, (const tachy_float_complex *)B, ldb, stride_b, (const tachy_float_complex *)beta, (tachy_float_complex *)C, ldc, stride_c, batch_count);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_zsyr2k(rocblas_handle handle, rocblas_fill uplo, rocblas_operation transA, rocblas_int n, rocblas_int k, const rocblas_double_complex *alpha, const rocblas_double_complex *A, rocblas_int lda, const rocblas_double_complex *B, rocblas_int ldb, const rocblas_double_complex *beta, rocblas_double_complex *C, rocblas_int ldc) {
+    return tachy_zsyr2k(handle, uplo, transA, n, k, (const tachy_double_complex *)alpha, (const tachy_double_complex *)A, lda, (const tachy_double_complex *)B, ldb, (const tachy_double_complex *)beta, (tachy_double_complex *)C, ldc);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_zsyr2k_batched(rocblas_handle handle, rocblas_fill uplo, rocblas_operation transA, rocblas_int n, rocblas_int k, const rocblas_double_complex *alpha, const rocblas_double_complex *const *A, rocblas_int lda, const rocblas_double_complex *const *B, rocblas_int ldb, const rocblas_double_complex *beta, rocblas_double_complex *const *C, rocblas_int ldc, rocblas_int batch_count) {
+    return tachy_zsyr2k_batched(handle, uplo, transA, n, k, (const tachy_double_complex *)alpha, (const tachy_double_complex *const *)A, lda, (const tachy_double_complex *const *)B, ldb, (const tachy_double_complex *)beta, (tachy_double_complex *const *)C, ldc, batch_count);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_zsyr2k_strided_batched(rocblas_handle handle, rocblas_fill uplo, rocblas_operation transA, rocblas_int n, rocblas_int k, const rocblas_double_complex *alpha, const rocblas_double_complex *A, rocblas_int lda, rocblas_stride stride_a, const rocblas_double_complex *B, rocblas_int ldb, rocblas_stride stride_b, const rocblas_double_complex *beta, rocblas_double_complex *C, rocblas_int ldc, rocblas_stride stride_c, rocblas_int batch_count) {
+    return tachy_zsyr2k_strided_batched(handle, uplo, transA, n, k, (const tachy_double_complex *)alpha, (const tachy_double_complex *)A, lda, stride_a, (const tachy_double_complex *)B, ldb, stride_b, (const tachy_double_complex *)beta, (tachy_double_complex *)C, ldc, stride_c, batch_count);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_cher2k(rocblas_handle handle, rocblas_fill uplo, rocblas_operation transA, rocblas_int n, rocblas_int k, const rocblas_float_complex *alpha, const rocblas_float_complex *A, rocblas_int lda, const rocblas_float_complex *B, rocblas_int ldb, const float *beta, rocblas_float_complex *C, rocblas_int ldc) {
+    return tachy_cher2k(handle, uplo, transA, n, k, (const tachy_float_complex *)alpha, (const tachy_float_complex *)A, lda, (const tachy_float_complex *)B, ldb, beta, (tachy_float_complex *)C, ldc);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_cher2k_batched(rocblas_handle handle, rocblas_fill uplo, rocblas_operation transA, rocblas_int n, rocblas_int k, const rocblas_float_complex *alpha, const rocblas_float_complex *const *A, rocblas_int lda, const rocblas_float_complex *const *B, rocblas_int ldb, const float *beta, rocblas_float_complex *const *C, rocblas_int ldc, rocblas_int batch_count) {
+    return tachy_cher2k_batched(handle, uplo, transA, n, k, (const tachy_float_complex *)alpha, (const tachy_float_complex *const *)A, lda, (const tachy_float_complex *const *)B, ldb, beta, (tachy_float_complex *const *)C, ldc, batch_count);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_cher2k_strided_batched(rocblas_handle handle, rocblas_fill uplo, rocblas_operation transA, rocblas_int n, rocblas_int k, const rocblas_float_complex *alpha, const rocblas_float_complex *A, rocblas_int lda, rocblas_stride stride_a, const rocblas_float_complex *B, rocblas_int ldb, rocblas_stride stride_b, const float *beta, rocblas_float_complex *C, rocblas_int ldc, rocblas_stride stride_c, rocblas_int batch_count) {
+    return tachy_cher2k_strided_batched(handle, uplo, transA, n, k, (const tachy_float_complex *)alpha, (const tachy_float_complex *)A, lda, stride_a, (const tachy_float_complex *)B, ldb, stride_b, beta, (tachy_float_complex *)C, ldc, stride_c, batch_count);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_zher2k(rocblas_handle handle, rocblas_fill uplo, rocblas_operation transA, rocblas_int n, rocblas_int k, const rocblas_double_complex *alpha, const rocblas_double_complex *A, rocblas_int lda, const rocblas_double_complex *B, rocblas_int ldb, const double *beta, rocblas_double_complex *C, rocblas_int ldc) {
+    return tachy_zher2k(handle, uplo, transA, n, k, (const tachy_double_complex *)alpha, (const tachy_double_complex *)A, lda, (const tachy_double_complex *)B, ldb, beta, (tachy_double_complex *)C, ldc);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_zher2k_batched(rocblas_handle handle, rocblas_fill uplo, rocblas_operation transA, rocblas_int n, rocblas_int k, const rocblas_double_complex *alpha, const rocblas_double_complex *const *A, rocblas_int lda, const rocblas_double_complex *const *B, rocblas_int ldb, const double *beta, rocblas_double_complex *const *C, rocblas_int ldc, rocblas_int batch_count) {
+    return tachy_zher2k_batched(handle, uplo, transA, n, k, (const tachy_double_complex *)alpha, (const tachy_double_complex *const *)A, lda, (const tachy_double_complex *const *)B, ldb, beta, (tachy_double_complex *const *)C, ldc, batch_count);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_zher2k_strided_batched(rocblas_handle handle, rocblas_fill uplo, rocblas_operation transA, rocblas_int n, rocblas_int k, const rocblas_double_complex *alpha, const rocblas_double_complex *A, rocblas_int lda, rocblas_stride stride_a, const rocblas_double_complex *B, rocblas_int ldb, rocblas_stride stride_b, const double *beta, rocblas_double_complex *C, rocblas_int ldc, rocblas_stride stride_c, rocblas_int batch_count) {
+    return tachy_zher2k_strided_batched(handle, uplo, transA, n, k, (const tachy_double_complex *)alpha, (const tachy_double_complex *)A, lda, stride_a, (const tachy_double_complex *)B, ldb, stride_b, beta, (tachy_double_complex *)C, ldc, stride_c, batch_count);
+}
+#define rocblas_sgemmt tachy_sgemmt
+#define rocblas_sgemmt_batched tachy_sgemmt_batched
+#define rocblas_sgemmt_strided_batched tachy_sgemmt_strided_batched
+#define rocblas_dgemmt tachy_dgemmt
+#define rocblas_dgemmt_batched tachy_dgemmt_batched
+#define rocblas_dgemmt_strided_batched tachy_dgemmt_strided_batched
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_cgemmt(rocblas_handle handle, rocblas_fill uplo, rocblas_operation transA, rocblas_operation transB, rocblas_int n, rocblas_int k, const rocblas_float_complex *alpha, const rocblas_float_complex *A, rocblas_int lda, const rocblas_float_complex *B, rocblas_int ldb, const rocblas_float_complex *beta, rocblas_float_complex *C, rocblas_int ldc) {
+    return tachy_cgemmt(handle, uplo, transA, transB, n, k, (const tachy_float_complex *)alpha, (const tachy_float_complex *)A, lda, (const tachy_float_complex *)B, ldb, (const tachy_float_complex *)beta, (tachy_float_complex *)C, ldc);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_cgemmt_batched(rocblas_handle handle, rocblas_fill uplo, rocblas_operation transA, rocblas_operation transB, rocblas_int n, rocblas_int k, const rocblas_float_complex *alpha, const rocblas_float_complex *const *A, rocblas_int lda, const rocblas_float_complex *const *B, rocblas_int ldb, const rocblas_float_complex *beta, rocblas_float_complex *const *C, rocblas_int ldc, rocblas_int batch_count) {
+    return tachy_cgemmt_batched(handle, uplo, transA, transB, n, k, (const tachy_float_complex *)alpha, (const tachy_float_complex *const *)A, lda, (const tachy_float_complex *const *)B, ldb, (const tachy_float_complex *)beta, (tachy_float_complex *const *)C, ldc, batch_count);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_cgemmt_strided_batched(rocblas_handle handle, rocblas_fill uplo, rocblas_operation transA, rocblas_operation transB, rocblas_int n, rocblas_int k, const rocblas_float_complex *alpha, const rocblas_float_complex *A, rocblas_int lda, rocblas_stride stride_a, const rocblas_float_complex *B, rocblas_int ldb, rocblas_stride stride_b, const rocblas_float_complex *beta, rocblas_float_complex *C, rocblas_int ldc, rocblas_stride stride_c, rocblas_int batch_count) {
+    return tachy_cgemmt_strided_batched(handle, uplo, transA, transB, n, k, (const tachy_float_complex *)alpha, (const tachy_float_complex *)A, lda, stride_a, (const tachy_float_complex *)B, ldb, stride_b, (const tachy_float_complex *)beta, (tachy_float_complex *)C, ldc, stride_c, batch_count);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_zgemmt(rocblas_handle handle, rocblas_fill uplo, rocblas_operation transA, rocblas_operation transB, rocblas_int n, rocblas_int k, const rocblas_double_complex *alpha, const rocblas_double_complex *A, rocblas_int lda, const rocblas_double_complex *B, rocblas_int ldb, const rocblas_double_complex *beta, rocblas_double_complex *C, rocblas_int ldc) {
+    return tachy_zgemmt(handle, uplo, transA, transB, n, k, (const tachy_double_complex *)alpha, (const tachy_double_complex *)A, lda, (const tachy_double_complex *)B, ldb, (const tachy_double_complex *)beta, (tachy_double_complex *)C, ldc);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_zgemmt_batched(rocblas_handle handle, rocblas_fill uplo, rocblas_operation transA, rocblas_operation transB, rocblas_int n, rocblas_int k, const rocblas_double_complex *alpha, const rocblas_double_complex *const *A, rocblas_int lda, const rocblas_double_complex *const *B, rocblas_int ldb, const rocblas_double_complex *beta, rocblas_double_complex *const *C, rocblas_int ldc, rocblas_int batch_count) {
+    return tachy_zgemmt_batched(handle, uplo, transA, transB, n, k, (const tachy_double_complex *)alpha, (const tachy_double_complex *const *)A, lda, (const tachy_double_complex *const *)B, ldb, (const tachy_double_complex *)beta, (tachy_double_complex *const *)C, ldc, batch_count);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_zgemmt_strided_batched(rocblas_handle handle, rocblas_fill uplo, rocblas_operation transA, rocblas_operation transB, rocblas_int n, rocblas_int k, const rocblas_double_complex *alpha, const rocblas_double_complex *A, rocblas_int lda, rocblas_stride stride_a, const rocblas_double_complex *B, rocblas_int ldb, rocblas_stride stride_b, const rocblas_double_complex *beta, rocblas_double_complex *C, rocblas_int ldc, rocblas_stride stride_c, rocblas_int batch_count) {
+    return tachy_zgemmt_strided_batched(handle, uplo, transA, transB, n, k, (const tachy_double_complex *)alpha, (const tachy_double_complex *)A, lda, stride_a, (const tachy_double_complex *)B, ldb, stride_b, (const tachy_double_complex *)beta, (tachy_double_complex *)C, ldc, stride_c, batch_count);
+}
+#define rocblas_strmm tachy_strmm
+#define rocblas_strmm_batched tachy_strmm_batched
+#define rocblas_strmm_strided_batched tachy_strmm_strided_batched
+#define rocblas_dtrmm tachy_dtrmm
+#define rocblas_dtrmm_batched tachy_dtrmm_batched
+#define rocblas_dtrmm_strided_batched tachy_dtrmm_strided_batched
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_ctrmm(rocblas_handle handle, rocblas_side side, rocblas_fill uplo, rocblas_operation transA, rocblas_diagonal diag, rocblas_int m, rocblas_int n, const rocblas_float_complex *alpha, const rocblas_float_complex *A, rocblas_int lda, const rocblas_float_complex *B, rocblas_int ldb, rocblas_float_complex *C, rocblas_int ldc) {
+    return tachy_ctrmm(handle, side, uplo, transA, diag, m, n, (const tachy_float_complex *)alpha, (const tachy_float_complex *)A, lda, (const tachy_float_complex *)B, ldb, (tachy_float_complex *)C, ldc);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_ctrmm_batched(rocblas_handle handle, rocblas_side side, rocblas_fill uplo, rocblas_operation transA, rocblas_diagonal diag, rocblas_int m, rocblas_int n, const rocblas_float_complex *alpha, const rocblas_float_complex *const *A, rocblas_int lda, const rocblas_float_complex *const *B, rocblas_int ldb, rocblas_float_complex *const *C, rocblas_int ldc, rocblas_int batch_count) {
+    return tachy_ctrmm_batched(handle, side, uplo, transA, diag, m, n, (const tachy_float_complex *)alpha, (const tachy_float_complex *const *)A, lda, (const tachy_float_complex *const *)B, ldb, (tachy_float_complex *const *)C, ldc, batch_count);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_ctrmm_strided_batched(rocblas_handle handle, rocblas_side side, rocblas_fill uplo, rocblas_operation transA, rocblas_diagonal diag, rocblas_int m, rocblas_int n, const rocblas_float_complex *alpha, const rocblas_float_complex *A, rocblas_int lda, rocblas_stride stride_a, const rocblas_float_complex *B, rocblas_int ldb, rocblas_stride stride_b, rocblas_float_complex *C, rocblas_int ldc, rocblas_stride stride_c, rocblas_int batch_count) {
+    return tachy_ctrmm_strided_batched(handle, side, uplo, transA, diag, m, n, (const tachy_float_complex *)alpha, (const tachy_float_complex *)A, lda, stride_a, (const tachy_float_complex *)B, ldb, stride_b, (tachy_float_complex *)C, ldc, stride_c, batch_count);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_ztrmm(rocblas_handle handle, rocblas_side side, rocblas_fill uplo, rocblas_operation transA, rocblas_diagonal diag, rocblas_int m, rocblas_int n, const rocblas_double_complex *alpha, const rocblas_double_complex *A, rocblas_int lda, const rocblas_double_complex *B, rocblas_int ldb, rocblas_double_complex *C, rocblas_int ldc) {
+    return tachy_ztrmm(handle, side, uplo, transA, diag, m, n, (const tachy_double_complex *)alpha, (const tachy_double_complex *)A, lda, (const tachy_double_complex *)B, ldb, (tachy_double_complex *)C, ldc);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_ztrmm_batched(rocblas_handle handle, rocblas_side side, rocblas_fill uplo, rocblas_operation transA, rocblas_diagonal diag, rocblas_int m, rocblas_int n, const rocblas_double_complex *alpha, const rocblas_double_complex *const *A, rocblas_int lda, const rocblas_double_complex *const *B, rocblas_int ldb, rocblas_double_complex *const *C, rocblas_int ldc, rocblas_int batch_count) {
+    return tachy_ztrmm_batched(handle, side, uplo, transA, diag, m, n, (const tachy_double_complex *)alpha, (const tachy_double_complex *const *)A, lda, (const tachy_double_complex *const *)B, ldb, (tachy_double_complex *const *)C, ldc, batch_count);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_ztrmm_strided_batched(rocblas_handle handle, rocblas_side side, rocblas_fill uplo, rocblas_operation transA, rocblas_diagonal diag, rocblas_int m, rocblas_int n, const rocblas_double_complex *alpha, const rocblas_double_complex *A, rocblas_int lda, rocblas_stride stride_a, const rocblas_double_complex *B, rocblas_int ldb, rocblas_stride stride_b, rocblas_double_complex *C, rocblas_int ldc, rocblas_stride stride_c, rocblas_int batch_count) {
+    return tachy_ztrmm_strided_batched(handle, side, uplo, transA, diag, m, n, (const tachy_double_complex *)alpha, (const tachy_double_complex *)A, lda, stride_a, (const tachy_double_complex *)B, ldb, stride_b, (tachy_double_complex *)C, ldc, stride_c, batch_count);
+}
+#define rocblas_strsm tachy_strsm
+#define rocblas_strsm_batched tachy_strsm_batched
+#define rocblas_strsm_strided_batched tachy_strsm_strided_batched
+#define rocblas_dtrsm tachy_dtrsm
+#define rocblas_dtrsm_batched tachy_dtrsm_batched
+#define rocblas_dtrsm_strided_batched tachy_dtrsm_strided_batched
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_ctrsm(rocblas_handle handle, rocblas_side side, rocblas_fill uplo, rocblas_operation transA, rocblas_diagonal diag, rocblas_int m, rocblas_int n, const rocblas_float_complex *alpha, const rocblas_float_complex *A, rocblas_int lda, rocblas_float_complex *B, rocblas_int ldb) {
+    return tachy_ctrsm(handle, side, uplo, transA, diag, m, n, (const tachy_float_complex *)alpha, (const tachy_float_complex *)A, lda, (tachy_float_complex *)B, ldb);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_ctrsm_batched(rocblas_handle handle, rocblas_side side, rocblas_fill uplo, rocblas_operation transA, rocblas_diagonal diag, rocblas_int m, rocblas_int n, const rocblas_float_complex *alpha, const rocblas_float_complex *const *A, rocblas_int lda, rocblas_float_complex *const *B, rocblas_int ldb, rocblas_int batch_count) {
+    return tachy_ctrsm_batched(handle, side, uplo, transA, diag, m, n, (const tachy_float_complex *)alpha, (const tachy_float_complex *const *)A, lda, (tachy_float_complex *const *)B, ldb, batch_count);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_ctrsm_strided_batched(rocblas_handle handle, rocblas_side side, rocblas_fill uplo, rocblas_operation transA, rocblas_diagonal diag, rocblas_int m, rocblas_int n, const rocblas_float_complex *alpha, const rocblas_float_complex *A, rocblas_int lda, rocblas_stride stride_a, rocblas_float_complex *B, rocblas_int ldb, rocblas_stride stride_b, rocblas_int batch_count) {
+    return tachy_ctrsm_strided_batched(handle, side, uplo, transA, diag, m, n, (const tachy_float_complex *)alpha, (const tachy_float_complex *)A, lda, stride_a, (tachy_float_complex *)B, ldb, stride_b, batch_count);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_ztrsm(rocblas_handle handle, rocblas_side side, rocblas_fill uplo, rocblas_operation transA, rocblas_diagonal diag, rocblas_int m, rocblas_int n, const rocblas_double_complex *alpha, const rocblas_double_complex *A, rocblas_int lda, rocblas_double_complex *B, rocblas_int ldb) {
+    return tachy_ztrsm(handle, side, uplo, transA, diag, m, n, (const tachy_double_complex *)alpha, (const tachy_double_complex *)A, lda, (tachy_double_complex *)B, ldb);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_ztrsm_batched(rocblas_handle handle, rocblas_side side, rocblas_fill uplo, rocblas_operation transA, rocblas_diagonal diag, rocblas_int m, rocblas_int n, const rocblas_double_complex *alpha, const rocblas_double_complex *const *A, rocblas_int lda, rocblas_double_complex *const *B, rocblas_int ldb, rocblas_int batch_count) {
+    return tachy_ztrsm_batched(handle, side, uplo, transA, diag, m, n, (const tachy_double_complex *)alpha, (const tachy_double_complex *const *)A, lda, (tachy_double_complex *const *)B, ldb, batch_count);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_ztrsm_strided_batched(rocblas_handle handle, rocblas_side side, rocblas_fill uplo, rocblas_operation transA, rocblas_diagonal diag, rocblas_int m, rocblas_int n, const rocblas_double_complex *alpha, const rocblas_double_complex *A, rocblas_int lda, rocblas_stride stride_a, rocblas_double_complex *B, rocblas_int ldb, rocblas_stride stride_b, rocblas_int batch_count) {
+    return tachy_ztrsm_strided_batched(handle, side, uplo, transA, diag, m, n, (const tachy_double_complex *)alpha, (const tachy_double_complex *)A, lda, stride_a, (tachy_double_complex *)B, ldb, stride_b, batch_count);
+}
+#define rocblas_strtri tachy_strtri
+#define rocblas_strtri_batched tachy_strtri_batched
+#define rocblas_strtri_strided_batched tachy_strtri_strided_batched
+#define rocblas_dtrtri tachy_dtrtri
+#define rocblas_dtrtri_batched tachy_dtrtri_batched
+#define rocblas_dtrtri_strided_batched tachy_dtrtri_strided_batched
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_ctrtri(rocblas_handle handle, rocblas_fill uplo, rocblas_diagonal diag, rocblas_int n, const rocblas_float_complex *A, rocblas_int lda, rocblas_float_complex *invA, rocblas_int ldinva) {
+    return tachy_ctrtri(handle, uplo, diag, n, (const tachy_float_complex *)A, lda, (tachy_float_complex *)invA, ldinva);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_ctrtri_batched(rocblas_handle handle, rocblas_fill uplo, rocblas_diagonal diag, rocblas_int n, const rocblas_float_complex *const *A, rocblas_int lda, rocblas_float_complex *const *invA, rocblas_int ldinva, rocblas_int batch_count) {
+    return tachy_ctrtri_batched(handle, uplo, diag, n, (const tachy_float_complex *const *)A, lda, (tachy_float_complex *const *)invA, ldinva, batch_count);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_ctrtri_strided_batched(rocblas_handle handle, rocblas_fill uplo, rocblas_diagonal diag, rocblas_int n, const rocblas_float_complex *A, rocblas_int lda, rocblas_stride stride_a, rocblas_float_complex *invA, rocblas_int ldinva, rocblas_stride stride_inva, rocblas_int batch_count) {
+    return tachy_ctrtri_strided_batched(handle, uplo, diag, n, (const tachy_float_complex *)A, lda, stride_a, (tachy_float_complex *)invA, ldinva, stride_inva, batch_count);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_ztrtri(rocblas_handle handle, rocblas_fill uplo, rocblas_diagonal diag, rocblas_int n, const rocblas_double_complex *A, rocblas_int lda, rocblas_double_complex *invA, rocblas_int ldinva) {
+    return tachy_ztrtri(handle, uplo, diag, n, (const tachy_double_complex *)A, lda, (tachy_double_complex *)invA, ldinva);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_ztrtri_batched(rocblas_handle handle, rocblas_fill uplo, rocblas_diagonal diag, rocblas_int n, const rocblas_double_complex *const *A, rocblas_int lda, rocblas_double_complex *const *invA, rocblas_int ldinva, rocblas_int batch_count) {
+    return tachy_ztrtri_batched(handle, uplo, diag, n, (const tachy_double_complex *const *)A, lda, (tachy_double_complex *const *)invA, ldinva, batch_count);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_ztrtri_strided_batched(rocblas_handle handle, rocblas_fill uplo, rocblas_diagonal diag, rocblas_int n, const rocblas_double_complex *A, rocblas_int lda, rocblas_stride stride_a, rocblas_double_complex *invA, rocblas_int ldinva, rocblas_stride stride_inva, rocblas_int batch_count) {
+    return tachy_ztrtri_strided_batched(handle, uplo, diag, n, (const tachy_double_complex *)A, lda, stride_a, (tachy_double_complex *)invA, ldinva, stride_inva, batch_count);
+}
+#define rocblas_sdgmm tachy_sdgmm
+#define rocblas_sdgmm_batched tachy_sdgmm_batched
+#define rocblas_sdgmm_strided_batched tachy_sdgmm_strided_batched
+#define rocblas_ddgmm tachy_ddgmm
+#define rocblas_ddgmm_batched tachy_ddgmm_batched
+#define rocblas_ddgmm_strided_batched tachy_ddgmm_strided_batched
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_cdgmm(rocblas_handle handle, rocblas_side side, rocblas_int m, rocblas_int n, const rocblas_float_complex *A, rocblas_int lda, const rocblas_float_complex *x, rocblas_int incx, rocblas_float_complex *C, rocblas_int ldc) {
+    return tachy_cdgmm(handle, side, m, n, (const tachy_float_complex *)A, lda, (const tachy_float_complex *)x, incx, (tachy_float_complex *)C, ldc);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_cdgmm_batched(rocblas_handle handle, rocblas_side side, rocblas_int m, rocblas_int n, const rocblas_float_complex *const *A, rocblas_int lda, const rocblas_float_complex *const *x, rocblas_int incx, rocblas_float_complex *const *C, rocblas_int ldc, rocblas_int batch_count) {
+    return tachy_cdgmm_batched(handle, side, m, n, (const tachy_float_complex *const *)A, lda, (const tachy_float_complex *const *)x, incx, (tachy_float_complex *const *)C, ldc, batch_count);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_cdgmm_strided_batched(rocblas_handle handle, rocblas_side side, rocblas_int m, rocblas_int n, const rocblas_float_complex *A, rocblas_int lda, rocblas_stride stride_a, const rocblas_float_complex *x, rocblas_int incx, rocblas_stride stride_x, rocblas_float_complex *C, rocblas_int ldc, rocblas_stride stride_c, rocblas_int batch_count) {
+    return tachy_cdgmm_strided_batched(handle, side, m, n, (const tachy_float_complex *)A, lda, stride_a, (const tachy_float_complex *)x, incx, stride_x, (tachy_float_complex *)C, ldc, stride_c, batch_count);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_zdgmm(rocblas_handle handle, rocblas_side side, rocblas_int m, rocblas_int n, const rocblas_double_complex *A, rocblas_int lda, const rocblas_double_complex *x, rocblas_int incx, rocblas_double_complex *C, rocblas_int ldc) {
+    return tachy_zdgmm(handle, side, m, n, (const tachy_double_complex *)A, lda, (const tachy_double_complex *)x, incx, (tachy_double_complex *)C, ldc);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_zdgmm_batched(rocblas_handle handle, rocblas_side side, rocblas_int m, rocblas_int n, const rocblas_double_complex *const *A, rocblas_int lda, const rocblas_double_complex *const *x, rocblas_int incx, rocblas_double_complex *const *C, rocblas_int ldc, rocblas_int batch_count) {
+    return tachy_zdgmm_batched(handle, side, m, n, (const tachy_double_complex *const *)A, lda, (const tachy_double_complex *const *)x, incx, (tachy_double_complex *const *)C, ldc, batch_count);
+}
+TACHY_ROCBLAS_INLINE rocblas_status rocblas_zdgmm_strided_batched(rocblas_handle handle, rocblas_side side, rocblas_int m, rocblas_int n, const rocblas_double_complex *A, rocblas_int lda, rocblas_stride stride_a, const rocblas_double_complex *x, rocblas_int incx, rocblas_stride stride_x, rocblas_double_complex *C, rocblas_int ldc, rocblas_stride stride_c, rocblas_int batch_count) {
+    return tachy_zdgmm_strided_batched(handle, side, m, n, (const tachy_double_complex *)A, lda, stride_a, (const tachy_double_complex *)x, incx, stride_x, (tachy_double_complex *)C, ldc, stride_c, batch_count);
+}
 
 #endif

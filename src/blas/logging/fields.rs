@@ -1,7 +1,7 @@
 //! The order and names of a function's arguments in each log. They follow from the table; where rocBLAS departs from
 //! its own pattern, that is said here and nowhere else.
 
-use crate::blas::schema::{Class, Function, Kind, Layout, Parameter, Type};
+use crate::blas::schema::{Class, Function, Kind, Layout, Parameter, Size, Type};
 
 /// Where a list of arguments appears.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -74,7 +74,7 @@ impl Function {
     pub fn key(self, parameter: Parameter) -> String {
         let data = self.routine.data;
         match parameter {
-            Parameter::Size(_) => self.parameter_name(parameter).to_uppercase(),
+            Parameter::Size(Size::M | Size::N | Size::K) => self.parameter_name(parameter).to_uppercase(),
             Parameter::Type(index) => {
                 TYPE_KEYS[data[..index].iter().filter(|data| data.class == Class::Stated).count()].into()
             }
@@ -91,7 +91,7 @@ impl Function {
     /// Its name in a bench line, without the dashes.
     pub fn option(self, parameter: Parameter) -> String {
         match parameter {
-            Parameter::Operation(_) => self.key(parameter).replace("trans", "transpose"),
+            Parameter::Choice(_) => self.key(parameter).replace("trans", "transpose"),
             Parameter::Size(_) => self.parameter_name(parameter),
             _ => self.key(parameter),
         }

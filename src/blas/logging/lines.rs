@@ -3,13 +3,10 @@
 use num_complex::Complex64;
 
 use super::Listing;
-use crate::blas::call::{Call, MAX_DATA, NONE};
+use crate::blas::call::{Call, MAX_DATA};
 use crate::blas::schema::{Form, Parameter, Type};
 use crate::log::{Layer, text, tree};
 use crate::tensor::DType;
-
-/// The letters of the operations from `NONE` up.
-pub const OPERATIONS: [&str; 3] = ["N", "T", "C"];
 
 /// A call with the values of its scalars.
 #[derive(Clone, Copy, Debug)]
@@ -48,9 +45,11 @@ impl Described {
     pub fn value(&self, parameter: Parameter, listing: Listing) -> String {
         let value = self.call.get(parameter);
         let named = match parameter {
-            Parameter::Operation(_) => OPERATIONS
-                .get((value - i64::from(NONE)) as usize)
-                .map(|&letter| if listing == Listing::Profile { format!("'{letter}'") } else { letter.into() }),
+            Parameter::Choice(choice) => choice
+                .letters()
+                .chars()
+                .nth((value - i64::from(choice.first())) as usize)
+                .map(|letter| if listing == Listing::Profile { format!("'{letter}'") } else { letter.into() }),
             Parameter::Type(_) | Parameter::ComputeType => Type::from_code(value as i32).map(|known| {
                 if listing == Listing::Profile { format!("\"{}\"", known.format()) } else { known.format().to_string() }
             }),
@@ -110,7 +109,7 @@ impl Described {
         let argument = |parameter| {
             let mut value = self.value(parameter, Listing::Trace);
             let type_name = match parameter {
-                Parameter::Operation(_) => "operation".into(),
+                Parameter::Choice(choice) => choice.type_name().into(),
                 Parameter::Type(_) | Parameter::ComputeType => "datatype".into(),
                 Parameter::Stride(_) => "stride".into(),
                 Parameter::Flags => "flags".into(),

@@ -6,7 +6,7 @@ mod lines;
 use std::sync::atomic::Ordering::Relaxed;
 
 pub use fields::{Listing, TYPE_KEYS};
-pub use lines::{Described, OPERATIONS, atomics_name};
+pub use lines::{Described, atomics_name};
 
 use super::Context;
 use super::call::Call;
@@ -16,7 +16,7 @@ use super::schema::Kind;
 use crate::error::Result;
 use crate::kernel::LinearPlan;
 use crate::kernel::complex::complex;
-use crate::kernel::linear::{Factor, Linear, LinearOp};
+use crate::kernel::linear::{Factor, Linear, LinearOp, Pattern, Shaped};
 use crate::log::tree::{self, argument};
 use crate::log::{Layer, text};
 
@@ -78,12 +78,16 @@ fn add_kernel(linear: &Linear, plan: &LinearPlan, device: &str) {
     let mut fused = Vec::new();
     match linear.op {
         LinearOp::Fold { fold, .. } => arguments.push(argument("fold", "name", format!("{fold:?}").to_lowercase())),
-        LinearOp::Product { k, alpha, beta, .. } => {
+        LinearOp::Product { k, alpha, beta, .. } | LinearOp::Rank { k, alpha, beta, .. } => {
             arguments.push(size("k", k));
             let steps = [("alpha", alpha != Factor::ONE), ("beta", beta != Factor::ZERO)];
             fused.extend(steps.into_iter().filter_map(|(name, needed)| needed.then_some(name)));
         }
         _ => {}
+    }
+    if let Some(Shaped { pattern: Pattern { storage, fill, below, above, .. }, transposed, .. }) = linear.shaped() {
+        let shape = format!("{storage:?} {fill:?} -{below}..{above}{}", if *transposed { " transposed" } else { "" });
+        arguments.push(argument("shaped", "pattern", shape.to_lowercase()));
     }
     { *linear }.for_each_array(|used| {
         if !used.size.contains(&0) {

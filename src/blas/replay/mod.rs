@@ -14,6 +14,7 @@ pub use verify::Verification;
 use self::operands::{Operands, spans};
 use super::call::Call;
 use super::logging::{Described, Listing};
+use super::lower::family::ANY;
 use super::lower::{Lowered, Scalars, lower};
 use super::refusal::Refusal;
 use super::schema::{Access, Form, Kind, Layout, Type};
@@ -82,7 +83,9 @@ impl Problem {
     pub fn flops(&self) -> f64 {
         let (call, routine) = (&self.described.call, self.described.call.function.routine);
         let is_complex = (0..routine.data.len()).any(|index| format_of(call, index).complex);
-        let units: f64 = routine.sizes.iter().map(|&size| f64::from(call.sizes[size as usize].max(0))).product();
+        let units: f64 =
+            routine.units.unwrap_or(routine.sizes).iter().map(|&size| call.size(size).max(0) as f64).product();
+        let units = if routine.kind == Kind::Trtri { units / 3.0 } else { units };
         units * f64::from(call.batch_count.max(0)) * f64::from(routine.flops[usize::from(is_complex)])
     }
 
@@ -90,13 +93,14 @@ impl Problem {
     pub fn bytes(&self) -> Option<f64> {
         let (call, routine) = (&self.described.call, self.described.call.function.routine);
         let bytes = |index: usize| {
-            let elements: f64 = call.size_of(index).iter().map(|&size| f64::from(size.max(0))).product();
+            let all: f64 = call.size_of(index).iter().map(|&size| size.max(0) as f64).product();
+            let elements = call.pattern_of(index).map_or(all, |pattern| pattern.elements() as f64);
             let passes = if routine.data[index].access == Access::Update { 2.0 } else { 1.0 };
             elements * passes * format_of(call, index).size() as f64
         };
         let arrays = (0..routine.data.len()).filter(|&index| routine.data[index].is_batched());
         let total = arrays.map(bytes).sum::<f64>() * f64::from(call.batch_count.max(0));
-        (!matches!(routine.kind, Kind::Gemm | Kind::Geam)).then_some(total)
+        (routine.kind.level() < 3).then_some(total)
     }
 
     /// Allocates the operands on the handle's device, and times the call as the C interface would make it.
@@ -121,8 +125,8 @@ impl Problem {
                 unsafe {
                     let large = |linear: &Linear| context.enqueue(linear).is_ok();
                     let done = match quick {
-                        Some((set, Type::F32)) => try_quickly::<f32>(set, &operands.call, true, &large),
-                        Some((set, _)) => try_quickly::<f64>(set, &operands.call, true, &large),
+                        Some((set, Type::F32)) => try_quickly::<f32, ANY>(set, &operands.call, true, &large),
+                        Some((set, _)) => try_quickly::<f64, ANY>(set, &operands.call, true, &large),
                         None => false,
                     };
                     if !done {

@@ -7,11 +7,11 @@ use crate::blas::call::Call;
 use crate::blas::extent::Extent;
 use crate::blas::logging::Described;
 use crate::blas::lower::array;
-use crate::blas::schema::{Form, Kind, Layout};
+use crate::blas::schema::{Form, Kind, Layout, Shape};
 use crate::error::Result;
 use crate::handle::{DeviceBuffer, Handle};
 use crate::kernel::complex::host_address;
-use crate::kernel::linear::{Format, Starts};
+use crate::kernel::linear::{Format, Pattern, Starts};
 use crate::tensor::HostMemory;
 
 /// Data repeats after this many elements. It is a prime, so that no wrong stride lands on the right values.
@@ -33,7 +33,7 @@ pub fn extent(call: &Call, index: usize) -> Extent {
 
 /// From one member's first element to its last, padding after the last column included.
 pub fn member_elements(call: &Call, index: usize) -> i64 {
-    let [rows, columns] = call.size_of(index).map(|size| i64::from(size.max(1)));
+    let [rows, columns] = call.size_of(index).map(|size| size.max(1));
     let step = i64::from(call.data[index].step).abs().max(1);
     if call.describe(index).layout == Layout::Matrix { step * columns } else { step * rows }
 }
@@ -82,7 +82,14 @@ impl Operands {
             }
             // Any of these may be read as rotm's flag, so each must be one.
             let whole = !format.dtype.is_float() || (call.function.routine.kind == Kind::Rotm && index == 2);
-            let buffer = generate(handle, format, span.bytes, whole, index as u64)?;
+            let triangle =
+                call.pattern_of(index).filter(|_| call.describe(index).shape == Shape::Triangular && !is_idle);
+            let scale =
+                triangle.map_or(1.0, |Pattern { size, below, above, .. }| 1.0 / size[0].min(below + above + 1) as f64);
+            let mut buffer = generate(handle, format, span.bytes, whole, scale, index as u64)?;
+            if let Some(pattern) = triangle {
+                set_diagonals(&mut buffer, strided, index, pattern, span.offset)?;
+            }
             let start = host_address(buffer.pointer()) + span.offset as u64;
             call.data[index].address = start;
             arrays.push(Some(buffer));
@@ -98,10 +105,25 @@ impl Operands {
     }
 }
 
-/// Seeded noise from -0.5 to 0.5, or `whole` numbers from -1 to 1.
-fn generate(handle: &Handle, format: Format, bytes: usize, whole: bool, seed: u64) -> Result<DeviceBuffer> {
+/// Diagonals near 1 in size, beside small other elements, keep the data in range however often it is solved for.
+fn set_diagonals(buffer: &mut DeviceBuffer, call: &Call, index: usize, pattern: Pattern, offset: usize) -> Result<()> {
+    let (format, mut bytes) = (format_of(call, index), super::verify::download(buffer)?);
+    let placement = pattern.placement(call.data[index].step as isize);
+    for (member, at) in
+        (0..call.batch_count as isize).flat_map(|member| (0..pattern.size[0]).map(move |at| (member, at)))
+    {
+        let elements = member * call.data[index].stride as isize + placement.of(at, at);
+        let phase = if format.complex { at as f64 } else { at as f64 * std::f64::consts::PI };
+        let value = Complex64::from_polar(1.0 + (at as f64).sin() / 256.0, phase);
+        format.encode(value, &mut bytes[offset.wrapping_add_signed(elements * format.size() as isize)..]);
+    }
+    buffer.write(0, &bytes)
+}
+
+/// Seeded noise from -0.5 to 0.5 times `scale`, or `whole` numbers from -1 to 1.
+fn generate(handle: &Handle, format: Format, bytes: usize, whole: bool, scale: f64, seed: u64) -> Result<DeviceBuffer> {
     let (mut buffer, mut random) = (handle.allocate(bytes)?, fastrand::Rng::with_seed(seed));
-    let mut part = || if whole { random.i8(-1..=1).into() } else { random.f64() - 0.5 };
+    let mut part = || if whole { random.i8(-1..=1).into() } else { (random.f64() - 0.5) * scale };
     let mut period = vec![0; bytes.min(PERIOD * format.size())];
     period.chunks_exact_mut(format.size()).for_each(|element| format.encode(Complex64::new(part(), part()), element));
     // A GPU takes large pieces faster.

@@ -8,9 +8,9 @@ use num_complex::Complex64;
 
 use super::operands::{extent, member_elements};
 use super::{Problem, format_of};
-use crate::blas::call::{Call, NONE};
-use crate::blas::logging::{Described, Listing, OPERATIONS, TYPE_KEYS};
-use crate::blas::schema::{Access, Function, Kind, Layout, Parameter, Type};
+use crate::blas::call::Call;
+use crate::blas::logging::{Described, Listing, TYPE_KEYS};
+use crate::blas::schema::{Access, Choice, Function, Kind, Layout, Parameter, Size, Type};
 use crate::blas::table::ROUTINES;
 use crate::error::{Result, error};
 use crate::tensor::DType;
@@ -98,16 +98,18 @@ impl Given<'_> {
         }
     }
 
-    fn operation(&self, key: &str) -> Result<Option<i64>> {
-        let Some((key, text)) = self.get(key) else { return Ok(None) };
-        let mut known = OPERATIONS.into_iter().zip(i64::from(NONE)..);
+    fn choice(&self, key: &str, choice: Choice) -> Result<i64> {
+        let Some((key, text)) = self.get(key) else { return Ok(choice.first().into()) };
+        let letters = Vec::from_iter(choice.letters().chars().map(String::from));
+        let mut known = letters.iter().zip(i64::from(choice.first())..);
         let found = known.find(|(letter, code)| letter.eq_ignore_ascii_case(text) || code.to_string() == text);
+        let (last, others) = letters.split_last().expect("a choice has letters");
         found
-            .map(|(_, code)| Some(code))
-            .ok_or_else(|| error!(InvalidValue, "{key} is {text:?}, but must be N, T or C"))
+            .map(|(_, code)| code)
+            .ok_or_else(|| error!(InvalidValue, "{key} is {text:?}, but must be {} or {last}", others.join(", ")))
     }
 
-    /// The precision that the types select, unless the name does: every routine with precisions has several.
+    /// The precision that the types select, unless the name does: a routine that has only one goes by its name.
     fn choose(&self, name: &str, functions: &[Function]) -> Result<Function> {
         let first = functions[0];
         if functions.len() == 1 {
@@ -190,7 +192,12 @@ impl Problem {
         let call = self.described.call;
         let (key, kind) = (call.function.key(parameter), call.function.routine.kind);
         let value = match parameter {
-            Parameter::Operation(_) => given.operation(&key)?.unwrap_or(NONE.into()),
+            Parameter::Choice(choice) => given.choice(&key, choice)?,
+            // Older logs call the order of a triangular matrix m.
+            Parameter::Size(Size::N) if matches!(kind, Kind::Trmv { .. }) => {
+                given.integer(&key)?.or(given.integer("m")?).unwrap_or(128)
+            }
+            Parameter::Size(Size::Kl | Size::Ku) => given.integer(&key)?.unwrap_or(32),
             Parameter::Size(_) => given.integer(&key)?.unwrap_or(128),
             Parameter::Pointer(index) if call.describe(index).layout == Layout::Scalar => {
                 let format = format_of(&call, index);
@@ -214,7 +221,7 @@ impl Problem {
             }
             Parameter::Pointer(_) | Parameter::Type(_) | Parameter::ComputeType => return Ok(()),
             Parameter::Step(index) if call.describe(index).layout == Layout::Matrix => {
-                let rows = call.size_of(index)[0].into();
+                let rows = call.size_of(index)[0];
                 match given.integer(&key)? {
                     Some(short) if short < rows && kind == Kind::Gemm => self.raise(&key, short, rows),
                     step => step.unwrap_or(rows.max(128)),

@@ -2,9 +2,9 @@ use num_complex::Complex64;
 
 use super::Problem;
 use super::verify::Tally;
-use crate::blas::call::{Call, NONE};
+use crate::blas::call::Call;
 use crate::blas::logging::Described;
-use crate::blas::schema::{Function, Kind, Parameter, Type};
+use crate::blas::schema::{Choice, Function, Kind, Parameter, Type};
 use crate::blas::table::ROUTINES;
 use crate::log::Layer;
 
@@ -13,7 +13,11 @@ fn unusual(function: Function, types: &[Type], scalar: Complex64) -> Described {
     let (mut call, mut types) = (Call::new(function), types.iter());
     for (parameter, number) in function.parameters().into_iter().zip(2..) {
         let value = match parameter {
-            Parameter::Operation(index) => i64::from(NONE) + 1 + index as i64,
+            Parameter::Choice(choice) => {
+                let refused = function.precision.types.and_then(|types| function.routine.refused_operation(types[0]));
+                let second = choice.first() + 1;
+                i64::from(second) + i64::from(choice == Choice::TransB || refused == Some(second))
+            }
             Parameter::Pointer(_) => continue,
             Parameter::Type(_) | Parameter::ComputeType => *types.next().unwrap() as i64,
             Parameter::Step(_) => 20 + number,

@@ -11,7 +11,7 @@ use crate::blas::schema::Access;
 use crate::error::Result;
 use crate::handle::DeviceBuffer;
 use crate::kernel::complex::host_address;
-use crate::kernel::linear::{Array, Format, Linear, LinearOp, Starts};
+use crate::kernel::linear::{Array, Format, Linear, LinearOp};
 use crate::kernel::reference;
 use crate::tensor::{DType, HostMemory};
 
@@ -34,7 +34,7 @@ pub struct Verification {
     pub reference_time: Duration,
 }
 
-fn download(buffer: &DeviceBuffer) -> Result<HostMemory> {
+pub(super) fn download(buffer: &DeviceBuffer) -> Result<HostMemory> {
     let mut memory = HostMemory::zeroed(buffer.size())?;
     buffer.read(0, &mut memory).map(|()| memory)
 }
@@ -57,19 +57,18 @@ impl Problem {
         call()?;
 
         let linear = if self.has_kernel() { self.lower(&on_host)?.map(|lowered| lowered.linear) } else { None };
-        let (samples, started) = (linear.as_ref().and_then(sample), Instant::now());
+        let started = Instant::now();
         // SAFETY: every array is one of `copies`, which nothing borrows meanwhile, and the scalars are values.
-        unsafe {
+        let samples = unsafe {
+            let samples = linear.as_ref().and_then(|linear| sample(linear).or_else(|| sample_columns(linear)));
             match (&samples, &linear) {
-                (Some(samples), _) => samples.iter().for_each(|(single, _)| reference::linear::run(single)),
-                (_, Some(linear)) => reference::linear::run(linear),
+                (None, Some(linear)) => reference::linear::run(linear),
                 _ if self.has_kernel() => {}
                 _ => givens::run(&on_host, 0, |_, _| {})?,
             }
-        }
-        let outputs = linear.map_or(1.0, |linear| linear.batch as f64 * linear.m as f64 * linear.n as f64);
-        let reference_time =
-            started.elapsed().mul_f64(samples.as_ref().map_or(1.0, |some| outputs / some.len() as f64));
+            samples
+        };
+        let reference_time = started.elapsed().div_f64(samples.as_ref().map_or(1.0, |samples| samples.share));
 
         let mut tally = Tally { scale: self.scale(linear.as_ref()), ..Tally::default() };
         for (index, pair) in operands.arrays.iter().zip(&copies).enumerate() {
@@ -79,7 +78,11 @@ impl Problem {
                 let compare = |offset: usize| tally.add(format, &got[offset..], &wanted[offset..]);
                 match &samples {
                     Some(samples) => {
-                        samples.iter().map(|(_, at)| (at - host_address(wanted.start())) as usize).for_each(compare);
+                        samples
+                            .addresses
+                            .iter()
+                            .map(|at| (at - host_address(wanted.start())) as usize)
+                            .for_each(compare);
                     }
                     // With the gaps, which must be as they were.
                     None => (0..got.len()).step_by(format.size()).for_each(compare),
@@ -94,7 +97,8 @@ impl Problem {
     /// How large the terms behind one output are together, so that an output near zero is not held to its own size.
     fn scale(&self, linear: Option<&Linear>) -> f64 {
         let terms = match linear {
-            Some(&Linear { op: LinearOp::Product { k, .. }, .. }) => k,
+            Some(&Linear { op: LinearOp::Product { k, .. } | LinearOp::Rank { k, .. }, .. }) => k,
+            Some(Linear { op: LinearOp::Apply { a, .. }, .. }) => a.size()[1].min(2 * a.pattern.stored_size()[0]),
             Some(&Linear { op: LinearOp::Dot { .. }, m, .. }) => m,
             _ => 1,
         };
@@ -103,25 +107,49 @@ impl Problem {
     }
 }
 
-/// For a large product, products of one output each with that output's address: the corners, and seeded others.
-fn sample(linear: &Linear<'static>) -> Option<Vec<(Linear<'static>, u64)>> {
+/// What the reference has computed of a large call.
+struct Samples {
+    addresses: Vec<u64>,
+    /// Their part of the whole.
+    share: f64,
+}
+
+/// The corners of `sizes`, and seeded other places.
+fn places(sizes: [usize; 3], count: usize) -> BTreeSet<[usize; 3]> {
+    let mut random = fastrand::Rng::with_seed(0);
+    let corners = (0..8).map(|corner| [0, 1, 2].map(|axis| (corner >> axis & 1) * (sizes[axis] - 1)));
+    corners.chain(std::iter::repeat_with(|| sizes.map(|size| random.usize(..size)))).take(count).collect()
+}
+
+/// Computes single outputs, if it is a large product.
+unsafe fn sample(linear: &Linear<'static>) -> Option<Samples> {
     let Linear { batch, m, n, op: LinearOp::Product { k, alpha, a, b, beta, c, out } } = *linear else { return None };
-    let count = (BUDGET / k.max(256)).max(FEWEST_SAMPLES);
-    if batch.saturating_mul(m).saturating_mul(n) <= count.max(BUDGET / k.max(1)) {
+    let (count, outputs) = ((BUDGET / k.max(256)).max(FEWEST_SAMPLES), batch.saturating_mul(m).saturating_mul(n));
+    if outputs <= count.max(BUDGET / k.max(1)) {
         return None;
     }
-    let (mut random, sizes) = (fastrand::Rng::with_seed(0), [batch, m, n]);
-    let corners = (0..8).map(|corner| [0, 1, 2].map(|axis| (corner >> axis & 1) * (sizes[axis] - 1)));
-    let others = std::iter::repeat_with(|| sizes.map(|size| random.usize(..size)));
     let single = |[member, row, column]: [usize; 3]| {
-        let at = |array: Array<'static>, row, column| Array {
-            starts: Starts::Strided { first: array.address(member, row, column), stride_bytes: 0 },
-            ..array
-        };
-        let (a, b, c, own) = (at(a, row, 0), at(b, 0, column), at(c, row, column), at(out, row, column));
-        (Linear { batch: 1, m: 1, n: 1, op: LinearOp::Product { k, alpha, a, b, beta, c, out: own } }, own.starts.of(0))
+        let at =
+            |array: Array<'static>, row, column| Array { starts: array.from(0, column).only(member, row), ..array };
+        let (a, b, c, out) = (at(a, row, 0), at(b, 0, column), at(c, row, column), at(out, row, column));
+        let op = LinearOp::Product { k, alpha, a, b, beta, c, out };
+        // SAFETY: passed on.
+        unsafe { reference::linear::run(&Linear { batch: 1, m: 1, n: 1, op }) };
+        out.starts.of(0)
     };
-    Some(BTreeSet::from_iter(corners.chain(others).take(count)).into_iter().map(single).collect())
+    let addresses = Vec::from_iter(places([batch, m, n], count).into_iter().map(single));
+    Some(Samples { share: addresses.len() as f64 / outputs as f64, addresses })
+}
+
+/// Computes some columns, if it is large and has a shaped matrix.
+unsafe fn sample_columns(linear: &Linear) -> Option<Samples> {
+    let each =
+        if let LinearOp::Rank { k, .. } = linear.op { k * linear.m } else { linear.shaped()?.pattern.elements() };
+    let (count, columns) = ((BUDGET / 4 / each.max(1)).max(FEWEST_SAMPLES), linear.batch.saturating_mul(linear.n));
+    let chosen = (columns > count).then(|| places([linear.batch, 1, linear.n], count))?;
+    // SAFETY: passed on.
+    let written = chosen.iter().flat_map(|at| unsafe { reference::linear::run_column(linear, at[0], at[2]) });
+    Some(Samples { addresses: written.collect(), share: chosen.len() as f64 / columns as f64 })
 }
 
 #[derive(Default)]

@@ -7,12 +7,14 @@
 use std::mem::MaybeUninit;
 
 use super::chunk::combine_matrices;
+use super::crew::beyond_stack;
 use super::gemm::Gemm;
-use super::tile::{self, Matrices, strip_width};
+use super::packing::{Shape, Source, left_pitch, packed, strip_pitch};
+use super::strip;
+use super::tile::strip_width;
 use super::update::{Coefficient, value};
-use super::{strip, widened};
 use crate::cpu::elementwise::lanes;
-use crate::cpu::grid::{Block, Strip};
+use crate::cpu::grid::Block;
 use crate::cpu::patches::TILE_ROWS;
 use crate::cpu::simd::{Isa, Real};
 use crate::cpu::step::{Scratch, Split, pieces};
@@ -26,7 +28,7 @@ const RIGHT_BLOCK_BYTES: usize = 576 << 10;
 const LEFT_BLOCK_BYTES: usize = 3 << 20;
 /// The multiply-adds of cache lines that make a task worth handing to another thread.
 pub const TASK_WORK: usize = 16 << 10;
-const STACK_BYTES: usize = 32 << 10;
+pub const STACK_BYTES: usize = 32 << 10;
 
 /// Scratch memory for a product too small to need the workspace.
 #[repr(align(64))]
@@ -43,10 +45,51 @@ impl Stack {
     }
 }
 
+/// The reals of scratch for the two operands of a product that is one job on the stack, if it is one.
+///
+/// That is what [`Blocking`] would make of it, but takes far less working out.
+#[inline(always)]
+pub fn as_one_job<S: Isa, T: Real>(gemm: &Gemm, shape: Shape) -> Option<[usize; 2]> {
+    let (parts, packs) = (gemm.left.format.parts(), shape.packs::<T>(gemm));
+    if gemm.k > BLOCK_DEPTH || gemm.work::<T>() >= 2 * TASK_WORK || !gemm.stores_directly::<T>() {
+        return None;
+    }
+    let right = (gemm.columns * parts).div_ceil(strip_width::<S, T>()) * strip_pitch::<S, T>(gemm) * gemm.k;
+    let reals = [usize::from(packs[0]) * gemm.rows * left_pitch::<T>(gemm.k * parts), usize::from(packs[1]) * right];
+    (Scratch::bytes::<T>(reals[0]) + Scratch::bytes::<T>(reals[1]) <= STACK_BYTES
+        && right * size_of::<T>() <= RIGHT_BLOCK_BYTES)
+        .then_some(reals)
+}
+
+/// # Safety
+/// As for `Backend::enqueue`, with the reals that `as_one_job` gave.
+#[inline(always)]
+pub unsafe fn run_one_job<S: Isa, T: Real>(isa: S, gemm: &Gemm, shape: Shape, member: usize, reals: [usize; 2]) {
+    let (mut stack, mut job, sources) = (Stack::new(), gemm.job::<T>(member, [0; 3]), shape.sources(gemm, member));
+    let (mut scratch, format, k) = (stack.scratch(), gemm.left.format, gemm.k);
+    // SAFETY: passed on.
+    unsafe {
+        if reals[0] > 0 {
+            job.left =
+                sources[0].pack(isa, scratch.take(reals[0]), left_pitch::<T>(k * format.parts()), [0..gemm.rows, 0..k]);
+        }
+        if reals[1] > 0 {
+            let (strips, pitch) = (scratch.take(reals[1]), strip_pitch::<S, T>(gemm));
+            sources[1].pack_strips(isa, strips, pitch, [0..k, 0..gemm.columns]);
+            (job.right, job.strip_stride) = (packed(strips, pitch, format), Some(k * pitch));
+        }
+        shape.run(isa, &job, 0);
+    }
+}
+
 pub struct Blocking {
     pub members: Split,
     /// What one thread needs, unless the stack is enough.
     pub workspace_bytes: usize,
+    shape: Shape,
+    packs: [bool; 2],
+    /// Whether the sums gather in scratch memory, and not in the output.
+    is_buffered: bool,
     rows: Split,
     columns: Split,
     depth: Split,
@@ -56,21 +99,32 @@ pub struct Blocking {
 }
 
 impl Blocking {
-    pub fn new<S: Isa, T: Real>(gemm: &Gemm, batch: usize, threads: usize) -> Self {
-        let (parts, packs, work) = (gemm.left.format.parts(), gemm.packs::<T>(), gemm.work::<T>());
+    pub fn new<S: Isa, T: Real>(gemm: &Gemm, shape: Shape, batch: usize, threads: usize) -> Self {
+        let (parts, packs, work) = (gemm.left.format.parts(), shape.packs::<T>(gemm), gemm.work::<T>());
         let (size, width, height) = (parts * size_of::<T>(), strip_width::<S, T>() / parts, TILE_ROWS / parts);
         let row_bytes = gemm.columns * size;
+        // A right operand that streams by in place is read a few rows at a time, which the prefetcher can follow. The
+        // sums are then stored so often that threads must not share a cache line of them.
+        let is_part = matches!(shape, Shape::Part);
+        let streams = !is_part
+            && row_bytes >= 1024
+            && !packs[1]
+            && gemm.rows <= 3 * TILE_ROWS
+            && gemm.k * row_bytes > RIGHT_BLOCK_BYTES;
+        let is_buffered = streams || !gemm.stores_directly::<T>();
         let deepest = match row_bytes {
-            // A right operand that streams by in place is read a few rows at a time, which the prefetcher can follow.
-            1024.. if !packs[1] && gemm.rows <= 3 * TILE_ROWS && gemm.k * row_bytes > RIGHT_BLOCK_BYTES => 16,
+            _ if streams => 16,
             // A narrow one leaves room for long rows of the left.
-            ..=64 => 6 * BLOCK_DEPTH,
+            ..=64 if !is_part => 6 * BLOCK_DEPTH,
             _ => BLOCK_DEPTH,
         };
         let depth = Split::new(gemm.k, deepest, 1);
 
-        let [mut down, mut across] =
-            if gemm.stores_directly::<T>() { [1, 1] } else { [gemm.rows.div_ceil(240), gemm.columns.div_ceil(256)] };
+        let [mut down, mut across] = if is_buffered {
+            [gemm.rows.div_ceil(240), gemm.columns.div_ceil(if streams { 4096 } else { 256 })]
+        } else {
+            [1, 1]
+        };
         let wanted = threads.div_ceil(batch).min(work / TASK_WORK);
         while down * across < wanted || (down * across < 4 * wanted && wanted > 1 && (down * across) % wanted != 0) {
             // Cutting across keeps each thread's packing to its own part of the right operand.
@@ -96,12 +150,22 @@ impl Blocking {
         let scratch = [
             if packs[0] { block_rows * left_pitch::<T>(depth.size * parts) } else { 0 },
             if packs[1] { block_columns.div_ceil(width) * strip_pitch::<S, T>(gemm) * depth.size } else { 0 },
-            if gemm.stores_directly::<T>() { 0 } else { 2 * rows.size * columns.size * parts },
+            if is_buffered { 2 * rows.size * columns.size * parts } else { 0 },
         ];
         let bytes: usize = scratch.map(Scratch::bytes::<T>).iter().sum();
-        let (members, workspace_bytes) =
-            (Split::new(batch, TASK_WORK / work, 1), if bytes > STACK_BYTES { bytes } else { 0 });
-        Self { members, workspace_bytes, rows, columns, depth, block: [block_rows, block_columns], scratch }
+        let (members, workspace_bytes) = (Split::new(batch, TASK_WORK / work, 1), beyond_stack(bytes));
+        Self {
+            members,
+            workspace_bytes,
+            shape,
+            packs,
+            is_buffered,
+            rows,
+            columns,
+            depth,
+            block: [block_rows, block_columns],
+            scratch,
+        }
     }
 
     /// The tasks of each member.
@@ -117,25 +181,30 @@ impl Blocking {
     /// As for `Backend::enqueue`, with `block` belonging to this task.
     pub unsafe fn run<S: Isa, T: Real>(&self, isa: S, gemm: &Gemm, member: usize, block: &Block, mut scratch: Scratch) {
         let [left_block, right_block, sums] = self.scratch.map(|reals| scratch.take::<T>(reals));
-        let (format, parts, packs) = (gemm.left.format, gemm.left.format.parts(), gemm.packs::<T>());
-        let (sums_pitch, is_direct) = (self.columns.size * parts, gemm.stores_directly::<T>());
+        let (format, parts, packs) = (gemm.left.format, gemm.left.format.parts(), self.packs);
+        let (sums_pitch, is_direct) = (self.columns.size * parts, !self.is_buffered);
+        let sources = self.shape.sources(gemm, member);
         let keeps_right = self.block[1] >= self.columns.size;
         for k in (0..self.depth.count()).map(|step| self.depth.piece(step)) {
             for rows in pieces(block.rows.clone(), self.block[0]) {
-                let (from, pitch) = (strip(&gemm.left, member, rows.start, k.start), left_pitch::<T>(k.len() * parts));
+                let pitch = left_pitch::<T>(k.len() * parts);
                 // SAFETY: here and below, the scratch was sized for the largest blocks, and each lies inside the arrays.
                 let left =
-                    packs[0].then(|| unsafe { pack(isa, left_block, pitch, from, format, [rows.len(), k.len()]) });
+                    packs[0].then(|| unsafe { sources[0].pack(isa, left_block, pitch, [rows.clone(), k.clone()]) });
                 for columns in pieces(block.columns.clone(), self.block[1]) {
+                    if let (Shape::Triangle(stored), false) = (self.shape, keeps_right)
+                        && if stored.is_lower { rows.end <= columns.start } else { columns.end <= rows.start }
+                    {
+                        continue;
+                    }
                     let mut job = gemm.job(member, [rows.start, columns.start, k.start]);
                     (job.k, job.rows, job.columns, job.left) =
                         (k.len(), rows.len() * parts, columns.len() * parts, left.unwrap_or(job.left));
                     if packs[1] {
                         let pitch = strip_pitch::<S, T>(gemm);
                         if !keeps_right || rows.start == block.rows.start {
-                            let from = strip(&gemm.right, member, k.start, columns.start);
                             // SAFETY: as above.
-                            unsafe { pack_strips(isa, right_block, pitch, from, format, [k.len(), columns.len()]) };
+                            unsafe { sources[1].pack_strips(isa, right_block, pitch, [k.clone(), columns.clone()]) };
                         }
                         (job.right, job.strip_stride) = (packed(right_block, pitch, format), Some(k.len() * pitch));
                     }
@@ -150,77 +219,13 @@ impl Blocking {
                         (job.c, job.beta) = (job.out, Coefficient::of(Factor::ONE, false));
                     }
                     // SAFETY: as above.
-                    unsafe { tile::run(isa, &job) };
+                    unsafe { self.shape.run(isa, &job, rows.start as isize - columns.start as isize) };
                 }
             }
         }
         if !is_direct {
             // SAFETY: the sums are complete, and the second half of their scratch is free.
             unsafe { store_sums::<S, T>(isa, gemm, member, block, [sums, sums.add(self.scratch[2] / 2)], sums_pitch) };
-        }
-    }
-}
-
-/// An odd number of cache lines, so that the rows of a tile fall in different sets.
-fn left_pitch<T>(reals: usize) -> usize {
-    let line = 64 / size_of::<T>();
-    (reals.div_ceil(line) | 1) * line
-}
-
-/// The reals in a row of a packed strip.
-fn strip_pitch<S: Isa, T: Real>(gemm: &Gemm) -> usize {
-    strip_width::<S, T>().min((gemm.columns * gemm.left.format.parts()).next_power_of_two())
-}
-
-fn packed<T>(start: *mut T, pitch: usize, format: Format) -> Matrices<T> {
-    Matrices { start, row: pitch as isize, column: format.parts() as isize, member: 0 }
-}
-
-/// Copies `size` elements into rows of `pitch` reals.
-unsafe fn pack<S: Isa, T: Real>(
-    isa: S,
-    to: *mut T,
-    pitch: usize,
-    from: Strip,
-    format: Format,
-    size: [usize; 2],
-) -> Matrices<T> {
-    let element = format.parts() * size_of::<T>();
-    let target =
-        Strip { start: to.cast(), row_stride: (pitch * size_of::<T>()) as isize, column_stride: element as isize };
-    // SAFETY: promised by the caller.
-    unsafe {
-        if format.dtype == T::DTYPE {
-            copy_matrix(isa, target, from, size, element)
-        } else {
-            widened::widen::<T>(target, from, format.dtype, size)
-        }
-    };
-    packed(to, pitch, format)
-}
-
-/// Rows with adjacent columns are read a few at a time from end to end, which the prefetcher can follow.
-unsafe fn pack_strips<S: Isa, T: Real>(
-    isa: S,
-    to: *mut T,
-    pitch: usize,
-    from: Strip,
-    format: Format,
-    [depth, columns]: [usize; 2],
-) {
-    for k in pieces(0..depth, if from.column_stride == format.size() as isize { 8 } else { depth }) {
-        for (strip, columns) in pieces(0..columns, strip_width::<S, T>() / format.parts()).enumerate() {
-            // SAFETY: promised by the caller.
-            unsafe {
-                pack(
-                    isa,
-                    to.add((strip * depth + k.start) * pitch),
-                    pitch,
-                    from.from(k.start, columns.start),
-                    format,
-                    [k.len(), columns.len()],
-                )
-            };
         }
     }
 }
@@ -258,7 +263,7 @@ unsafe fn store_sums<S: Isa, T: Real>(
             return;
         }
         if gemm.beta != Factor::ZERO {
-            pack(isa, spare, pitch, c, format, size);
+            Source { matrix: c, format, stored: None }.pack(isa, spare, pitch, [0..size[0], 0..size[1]]);
         }
         let terms = [(gemm.alpha, buffer(sums).transposed()), (gemm.beta, buffer(spare).transposed())];
         combine_matrices::<S, T>(isa, terms, &terms[0].1, 0, &Block { rows: 0..size[1], columns: 0..size[0] });

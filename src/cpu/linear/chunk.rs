@@ -2,15 +2,17 @@
 
 use std::mem::MaybeUninit;
 
-use super::line::Line;
-use super::update::{Coefficient, Rotation, Term, combine, copy, exchange};
+use super::fold::Products;
+use super::line::{Adjacent, Line, Walk};
+use super::update::{Coefficient, Rotation, Term, combine, copy, exchange, sweep};
 use super::{fold, strip};
 use crate::cpu::grid::{Block, Strip};
-use crate::cpu::simd::{Isa, Real};
+use crate::cpu::simd::{Isa, Pack, Real};
 use crate::cpu::step::pieces;
 use crate::cpu::transpose::copy_matrix;
 use crate::kernel::linear::{Array, Factor, Fold, Linear, LinearOp};
 use crate::kernel::reference::linear::transform_matrix;
+use crate::tensor::DType;
 
 /// What a fold has found in part of a vector: a sum, or the best score and its index.
 pub type Partial = [f64; 2];
@@ -59,14 +61,63 @@ pub unsafe fn run<S: Isa, T: Real>(isa: S, linear: &Linear, member: usize, block
                 let (score, index) = fold::search(isa, len, parts, line!(x), kind == Fold::Smallest);
                 return [score.into(), (first + index) as i64 as f64];
             }
+            LinearOp::Dot { x, y, out } if size_of::<T>() == 4 && out.format.dtype == DType::F64 => {
+                return [fold::dot_in_f64(isa, len, [line!(x), line!(y)]), 0.0];
+            }
             LinearOp::Dot { x, y, .. } => {
                 let [re, im] = fold::dot(isa, len, parts, [line!(x), line!(y)], x.conjugate);
                 return [re.into(), im.into()];
             }
-            LinearOp::Product { .. } => unreachable!("products have their own blocking"),
+            LinearOp::Times { a, b, out } => times::<S, T>(isa, [a, b, out], member, &block.clone()),
+            _ => unreachable!("products have their own blocking"),
         }
     }
     [0.0; 2]
+}
+
+/// `b` repeats along its rows or its columns.
+#[inline(never)]
+unsafe fn times<S: Isa, T: Real>(isa: S, arrays: [Array; 3], member: usize, block: &Block) {
+    let (parts, walk) = (arrays[0].format.parts(), Adjacent(isa));
+    let mut tile = MaybeUninit::<[u8; TILE_BYTES * TILE_COLUMNS]>::uninit();
+    let factors = Line::<T>::adjacent(tile.as_mut_ptr().cast(), parts);
+    for rows in pieces(block.rows.clone(), TILE_BYTES * TILE_COLUMNS / arrays[0].format.size()) {
+        for column in block.columns.clone() {
+            let [a, b, out] = arrays.each_ref().map(|array| Line::<T>::down(array, member, rows.start, column));
+            // SAFETY: each line holds these rows, and so does the tile.
+            unsafe {
+                if b.step == 0 {
+                    let im = if parts == 2 { b.start.add(1).read_unaligned() } else { T::zeroed() };
+                    let factor = Coefficient { re: b.start.read_unaligned(), im, conjugates: false };
+                    combine(isa, rows.len(), parts, (factor, a), None, out);
+                    continue;
+                }
+                if column == block.columns.start || arrays[1].strides[1] != 0 {
+                    copy(isa, rows.len(), parts, b, factors);
+                }
+                isa.enter(
+                    #[inline(always)]
+                    || {
+                        sweep(
+                            walk,
+                            out,
+                            rows.len() * parts,
+                            #[inline(always)]
+                            |at, count| {
+                                let (a, b) = (walk.load(a, at, count), walk.load(factors, at, count));
+                                let product = if parts == 1 {
+                                    a * b
+                                } else {
+                                    Products(a * b, a * b.swap_pairs()).terms::<true>(isa, [false; 2])
+                                };
+                                walk.store(product, out, at, count);
+                            },
+                        )
+                    },
+                );
+            }
+        }
+    }
 }
 
 unsafe fn read_transform<T: Real>(h: Array, member: usize) -> Option<Rotation<T>> {

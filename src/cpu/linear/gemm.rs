@@ -3,16 +3,17 @@
 use std::ops::Range;
 
 use super::BRIEF_TASKS;
-use super::blocking::{Blocking, Stack, TASK_WORK};
+use super::blocking::{Blocking, Stack, TASK_WORK, as_one_job, run_one_job};
+use super::crew::Crew;
 use super::gemv::Gemv;
 use super::line::Line;
+use super::packing::Shape;
 use super::tile::{self, Job, Matrices};
 use super::update::Coefficient;
 use crate::cpu::grid::Block;
 use crate::cpu::patches::TILE_ROWS;
-use crate::cpu::pool::Pool;
 use crate::cpu::simd::{InstructionSet, Isa, Real, with_isa};
-use crate::cpu::step::{Scratch, Split, pieces};
+use crate::cpu::step::{Split, pieces};
 use crate::error::Result;
 use crate::kernel::LinearPlan;
 use crate::kernel::complex::host_pointer;
@@ -54,7 +55,7 @@ impl<'a> Gemm<'a> {
     }
 
     #[inline(always)]
-    fn transposed(self) -> Self {
+    pub fn transposed(self) -> Self {
         let (left, right, c, out) =
             (self.right.transposed(), self.left.transposed(), self.c.transposed(), self.out.transposed());
         Self { rows: self.columns, columns: self.rows, left, right, c, out, ..self }
@@ -147,6 +148,10 @@ impl<'a> Gemm<'a> {
             .saturating_mul(self.k + 16)
     }
 
+    pub fn tile<S: Isa, T: Real>(&self) -> [usize; 2] {
+        [tile::strip_width::<S, T>(), TILE_ROWS].map(|reals| reals / self.left.format.parts())
+    }
+
     /// Whether a member is one job that reads and writes in place.
     #[inline(always)]
     fn is_direct<T: Real>(&self) -> bool {
@@ -183,7 +188,12 @@ pub unsafe fn run_if_small<T: Real>(set: InstructionSet, linear: &Linear) -> boo
 
 #[inline(never)]
 unsafe fn run_on_stack<S: Isa, T: Real>(isa: S, gemm: &Gemm) -> bool {
-    let (blocking, mut stack) = (Blocking::new::<S, T>(gemm, 1, 1), Stack::new());
+    if let Some(reals) = as_one_job::<S, T>(gemm, Shape::General) {
+        // SAFETY: passed on.
+        unsafe { run_one_job::<S, T>(isa, gemm, Shape::General, 0, reals) };
+        return true;
+    }
+    let (blocking, mut stack) = (Blocking::new::<S, T>(gemm, Shape::General, 1, 1), Stack::new());
     let fits = blocking.of_each() == 1 && blocking.workspace_bytes == 0;
     // SAFETY: passed on.
     fits.then(|| unsafe {
@@ -203,9 +213,9 @@ fn split_column(gemm: &Gemm, batch: usize, threads: usize) -> [Split; 2] {
     [Split::new(batch, elements / (gemm.rows * gemm.k + 64), 1), rows]
 }
 
-pub fn plan<S: Isa, T: Real>(_: S, linear: &Linear, threads: usize) -> LinearPlan {
+pub fn plan<S: Isa, T: Real>(_: S, linear: &Linear, shape: Shape, threads: usize) -> LinearPlan {
     let gemm = Gemm::new(linear);
-    if let Some(column) = gemm.as_column::<T>() {
+    if let (Some(column), Shape::General) = (gemm.as_column::<T>(), shape) {
         let [members, rows] = split_column(&column, linear.batch, threads);
         let strategy = if column.has_adjacent_rows() { "gemv_dots" } else { "gemv_columns" };
         return LinearPlan {
@@ -215,44 +225,41 @@ pub fn plan<S: Isa, T: Real>(_: S, linear: &Linear, threads: usize) -> LinearPla
             workers: threads.min(members.count() * rows.count()),
         };
     }
-    let blocking = Blocking::new::<S, T>(&gemm, linear.batch, threads);
-    let (parts, tasks) = (gemm.left.format.parts(), blocking.members.count() * blocking.of_each());
+    let blocking = Blocking::new::<S, T>(&gemm, shape, linear.batch, threads);
+    let tasks = blocking.members.count() * blocking.of_each();
     LinearPlan {
         workspace_bytes: blocking.workspace_bytes * if tasks > 1 { threads } else { 1 },
         strategy: if gemm.packs::<T>() == [false; 2] { "gemm_in_place" } else { "gemm_packed" },
-        tile: [tile::strip_width::<S, T>() / parts, TILE_ROWS / parts],
+        tile: gemm.tile::<S, T>(),
         workers: threads.min(tasks),
     }
 }
 
 /// # Safety
 /// As for `Backend::enqueue`.
-pub unsafe fn run<S: Isa, T: Real>(isa: S, pool: &Pool, linear: &Linear, workspace: u64) -> Result<()> {
+pub unsafe fn run<S: Isa, T: Real>(isa: S, crew: Crew, linear: &Linear, shape: Shape) -> Result<()> {
     let gemm = Gemm::new(linear);
-    if let Some(column) = gemm.as_column::<T>() {
-        let [members, rows] = split_column(&column, linear.batch, pool.threads());
+    if let (Some(column), Shape::General) = (gemm.as_column::<T>(), shape) {
+        let [members, rows] = split_column(&column, linear.batch, crew.threads());
         let is_brief = column.rows * column.k <= BRIEF_TASKS * TASK_BYTES / column.left.format.size() / linear.batch;
-        return pool.for_each_if_it_pays(members.count() * rows.count(), is_brief, &|task, _| {
+        return crew.for_each(members.count() * rows.count(), is_brief, &|task, _| {
             for member in members.piece(task / rows.count()) {
                 // SAFETY: passed on; tasks share no output.
                 unsafe { column.gemv::<T>(member, rows.piece(task % rows.count())).run(isa) };
             }
         });
     }
-    let blocking = Blocking::new::<S, T>(&gemm, linear.batch, pool.threads());
+    let blocking = Blocking::new::<S, T>(&gemm, shape, linear.batch, crew.threads());
     let is_brief = gemm.work::<T>() <= 2 * BRIEF_TASKS * TASK_WORK / linear.batch;
     if gemm.is_direct::<T>() {
         // SAFETY: as above.
-        return pool.for_each_if_it_pays(blocking.members.count(), is_brief, &|task, _| unsafe {
+        return crew.for_each(blocking.members.count(), is_brief, &|task, _| unsafe {
             run_direct::<S, T>(isa, &gemm, blocking.members.piece(task))
         });
     }
-    pool.for_each_if_it_pays(blocking.members.count() * blocking.of_each(), is_brief, &|task, slot| {
+    crew.for_each(blocking.members.count() * blocking.of_each(), is_brief, &|task, slot| {
         let mut stack = Stack::new();
-        let scratch = match blocking.workspace_bytes {
-            0 => stack.scratch(),
-            bytes => Scratch(host_pointer::<u8>(workspace).wrapping_add(slot * bytes)),
-        };
+        let scratch = crew.scratch(&mut stack, slot, blocking.workspace_bytes);
         for member in blocking.members.piece(task / blocking.of_each()) {
             // SAFETY: as above, and each slot has its own part of the workspace.
             unsafe { blocking.run::<S, T>(isa, &gemm, member, &blocking.block(task % blocking.of_each()), scratch) };

@@ -297,7 +297,7 @@ impl<T: Real> Gemv<T> {
 
 /// Adds up each pack's elements of `parts` reals into one element of `sums`. Packs share the shuffles that this takes.
 #[inline(always)]
-unsafe fn add_lanes<P: WidePack, const COUNT: usize>(
+pub unsafe fn add_lanes<P: WidePack, const COUNT: usize>(
     mut packs: [P; COUNT],
     parts: usize,
     sums: *mut P::Real,

@@ -5,11 +5,14 @@
 
 mod blocking;
 mod chunk;
+mod crew;
 mod fold;
 mod gemm;
 mod gemv;
 mod interleaved;
 mod line;
+mod packing;
+mod shaped;
 mod small;
 mod tile;
 mod update;
@@ -21,6 +24,8 @@ use std::sync::atomic::Ordering::Relaxed;
 use num_complex::Complex64;
 
 use self::chunk::Partial;
+use self::crew::Crew;
+use self::packing::Shape;
 use super::copy::copy_tiled;
 use super::grid::{Block, Strip};
 use super::pool::{Body, Pool};
@@ -120,6 +125,9 @@ pub unsafe fn run_if_small<T: Real>(set: InstructionSet, linear: &Linear) -> boo
         if let LinearOp::Product { k, alpha, .. } = linear.op {
             return k > 0 && alpha != Factor::ZERO && gemm::run_if_small::<T>(set, linear);
         }
+        if linear.shaped().is_some() {
+            return run_shaped_if_small::<T>(set, &{ *linear });
+        }
         let linear = &simplified(*linear);
         let block = Block { rows: 0..linear.m, columns: 0..linear.n };
         (1..=most_whole(linear)).contains(&(linear.m * linear.n))
@@ -127,10 +135,21 @@ pub unsafe fn run_if_small<T: Real>(set: InstructionSet, linear: &Linear) -> boo
     }
 }
 
+/// # Safety
+/// As for `run_if_small`, which it is for a kernel with a shaped matrix.
+#[inline(never)]
+pub unsafe fn run_shaped_if_small<T: Real>(set: InstructionSet, linear: &Linear) -> bool {
+    // SAFETY: passed on.
+    with_isa!(set, isa => unsafe { shaped::run_if_small::<_, T>(isa, linear) })
+}
+
 pub fn plan(set: InstructionSet, linear: &Linear, threads: usize) -> LinearPlan {
     let linear = &simplified(*linear);
     if let LinearOp::Product { .. } = linear.op {
-        return with_types!(set, is_double(linear), isa, T => gemm::plan::<_, T>(isa, linear, threads));
+        return with_types!(set, is_double(linear), isa, T => gemm::plan::<_, T>(isa, linear, Shape::General, threads));
+    }
+    if linear.shaped().is_some() {
+        return with_types!(set, is_double(linear), isa, T => shaped::plan::<_, T>(isa, linear, threads));
     }
     let (tasks, strategy) = (Tasks::new(linear), if is_native(linear) { "chunks" } else { "widened_chunks" });
     let workers = threads.min(tasks.members.count() * tasks.of_each());
@@ -140,11 +159,12 @@ pub fn plan(set: InstructionSet, linear: &Linear, threads: usize) -> LinearPlan 
 /// # Safety
 /// As for `Backend::enqueue`.
 pub unsafe fn run(set: InstructionSet, pool: &Pool, linear: &Linear, workspace: u64) -> Result<()> {
-    let linear = &simplified(*linear);
+    let (linear, crew) = (&simplified(*linear), Crew { pool: Some(pool), workspace });
     // SAFETY: passed on.
     with_types!(set, is_double(linear), isa, T => unsafe {
         match linear.op {
-            LinearOp::Product { .. } => gemm::run::<_, T>(isa, pool, linear, workspace),
+            LinearOp::Product { .. } => gemm::run::<_, T>(isa, crew, linear, Shape::General),
+            _ if linear.shaped().is_some() => shaped::run::<_, T>(isa, crew, linear),
             _ => run_chunks::<_, T>(isa, pool, linear),
         }
     })
@@ -226,6 +246,9 @@ unsafe fn run_chunk<S: Isa, T: Real>(isa: S, linear: &Linear, member: usize, blo
     unsafe {
         match &linear.op {
             _ if is_native(linear) && scale == 1.0 => return chunk::run::<S, T>(isa, linear, member, block),
+            LinearOp::Dot { x, .. } if x.format.dtype == DType::F32 => {
+                return chunk::run::<S, f32>(isa, linear, member, block);
+            }
             // Widening would not keep every NaN's bits.
             LinearOp::Copy { x, out } => {
                 copy_tiled(from_start(out), from_start(x), [block.rows.len(), 1], x.format.size())

@@ -26,6 +26,7 @@ impl<T> Matrices<T> {
 }
 
 /// `out = alpha left right + beta c`. All but `left` have adjacent columns.
+#[derive(Clone, Copy)]
 pub struct Job<T> {
     pub left: Matrices<T>,
     pub right: Matrices<T>,
@@ -249,7 +250,7 @@ unsafe fn load<P: Pack, const N: usize, const PARTIAL: bool>(
 
 /// Leaves each complex row in the first of its two.
 #[inline(always)]
-fn join_parts<P: Pack, const R: usize, const N: usize>(
+pub fn join_parts<P: Pack, const R: usize, const N: usize>(
     isa: P::Isa,
     mut sums: [[P; N]; R],
     [left, right]: [bool; 2],

@@ -53,6 +53,8 @@ fn solve(problem: &Problem, buffers: &mut [Buffer], exact: bool) -> Vec<Vec<f64>
         LinearOp::Fold { .. } => (0.0, 4.0 + len.sqrt().min(64.0)),
         LinearOp::Dot { .. } => (parts * len, 4.0 + len.sqrt().min(64.0)),
         LinearOp::Product { k, .. } => (parts * (8.0 + 4.0 * k as f64), 4.0 + (k as f64).sqrt().min(256.0)),
+        LinearOp::Rank { k, .. } => (parts * (8.0 + 8.0 * k as f64), 8.0),
+        _ if problem.linear.shaped().is_some() => (parts * (16.0 + 4.0 * len), 8.0),
         _ => (parts * 8.0, 0.0),
     };
     let tolerances = |out: &View| {

@@ -35,9 +35,11 @@ fn buffer_and_offset(address: u64) -> Option<(usize, usize)> {
 
 fn for_each_factor(linear: &mut Linear, mut visit: impl FnMut(&mut Factor)) {
     match &mut linear.op {
-        LinearOp::Scale { alpha, .. } => visit(alpha),
+        LinearOp::Scale { alpha, .. } | LinearOp::Triangular { alpha, .. } => visit(alpha),
         LinearOp::Combine { alpha, beta, .. }
         | LinearOp::Product { alpha, beta, .. }
+        | LinearOp::Apply { alpha, beta, .. }
+        | LinearOp::Rank { alpha, beta, .. }
         | LinearOp::Rotate { c: alpha, s: beta, .. } => [alpha, beta].into_iter().for_each(visit),
         _ => {}
     }

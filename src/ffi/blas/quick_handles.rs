@@ -11,6 +11,9 @@ use crate::sync::lock;
 
 const SLOTS: usize = 1024;
 
+/// Added for the handle of `libtachy_blas`.
+const KEEPS_MODE: usize = 4;
+
 /// A handle's number plus its instruction set's, or zero. A handle whose slot another has takes the full path.
 static QUICK: [AtomicUsize; SLOTS] = [const { AtomicUsize::new(0) }; SLOTS];
 
@@ -19,20 +22,23 @@ fn slot(handle: tachy_handle) -> &'static AtomicUsize {
     &QUICK[handle.addr() / ID_STEP % SLOTS]
 }
 
+/// The instruction set, and whether short calls may keep the caller's floating-point mode, as in any other BLAS.
 #[inline(always)]
-pub fn find(handle: tachy_handle) -> Option<InstructionSet> {
+pub fn find(handle: tachy_handle) -> Option<(InstructionSet, bool)> {
     let entry = slot(handle).load(Relaxed);
     // SAFETY: `refresh` stored the number of a set that the processor has.
     (entry / ID_STEP * ID_STEP == handle.addr() && entry != 0)
-        .then(|| unsafe { InstructionSet::from_number(entry % ID_STEP) })
+        .then(|| (unsafe { InstructionSet::from_number(entry % KEEPS_MODE) }, entry & KEEPS_MODE != 0))
 }
 
 /// To be called after a handle is created, destroyed, or changed in a way that `Context::quick_path` looks at.
 pub fn refresh(handle: tachy_handle) {
     static IN_TURN: Mutex<()> = Mutex::new(());
     let _turn = lock(&IN_TURN);
-    match HANDLES.get(handle).ok().and_then(|context| context.quick_path()) {
-        Some(set) => slot(handle).store(handle.addr() + set.number(), Relaxed),
+    match HANDLES.get(handle).ok().and_then(|context| Some((context.quick_path()?, context.is_drop_in()))) {
+        Some((set, keeps_mode)) => {
+            slot(handle).store(handle.addr() + set.number() + usize::from(keeps_mode) * KEEPS_MODE, Relaxed)
+        }
         None if find(handle).is_some() => slot(handle).store(0, Relaxed),
         None => {}
     }

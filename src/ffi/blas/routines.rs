@@ -1,4 +1,4 @@
-//! The routines, which `build.rs` writes from the table, and the two ways into the library that they share.
+//! The routines, which `build.rs` writes from the table, and the ways into the library that they share.
 #![expect(non_snake_case, reason = "these are rocBLAS's names")]
 #![expect(clippy::useless_conversion, reason = "every integer argument is generated alike")]
 
@@ -9,7 +9,8 @@ use std::panic::{UnwindSafe, catch_unwind};
 use super::quick_handles;
 use super::types::*;
 use crate::blas::call::Call;
-use crate::blas::schema::{Form, Function, Kind, Parameter, Size};
+use crate::blas::family::{GENERAL, GIVENS, SHAPED};
+use crate::blas::schema::{Choice, Form, Function, Kind, Parameter, Size};
 use crate::blas::table::ROUTINES;
 use crate::blas::try_quickly;
 use crate::cpu::{DefaultFloatMode, Real};
@@ -34,35 +35,45 @@ fn code<T>(value: MaybeUninit<T>) -> i64 {
 /// The commonest calls get a copy of the quick path from which increments and allocations have been folded away.
 #[inline(always)]
 unsafe fn enter_quickly<T: Real>(handle: tachy_handle, call: impl Fn() -> Call + Copy + UnwindSafe) -> Status {
-    #[inline(never)]
-    unsafe fn general<T: Real>(handle: tachy_handle, call: impl Fn() -> Call + Copy + UnwindSafe) -> Status {
-        let attempted = unsafe { attempt::<T>(handle, call, any_allocations(), |linear| run_large(handle, linear)) };
-        attempted.unwrap_or_else(|| unsafe { enter(handle, call) })
-    }
     if call().has_adjacent_vectors()
         && !any_allocations()
-        && let Some(status) = unsafe { attempt::<T>(handle, call, false, |_| false) }
+        && let Some(status) = unsafe { attempt::<T, GENERAL>(handle, call, false, |_| false) }
     {
         return status;
     }
-    unsafe { general::<T>(handle, call) }
+    unsafe { enter_plainly::<T, GENERAL>(handle, call) }
+}
+
+/// The quick path for any increments and allocations.
+#[inline(never)]
+unsafe fn enter_plainly<T: Real, const FAMILY: u8>(
+    handle: tachy_handle,
+    call: impl Fn() -> Call + Copy + UnwindSafe,
+) -> Status {
+    let attempted =
+        unsafe { attempt::<T, FAMILY>(handle, call, any_allocations(), |linear| run_large(handle, linear)) };
+    attempted.unwrap_or_else(|| unsafe { enter(handle, call) })
 }
 
 #[inline(always)]
-unsafe fn attempt<T: Real>(
+unsafe fn attempt<T: Real, const FAMILY: u8>(
     handle: tachy_handle,
     call: impl Fn() -> Call + UnwindSafe,
     any_allocations: bool,
     large: impl Fn(&Linear) -> bool + UnwindSafe,
 ) -> Option<Status> {
-    let set = quick_handles::find(handle)?;
-    // Reading the mode takes half of a small call, and a copy does not depend on it.
-    if !matches!(call().function.routine.kind, Kind::Copy | Kind::Swap) && !DefaultFloatMode::is_in_force() {
+    let (set, keeps_mode) = quick_handles::find(handle)?;
+    // Reading the mode takes half of a small call. A copy does not depend on it, and a norm relies on it.
+    let needs_mode = match call().function.routine.kind {
+        Kind::Copy | Kind::Swap => false,
+        kind => !keeps_mode || kind.level() > 1 || kind == Kind::Nrm2,
+    };
+    if needs_mode && !DefaultFloatMode::is_in_force() {
         return None;
     }
     let outcome = catch_unwind(
         #[inline(always)]
-        move || unsafe { try_quickly::<T>(set, &call(), any_allocations, &large) },
+        move || unsafe { try_quickly::<T, FAMILY>(set, &call(), any_allocations, &large) },
     );
     match outcome {
         Ok(is_done) => is_done.then_some(Status::Success),
@@ -72,6 +83,7 @@ unsafe fn attempt<T: Real>(
 
 #[inline(never)]
 unsafe fn run_large(handle: tachy_handle, linear: &Linear) -> bool {
+    let _mode = DefaultFloatMode::enter();
     HANDLES.get(handle).is_ok_and(|context| unsafe { context.enqueue(linear) }.is_ok())
 }
 

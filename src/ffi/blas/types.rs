@@ -50,6 +50,40 @@ pub enum tachy_operation {
     conjugate_transpose = 113,
 }
 
+/// The triangle of a matrix that is stored. The other one is neither read nor written.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub enum tachy_fill {
+    /// The diagonal and what is above it.
+    upper = 121,
+    /// The diagonal and what is below it.
+    lower = 122,
+    /// Both, which no routine takes.
+    full = 123,
+}
+
+/// The diagonal of a triangular matrix.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub enum tachy_diagonal {
+    /// It is as stored.
+    non_unit = 131,
+    /// It is all ones, and is not read.
+    unit = 132,
+}
+
+/// The side of a product on which its symmetric, triangular or diagonal matrix is.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub enum tachy_side {
+    /// On the left, so it is `m` by `m`.
+    left = 141,
+    /// On the right, so it is `n` by `n`.
+    right = 142,
+    /// Both, which no routine takes.
+    both = 143,
+}
+
 /// Where rocBLAS would look for scalars and results. Here a pointer says where it lives, so either kind always works.
 #[derive(Clone, Copy)]
 #[repr(C)]

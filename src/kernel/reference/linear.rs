@@ -2,8 +2,8 @@
 
 use num_complex::Complex64;
 
-use crate::kernel::complex::{complex, host_pointer, times};
-use crate::kernel::linear::{Array, Factor, Fold, Linear, LinearOp};
+use crate::kernel::complex::{complex, divide, host_pointer, times};
+use crate::kernel::linear::{Array, Factor, Fill, Fold, Linear, LinearOp, Shaped};
 use crate::tensor::{DType, Number};
 
 /// # Safety
@@ -11,6 +11,14 @@ use crate::tensor::{DType, Number};
 /// it writes.
 pub unsafe fn run(linear: &Linear) {
     (0..linear.batch).for_each(|member| Member { linear, member }.run());
+}
+
+/// Computes one column of a kernel that has a shaped matrix, and gives the addresses that it wrote.
+///
+/// # Safety
+/// As for `run`.
+pub unsafe fn run_column(linear: &Linear, member: usize, column: usize) -> Vec<u64> {
+    Member { linear, member }.column(column)
 }
 
 /// The matrix `[h11, h12, h21, h22]` that a `Transform`'s five elements stand for; `None` is the identity.
@@ -104,7 +112,90 @@ impl Member<'_> {
                 };
                 self.set(out, row, column, value);
             }),
+            LinearOp::Times { a, b, out } => elements().for_each(|(row, column)| {
+                self.set(out, row, column, product(a, self.get(a, row, column), self.get(b, row, column)));
+            }),
+            _ => (0..n).for_each(|column| _ = self.column(column)),
         }
+    }
+
+    /// The elements of a row that are not zeros by their place, each with its column.
+    fn row_of(self, a: &Shaped, row: usize) -> impl Iterator<Item = (usize, Complex64)> {
+        let (pattern, reach) = (a.pattern, a.pattern.below.max(a.pattern.above));
+        let is_stored =
+            move |i, j| if a.transposed { pattern.rows(i).contains(&j) } else { pattern.rows(j).contains(&i) };
+        let stored = move |row, column| {
+            // SAFETY: see the struct.
+            let value = unsafe { a.array.format.read(a.address(self.member, row, column)) };
+            if a.array.conjugate { value.conj() } else { value }
+        };
+        (row.saturating_sub(reach)..(row + reach + 1).min(a.size()[1])).filter_map(move |column| {
+            let value = match pattern.fill {
+                Fill::UnitDiagonal if row == column => Complex64::ONE,
+                Fill::Hermitian if row == column => stored(row, row).re.into(),
+                _ if is_stored(row, column) => stored(row, column),
+                Fill::Symmetric => stored(column, row),
+                Fill::Hermitian => stored(column, row).conj(),
+                _ => return None,
+            };
+            Some((column, value))
+        })
+    }
+
+    /// The solution of `a x = right`.
+    fn solve(self, a: &Shaped, mut x: Vec<Complex64>) -> Vec<Complex64> {
+        for row in (0..x.len()).map(|step| if a.is_lower() { step } else { self.linear.m - 1 - step }) {
+            let (diagonal, others): (Vec<_>, _) = self.row_of(a, row).partition(|(at, _)| *at == row);
+            let known = sum(others.into_iter().map(|(at, value)| product(&a.array, value, x[at])));
+            x[row] = divide(x[row] - known, diagonal[0].1);
+        }
+        x
+    }
+
+    fn column(self, column: usize) -> Vec<u64> {
+        let (rows, format) = (0..self.linear.m, self.linear.format());
+        let dot = |a: &Shaped, b: &Array, row| {
+            sum(self.row_of(a, row).map(|(at, value)| product(b, value, self.get(b, at, column))))
+        };
+        let placed = |out: &Array, values: Vec<Complex64>| -> Vec<_> {
+            rows.clone().map(|row| out.address(self.member, row, column)).zip(values).collect()
+        };
+        let results = match &self.linear.op {
+            LinearOp::Apply { alpha, a, b, beta, out } => {
+                let value =
+                    |row| self.term(*alpha, || dot(a, b, row)) + self.term(*beta, || self.get(out, row, column));
+                placed(out, rows.clone().map(value).collect())
+            }
+            LinearOp::Triangular { solves: false, alpha, a, b, out } => {
+                placed(out, rows.clone().map(|row| self.term(*alpha, || dot(a, b, row))).collect())
+            }
+            LinearOp::Triangular { alpha, a, b, out, .. } => {
+                let solution = self.solve(a, rows.clone().map(|row| self.get(b, row, column)).collect());
+                placed(out, solution.into_iter().map(|value| self.term(*alpha, || value)).collect())
+            }
+            LinearOp::Invert { a, out } => {
+                placed(out, self.solve(a, rows.clone().map(|row| f64::from(row == column).into()).collect()))
+            }
+            LinearOp::Rank { k, alpha, a, b, twice, beta, out } => {
+                let (b, is_hermitian) = (b.unwrap_or(out.mirror(*a)), out.pattern.fill == Fill::Hermitian);
+                let term = |row, column| {
+                    let terms = (0..*k).map(|at| product(a, self.get(a, row, at), self.get(&b, at, column)));
+                    self.term(*alpha, || sum(terms))
+                };
+                let result = |row| {
+                    let (address, mirror) = (out.address(self.member, row, column), twice.then(|| term(column, row)));
+                    let mirror = mirror.map_or(Complex64::ZERO, |term| if is_hermitian { term.conj() } else { term });
+                    // SAFETY: see the struct.
+                    let value = term(row, column) + mirror + self.term(*beta, || unsafe { format.read(address) });
+                    (address, if is_hermitian && row == column { value.re.into() } else { value })
+                };
+                out.pattern.rows(column).map(result).collect()
+            }
+            _ => unreachable!("it has no shaped matrix"),
+        };
+        // SAFETY: see the struct.
+        results.iter().for_each(|&(address, value)| unsafe { format.write(address, value) });
+        results.into_iter().map(|(address, _)| address).collect()
     }
 
     fn rotate(self, x: &Array, y: &Array, matrix: [Complex64; 4]) {

@@ -2,6 +2,7 @@
 
 use smallvec::{SmallVec, smallvec};
 
+use super::shaped::{Tasks, add_tasks};
 use super::task::{A, B, C, Job, OUT, PARTIALS, Spread, Task};
 use crate::error::{Result, error};
 use crate::kernel::LinearPlan;
@@ -48,7 +49,10 @@ enum Method {
     Tiles(Tiling),
 }
 
-pub struct Plan<'a> {
+/// A kernel's tasks, which run in order and use the workspace in turn.
+pub struct Plan<'a>(SmallVec<[Step<'a>; 1]>);
+
+struct Step<'a> {
     task: Task<'a>,
     method: Method,
     /// How many members, and columns of each, one round of passes takes. Rounds use the workspace in turn.
@@ -69,7 +73,31 @@ fn team_for(depth: usize, interleaved: bool) -> usize {
 
 impl<'a> Plan<'a> {
     pub fn new(linear: &Linear<'a>, capabilities: &Capabilities) -> Result<Self> {
-        let mut task = Task::new(linear);
+        let mut tasks = Tasks::new();
+        add_tasks(linear, &mut tasks);
+        let steps = tasks.into_iter().enumerate().map(|(step, task)| Step::new(Task { step, ..task }, capabilities));
+        steps.collect::<Result<_>>().map(Self)
+    }
+
+    /// That of its widest task, with the most workspace that any needs.
+    pub fn summary(&self) -> LinearPlan {
+        let summaries = self.0.iter().map(Step::summary);
+        let workspace_bytes = summaries.clone().map(|own| own.workspace_bytes).max().unwrap_or(0);
+        LinearPlan { workspace_bytes, ..summaries.max_by_key(|own| own.workers).expect("a kernel has a task") }
+    }
+
+    /// The tasks in pieces, each with its place for partial results. None has a list longer than `most_listed`.
+    pub fn rounds(&self, workspace: u64, most_listed: usize) -> impl Iterator<Item = Task<'a>> {
+        self.0.iter().flat_map(move |step| step.rounds(workspace, most_listed))
+    }
+
+    pub fn passes(&self, round: &Task) -> Result<SmallVec<[Pass; 2]>> {
+        self.0[round.step].passes(round)
+    }
+}
+
+impl<'a> Step<'a> {
+    fn new(mut task: Task<'a>, capabilities: &Capabilities) -> Result<Self> {
         let Shape { m, n, k, .. } = task.shape;
         [m, n, k].into_iter().try_for_each(|size| word(size).map(drop))?;
         let computes = !matches!(task.job, Job::Each(Each::Copy | Each::Swap));
@@ -78,7 +106,7 @@ impl<'a> Plan<'a> {
 
         // Rows run along the output's memory, or else along the longer side of a thin product.
         let thin = task.job == Job::Total(Total::Product) && m.min(n) <= FEW_COLUMNS;
-        if if thin || m.min(n) == 1 { n > m } else { is_closer(task.operands[OUT], 1, 0) } {
+        if task.shaped.is_none() && if thin || m.min(n) == 1 { n > m } else { is_closer(task.operands[OUT], 1, 0) } {
             task.transpose();
         }
         let Shape { batch, m, n, .. } = task.shape;
@@ -91,7 +119,8 @@ impl<'a> Plan<'a> {
                 Method::Each { band: if n >= 8 && (lies_across(A) || lies_across(C)) { 8 } else { 1 } }
             }
             Job::Total(_) if thin || m.saturating_mul(n) <= FEW_ELEMENTS => {
-                let interleaved = m >= NEIGHBOURS / 4 && is_closer(task.operands[A], 0, 2);
+                let interleaved = m >= NEIGHBOURS / 4
+                    && (is_closer(task.operands[A], 0, 2) || (task.shaped == Some(A) && task.shaping.transposed == 0));
                 let team = team_for(k, interleaved);
                 let busy_groups = capabilities.busy_groups * TEAM_CROWDING;
                 let shape = Shape { batch: 1, m: batch.saturating_mul(m * n), n: 1, k };
@@ -145,7 +174,7 @@ impl<'a> Plan<'a> {
         if self.parts() > 1 { self.parts() * self.partial_bytes() } else { 0 }
     }
 
-    pub fn summary(&self) -> LinearPlan {
+    fn summary(&self) -> LinearPlan {
         let Shape { batch, m, n, .. } = self.task.shape;
         let (strategies, workers) = match self.method {
             Method::Each { .. } => (["elementwise"; 2], batch.saturating_mul(m.div_ceil(4) * n).div_ceil(THREADS)),
@@ -160,8 +189,7 @@ impl<'a> Plan<'a> {
         }
     }
 
-    /// The task in pieces, each with its place for partial results. None has a list longer than `most_listed`.
-    pub fn rounds(&self, workspace: u64, most_listed: usize) -> impl Iterator<Item = Task<'a>> {
+    fn rounds(&self, workspace: u64, most_listed: usize) -> impl Iterator<Item = Task<'a>> {
         let (Shape { batch, m, n, .. }, [members, columns]) = (self.task.shape, self.round);
         let listed = self.task.operands.iter().flatten().any(|spread| matches!(spread.starts, Starts::Listed { .. }));
         let members = if listed { members.min(most_listed) } else { members };
@@ -184,15 +212,17 @@ impl<'a> Plan<'a> {
         })
     }
 
-    pub fn passes(&self, round: &Task) -> Result<SmallVec<[Pass; 2]>> {
+    fn passes(&self, round: &Task) -> Result<SmallVec<[Pass; 2]>> {
         let Shape { batch, m, n, k } = round.shape;
         let mut passes: SmallVec<[Pass; 2]> = smallvec![match self.method {
             Method::Each { band } => {
                 let (quads, bands) = (m.div_ceil(4), n.div_ceil(band));
                 let mut pass = self.pass(Shader::LinearMap, round, [quads, bands], [1, k])?;
-                let items = batch * quads * bands * band;
+                let (items, elements) =
+                    (batch * quads * bands * band, 12 + if round.shaped == Some(A) { k * k } else { 0 });
                 (pass.params.band, pass.params.items) = (divisor(band)?, word(items)?);
-                (pass.groups, pass.group_work) = (items.div_ceil(THREADS), self.weigh(4 * THREADS * 3 * ELEMENT_WORK));
+                (pass.groups, pass.group_work) =
+                    (items.div_ceil(THREADS), self.weigh(THREADS * elements * ELEMENT_WORK));
                 pass
             }
             Method::Teams { tiling, interleaved } => {
@@ -255,6 +285,7 @@ impl<'a> Plan<'a> {
             r#type: type_code(types[0]),
             out_type: type_code(types[1]),
             complex: round.formats[0].complex.into(),
+            shaped: round.shaped.map_or(0, |operand| operand as u32 + 1),
             // A stored factor may have any type.
             types: !0,
             ..Default::default()
@@ -262,6 +293,7 @@ impl<'a> Plan<'a> {
         let params = LinearParams {
             operands: round.operands.map(|spread| spread.map(matrices).unwrap_or_default()),
             factors: [self.scalar(round.factors[0])?, self.scalar(round.factors[1])?],
+            shaping: round.shaping,
             rows: divisor(rows)?,
             columns: divisor(columns)?,
             parts: divisor(split[0])?,

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::kernel::linear::{Array, Factor, Fold, Format, Linear, LinearOp, Starts};
 use crate::vulkan::hazards::Touch;
-use crate::vulkan::interface::{Each, OPERANDS, Operand, Total};
+use crate::vulkan::interface::{Each, OPERANDS, Operand, Shaping, Total};
 use crate::vulkan::tiling::Shape;
 
 pub const A: usize = Operand::A as usize;
@@ -25,6 +25,7 @@ pub struct Spread<'a> {
     pub starts: Starts<'a>,
     /// In bytes, and zero along an axis that it lacks.
     pub strides: [i64; 3],
+    /// A shaped matrix counts as one element.
     pub element_bytes: usize,
     pub conjugate: bool,
     pub written: bool,
@@ -41,6 +42,11 @@ pub struct Task<'a> {
     pub factors: [Factor; 2],
     /// The depth of the partial results.
     pub parts: usize,
+    /// The operand that is a shaped matrix, and how. Without one, only the first column counts.
+    pub shaped: Option<usize>,
+    pub shaping: Shaping,
+    /// Its place among the tasks of its kernel.
+    pub step: usize,
 }
 
 impl<'a> Task<'a> {
@@ -112,8 +118,25 @@ impl<'a> Task<'a> {
                 let job = if k > 1 { Job::Total(Total::Product) } else { Job::Each(Each::Outer) };
                 (job, [m, n, k], [if k == 0 { Factor::ZERO } else { alpha }, beta])
             }
+            LinearOp::Times { a, b, out } => {
+                set(A, a, &[ROW, COLUMN], false);
+                set(B, b, &[ROW, COLUMN], false);
+                set(OUT, out, &[ROW, COLUMN], true);
+                (Job::Each(Each::Times), each, plain)
+            }
+            _ => unreachable!("a shaped matrix takes several tasks"),
         };
-        Self { job, shape: Shape { batch, m, n, k }, formats, operands, factors, parts: 1 }
+        Self {
+            job,
+            shape: Shape { batch, m, n, k },
+            formats,
+            operands,
+            factors,
+            parts: 1,
+            shaped: None,
+            shaping: Shaping::default(),
+            step: 0,
+        }
     }
 
     /// Exchanges rows and columns. A product's factors change places, so that A still has the rows.
@@ -127,7 +150,7 @@ impl<'a> Task<'a> {
 
     /// Forgets the arrays that will not be read, whose addresses may be anything.
     pub fn forget_unread(&mut self) {
-        if matches!(self.job, Job::Each(Each::Combine | Each::Outer) | Job::Total(_)) {
+        if matches!(self.job, Job::Each(Each::Combine | Each::Outer | Each::Identity) | Job::Total(_)) {
             if self.factors[0] == Factor::ZERO || self.shape.k == 0 {
                 (self.operands[A], self.operands[B]) = (None, None);
             }
@@ -138,6 +161,9 @@ impl<'a> Task<'a> {
     /// The same task for some of its members and columns.
     pub fn narrow(mut self, members: Range<usize>, columns: Range<usize>) -> Self {
         (self.shape.batch, self.shape.n) = (members.len(), columns.len());
+        if self.shaped != Some(A) {
+            self.shaping.first_column += columns.start as u32;
+        }
         for Spread { starts, strides, .. } in self.operands.iter_mut().flatten() {
             let skipped = strides[1].wrapping_mul(columns.start as i64);
             *starts = match *starts {

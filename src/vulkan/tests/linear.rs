@@ -23,13 +23,18 @@ macro_rules! conformance {
         }
     )+};
 }
-conformance!(copy, swap, scale, combine, rotate, transform, fold, dot, product);
+conformance!(
+    copy, swap, scale, combine, rotate, transform, fold, dot, product, times, apply, triangular, solve, invert, rank
+);
 
 #[test]
 fn conforms_when_constrained() {
     let filters = ["copy f16", "combine Apart", "transform f32", "fold Norm f32", "fold Largest bf16", "dot to f32_c"];
     with_device(constrain, |backend| {
         filters.iter().for_each(|filter| assert_conforms(backend, &format!("linear {filter}")));
+        ["apply", "solve", "rank"]
+            .iter()
+            .for_each(|kernel| assert_conforms(backend, &format!("linear {kernel} f32_r")));
         ["to f32_r of f32_r", "to f32_c of", "to i32_r of"].iter().for_each(|types| assert_conforms(backend, types));
     });
 }

@@ -7,10 +7,7 @@ use clap::{Arg, ArgAction, ArgMatches, Command};
 use tachy::blas::Problem;
 
 /// Options of rocblas-bench that change nothing here, and keys of a profile that say nothing about the call.
-pub const IGNORED: [&str; 11] = [
-    "side",
-    "uplo",
-    "diag",
+pub const IGNORED: [&str; 8] = [
     "initialization",
     "workspace",
     "workspace_size",
@@ -71,6 +68,10 @@ fn option(key: &'static str) -> Arg {
         "m" => ("sizem", "[default: 128]"),
         "n" => ("sizen", "[default: 128]"),
         "k" => ("sizek", "[default: 128]"),
+        "kl" | "ku" => (key, "[default: 32]"),
+        "side" => (key, "L or R [default: L]"),
+        "uplo" => (key, "U or L [default: U]"),
+        "diag" => (key, "N or U [default: N]"),
         "batch" => return arg.long(key).hide(true),
         // 2019's spellings.
         "stride_x" => return arg.long(key).alias("stridex").help("[default: as stride_a]"),

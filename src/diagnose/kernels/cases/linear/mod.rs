@@ -2,6 +2,7 @@
 
 mod fold;
 mod product;
+mod shaped;
 mod vector;
 
 use fastrand::Rng;
@@ -25,7 +26,7 @@ const FORMATS: [Format; 6] = [F32, C32, F16, F64, BF16, C64];
 const LONG: usize = 600_001;
 
 pub fn add(recipes: &mut Vec<Recipe>) {
-    [vector::add, fold::add, product::add].iter().for_each(|add| add(recipes));
+    [vector::add, fold::add, product::add, shaped::add].iter().for_each(|add| add(recipes));
 }
 
 /// Batches and lengths of vectors. The large ones are costly, so each goes to one format in three.

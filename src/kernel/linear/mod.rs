@@ -3,8 +3,12 @@
 //! They stand apart from [`Kernel`](super::Kernel) because they work in place, run once and not as a list, and must be
 //! described in nanoseconds, so without the heap. As there, a back end sees strides and never a routine's name.
 
+mod shaped;
+mod uses;
+
 use std::fmt;
 
+pub use self::shaped::{Fill, Halving, Pattern, Placement, Shaped, Stage, Storage};
 use crate::tensor::DType;
 
 /// An element type, or a pair of them with the real part first.
@@ -68,6 +72,18 @@ pub enum Starts<'a> {
 
 impl Starts<'_> {
     #[inline(always)]
+    pub fn moved(self, bytes: i64) -> Self {
+        match self {
+            Self::Strided { first, stride_bytes } => {
+                Self::Strided { first: first.wrapping_add_signed(bytes), stride_bytes }
+            }
+            Self::Listed { addresses, offset_bytes } => {
+                Self::Listed { addresses, offset_bytes: offset_bytes.wrapping_add(bytes) }
+            }
+        }
+    }
+
+    #[inline(always)]
     pub fn of(self, member: usize) -> u64 {
         match self {
             Self::Strided { first, stride_bytes } => {
@@ -85,11 +101,19 @@ pub struct Array<'a> {
     pub format: Format,
     /// Elements from one row to the next, and from one column to the next. Either may be negative, or zero if it is read.
     pub strides: [isize; 2],
-    /// Whether it is read as its complex conjugate. Only `a` and `b` of `Combine` and `Product`, and `x` of `Dot`, may be.
+    /// Whether it is read as its complex conjugate. Only `x` of `Dot`, a shaped matrix that is read, and `a` and `b` of
+    /// `Combine`, `Product` and `Rank` may be.
     pub conjugate: bool,
 }
 
 impl Array<'_> {
+    /// The same batch from `[row, column]` on.
+    #[inline(always)]
+    pub fn from(self, row: usize, column: usize) -> Self {
+        let elements = row as isize * self.strides[0] + column as isize * self.strides[1];
+        Self { starts: self.starts.moved(elements as i64 * self.format.size() as i64), ..self }
+    }
+
     #[inline(always)]
     pub fn address(&self, member: usize, row: usize, column: usize) -> u64 {
         let elements = row as isize * self.strides[0] + column as isize * self.strides[1];
@@ -212,6 +236,48 @@ pub enum LinearOp<'a> {
         c: Array<'a>,
         out: Array<'a>,
     },
+    /// Element by element. `b` has a stride of zero, and the others adjacent rows. `out` may be `a` itself.
+    ///
+    /// This and the variants after it are for f32 and f64, and their matrices have a stride of 1 one way.
+    Times {
+        a: Array<'a>,
+        b: Array<'a>,
+        out: Array<'a>,
+    },
+    /// `out = alpha a b + beta out`, with `a` mirrored, or a band. `out` is not read if `beta` is zero.
+    ///
+    /// Here and for the next, `n` is 1 unless `a` has full storage, and only a stored `alpha` may be zero.
+    Apply {
+        alpha: Factor,
+        a: Shaped<'a>,
+        b: Array<'a>,
+        beta: Factor,
+        out: Array<'a>,
+    },
+    /// `out = alpha a b`, or with the inverse of `a` if it `solves`. `out` may be `b` itself, and in solving it is.
+    Triangular {
+        solves: bool,
+        alpha: Factor,
+        a: Shaped<'a>,
+        b: Array<'a>,
+        out: Array<'a>,
+    },
+    /// The inverse of a triangular matrix in full storage, with its zeros. Neither is transposed.
+    Invert {
+        a: Shaped<'a>,
+        out: Array<'a>,
+    },
+    /// The stored triangle of `out = alpha a b + beta out`, whose factors count as in `Product`. Without `b` it is the
+    /// mirror of `a`. `twice` also adds the mirror of `alpha a b`. A packed `out` has `k` and `beta` 1.
+    Rank {
+        k: usize,
+        alpha: Factor,
+        a: Array<'a>,
+        b: Option<Array<'a>>,
+        twice: bool,
+        beta: Factor,
+        out: Shaped<'a>,
+    },
 }
 
 /// An element's magnitude is `|re| + |im|`, added in its own type.
@@ -225,79 +291,4 @@ pub enum Fold {
     Largest,
     /// The same for the smallest.
     Smallest,
-}
-
-/// One array of a kernel, with its extent and its use.
-pub struct Use<'s, 'a> {
-    pub array: &'s mut Array<'a>,
-    /// Rows and columns of each member; zero where the array is known not to be touched.
-    pub size: [usize; 2],
-    pub reads: bool,
-    pub writes: bool,
-}
-
-impl<'a> Linear<'a> {
-    /// Shows `visit` each array, in the order of the variant's fields.
-    #[inline(always)]
-    pub fn for_each_array(&mut self, mut visit: impl FnMut(Use<'_, 'a>)) {
-        const READ: (bool, bool) = (true, false);
-        const WRITE: (bool, bool) = (false, true);
-        const BOTH: (bool, bool) = (true, true);
-        macro_rules! uses {
-            ($($array:ident $size:expr, $access:ident);+) => {{
-                $(visit(Use { array: $array, size: $size, reads: $access.0, writes: $access.1 });)+
-            }};
-        }
-        let (m, n) = (self.m, self.n);
-        let (all, one) = ([m, n], [1, 1]);
-        #[inline(always)]
-        fn unless_zero(factor: &Factor, size: [usize; 2]) -> [usize; 2] {
-            if *factor == Factor::ZERO { [0, 0] } else { size }
-        }
-        match &mut self.op {
-            LinearOp::Copy { x, out } => uses!(x all, READ; out all, WRITE),
-            LinearOp::Swap { x, y } | LinearOp::Rotate { x, y, .. } => uses!(x all, BOTH; y all, BOTH),
-            LinearOp::Scale { x, .. } => uses!(x all, BOTH),
-            LinearOp::Combine { alpha, a, beta, b, out } => {
-                uses!(a unless_zero(alpha, all), READ; b unless_zero(beta, all), READ; out all, WRITE)
-            }
-            LinearOp::Transform { x, y, h } => uses!(x all, BOTH; y all, BOTH; h [5, 1], READ),
-            LinearOp::Fold { x, out, .. } => uses!(x all, READ; out one, WRITE),
-            LinearOp::Dot { x, y, out } => uses!(x all, READ; y all, READ; out one, WRITE),
-            LinearOp::Product { k, alpha, a, b, beta, c, out } => {
-                uses!(a unless_zero(alpha, [m, *k]), READ; b unless_zero(alpha, [*k, n]), READ);
-                uses!(c unless_zero(beta, all), READ; out all, WRITE)
-            }
-        }
-    }
-
-    /// The format of its first array.
-    #[inline(always)]
-    pub fn format(&self) -> Format {
-        use LinearOp::*;
-        let (Copy { x, .. }
-        | Swap { x, .. }
-        | Scale { x, .. }
-        | Combine { a: x, .. }
-        | Rotate { x, .. }
-        | Transform { x, .. }
-        | Fold { x, .. }
-        | Dot { x, .. }
-        | Product { a: x, .. }) = &self.op;
-        x.format
-    }
-
-    pub fn name(&self) -> &'static str {
-        match self.op {
-            LinearOp::Copy { .. } => "copy",
-            LinearOp::Swap { .. } => "swap",
-            LinearOp::Scale { .. } => "scale",
-            LinearOp::Combine { .. } => "combine",
-            LinearOp::Rotate { .. } => "rotate",
-            LinearOp::Transform { .. } => "transform",
-            LinearOp::Fold { .. } => "fold",
-            LinearOp::Dot { .. } => "dot",
-            LinearOp::Product { .. } => "product",
-        }
-    }
 }

@@ -1,43 +1,17 @@
-//! One row for each routine. The C exports and their documentation, the checks on sizes, the logs and their replay all
-//! derive from it. `build.rs` includes this file and `schema.rs`, so they use nothing else of the crate.
+//! The routines on vectors and general matrices.
 
-use super::schema::Access::{Read, Update, Write};
-use super::schema::Class::{Compute, Element, Index, Real, Scalar, Stated};
-use super::schema::Size::{K, M, N};
-use super::schema::Type::{BF16, C32, C64, F16, F32, F64, I8, I32};
-use super::schema::{Data, Kind, Precision, Routine, Type, cells, matrix, result, scalar, vector};
-
-const fn precision(name: &'static str, element: Type) -> Precision {
-    mixed(name, element, element)
-}
-
-const fn mixed(name: &'static str, element: Type, scalar: Type) -> Precision {
-    Precision { name, types: Some([element, scalar]) }
-}
-
-/// The four usual precisions, then any others.
-macro_rules! sdcz {
-    ($name:literal $(, $other:expr)*) => {
-        &[
-            precision(concat!("s", $name), F32),
-            precision(concat!("d", $name), F64),
-            precision(concat!("c", $name), C32),
-            precision(concat!("z", $name), C64),
-            $($other),*
-        ]
-    };
-}
+use super::{ALPHA, BETA, X, X_UPDATED, Y, Y_UPDATED, mixed, precision, row};
+use crate::blas::schema::Access::{Read, Update, Write};
+use crate::blas::schema::Choice::{TransA, TransB};
+use crate::blas::schema::Class::{Compute, Element, Index, Real, Scalar, Stated};
+use crate::blas::schema::Size::{K, M, N};
+use crate::blas::schema::Type::{BF16, C32, C64, F16, F32, F64, I8, I32};
+use crate::blas::schema::{Data, Kind, Precision, Routine, Type, cells, matrix, result, scalar, vector};
 
 const fn extended(name: &'static str) -> [Precision; 1] {
     [Precision { name, types: None }]
 }
 
-const ALPHA: Data = scalar("alpha", Scalar);
-const BETA: Data = scalar("beta", Scalar);
-const X: Data = vector("x", N, Read);
-const Y: Data = vector("y", N, Read);
-const X_UPDATED: Data = vector("x", N, Update);
-const Y_UPDATED: Data = vector("y", N, Update);
 const GER: &[Data] = &[ALPHA, vector("x", M, Read), Y, matrix("A", [M, N], Update)];
 const DOT_EX: &[Data] = &[X.stated(), Y.stated(), result(Stated)];
 
@@ -48,10 +22,6 @@ macro_rules! uniform {
 
 const DOT_TYPES: &[&[Type]] =
     uniform!(F16 F32 F64 C32 C64; [F16, F16, F16, F32], [BF16, BF16, BF16, F32], [F32, F32, F64, F64]);
-
-const fn row(name: &'static str, kind: Kind, flops: [u8; 2], data: &'static [Data]) -> Routine {
-    Routine { name, kind, summary: "", sizes: &[N], operations: &[], data, precisions: &[], stated_types: &[], flops }
-}
 
 pub const ROUTINES: &[Routine] = &[
     Routine {
@@ -105,6 +75,11 @@ pub const ROUTINES: &[Routine] = &[
             precision("bfdot", BF16),
         ],
         ..row("dot", Kind::Dot { conjugate: false }, [2, 8], &[X, Y, result(Element)])
+    },
+    Routine {
+        summary: "Sums `x[i] * y[i]` in f64.",
+        precisions: &[mixed("dsdot", F32, F64)],
+        ..row("dsdot", Kind::Dot { conjugate: false }, [2, 8], &[X, Y, result(Scalar)])
     },
     Routine {
         summary: "Sums `conj(x[i]) * y[i]`.",
@@ -173,18 +148,12 @@ pub const ROUTINES: &[Routine] = &[
         summary: "`y = alpha * op(A) * x + beta * y`, with `A` `m` by `n`.",
         precisions: sdcz!("gemv"),
         sizes: &[M, N],
-        operations: &["transA"],
+        choices: &[TransA],
         ..row(
             "gemv",
             Kind::Gemv,
             [2, 8],
-            &[
-                ALPHA,
-                matrix("A", [M, N], Read),
-                X.if_transposed(0, M),
-                BETA,
-                vector("y", M, Update).if_transposed(0, N),
-            ],
+            &[ALPHA, matrix("A", [M, N], Read), X.if_transposed(M), BETA, vector("y", M, Update).if_transposed(N)],
         )
     },
     Routine {
@@ -209,15 +178,15 @@ pub const ROUTINES: &[Routine] = &[
         summary: "`C = alpha * op(A) * op(B) + beta * C`, with `op(A)` `m` by `k` and `op(B)` `k` by `n`.",
         precisions: sdcz!("gemm", precision("hgemm", F16)),
         sizes: &[M, N, K],
-        operations: &["transA", "transB"],
+        choices: &[TransA, TransB],
         ..row(
             "gemm",
             Kind::Gemm,
             [2, 8],
             &[
                 ALPHA,
-                matrix("A", [M, K], Read).transposed_by(0),
-                matrix("B", [K, N], Read).transposed_by(1),
+                matrix("A", [M, K], Read).transposed_by(TransA),
+                matrix("B", [K, N], Read).transposed_by(TransB),
                 BETA,
                 matrix("C", [M, N], Update),
             ],
@@ -227,16 +196,16 @@ pub const ROUTINES: &[Routine] = &[
         summary: "`C = alpha * op(A) + beta * op(B)`, with `C` `m` by `n`. `C` may be `A` or `B`, if not transposed.",
         precisions: sdcz!("geam"),
         sizes: &[M, N],
-        operations: &["transA", "transB"],
+        choices: &[TransA, TransB],
         ..row(
             "geam",
             Kind::Geam,
             [3, 14],
             &[
                 ALPHA,
-                matrix("A", [M, N], Read).transposed_by(0),
+                matrix("A", [M, N], Read).transposed_by(TransA),
                 BETA,
-                matrix("B", [M, N], Read).transposed_by(1),
+                matrix("B", [M, N], Read).transposed_by(TransB),
                 matrix("C", [M, N], Write),
             ],
         )
@@ -245,7 +214,7 @@ pub const ROUTINES: &[Routine] = &[
         summary: "`d = alpha * op(a) * op(b) + beta * c` in stated types. The scalars have `compute_type`; `d` may be `c`.",
         precisions: &extended("gemm"),
         sizes: &[M, N, K],
-        operations: &["transA", "transB"],
+        choices: &[TransA, TransB],
         stated_types: &[
             &[F16; 5],
             &[F32; 5],
@@ -264,8 +233,8 @@ pub const ROUTINES: &[Routine] = &[
             [2, 8],
             &[
                 scalar("alpha", Compute),
-                matrix("a", [M, K], Read).transposed_by(0).stated(),
-                matrix("b", [K, N], Read).transposed_by(1).stated(),
+                matrix("a", [M, K], Read).transposed_by(TransA).stated(),
+                matrix("b", [K, N], Read).transposed_by(TransB).stated(),
                 scalar("beta", Compute),
                 matrix("c", [M, N], Read).stated(),
                 matrix("d", [M, N], Write).stated(),

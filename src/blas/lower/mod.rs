@@ -2,9 +2,11 @@
 //!
 //! Everything here is inlined into the exports, where the table's row is a constant and folds away.
 
+mod shaped;
+
 use super::call::{CONJUGATE_TRANSPOSE, Call, NONE};
 use super::refusal::Refusal;
-use super::schema::{Class, Form, Kind, Layout, Parameter, Size, Type};
+use super::schema::{Choice, Class, Form, Kind, Layout, Parameter, Type};
 use crate::kernel::linear::{Array, Factor, Fold, Format, Linear, LinearOp, Starts};
 
 /// Follows pointers for the checks that depend on what they point at.
@@ -20,11 +22,24 @@ pub struct Lowered {
     pub arguments: [usize; 4],
 }
 
+/// Which routines a call may be to. An export says so, since all that is left out of its copy saves compiling.
+pub mod family {
+    pub const GENERAL: u8 = 1;
+    pub const SHAPED: u8 = 2;
+    /// rotg and rotmg.
+    pub const GIVENS: u8 = 4;
+    pub const ANY: u8 = GENERAL | SHAPED | GIVENS;
+}
+
 /// `None` is a quick return. rotg and rotmg have no kernel and do not come here.
-#[inline(always)]
 pub fn lower(call: &Call, scalars: &mut impl Scalars) -> Result<Option<Lowered>, Refusal> {
+    lower_in::<{ family::ANY }>(call, scalars)
+}
+
+#[inline(always)]
+pub fn lower_in<const FAMILY: u8>(call: &Call, scalars: &mut impl Scalars) -> Result<Option<Lowered>, Refusal> {
     let mut checker = Checker { call, scalars };
-    let Some(mut lowered) = checker.lower()? else { return Ok(None) };
+    let Some(mut lowered) = checker.lower::<FAMILY>()? else { return Ok(None) };
     let (mut position, mut null) = (0, None);
     lowered.linear.for_each_array(
         #[inline(always)]
@@ -46,9 +61,7 @@ pub fn array(call: &Call, index: usize, format: Format) -> Array<'static> {
     let step = argument.step as isize;
     let (strides, first, stride) = match call.describe(index).layout {
         Layout::Matrix => ([1, step], 0, argument.stride),
-        Layout::Vector => {
-            ([step, 0], i64::from(call.size_of(index)[0].max(1) - 1) * -step.min(0) as i64, argument.stride)
-        }
+        Layout::Vector => ([step, 0], (call.size_of(index)[0].max(1) - 1) * -step.min(0) as i64, argument.stride),
         Layout::Result => ([1, 0], 0, 1),
         _ => ([1, 0], 0, argument.stride),
     };
@@ -65,12 +78,11 @@ struct Checker<'a, S> {
 
 impl<S: Scalars> Checker<'_, S> {
     #[inline(always)]
-    fn lower(&mut self) -> Result<Option<Lowered>, Refusal> {
+    fn lower<const FAMILY: u8>(&mut self) -> Result<Option<Lowered>, Refusal> {
         let call = self.call;
         let kind = call.function.routine.kind;
-        let is_vector_routine = call.function.routine.sizes.len() == 1;
-        if !is_vector_routine {
-            self.check_sizes(matches!(kind, Kind::Gemv | Kind::Ger { .. }))?;
+        if kind.level() > 1 {
+            self.check_sizes()?;
             self.check_aliases()?;
         }
         let [m, n, k] = [call.sizes[0].max(0) as usize, call.sizes[1].max(0) as usize, call.sizes[2].max(0) as usize];
@@ -92,7 +104,12 @@ impl<S: Scalars> Checker<'_, S> {
             return Ok(None);
         }
         self.check_types()?;
-
+        if const { FAMILY == family::SHAPED } {
+            return self.lower_shaped(batch, [m, n, k]);
+        }
+        if const { FAMILY == family::ANY } && !kind.is_general() {
+            return self.lower_shaped(batch, [m, n, k]);
+        }
         if let Some(fold) = fold {
             let len = if call.data[0].step > 0 { n } else { 0 };
             return done([len, 1], LinearOp::Fold { fold, x: self.array(0), out: self.array(1) }, [0, 1, 0, 0]);
@@ -131,7 +148,7 @@ impl<S: Scalars> Checker<'_, S> {
             }
             Kind::Geam => {
                 let (alpha, beta) = (self.factor(0)?, self.factor(2)?);
-                let (a, b) = (self.operated(1, 0), self.operated(3, 1));
+                let (a, b) = (self.operated(1, Choice::TransA), self.operated(3, Choice::TransB));
                 done([m, n], LinearOp::Combine { alpha, a, beta, b, out: self.array(4) }, [1, 3, 4, 0])
             }
             Kind::Ger { conjugate } => match self.factor(0)? {
@@ -144,9 +161,9 @@ impl<S: Scalars> Checker<'_, S> {
             },
             _ => {
                 let ([m, n, k], b) = match kind {
-                    Kind::Gemv if call.operations[0] == NONE => ([m, 1, n], self.array(2)),
+                    Kind::Gemv if call.is_default(Choice::TransA) => ([m, 1, n], self.array(2)),
                     Kind::Gemv => ([n, 1, m], self.array(2)),
-                    _ => ([m, n, k], self.operated(2, 1)),
+                    _ => ([m, n, k], self.operated(2, Choice::TransB)),
                 };
                 let beta = self.factor(3)?;
                 let alpha = if k == 0 { Factor::ZERO } else { self.factor(0)? };
@@ -154,7 +171,7 @@ impl<S: Scalars> Checker<'_, S> {
                 if alpha == Factor::ZERO && beta == Factor::ONE && last == 4 {
                     return Ok(None);
                 }
-                let (a, c, out) = (self.operated(1, 0), self.array(4), self.array(last));
+                let (a, c, out) = (self.operated(1, Choice::TransA), self.array(4), self.array(last));
                 done([m, n], LinearOp::Product { k, alpha, a, b, beta, c, out }, [1, 2, 4, last])
             }
         }
@@ -162,15 +179,20 @@ impl<S: Scalars> Checker<'_, S> {
 
     /// Level 2 wants leading dimensions of at least 1, even for an empty matrix.
     #[inline(always)]
-    fn check_sizes(&self, is_level2: bool) -> Result<(), Refusal> {
-        let call = self.call;
-        for index in 0..2 {
-            if !(NONE..=CONJUGATE_TRANSPOSE).contains(&call.operations[index]) {
-                return Err(Refusal::Operation(index));
+    fn check_sizes(&self) -> Result<(), Refusal> {
+        let (call, routine) = (self.call, self.call.function.routine);
+        for &choice in routine.choices {
+            if call.choice(choice).wrapping_sub(choice.first()) as u32 >= choice.letters().len() as u32 {
+                return Err(Refusal::Choice(choice));
             }
         }
-        for size in [Size::M, Size::N, Size::K] {
-            if call.sizes[size as usize] < 0 {
+        if let Some([element, _]) = call.function.precision.types
+            && routine.refused_operation(element) == Some(call.choice(Choice::TransA))
+        {
+            return Err(Refusal::Asymmetric);
+        }
+        for &size in routine.sizes {
+            if call.size(size) < 0 {
                 return Err(Refusal::Below(Parameter::Size(size), 0));
             }
         }
@@ -178,10 +200,10 @@ impl<S: Scalars> Checker<'_, S> {
             return Err(Refusal::Below(Parameter::BatchCount, 0));
         }
         for (index, data) in call.function.routine.data.iter().enumerate() {
-            let (step, least) = (call.data[index].step, call.size_of(index)[0].max(is_level2.into()));
+            let (step, least) = (call.data[index].step, call.size_of(index)[0].max((routine.kind.level() == 2).into()));
             match data.layout {
-                Layout::Matrix if step < least => return Err(Refusal::Below(Parameter::Step(index), least)),
-                Layout::Vector if step == 0 => return Err(Refusal::ZeroIncrement(index)),
+                Layout::Matrix if i64::from(step) < least => return Err(Refusal::Below(Parameter::Step(index), least)),
+                Layout::Vector if step == 0 && routine.kind != Kind::Dgmm => return Err(Refusal::ZeroIncrement(index)),
                 _ => {}
             }
         }
@@ -193,7 +215,9 @@ impl<S: Scalars> Checker<'_, S> {
     fn check_aliases(&self) -> Result<(), Refusal> {
         let call = self.call;
         let (inputs, out): (&[(usize, i32)], _) = match call.function.routine.kind {
-            Kind::Geam => (&[(1, call.operations[0]), (3, call.operations[1])], call.data[4]),
+            Kind::Geam => (&[(1, call.choice(Choice::TransA)), (3, call.choice(Choice::TransB))], call.data[4]),
+            Kind::Trmm { solves: false } => (&[(2, NONE)], call.data[3]),
+            Kind::Dgmm => (&[(0, NONE)], call.data[2]),
             Kind::Gemm if call.function.is_extended() => (&[(4, NONE)], call.data[5]),
             _ => return Ok(()),
         };
@@ -256,8 +280,8 @@ impl<S: Scalars> Checker<'_, S> {
 
     /// `op(matrix)`.
     #[inline(always)]
-    fn operated(&self, index: usize, operation: usize) -> Array<'static> {
-        match self.call.operations[operation] {
+    fn operated(&self, index: usize, operation: Choice) -> Array<'static> {
+        match self.call.choice(operation) {
             NONE => self.array(index),
             operation => self.conjugated(self.array(index).transposed(), operation == CONJUGATE_TRANSPOSE),
         }

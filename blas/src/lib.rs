@@ -1,0 +1,21 @@
+//! `libtachy_blas`: CBLAS and the Fortran BLAS over Tachy's handle API. See `docs/drop-in.md`.
+//!
+//! The build script writes the routines from the table that the handle API comes from.
+
+mod arguments;
+mod mixed;
+mod process;
+mod xerbla;
+
+#[allow(non_snake_case, unused_mut, unused_parens, clippy::all, reason = "all routines are generated alike")]
+mod exports {
+    use std::ffi::c_void;
+
+    use num_complex::{Complex32, Complex64};
+
+    use crate::arguments::*;
+    use crate::process::run;
+    use crate::xerbla::{refuse_c, refuse_fortran};
+
+    include!(concat!(env!("OUT_DIR"), "/exports.rs"));
+}

@@ -1,0 +1,73 @@
+//! Reports an illegal argument to the program's handler, or else to ours, which prints a line and returns.
+
+use std::ffi::{CStr, c_char, c_void};
+use std::io::Write;
+use std::sync::atomic::AtomicI32;
+
+/// The reference's CBLAS exports these two, and programs built against it may refer to them.
+#[unsafe(no_mangle)]
+static RowMajorStrg: AtomicI32 = AtomicI32::new(0);
+#[unsafe(no_mangle)]
+static CBLAS_CallFromC: AtomicI32 = AtomicI32::new(0);
+
+pub fn complain(message: std::fmt::Arguments) {
+    // A closed stderr is no reason to fail.
+    let _ = std::io::stderr().write_all(format!("tachy: {message}\n").as_bytes());
+}
+
+fn print(routine: &[u8], position: i32) {
+    let routine = routine.split(|&letter| letter == 0).next().unwrap_or_default().trim_ascii().escape_ascii();
+    complain(format_args!("parameter {position} of {routine} has an illegal value"));
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn xerbla_(routine: *const u8, position: &i32, len: usize) {
+    // Older callers give the length as an int, and leave the rest of its register as it was.
+    print(unsafe { std::slice::from_raw_parts(routine, (len as u32).min(32) as usize) }, *position);
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn xerbla_array_(routine: *const u8, len: &i32, position: &i32) {
+    refuse_fortran(unsafe { std::slice::from_raw_parts(routine, (*len).clamp(0, 32) as usize) }, *position);
+}
+
+/// C declares it with a format and its arguments, which add nothing here.
+#[unsafe(no_mangle)]
+unsafe extern "C" fn cblas_xerbla(position: i32, routine: *const c_char) {
+    print(unsafe { CStr::from_ptr(routine) }.to_bytes(), position);
+}
+
+/// The definition that the dynamic linker prefers. A plain reference could be bound to ours when this is compiled.
+fn preferred(name: &CStr) -> Option<*mut c_void> {
+    // SAFETY: the name is a C string.
+    Some(unsafe { libc::dlsym(libc::RTLD_DEFAULT, name.as_ptr()) }).filter(|address| !address.is_null())
+}
+
+#[cold]
+pub fn refuse_fortran(routine: &[u8], position: i32) {
+    type Handler = unsafe extern "C" fn(*const u8, &i32, usize);
+    // SAFETY: that is its signature wherever it is defined.
+    unsafe {
+        let handler = preferred(c"xerbla_")
+            .map_or(xerbla_ as Handler, |address| std::mem::transmute::<*mut c_void, Handler>(address));
+        handler(routine.as_ptr(), &position, routine.len());
+    }
+}
+
+#[cold]
+pub fn refuse_c(routine: &CStr, position: i32) {
+    type Handler = unsafe extern "C" fn(i32, *const c_char, *const c_char, ...);
+    // SAFETY: those are their types wherever they are defined.
+    unsafe {
+        // While it is set, a handler written for the reference takes the position as that in the transposed call.
+        if let Some(is_transposed) = preferred(c"RowMajorStrg") {
+            AtomicI32::from_ptr(is_transposed.cast()).store(0, std::sync::atomic::Ordering::Relaxed);
+        }
+        match preferred(c"cblas_xerbla") {
+            Some(address) => {
+                std::mem::transmute::<*mut c_void, Handler>(address)(position, routine.as_ptr(), c"".as_ptr())
+            }
+            None => print(routine.to_bytes(), position),
+        }
+    }
+}
