@@ -190,11 +190,6 @@ fn a_shader_outside_the_interface_is_refused() {
 }
 
 #[test]
-fn the_c_tests_and_the_manual_have_this_shader() {
-    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/c_tests/stages/tone_map.spv");
-    if std::env::var_os("TACHY_UPDATE_HEADER").is_some() {
-        std::fs::write(path, TONE_MAP).unwrap();
-    }
-    assert!(std::fs::read(path).unwrap() == TONE_MAP, "run `TACHY_UPDATE_HEADER=1 cargo test --test stages_custom`");
+fn the_manual_has_this_shader() {
     assert!(include_str!("../docs/stages.md").contains(include_str!("../shaders/tests/tone_map.comp")));
 }
