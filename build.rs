@@ -55,6 +55,8 @@ mod interface;
 #[expect(dead_code, reason = "only the numbers are needed here")]
 #[path = "src/kernel/op.rs"]
 mod op;
+#[path = "src/vulkan/relative.rs"]
+mod relative;
 
 #[expect(dead_code, reason = "only the signatures are needed here")]
 #[path = "src/blas"]
@@ -121,7 +123,12 @@ fn interface_glsl() -> Result<String, std::fmt::Error> {
 
 /// A module must be valid before it is specialised, so its defaults may not leave an array empty.
 fn default_value(constant: &str) -> u32 {
-    if ["TILE_M", "TILE_N", "THREAD_M", "THREAD_N"].contains(&constant) { 4 } else { 1 }
+    match constant.split_once('_') {
+        Some(("TILE", _)) => 32,
+        Some(("THREAD" | "MATRIX", _)) => 8,
+        _ if constant == "THREADS" => 16,
+        _ => 1,
+    }
 }
 
 /// The files in `shaders/`, and one more.
@@ -147,19 +154,25 @@ fn compile(source: &str, defines: &[(&str, Option<&str>)], includes: &mut Includ
     Ok(words.into_iter().flat_map(u32::to_le_bytes).collect())
 }
 
-/// A module without its names, as the first byte of every word, then the second, and so on.
+/// A module without its names, and with relative IDs.
 fn compressible(code: &[u8]) -> Vec<u8> {
-    const NAMES: [u16; 2] = [5, 6];
-    let (header, mut rest) = code.as_chunks::<4>().0.split_at(5);
+    const NAMES: [u32; 2] = [5, 6];
+    let all = Vec::from_iter(code.as_chunks().0.iter().copied().map(u32::from_le_bytes));
+    let (header, mut rest) = all.split_at(5);
     let mut words = header.to_vec();
-    while let Some(&[a, b, c, d]) = rest.first() {
+    while let Some(&head) = rest.first() {
         let instruction;
-        (instruction, rest) = rest.split_at(u16::from_le_bytes([c, d]).into());
-        if !NAMES.contains(&u16::from_le_bytes([a, b])) {
+        (instruction, rest) = rest.split_at((head >> 16) as usize);
+        if !NAMES.contains(&(head & 0xffff)) {
             words.extend(instruction);
         }
     }
-    (0..4).flat_map(|byte| words.iter().map(move |word| word[byte])).collect()
+    relative::exchange(&mut words, false);
+    words.into_iter().flat_map(u32::to_le_bytes).collect()
+}
+
+fn variants_of(enumeration: &str) -> &'static [&'static str] {
+    interface::ENUMERATIONS.iter().find(|(name, _)| *name == enumeration).map_or(&[], |(_, all)| all)
 }
 
 /// Writes each variant of each shader, compressed, and `modules.rs`, a table of them.
@@ -169,19 +182,26 @@ fn build_shaders() -> Result<(), Box<dyn Error>> {
     let out_dir = PathBuf::from(env::var("OUT_DIR")?);
     let mut includes = Includes { name: "interface.glsl", text: interface_glsl()? };
     let mut table = String::from("&[\n");
-    for shader in interface::ENUMERATIONS.iter().filter(|(name, _)| *name == "Shader").flat_map(|(_, all)| *all) {
+    for shader in variants_of("Shader") {
         let name = upper_snake_case(shader).to_lowercase();
         let source = fs::read_to_string(format!("shaders/{name}.comp"))?;
-        for (float64, subgroups) in [(false, false), (true, false), (false, true), (true, true)] {
-            if subgroups && !source.contains("#ifdef SUBGROUPS") {
+        let listed = source.lines().find_map(|line| line.strip_prefix("// variants: ")).unwrap_or_default();
+        let is_listed = |variant: &&&str| **variant == "Plain" || listed.contains(&upper_snake_case(variant));
+        for (variant, float64) in
+            variants_of("Variant").iter().filter(is_listed).flat_map(|it| [(it, false), (it, true)])
+        {
+            // An expression with f64 after a product of narrow types is too rare to earn more modules.
+            if float64 && !["Plain", "Subgroups"].contains(variant) {
                 continue;
             }
-            let defines = [float64.then_some(("FLOAT64", Some("1"))), subgroups.then_some(("SUBGROUPS", Some("1")))];
-            let defines: Vec<_> = defines.into_iter().flatten().collect();
-            let code = compile(&source, &defines, &mut includes).unwrap_or_else(|error| panic!("{name}.comp: {error}"));
-            let path = out_dir.join(format!("{name}_{}{}.spv.deflate", u8::from(float64), u8::from(subgroups)));
+            let define = upper_snake_case(variant);
+            let defines = [(define.as_str(), Some("1")), ("FLOAT64", Some("1"))];
+            let code = compile(&source, &defines[..1 + usize::from(float64)], &mut includes);
+            let code = code.unwrap_or_else(|error| panic!("{name}.comp, {variant}: {error}"));
+            let path = out_dir.join(format!("{name}_{variant}_{float64}.spv.deflate"));
             fs::write(&path, miniz_oxide::deflate::compress_to_vec(&compressible(&code), 6))?;
-            let module = format!("Module {{ shader: Shader::{shader}, float64: {float64}, subgroups: {subgroups} }}");
+            let module =
+                format!("Module {{ shader: Shader::{shader}, float64: {float64}, variant: Variant::{variant} }}");
             writeln!(table, "({module}, include_bytes!({path:?})),")?;
         }
     }

@@ -309,10 +309,15 @@ typedef struct tachy_handle_options {
      */
     const struct tachy_resources *resources;
     /**
-     * If "f16", programs loaded or built through the handle round the weights of their f32 matrix products to f16,
-     * and still sum in f32. If "f32" or null, weights stay as the model has them.
+     * If "f16", programs loaded or built through the handle round the weights of their f32 matrix products to f16, and
+     * on a Vulkan device what those and convolutions multiply. Sums stay f32. If "f32" or null, nothing is rounded.
      */
     const char *precision;
+    /**
+     * The nodes that "f16" leaves as they are: their names or their outputs', between commas, with `*` for any text.
+     * It may be null.
+     */
+    const char *f32_nodes;
 } tachy_handle_options;
 
 /**

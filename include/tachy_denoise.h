@@ -146,6 +146,10 @@ typedef struct tachy_denoise_options {
      * The most working memory, beyond which the image is done in tiles. If 0, 1 GiB.
      */
     size_t max_memory_bytes;
+    /**
+     * "f32" or "f16", for the network on a Vulkan device. If null, "f16". The CPU always takes f32.
+     */
+    const char *precision;
 } tachy_denoise_options;
 
 /**

@@ -72,7 +72,7 @@ typedef struct tachy_report_info {
      */
     int64_t first_fault;
     /**
-     * 1 if this is a check and nothing is at fault, else 0.
+     * 1 if this is a check and nothing is at fault or overflows, else 0.
      */
     int32_t passed;
     /**
@@ -83,6 +83,11 @@ typedef struct tachy_report_info {
      * In a check, the largest absolute difference between the outputs of a whole prediction and the CPU's.
      */
     double drift;
+    /**
+     * The nodes whose tensors overflow in half precision, as `f32_nodes` takes them; empty if none does. It lives as
+     * long as the report.
+     */
+    const char *overflowing_nodes;
 } tachy_report_info;
 
 /**

@@ -46,6 +46,12 @@ typedef struct tachy_vulkan_wants {
      * The same for Vulkan 1.2. Its `sType` is set and its `pNext` is null, so it can be chained as it is.
      */
     VkPhysicalDeviceVulkan12Features features12;
+    /**
+     * Null, or a chain of the extensions' features, for matrix units and dot products. Put it at the end of your own,
+     * and do not change it; it lives as long as the library. Vulkan forbids two of its structures beside
+     * `VkPhysicalDeviceVulkan13Features`; the manual says what to set there instead.
+     */
+    void *more_features;
 } tachy_vulkan_wants;
 
 /**
@@ -279,6 +285,15 @@ tachy_status tachy_vulkan_save_pipeline_cache(tachy_handle handle, void *data, s
  * One that is damaged, or from another device or driver, gives `invalid_value` and changes nothing.
  */
 tachy_status tachy_vulkan_load_pipeline_cache(tachy_handle handle, const void *data, size_t bytes);
+
+/**
+ * Makes a handle's Vulkan device use the tilings in the contents of a file from `tachy tune`.
+ *
+ * Call it, on any thread, before the device's first plan or large product. Later, or after `TACHY_TUNING`, only the
+ * same choices are accepted. `choices`, unless null, gets how many the file has for this device and driver; none is no
+ * error. `data` is read only during the call.
+ */
+tachy_status tachy_vulkan_load_tuning(tachy_handle handle, const void *data, size_t bytes, size_t *choices);
 
 /**
  * Does all the planning, compiling, uploading and allocating for inputs of these types and shapes.

@@ -1,11 +1,13 @@
 #version 460
 #extension GL_GOOGLE_include_directive : require
+// variants: HALVES
 // Attention with an online softmax, in the way that MODE, an Attend, names.
 //
 // A workgroup is DOWN by ACROSS invocations. It takes TILE_M queries through one part of the keys, for TILE_N columns of
 // the values. Each invocation keeps the sums of THREAD_M queries, for four columns in every CHUNK, and scores four keys
 // in a step.
-// - Tiles: queries, keys, weights and values pass through shared memory, a CHUNK of columns at a time.
+// - Tiles: queries, keys, weights and values pass through shared memory, in attention_scalars.glsl or
+//   attention_matrices.glsl.
 // - Rows: a few queries, which every invocation has. Keys and values go straight to registers. A row of invocations
 //   shares its keys and keeps a softmax of its own, and the rows are merged at the end.
 // - Merge: joins the parts. For each query and part, a vector has the top score and the total weight; the sums follow.
@@ -16,13 +18,9 @@
 
 const uint ACROSS = 8, DOWN = 16, CHUNK = 4 * ACROSS, CHUNKS = THREAD_N / 4;
 const bool TILED = MODE == ATTEND_TILES, BY_ROWS = MODE == ATTEND_ROWS;
-// The spare vector puts neighbouring rows in different banks.
-const uint PITCH = ACROSS + 1;
 // Unlike -∞ it can be subtracted from a masked score.
 const float LOWEST = -3.40282347e38;
 
-// The queries and then the weights; the keys and then the values.
-shared vec4 left_tile[TILED ? 4 * DOWN * PITCH : 1], right_tile[TILED ? CHUNK * PITCH : 1];
 shared vec4 shares[DOWN * ACROSS];
 shared uint first_seen, after_seen;
 
@@ -39,7 +37,11 @@ uint query_index(uint i) {
 }
 
 uint key_index(uint first_key, uint j) {
+#ifdef MATRICES
+    return first_key + 4 * across + j;
+#else
     return first_key + (TILED ? across + j * ACROSS : down + j * DOWN);
+#endif
 }
 
 // Over a row of invocations or over a column, in a fixed order. The whole workgroup must call it.
@@ -67,7 +69,7 @@ float load_element(uint source, uvec2 address, uint at) {
 }
 
 // Four elements of the queries, the keys or the values, from the row at `start`. Past `size` they are zero.
-vec4 load_quad(uint slot, uint start, uint column, uint size) {
+vec4 load_columns(uint slot, uint start, uint column, uint size) {
     uint source = (TYPE >> 2 * (slot - SLOT_A)) % 4;
     uvec2 address = P.tensors[slot].address;
     vec4 values = vec4(0);
@@ -86,39 +88,28 @@ vec4 load_quad(uint slot, uint start, uint column, uint size) {
 }
 
 vec4 load_query(uint i, uint column) {
-    return load_quad(SLOT_A, position(SLOT_A, queries[i], 0), column, P.scores.head) * P.scores.scale;
+    return load_columns(SLOT_A, position(SLOT_A, queries[i], 0), column, P.scores.head) * P.scores.scale;
+}
+
+// Where the row of a key or a value starts.
+uint start_of(uint slot, uint key) {
+    return position(slot, queries[0], 0) + key * P.tensors[slot].depth_stride;
 }
 
 vec4 load_key(uint key, uint column) {
-    uint start = position(SLOT_B, queries[0], 0) + key * P.tensors[SLOT_B].depth_stride;
-    return load_quad(SLOT_B, start, column, key < keys_end ? P.scores.head : 0);
+    return load_columns(SLOT_B, start_of(SLOT_B, key), column, key < keys_end ? P.scores.head : 0);
 }
 
 vec4 load_value(uint key, uint chunk) {
-    uint start = position(SLOT_C, queries[0], 0) + key * P.tensors[SLOT_C].depth_stride;
-    return load_quad(SLOT_C, start, first_column + chunk * CHUNK + 4 * across, key < keys_end ? P.count : 0);
+    uint column = first_column + chunk * CHUNK + 4 * across;
+    return load_columns(SLOT_C, start_of(SLOT_C, key), column, key < keys_end ? P.count : 0);
 }
 
-void score_in_tiles(uint first_key, inout vec4 scores[THREAD_M]) {
-    for (uint column = 0; column < P.scores.head; column += CHUNK) {
-        vec4 own_queries[THREAD_M], own_keys[2];
-        UNROLLED(i, THREAD_M) own_queries[i] = load_query(i, column + 4 * across);
-        UNROLLED(j, 2) own_keys[j] = load_key(first_key + down + j * DOWN, column + 4 * across);
-        barrier();
-        UNROLLED(i, THREAD_M) left_tile[(down + i * DOWN) * PITCH + across] = own_queries[i];
-        UNROLLED(j, 2) right_tile[(down + j * DOWN) * PITCH + across] = own_keys[j];
-        barrier();
-        uint quads = min(P.scores.head - column + 3, CHUNK) / 4;
-        [[dont_unroll]] for (uint done = 0; done < quads; done += UNROLL) UNROLLED(step, UNROLL) {
-            vec4 keys[4];
-            UNROLLED(j, 4) keys[j] = right_tile[(across + j * ACROSS) * PITCH + done + step];
-            UNROLLED(i, THREAD_M) {
-                vec4 query = left_tile[(down + i * DOWN) * PITCH + done + step];
-                UNROLLED(j, 4) UNROLLED(lane, 4) scores[i][j] += query[lane] * keys[j][lane];
-            }
-        }
-    }
-}
+#ifdef MATRICES
+#include "attention_matrices.glsl"
+#else
+#include "attention_scalars.glsl"
+#endif
 
 void score_in_rows(uint first_key, inout vec4 scores[THREAD_M]) {
     for (uint column = 4 * across; column < P.scores.head; column += CHUNK) {
@@ -164,7 +155,7 @@ vec4 weight(vec4 x, vec4 top) {
 // Makes `higher` the top score. The maximum may drop a NaN, which the total keeps.
 void raise_top(vec4 higher) {
     vec4 factors = weight(top, higher);
-    UNROLLED(i, THREAD_M) UNROLLED(chunk, CHUNKS) sums[i * CHUNKS + chunk] *= factors[i];
+    scale_sums(factors);
     total *= factors;
     top = higher;
 }
@@ -180,27 +171,10 @@ void weigh(uint first_key, inout vec4 scores[THREAD_M]) {
     raise_top(TILED ? combine(FOLD_MAX, true, higher) : higher);
     UNROLLED(i, THREAD_M) {
         scores[i] = weight(scores[i], vec4(top[i]));
+#ifdef MATRICES
+        scores[i] = round_weights(i, scores[i]);
+#endif
         total[i] += (scores[i].x + scores[i].y) + (scores[i].z + scores[i].w);
-    }
-}
-
-void add_in_tiles(uint first_key, vec4 weights[THREAD_M]) {
-    // `weigh` has waited until nobody reads the queries.
-    UNROLLED(i, THREAD_M) left_tile[(down + i * DOWN) * PITCH + across] = weights[i];
-    UNROLLED(chunk, CHUNKS) {
-        vec4 own_values[2];
-        UNROLLED(j, 2) own_values[j] = load_value(first_key + down + j * DOWN, chunk);
-        if (chunk > 0) barrier();
-        UNROLLED(j, 2) right_tile[(down + j * DOWN) * PITCH + across] = own_values[j];
-        barrier();
-        [[dont_unroll]] for (uint done = 0; done < ACROSS; done += UNROLL) UNROLLED(step, UNROLL) {
-            vec4 values[4];
-            UNROLLED(j, 4) values[j] = right_tile[(done + step + j * ACROSS) * PITCH + across];
-            UNROLLED(i, THREAD_M) {
-                vec4 four = left_tile[(down + i * DOWN) * PITCH + done + step];
-                UNROLLED(j, 4) sums[i * CHUNKS + chunk] += four[j] * values[j];
-            }
-        }
     }
 }
 
@@ -232,6 +206,9 @@ void attend() {
     UNROLLED(i, THREAD_M) queries[i] = find_row(matrix * P.items + min(query_index(i), P.items - 1));
     uvec2 keys = find_keys();
     keys_end = keys.y;
+#ifdef MATRICES
+    start_matrices();
+#endif
     for (uint first_key = keys.x; first_key < keys_end; first_key += 4 * (TILED ? ACROSS : DOWN)) {
         vec4 scores[THREAD_M], values[4 * CHUNKS];
         UNROLLED(i, THREAD_M) scores[i] = vec4(0);
@@ -252,6 +229,9 @@ void attend() {
             }
         }
     }
+#ifdef MATRICES
+    end_matrices();
+#endif
     if (BY_ROWS) raise_top(combine(FOLD_MAX, false, top));
     total = combine(FOLD_SUM, TILED, total);
 }

@@ -10,6 +10,22 @@
 #ifdef SUBGROUPS
 #extension GL_KHR_shader_subgroup_arithmetic : require
 #endif
+#ifdef DOTS
+#extension GL_EXT_integer_dot_product : require
+#endif
+#ifdef HALVES
+#extension GL_EXT_shader_explicit_arithmetic_types_float16 : require
+#endif
+#ifdef BYTES
+#extension GL_EXT_shader_explicit_arithmetic_types_int8 : require
+#endif
+#if defined HALVES || defined BYTES
+#define MATRICES
+#extension GL_KHR_cooperative_matrix : require
+#extension GL_KHR_memory_scope_semantics : require
+#extension GL_KHR_shader_subgroup_basic : require
+#pragma use_vulkan_memory_model
+#endif
 
 #include "interface.glsl"
 

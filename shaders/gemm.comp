@@ -1,68 +1,148 @@
 #version 460
 #extension GL_GOOGLE_include_directive : require
-// Gemm and Conv in tiles that pass through shared memory, TILE_K deep.
+// variants: DOTS HALVES BYTES
+// Gemm and Conv in tiles that pass through shared memory, TILE_DEPTH words deep.
 //
-// Each invocation keeps THREAD_M rows by THREAD_N columns of sums in registers. Its rows and its groups of four columns
-// are spread over the tile, so neighbours read neighbouring vectors. The next tiles are fetched while it multiplies.
+// The next tiles are fetched into registers while the last are multiplied. With two BUFFERS a round has one barrier.
+// A_FETCH and B_FETCH say how: a vector holds four words of one line (a row of A or a column of B), or if the operand
+// is wide, one word of four lines. What multiplies them is in gemm_scalars.glsl or gemm_matrices.glsl.
 
 #include "product.glsl"
 
-const uint K_QUADS = TILE_K / 4, N_QUADS = TILE_N / 4, THREAD_QUADS = THREAD_N / 4;
-const uint ACROSS = TILE_N / THREAD_N, DOWN = TILE_M / THREAD_M;
-const uint A_FETCHES = TILE_M * K_QUADS / THREADS, B_FETCHES = TILE_K * N_QUADS / THREADS;
-// The spare vector puts neighbouring rows in different banks.
-const uint A_PITCH = K_QUADS + 1;
+#ifdef HALVES
+const uint STEP = 2;
+#else
+const uint STEP = 1;
+#endif
+// A word has STEP elements.
+const uint ROUND = STEP * TILE_DEPTH, K_QUADS = TILE_DEPTH / 4;
+const uint A_FETCHES = TILE_M * K_QUADS / THREADS, FETCHES = (TILE_M + TILE_N) * K_QUADS / THREADS;
+const uint DOWN = TILE_M / THREAD_M, ACROSS = TILE_N / THREAD_N;
+const bool A_IS_WIDE = A_FETCH == FETCH_WIDE, B_IS_WIDE = B_FETCH != FETCH_DEEP;
 
-shared uvec4 a_tile[TILE_M * A_PITCH];
-shared uvec4 b_tile[TILE_K * N_QUADS];
+#define OF_A(fetch) ((fetch) < A_FETCHES)
+#define TURN(fetch) (OF_A(fetch) ? fetch : fetch - A_FETCHES)
+#define IS_WIDE(fetch) (OF_A(fetch) ? A_IS_WIDE : B_IS_WIDE)
+#define IS_CHECKED(fetch) ((OF_A(fetch) ? A_FETCH : B_FETCH) == FETCH_CHECKED)
+#define ELEMENT(fetch) (OF_A(fetch) ? A_ELEMENT : B_ELEMENT)
 
-// The row and the vector within it that this invocation fetches.
-uvec2 a_place(uint fetch) {
-    return uvec2(gl_LocalInvocationIndex / K_QUADS + fetch * (THREADS / K_QUADS), gl_LocalInvocationIndex % K_QUADS);
+// For integers: the sum of the bytes in each row, then in each column.
+shared uint line_sums[INTEGERS ? TILE_M + TILE_N : 1];
+
+void finish(uint row, uint column, uvec4 sums) {
+    if (INTEGERS) {
+        uvec4 columns;
+        UNROLLED(lane, 4) columns[lane] = line_sums[TILE_M + column + lane];
+        sums -= zero_terms(column, line_sums[row], columns, (k_end - k_begin + ROUND - 1) / ROUND * ROUND);
+    }
+    emit_sums(row, column, sums);
 }
 
-uvec2 b_place(uint fetch) {
-    uint index = fetch * THREADS + gl_LocalInvocationIndex;
-    return MODE == PRODUCT_TRANSPOSED ? uvec2(index % TILE_K, index / TILE_K) : uvec2(index / N_QUADS, index % N_QUADS);
+// Each has `place_of`, which gives a fetch's line and word in the tile, `put`, `clear`, `finish_all`, and `multiply`
+// for each of a round's STEPS.
+#ifdef MATRICES
+#include "gemm_matrices.glsl"
+#else
+#include "gemm_scalars.glsl"
+#endif
+
+Window lines[FETCHES];
+// A convolution's tap: the k at which it ends, where its elements lie less their k, and which rows have it.
+uint tap_end, tap_shift;
+bool has_tap[A_FETCHES];
+
+// The only divisions, once for each tap.
+void follow_taps(uint k) {
+    [[dont_flatten]] if (k >= tap_end) {
+        uint index = k, channel = take(index, channels);
+        uvec3 tap = find_tap(index);
+        tap_end = k - channel + channels.value;
+        tap_shift = distance_in_a(tap) + channel - k;
+        UNROLLED(fetch, A_FETCHES) has_tap[fetch] = is_inside(lines[fetch], tap);
+    }
+}
+
+// With the loaders that check every element.
+uvec4 fetch_checked(uint fetch, uint k) {
+    uvec4 parts[STEP];
+    UNROLLED(i, STEP) parts[i] = OF_A(fetch) ? load_a(lines[fetch], k + 4 * i) : load_b(k + i, place_of(fetch).x);
+    uvec4 first = parts[0], last = parts[STEP - 1];
+    if (STEP == 1) return first;
+    return OF_A(fetch) ? uvec4(first.xz, last.xz) | uvec4(first.yw, last.yw) << 16 : first | last << 16;
+}
+
+// Words as they lie in memory. Nothing looks at them before `settle`, so nothing waits for them.
+uvec4 fetch_vector(uint fetch, uint k) {
+    uvec2 address = OF_A(fetch) ? a.address : b.address;
+    uint stride = !IS_WIDE(fetch) ? 1 : OF_A(fetch) ? a.column_stride : PACKED ? PANEL : b.depth_stride;
+    uint at = lines[fetch].at + min(k, k_end - (IS_WIDE(fetch) ? STEP : 4 * STEP)) * stride;
+    if (CONVOLVES && OF_A(fetch)) {
+        at = has_tap[fetch % A_FETCHES] && k < k_end ? lines[fetch].at + tap_shift + k : a.offset;
+    }
+    if (SIZE_LOG(ELEMENT(fetch)) == 2) return QuadsIn(address).at[at >> 2];
+    if (STEP == 2 && !IS_WIDE(fetch)) return QuadsIn(address).at[at >> 3];
+    return uvec4(PairsIn(address).at[at >> 2], STEP == 2 ? PairsIn(address).at[(at + stride) >> 2] : uvec2(0));
+}
+
+// What goes into the tile.
+uvec4 settle(uint fetch, uvec4 words) {
+    if (CONVOLVES && OF_A(fetch) && !IS_CHECKED(fetch) && !has_tap[fetch % A_FETCHES]) words = uvec4(nothing);
+#ifdef HALVES
+    return IS_WIDE(fetch) && !IS_CHECKED(fetch) ? interleave(words) : words;
+#else
+    if (SIZE_LOG(ELEMENT(fetch)) == 1 && !IS_CHECKED(fetch)) words = split_halves(words.xy);
+    return prepare(OF_A(fetch) ? TYPE : WEIGHT_TYPE, words);
+#endif
+}
+
+void fetch_round(uint k, inout uvec4 next[FETCHES]) {
+    if (CONVOLVES && A_FETCH == FETCH_DEEP) follow_taps(k + STEP * place_of(0).y);
+    UNROLLED(fetch, FETCHES) {
+        uint own = k + STEP * place_of(fetch).y;
+        next[fetch] = IS_CHECKED(fetch) ? fetch_checked(fetch, own) : fetch_vector(fetch, own);
+    }
 }
 
 void main() {
     find_tile();
-    uint down = gl_LocalInvocationIndex / ACROSS, across = gl_LocalInvocationIndex % ACROSS;
-    Window rows[A_FETCHES];
-    UNROLLED(fetch, A_FETCHES) rows[fetch] = find_a(a_place(fetch).x);
-    uvec4 sums[THREAD_M * THREAD_QUADS];
-    UNROLLED(index, THREAD_M * THREAD_QUADS) sums[index] = uvec4(0);
-    ivec4 zeros[THREAD_QUADS];
-    UNROLLED(j, THREAD_QUADS) zeros[j] = load_zeros(4 * (across + j * ACROSS));
+    uvec4 totals[FETCHES];
+    UNROLLED(fetch, FETCHES) {
+        uint line = place_of(fetch).x, column = B_IS_WIDE ? clamp_column(line) : min(first_column + line, n - 1);
+        lines[fetch] = OF_A(fetch) ? find_a(line) : Window(uvec3(0), find_b(column));
+        totals[fetch] = uvec4(0);
+    }
+    tap_end = 0;
+    clear();
 
-    // The first round only fetches, and the last only multiplies.
-    for (uint k = k_begin;; k += TILE_K) {
-        uvec4 a_next[A_FETCHES], b_next[B_FETCHES];
-        UNROLLED(fetch, A_FETCHES) a_next[fetch] = load_a(rows[fetch], k + 4 * a_place(fetch).y);
-        UNROLLED(fetch, B_FETCHES) b_next[fetch] = load_b(k + b_place(fetch).x, 4 * b_place(fetch).y);
-
-        uint ready = k == k_begin ? 0 : K_QUADS;
-        [[dont_unroll]] for (uint done = 0; done < ready; done += UNROLL) UNROLLED(step, UNROLL) {
-            uint quad = done + step;
-            uvec4 left[THREAD_M];
-            UNROLLED(i, THREAD_M) left[i] = a_tile[(down + i * DOWN) * A_PITCH + quad];
-            UNROLLED(lane, 4) UNROLLED(j, THREAD_QUADS) {
-                uvec4 right = b_tile[(4 * quad + lane) * N_QUADS + across + j * ACROSS];
-                UNROLLED(i, THREAD_M) accumulate(sums[i * THREAD_QUADS + j], left[i][lane], right, zeros[j]);
-            }
+    uvec4 next[FETCHES];
+    if (k_begin < k_end) fetch_round(k_begin, next);
+    for (uint k = k_begin, buffer_index = 0; k < k_end; k += ROUND, buffer_index ^= BUFFERS - 1) {
+        [[dont_flatten]] if (k + ROUND > k_end) UNROLLED(fetch, FETCHES) {
+            if (k + STEP * place_of(fetch).y >= k_end) next[fetch] = uvec4(OF_A(fetch) ? nothing : 0);
         }
-        if (k >= k_end) break;
-
+        if (BUFFERS == 1) barrier();
+        UNROLLED(fetch, FETCHES) {
+            uvec4 words = settle(fetch, next[fetch]);
+            if (INTEGERS) accumulate(totals[fetch], ONES, words);
+            put(buffer_index, fetch, words);
+        }
         barrier();
-        UNROLLED(fetch, A_FETCHES) a_tile[a_place(fetch).x * A_PITCH + a_place(fetch).y] = a_next[fetch];
-        UNROLLED(fetch, B_FETCHES) b_tile[b_place(fetch).x * N_QUADS + b_place(fetch).y] = b_next[fetch];
-        barrier();
+        // A GPU would wait for loads at the end of their branch, so there the last round fetches in vain.
+        if (UNROLL > 1 || k + ROUND < k_end) fetch_round(k + ROUND, next);
+        if (UNROLL > 1) UNROLLED(step, STEPS) multiply(buffer_index, step);
+        else [[dont_unroll]] for (uint step = 0; step < STEPS; step++) multiply(buffer_index, step);
     }
 
-    // The sums move down instead of being indexed, so they stay in registers while the expression is compiled once.
-    [[dont_unroll]] for (uint done = 0; done < THREAD_M * THREAD_QUADS; done++) {
-        emit_sums(down + done / THREAD_QUADS * DOWN, 4 * (across + done % THREAD_QUADS * ACROSS), sums[0]);
-        UNROLLED(index, THREAD_M * THREAD_QUADS - 1) sums[index] = sums[index + 1];
+    if (INTEGERS) {
+        for (uint line = gl_LocalInvocationIndex; line < TILE_M + TILE_N; line += THREADS) line_sums[line] = 0;
+        barrier();
+        UNROLLED(fetch, FETCHES) {
+            uint line = place_of(fetch).x + (OF_A(fetch) ? 0 : TILE_M);
+            uvec4 own = totals[fetch];
+            if (IS_WIDE(fetch)) UNROLLED(lane, 4) atomicAdd(line_sums[line + lane], own[lane]);
+            else atomicAdd(line_sums[line], own.x + own.y + own.z + own.w);
+        }
+        barrier();
     }
+    finish_all();
 }

@@ -1,5 +1,6 @@
 #version 460
 #extension GL_GOOGLE_include_directive : require
+// variants: SUBGROUPS
 // Normalize, by the Norm in MODE: a team reads one part of a row of A for its centre, its spread and its results.
 //
 // A row of several parts takes two passes. The first leaves each part's centre and spread in a `[row, part]` array,

@@ -45,14 +45,6 @@ Lanes sum_lanes(uvec4 sums) {
     return lanes;
 }
 
-// Four aligned 16-bit weights as f32.
-uvec4 load_halves(uvec2 address, uint at) {
-    uvec2 pair = PairsIn(address).at[at >> 2];
-    uvec4 halves = uvec4(pair & 0xffffu, pair >> 16).xzyw;
-    UNROLLED(lane, 4) halves[lane] = floatBitsToUint(to_float(WEIGHT_TYPE, uvec2(halves[lane], 0)));
-    return halves;
-}
-
 // A word of each of four columns, with the zero points and the scales of its block.
 struct Coded {
     uvec4 words;

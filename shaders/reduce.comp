@@ -1,5 +1,6 @@
 #version 460
 #extension GL_GOOGLE_include_directive : require
+// variants: SUBGROUPS
 // Reduce: a team folds one part of one output's elements, by the Fold in MODE.
 //
 // A, of type TYPE, has the reduced axes as its inner ones. A long reduction takes several passes, which hand over
@@ -80,6 +81,10 @@ void main() {
             total = combine(MODE, total, QuadsIn(address).at[start + index].xyz);
         } else if (WIDTH == 4) {
             uvec4 words = QuadsIn(address).at[(start + inner_offset(index)) >> 2];
+            if (MODE == FOLD_DOT) {
+                uvec4 factors = QuadsIn(P.tensors[SLOT_B].address).at[(position(SLOT_B, row, column) + index) >> 2];
+                words = floatBitsToUint(uintBitsToFloat(words) * uintBitsToFloat(factors));
+            }
             UNROLLED(lane, 4) {
                 total = combine(MODE, total, uvec3(wrap(TYPE, uvec2(words[lane], 0)), flip(index + lane)));
             }

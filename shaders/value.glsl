@@ -71,6 +71,12 @@ float to_float(uint type, uvec2 value) {
     return uintBitsToFloat(IS(type, BF16) ? value.x << 16 : value.x);
 }
 
+vec4 to_floats(uint type, uvec4 bits) {
+    vec4 values;
+    UNROLLED(lane, 4) values[lane] = to_float(type, uvec2(bits[lane], 0));
+    return values;
+}
+
 uint shift_to_even(uint bits, uint count) {
     return (bits + (1u << (count - 1)) - 1 + ((bits >> count) & 1)) >> count;
 }
@@ -131,6 +137,15 @@ uvec2 load(uint type, uvec2 address, uint at) {
     return wrap(type, uvec2(word >> (at << (3 + SIZE_LOG(type))) % 32, 0));
 }
 
+uvec4 split_halves(uvec2 pair) {
+    return uvec4(pair & 0xffffu, pair >> 16).xzyw;
+}
+
+// The bits of the aligned vector of four 16-bit or 32-bit values that starts at element `at`.
+uvec4 load_quad(uint type, uvec2 address, uint at) {
+    return SIZE_LOG(type) == 2 ? QuadsIn(address).at[at >> 2] : split_halves(PairsIn(address).at[at >> 2]);
+}
+
 void store(uint type, uvec2 address, uint at, uvec2 value) {
     if (SIZE_LOG(type) == 3) {
         PairsOut(address).at[at] = value;
@@ -172,13 +187,21 @@ Lanes load_lanes(uint slot, uint type, uint at, uint count) {
     uvec2 address = P.tensors[slot].address;
     uint access = ACCESS_OF(slot), stride = access == ACCESS_BROADCAST ? 0 : P.tensors[slot].column_stride;
     Lanes lanes;
-    if (access == ACCESS_VECTOR && SIZE_LOG(type) == 2) {
-        uvec4 words = QuadsIn(address).at[at >> 2];
+    if (access == ACCESS_VECTOR && (SIZE_LOG(type) == 1 || SIZE_LOG(type) == 2)) {
+        uvec4 words = load_quad(type, address, at);
         UNROLLED(lane, 4) lanes.at[lane] = wrap(type, uvec2(words[lane], 0));
     } else {
         UNROLLED(lane, LANES) lanes.at[lane] = load(type, address, at + min(lane, count - 1) * stride);
     }
     return lanes;
+}
+
+// The low words of LANES values, all of which exist.
+uvec4 load_bits(uint slot, uint type, uint at) {
+    Lanes lanes = load_lanes(slot, type, at, LANES);
+    uvec4 bits = uvec4(0);
+    UNROLLED(lane, LANES) bits[lane] = lanes.at[lane].x;
+    return bits;
 }
 
 void store_lanes(uint type, uint at, uint count, Lanes lanes) {

@@ -3,8 +3,9 @@
 // Winograd's F(4x4, 3x3) in one pass: a workgroup takes TILE_M tiles to the 36 points, multiplies, and takes TILE_N
 // channels back to pixels, all in shared memory.
 //
-// The sources are A and B, the plain weights C and the transformed ones D. MODE is 1 if 2x2 outputs are pooled. Each of
-// the 96 invocations transforms one channel of one tile at a time, and sums 8 tiles by 4 channels at 3 points.
+// The sources are A, of TYPE, and B, of WEIGHT_TYPE. The plain weights are C and the transformed ones D. MODE is 1 if
+// 2x2 outputs are pooled. Each of the 96 invocations transforms one channel of one tile at a time, and sums 8 tiles by
+// 4 channels at 3 points.
 
 #include "expr.glsl"
 
@@ -42,9 +43,10 @@ uvec2 find_pixel(Pixels source, uvec2 reach) {
     return ((reach + source.is_doubled) >> source.is_doubled) - pads;
 }
 
-float load_input(Pixels source, Tensor x, uvec2 pixel, uint first) {
+float load_input(uint index, Pixels source, Tensor x, uvec2 pixel, uint first) {
     if (pixel.x >= source.width || pixel.y >= source.height) return 0;
-    return uintBitsToFloat(WordsIn(x.address).at[first + pixel.x * x.strides[0] + pixel.y * x.strides[1]]);
+    uint type = index == 0 ? TYPE : WEIGHT_TYPE;
+    return to_float(type, load(type, x.address, first + pixel.x * x.strides[0] + pixel.y * x.strides[1]));
 }
 
 vec4 load_weights(uint slot, uint rows, uint row, uint column) {
@@ -62,13 +64,16 @@ void forward(inout float a, inout float b, inout float c, inout float d, inout f
     e = far_even - 2 * far_odd;
 }
 
-void to_points(Pixels source, Tensor x, uvec3 tile, uint channel, uint place) {
+void to_points(uint index, Pixels source, uvec3 tile, uint channel, uint place) {
+    Tensor x = P.tensors[SLOT_A + index];
     uint first = x.offset + tile.z * x.strides[3] + channel;
     float v[POINTS];
-    UNROLLED(at, POINTS) v[at] = load_input(source, x, find_pixel(source, tile.xy + uvec2(at % 6, at / 6)), first);
+    UNROLLED(at, POINTS) {
+        v[at] = load_input(index, source, x, find_pixel(source, tile.xy + uvec2(at % 6, at / 6)), first);
+    }
     UNROLLED(i, 6) forward(v[6 * i], v[6 * i + 1], v[6 * i + 2], v[6 * i + 3], v[6 * i + 4], v[6 * i + 5]);
     UNROLLED(i, 6) forward(v[i], v[i + 6], v[i + 12], v[i + 18], v[i + 24], v[i + 30]);
-    UNROLLED(index, POINTS) words[index * PITCH + place] = v[ORDER[index]];
+    UNROLLED(point, POINTS) words[point * PITCH + place] = v[ORDER[point]];
 }
 
 // Leaves one row of pixels for one of a round's vectors.
@@ -103,7 +108,7 @@ vec4 directly(uvec3 pixel, uint column) {
         Tensor x = P.tensors[SLOT_A + index];
         UNROLLED(tap, 9) {
             uvec2 place = find_pixel(source, pixel.xy + uvec2(tap % 3, tap / 3));
-            float value = load_input(source, x, place, x.offset + pixel.z * x.strides[3] + channel);
+            float value = load_input(index, source, x, place, x.offset + pixel.z * x.strides[3] + channel);
             sums += value * load_weights(SLOT_C, 9 * P.depth, tap * P.depth + row, column);
         }
     }
@@ -149,7 +154,7 @@ void main() {
         uint index = uint(row >= P.sources[0].channels), channel = row - index * P.sources[0].channels;
         Pixels source = P.sources[index];
         uint count = min(CHANNELS, source.channels - channel), own = id % CHANNELS;
-        if (own < count) to_points(source, P.tensors[SLOT_A + index], tile, channel + own, own * TILE_M + id / CHANNELS);
+        if (own < count) to_points(index, source, tile, channel + own, own * TILE_M + id / CHANNELS);
         barrier();
         bool skips = source.is_doubled != 0 && 2 * TEAMS + team >= LIVE_POINTS;
         [[dont_unroll]] for (uint k = 0; k < count; k++) UNROLLED(turn, 3) if (turn < 2 || !skips) {

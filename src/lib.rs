@@ -38,7 +38,7 @@ pub use executor::*;
 #[doc(hidden)]
 pub use ffi::blas::process::ProcessHandle;
 pub use handle::*;
-pub use kernel::{DeviceInfo, DeviceKind};
+pub use kernel::{DeviceInfo, DeviceKind, Dispatches};
 pub use log::{flush_profile, is_log_file};
 pub use program::{Dim, Port};
 pub use tensor::{DType, Element, MAX_RANK, Tensor};

@@ -9,8 +9,8 @@ enum { WIDTH = 21, HEIGHT = 6, PIXELS = WIDTH * HEIGHT };
 
 static float color[PIXELS * 4], albedo[PIXELS * 3], normal[PIXELS * 3], output[PIXELS * 4];
 
-static void check_output(void) {
-    for (size_t i = 0; i < COUNT(output); i++) CHECK(fabsf(output[i] - color[i]) <= 1e-3f * color[i]);
+static void check_output(float tolerance) {
+    for (size_t i = 0; i < COUNT(output); i++) CHECK(fabsf(output[i] - color[i]) <= tolerance * color[i]);
     memset(output, 0, sizeof output);
 }
 
@@ -19,7 +19,7 @@ static tachy_denoise_options in_memory(void) {
     rgba.channels = 4;
     return (tachy_denoise_options){.struct_size = sizeof(tachy_denoise_options), .weights = archive,
                                    .weights_bytes = archive_bytes, .width = WIDTH, .height = HEIGHT,
-                                   .color = rgba, .albedo = rgb, .normal = rgb};
+                                   .color = rgba, .albedo = rgb, .normal = rgb, .precision = "f32"};
 }
 
 static void the_manual_denoises_from_a_folder(void) {
@@ -44,7 +44,8 @@ static void the_manual_denoises_from_a_folder(void) {
     }
 
     OK(status);
-    check_output();
+    // Vulkan takes f16 by default, and the HDR curve magnifies its rounding.
+    check_output(1e-2f);
     REFUSED(tachy_denoise(denoiser, color, albedo, normal, output, NULL, NULL), invalid_handle, "destroyed");
 }
 
@@ -78,7 +79,7 @@ static void a_cancelled_denoiser_runs_again(void) {
     REFUSED(tachy_denoise(denoiser, color, albedo, normal, output, cancel_halfway, denoiser), cancelled, "callback");
     REFUSED(tachy_denoise(denoiser, color, NULL, normal, output, NULL, NULL), invalid_pointer, "albedo");
     OK(tachy_denoise(denoiser, color, albedo, normal, output, NULL, NULL));
-    check_output();
+    check_output(1e-3f);
     tachy_denoiser_info info = {.struct_size = sizeof info};
     OK(tachy_get_denoiser_info(denoiser, &info));
     CHECK(info.tile_rows == 1 && info.tile_columns == 1 && info.working_bytes > sizeof output);
@@ -104,7 +105,7 @@ static void its_program_outlives_it_and_runs_asynchronously(void) {
     tachy_async_options how = {.struct_size = sizeof how, .outputs = &target, .output_count = 1};
     OK(tachy_predict_async(executor, inputs, COUNT(inputs), &how, &result));
     OK(tachy_result_wait(result, -1));
-    check_output();
+    check_output(1e-3f);
     OK(tachy_destroy_result(result));
     OK(tachy_destroy_executor(executor));
     OK(tachy_destroy_program(program));

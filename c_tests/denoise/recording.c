@@ -12,7 +12,8 @@ static void a_tiled_denoiser_is_recorded_into_an_image(void) {
     open_engine();
     tachy_image_format rgba = {.datatype = tachy_datatype_f32_r, .channels = 4};
     tachy_denoise_options options = {.struct_size = sizeof options, .weights = archive, .weights_bytes = archive_bytes,
-                                     .width = WIDTH, .height = HEIGHT, .color = rgba, .albedo = rgba, .normal = rgba};
+                                     .width = WIDTH, .height = HEIGHT, .color = rgba, .albedo = rgba, .normal = rgba,
+                                     .precision = "f32"};
     tachy_denoiser whole, tiled;
     tachy_denoiser_info info = {.struct_size = sizeof info};
     OK(tachy_create_denoiser(adopted, &options, &whole));

@@ -30,7 +30,9 @@ static void it_says_what_it_wants(void) {
     VkPhysicalDeviceFeatures offered;
     vkGetPhysicalDeviceFeatures(gpu.physical, &offered);
     tachy_vulkan_wants wants = gpu.device_wants;
-    CHECK(wants.features12.bufferDeviceAddress && wants.features12.timelineSemaphore && !wants.features12.pNext);
+    CHECK(wants.features12.bufferDeviceAddress && wants.features12.timelineSemaphore);
+    OK(tachy_vulkan_get_device_wants(vkGetInstanceProcAddr, gpu.instance, gpu.physical, &wants));
+    CHECK(!wants.features12.pNext && wants.more_features == gpu.device_wants.more_features);
     CHECK(wants.features.shaderFloat64 == offered.shaderFloat64 && !wants.features.shaderInt64);
     wants = gpu.instance_wants;
     CHECK(wants.api_version == VK_API_VERSION_1_2 && wants.extension_count == 1);
@@ -175,6 +177,34 @@ static void a_registered_range_is_a_pointer_like_any_other(void) {
     close_engine();
 }
 
+static void a_small_range_at_the_end_of_a_buffer_beyond_the_storage_range_works(void) {
+    open_engine();
+    VkPhysicalDeviceProperties properties;
+    vkGetPhysicalDeviceProperties(gpu.physical, &properties);
+    // Most GPUs allow 4 GiB, which is too much to allocate here.
+    VkDeviceSize range = properties.limits.maxStorageBufferRange, offset = range < (1u << 27) ? range : 1u << 27;
+    gpu_buffer buffer = create_buffer(&gpu, offset + 64, EVERY_USAGE);
+    float *mapped = (float *)((char *)buffer.mapped + offset), *values, two = 2;
+    mapped[0] = 3;
+    OK(tachy_vulkan_register_buffer(adopted, buffer.raw, EVERY_USAGE, offset, 64, (void **)&values));
+    OK(tachy_sscal(adopted, 1, &two, values, 1));
+    OK(tachy_synchronize(adopted));
+    CHECK(mapped[0] == 6);
+    OK(tachy_free(adopted, values));
+    destroy_buffer(&gpu, buffer);
+    close_engine();
+}
+
+static void tuning_is_checked_as_it_is_loaded(void) {
+    open_engine();
+    const char file[] = "tachy-tuning 1\ndevice 1:2:3 Another GPU\ngemm a : b\n";
+    size_t choices = 7;
+    OK(tachy_vulkan_load_tuning(adopted, file, strlen(file), &choices));
+    CHECK(choices == 0);
+    REFUSED(tachy_vulkan_load_tuning(adopted, file + 1, 8, NULL), invalid_value, "tachy tune");
+    close_engine();
+}
+
 static void a_range_that_does_not_fit_is_refused(void) {
     open_engine();
     const VkBufferUsageFlags usage = VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT;
@@ -229,6 +259,8 @@ static void only_a_whole_cache_of_this_driver_is_loaded(void) {
 int main(int argc, char **argv) {
     static const test tests[] = {
         TEST(it_says_what_it_wants),
+        TEST(a_small_range_at_the_end_of_a_buffer_beyond_the_storage_range_works),
+        TEST(tuning_is_checked_as_it_is_loaded),
         TEST(it_uses_only_what_the_engine_enabled),
         TEST(ordinary_calls_share_the_queue_with_the_engine),
         TEST(handles_on_one_queue_share_their_device),

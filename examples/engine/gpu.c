@@ -84,6 +84,7 @@ static void create_device(gpu_context *gpu) {
     tachy_vulkan_wants *wants = &gpu->device_wants;
     wants->struct_size = sizeof *wants;
     check(tachy_vulkan_get_device_wants(vkGetInstanceProcAddr, gpu->instance, gpu->physical, wants));
+    wants->features12.pNext = wants->more_features;
     gpu->device_info = (VkDeviceCreateInfo){.sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
                                             .pNext = &wants->features12,
                                             .queueCreateInfoCount = 1,

@@ -38,7 +38,7 @@ pub fn build(task: &Task, network: &Network, tiling: Tiling) -> Result<ProgramBu
     let (mut tiles, mut corners) = (Vec::new(), Vec::new());
     for (index, tile) in tiling.tiles().enumerate() {
         g.scope = if is_tiled { format!("tile{index}/") } else { String::new() };
-        let input = filter.before(&mut g, &tile)?;
+        let input = filter.before(&mut g, &tile, network.zeros)?;
         let output = network.apply(&mut g, &input)?;
         tiles.push(filter.after(&mut g, &output, &tile)?);
         corners.push(tile.map(|piece| piece.kept.start));
@@ -63,8 +63,9 @@ fn add_image(g: &mut Graph, name: &str, view: &View) -> Result<Name> {
 }
 
 impl Filter<'_> {
-    /// The network's input: three channels of each image, padded with zeros below and to the right.
-    fn before(&self, g: &mut Graph, [rows, columns]: &[Piece; 2]) -> Result<Name> {
+    /// The network's input: three channels of each image, padded with zeros below, to the right, and in `zeros`
+    /// channels.
+    fn before(&self, g: &mut Graph, [rows, columns]: &[Piece; 2], zeros: usize) -> Result<Name> {
         let (height, width, mut parts) = (rows.read.len(), columns.read.len(), Vec::new());
         for (image, (name, view)) in self.images.iter().zip(self.task.inputs()) {
             let (is_main, channels) = (parts.is_empty(), view.dims[2].min(3));
@@ -86,7 +87,7 @@ impl Filter<'_> {
             }
         }
         let [below, right] = [height, width].map(|side| side.next_multiple_of(ALIGNMENT) - side);
-        let (x, pads) = (g.concat(&parts, 2)?, g.sizes(&[0, 0, 0, below, right, 0])?);
+        let (x, pads) = (g.concat(&parts, 2)?, g.sizes(&[0, 0, 0, below, right, zeros])?);
         g.op("Pad", &[&x, &pads])
     }
 

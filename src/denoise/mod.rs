@@ -35,11 +35,14 @@ pub use self::run::{Progress, Source, Target};
 use self::tiles::Tiling;
 use crate::error::{Result, error};
 use crate::executor::{Executor, ExecutorOptions, Program};
-use crate::handle::{DeviceBuffer, Handle};
+use crate::handle::{DeviceBuffer, Handle, Precision};
 use crate::weights::Weights;
 
 /// No device may refuse an allocation of this size for its size alone.
 const DEFAULT_MEMORY_CAP: usize = 1 << 30;
+/// Matrix units are fed fastest in vectors of this many channels. OIDN's layers have multiples of it, but not the
+/// images.
+const MATRIX_CHANNELS: usize = 8;
 
 /// A filter for images of one size and format, on one device.
 pub struct Denoiser {
@@ -62,9 +65,14 @@ impl Denoiser {
     /// Builds the program, in as few tiles as fit the memory. It needs `weights` no longer.
     pub fn new(handle: &Handle, weights: &Weights, options: &Options) -> Result<Self> {
         let (task, cap) = (Task::new(options)?, options.max_memory_bytes.unwrap_or(DEFAULT_MEMORY_CAP));
-        let network = network_for(&task, weights)?;
+        let precision = options.precision.unwrap_or(Precision::F16);
+        let (loading, mut network) = (handle.clone().with_precision(precision), network_for(&task, weights)?);
+        if precision == Precision::F16 && handle.backend.has_matrix_units() {
+            let channels = 3 * task.inputs().count();
+            network.zeros = channels.next_multiple_of(MATRIX_CHANNELS) - channels;
+        }
         let (tiling, executor, working_bytes) = Tiling::search(task.size, network.margin, cap, |tiling| {
-            let program = filter::build(&task, &network, tiling)?.build(handle)?;
+            let program = filter::build(&task, &network, tiling)?.build(&loading)?;
             let executor = Executor::new(handle, &program, &ExecutorOptions::default())?;
             let bytes = executor.memory_needs(&run::shapes(&task))?.scratch_bytes;
             Ok((executor, bytes))

@@ -8,7 +8,6 @@ use crate::weights::Weights;
 
 /// The pools halve the image four times, so its sides are padded to multiples of this.
 pub const ALIGNMENT: usize = 16;
-
 /// Each `up` doubles the size, and appends what came into the layers before the matching `pool`.
 const BASE: &str = "enc_conv0 enc_conv1 pool enc_conv2 pool enc_conv3 pool enc_conv4 pool enc_conv5a enc_conv5b
     up dec_conv4a dec_conv4b up dec_conv3a dec_conv3b up dec_conv2a dec_conv2b up dec_conv1a dec_conv1b dec_conv0";
@@ -21,6 +20,8 @@ pub struct Network<'a> {
     layers: &'static str,
     /// A pixel depends on none further away than this, which is a multiple of `ALIGNMENT`.
     pub margin: usize,
+    /// The channels of zeros that follow the images'.
+    pub zeros: usize,
 }
 
 fn tensors_of(layer: &str) -> [Name; 2] {
@@ -36,7 +37,7 @@ impl<'a> Network<'a> {
             (_, true) => (BASE, 96),
             _ => return Err(error!(InvalidModel, "these are not the weights of Open Image Denoise 1.2 or later")),
         };
-        let network = Self { weights, layers, margin };
+        let network = Self { weights, layers, margin, zeros: 0 };
         for name in network.tensors() {
             let weight = weights.get(&name)?;
             let (dtype, dims, layout) = (weight.dtype, weight.dims, weight.layout);
@@ -71,12 +72,23 @@ impl<'a> Network<'a> {
         self.layers.split_whitespace().filter(|layer| layer.contains("conv")).flat_map(tensors_of)
     }
 
+    /// The two layers whose last inputs are the images.
+    fn reading_images(&self) -> impl Iterator<Item = &str> {
+        let last_level = self.layers.rsplit("up ").next().unwrap_or_default();
+        [self.layers, last_level].into_iter().filter_map(|layers| layers.split_whitespace().next())
+    }
+
     /// Defines the weights, once for all tiles.
     pub fn add_weights(&self, g: &mut Graph) -> Result<()> {
         self.tensors().try_for_each(|name| {
             let stored = format!("{name}.stored");
             g.builder.weight(&stored, self.weights.get(&name)?)?;
-            g.cast(&stored, DType::F32).and_then(|wide| g.named(&name, "Identity", &[&wide], &[])).map(drop)
+            let mut wide = g.cast(&stored, DType::F32)?;
+            if self.zeros > 0 && self.reading_images().any(|layer| tensors_of(layer)[0] == name) {
+                let pads = g.sizes(&[0, 0, 0, 0, 0, self.zeros, 0, 0])?;
+                wide = g.op("Pad", &[&wide, &pads])?;
+            }
+            g.named(&name, "Identity", &[&wide], &[]).map(drop)
         })
     }
 

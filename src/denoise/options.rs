@@ -1,6 +1,7 @@
 //! What a denoiser is made for, and the checks on it.
 
 use crate::error::{Result, error};
+use crate::handle::Precision;
 use crate::kernel::View;
 use crate::tensor::{DType, element_count};
 
@@ -105,6 +106,8 @@ pub struct Options {
     pub input_scale: Option<f32>,
     /// The most working memory, beyond which the image is done in tiles. 1 GiB by default.
     pub max_memory_bytes: Option<usize>,
+    /// That of the network on a Vulkan device, f16 by default. The CPU always takes f32.
+    pub precision: Option<Precision>,
 }
 
 /// The range of the main image, which decides how it is shown to the network.

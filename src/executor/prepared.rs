@@ -51,7 +51,7 @@ impl Prepared {
                 uploads.push(upload);
             }
         }
-        Ok(())
+        handle.backend.finish_writes().map_err(|error| error.context("uploading the model's weights"))
     }
 
     /// It can be described, but not run.
@@ -65,7 +65,10 @@ impl Prepared {
         let pinned = |name: &str| pins.as_ref().is_some_and(|pins| !name.is_empty() && pins.matches(name));
         let target = options.optimize.then(|| Target::new(handle.device().kind, handle.threads(), options.band_bytes));
         let plan = Plan::new(graph, lowered, target, pins.as_ref().map(|_| &pinned as _));
-        let mut schedule = handle.backend.prepare(&plan.kernels).map_err(|error| name_nodes(error, &plan, graph))?;
+        let mut schedule = handle
+            .backend
+            .prepare_on(&plan.kernels, handle.own_threads)
+            .map_err(|error| name_nodes(error, &plan, graph))?;
         schedule.label_steps(&|step| step_label(&plan, graph, step))?;
         let locations =
             vec![Location::Host(std::ptr::null_mut()); plan.first_output() + plan.outputs.len() + plan.constants.len()];

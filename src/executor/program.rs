@@ -14,7 +14,7 @@ use super::ports::PortIndex;
 use crate::error::{Result, error};
 use crate::handle::{Handle, Precision};
 use crate::log::tree;
-use crate::plan::{self, Outline, Planner};
+use crate::plan::{self, Halving, Outline, Planner};
 use crate::program::{self, ExternalFiles, Graph, Port, Source};
 
 /// A graph with its weights, ready to be prepared on any device. Clones share it.
@@ -55,7 +55,8 @@ impl Program {
         if !causes.is_empty() {
             return Err(error!(NotImplemented, "the model cannot run:\n  {}", causes.join("\n  ")));
         }
-        plan::simplify(&mut graph, &handle.cpu, handle.precision == Precision::F16)?;
+        let halving = Halving { kept: handle.f32_nodes.as_ref(), rounds_filters: handle.backend.has_matrix_units() };
+        plan::simplify(&mut graph, &handle.cpu, (handle.precision == Precision::F16).then_some(&halving))?;
         Ok(Self::from_simplified(graph, origin))
     }
 

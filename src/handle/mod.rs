@@ -21,10 +21,10 @@ use crate::cpu::{Cpu, InstructionSet, MAX_THREADS, Pool};
 use crate::error::{Result, error};
 use crate::kernel::{Backend, DeviceInfo, DeviceKind, Location, Memory};
 use crate::log::Log;
-use crate::settings;
 use crate::tensor::Heap;
 pub use crate::tensor::{Allocator, MemoryUsage};
-use crate::trace::Tracer;
+use crate::trace::{Patterns, Tracer};
+use crate::{settings, vulkan};
 
 /// How to create a [`Handle`]. What is left as `None` comes from the environment, and failing that from the machine.
 #[derive(Clone, Debug, Default)]
@@ -35,14 +35,14 @@ pub struct HandleOptions {
     pub threads: Option<usize>,
 }
 
-/// How a program holds the weights of its f32 matrix products. Sums and all other tensors keep the model's types.
+/// How a program holds what its f32 products multiply. Sums, and its inputs and outputs, keep the model's types.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Precision {
     /// As the model has them.
     #[default]
     F32,
-    /// Rounded to f16, which halves their memory and what a decoder reads for each token. A matrix with a value that
-    /// f16 cannot hold stays f32.
+    /// Rounded to f16: the weights of matrix products, and on a Vulkan device the tensors that products, convolutions
+    /// and attention read, so that they can use its matrix units. Weights with a value that f16 cannot hold stay f32.
     F16,
 }
 
@@ -69,6 +69,9 @@ pub struct Handle {
     pub(crate) heap: Arc<Heap>,
     pub(crate) device_allocator: Option<Arc<dyn Allocator>>,
     pub(crate) precision: Precision,
+    pub(crate) f32_nodes: Option<Patterns>,
+    /// How many threads Tachy may run at once by itself: only the caller's, if the engine has a job system.
+    pub(crate) own_threads: usize,
 }
 
 impl Handle {
@@ -95,6 +98,7 @@ impl Handle {
     ) -> Result<Self> {
         let Resources { parallel_for, host_allocator, device_allocator, memory_cap_bytes } = resources.clone();
         let threads = thread_count(threads)?;
+        let own_threads = if parallel_for.is_some() { 1 } else { threads };
         let pool = parallel_for.map_or_else(|| Pool::shared(threads), |jobs| Pool::hosted(threads, jobs));
         let cpu = Arc::new(Cpu::new(InstructionSet::from_environment()?, pool));
         let backend = gpu.unwrap_or_else(|| cpu.clone());
@@ -106,6 +110,8 @@ impl Handle {
             heap: Heap::new(host_allocator, memory_cap_bytes.unwrap_or(usize::MAX)),
             device_allocator,
             precision: Precision::default(),
+            f32_nodes: None,
+            own_threads,
         })
     }
 
@@ -113,6 +119,33 @@ impl Handle {
     #[must_use]
     pub fn with_precision(self, precision: Precision) -> Self {
         Self { precision, ..self }
+    }
+
+    /// The same handle, whose programs keep these nodes as they are under [`Precision::F16`], with what they read and
+    /// write.
+    ///
+    /// `patterns` are names of nodes or of their outputs, between commas, in which `*` stands for any text.
+    #[must_use]
+    pub fn with_f32_nodes(self, patterns: &str) -> Self {
+        let names_any = patterns.split(',').any(|pattern| !pattern.trim().is_empty());
+        Self { f32_nodes: names_any.then(|| patterns.into()), ..self }
+    }
+
+    /// The pipelines that the Vulkan device has compiled, for [`Handle::load_pipeline_cache`] in a later process.
+    pub fn save_pipeline_cache(&self) -> Result<Vec<u8>> {
+        vulkan::find(&*self.backend)?.save_pipeline_cache()
+    }
+
+    /// Adds a saved cache. One that is damaged, or from another device or driver, is refused and changes nothing.
+    pub fn load_pipeline_cache(&self, saved: &[u8]) -> Result<()> {
+        vulkan::find(&*self.backend)?.load_pipeline_cache(saved)
+    }
+
+    /// Makes the Vulkan device use the contents of a tuning file, and gives how many choices that has for it.
+    ///
+    /// It must come before the device's first plan or large product. Later only the same choices are accepted.
+    pub fn load_tuning(&self, file: &[u8]) -> Result<usize> {
+        vulkan::find(&*self.backend)?.load_tuning(file)
     }
 
     /// The device in use.

@@ -30,7 +30,7 @@ pub enum DeviceKind {
 }
 
 impl DeviceKind {
-    /// Roughly how many workgroups keep such a device busy, which Vulkan does not say.
+    /// Roughly how many workgroups keep such a device busy, where its driver does not count its cores.
     pub(crate) fn busy_groups(self) -> usize {
         match self {
             Self::DiscreteGpu => 192,
@@ -105,6 +105,21 @@ pub trait Backend: Any + Send + Sync {
     /// An error about one kernel, such as a type that the device lacks, carries its index as the step.
     fn prepare(&self, kernels: &[Kernel]) -> Result<Box<dyn Schedule>>;
 
+    /// The same, but it may start threads that compile, up to `threads` with the caller's. They end with the call.
+    fn prepare_on(&self, kernels: &[Kernel], _threads: usize) -> Result<Box<dyn Schedule>> {
+        self.prepare(kernels)
+    }
+
+    /// Whether a product of f16 is several times as fast as one of f32.
+    fn has_matrix_units(&self) -> bool {
+        false
+    }
+
+    /// Ends every [`Memory::write_soon`] so far.
+    fn finish_writes(&self) -> Result<()> {
+        Ok(())
+    }
+
     /// Waits until all work given to the device has finished.
     fn synchronize(&self) -> Result<()>;
 
@@ -165,6 +180,15 @@ pub trait Memory: Send + Sync {
     /// The range lies inside the allocation, and nothing else uses it meanwhile.
     unsafe fn write(&self, offset_bytes: usize, source: &[u8]) -> Result<()>;
 
+    /// As `write`, but many may share one wait. The bytes have arrived after [`Backend::finish_writes`].
+    ///
+    /// # Safety
+    /// As for `write`, until then.
+    unsafe fn write_soon(&self, offset_bytes: usize, source: &[u8]) -> Result<()> {
+        // SAFETY: passed on.
+        unsafe { self.write(offset_bytes, source) }
+    }
+
     /// # Safety
     /// The range lies inside the allocation, and nothing writes it meanwhile.
     unsafe fn read(&self, offset_bytes: usize, target: &mut [u8]) -> Result<()>;
@@ -211,6 +235,19 @@ pub trait Memory: Send + Sync {
 /// The memory through which some schedules of one device pass host buffers. It starts as `None`.
 pub type SharedStaging = Option<Arc<dyn Any + Send + Sync>>;
 
+/// What a GPU is given for one run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Dispatches {
+    /// All of them.
+    pub count: usize,
+    /// Those that only add the parts of a product whose depth was split.
+    pub adding_parts: usize,
+    /// Those that wait for earlier ones.
+    pub barriers: usize,
+    /// How many submissions hold them.
+    pub submissions: usize,
+}
+
 /// A list of kernels, ready to run again and again. It keeps its device open.
 pub trait Schedule: Send {
     /// Lets a back end recognise its own schedules.
@@ -243,6 +280,11 @@ pub trait Schedule: Send {
     /// The CPU threads, or the workgroups, that compute kernel `step`.
     fn workers(&self, _step: usize) -> usize {
         1
+    }
+
+    /// `None` on the CPU.
+    fn dispatches(&self) -> Option<Dispatches> {
+        None
     }
 
     /// Runs every kernel and waits. With kinds of location that any earlier run had, it allocates nothing.

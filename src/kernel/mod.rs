@@ -27,7 +27,8 @@ use std::fmt;
 use std::sync::Arc;
 
 pub use backend::{
-    Backend, DEVICE_ALIGNMENT, DeviceInfo, DeviceKind, LinearPlan, Location, Memory, Runs, Schedule, SharedStaging,
+    Backend, DEVICE_ALIGNMENT, DeviceInfo, DeviceKind, Dispatches, LinearPlan, Location, Memory, Runs, Schedule,
+    SharedStaging,
 };
 pub use custom::{Custom, StageCall, StageCallback, StageTensor};
 pub use expr::{Expr, Instruction, Reg};
@@ -62,6 +63,8 @@ pub struct Kernel {
 }
 
 /// The views of a body share one type, which is also its value's unless a variant says otherwise.
+///
+/// A product, a convolution or a window gives f32 from any mixture of f32 and 16-bit floats.
 #[derive(Clone, Debug)]
 pub enum Body {
     /// No value: the expression is all there is.
@@ -263,6 +266,8 @@ impl Body {
             | Self::Window { op: WindowOp::ArgMax { .. }, .. } => Some(DType::I64),
             Self::Resample { .. } => Some(DType::F32),
             Self::Custom { .. } => None,
+            Self::Gemm { .. } | Self::Conv { .. } | Self::Winograd(_) | Self::Window { .. }
+                if matches!(self.views()[0].dtype, DType::F16 | DType::BF16) => Some(DType::F32),
             _ => self.views().first().map(|view| view.dtype),
         }
     }

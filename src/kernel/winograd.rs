@@ -13,6 +13,11 @@ pub const POINTS: usize = 6;
 pub const TASK_TILES: usize = 24;
 /// The tiles times the output channels that one workgroup of a GPU computes.
 pub const GPU_GROUP_SUMS: usize = 256;
+/// A GPU's shader has slots for this many sources.
+pub const GPU_SOURCES: usize = 2;
+/// One invocation loops over all input channels, also for each tile that is summed directly, and some drivers end its
+/// loops after 65,535 turns.
+pub const GPU_CHANNELS: usize = 2048;
 
 /// Takes three taps to the points.
 pub const WEIGHT_TRANSFORM: [[f64; 3]; POINTS] = [
@@ -24,10 +29,10 @@ pub const WEIGHT_TRANSFORM: [[f64; 3]; POINTS] = [
     [0.0, 0.0, 1.0],
 ];
 
-/// It has stride 1 and one group, and is f32. The output has the axes of a `Conv`'s, with a depth of 1.
+/// It has stride 1 and one group, and its weights are f32. The output has the axes of a `Conv`'s, with a depth of 1.
 #[derive(Clone, Debug)]
 pub struct Winograd {
-    /// Their channels follow each other. A GPU takes one or two, with at most 2,048 channels in all.
+    /// Their channels follow each other. A GPU takes at most [`GPU_SOURCES`], with [`GPU_CHANNELS`] in all.
     pub sources: SmallVec<[Source; 2]>,
     /// As for `Conv`.
     pub weights: View,

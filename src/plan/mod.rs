@@ -5,6 +5,7 @@ mod attention;
 mod bands;
 mod fate;
 mod fuse;
+mod half;
 mod item;
 mod lower;
 mod outline;
@@ -28,6 +29,7 @@ use self::bands::Cut;
 pub use self::bands::{Banded, Banding, Piece};
 use self::fate::Home;
 pub use self::fate::{Fate, Fates};
+pub use self::half::{Halves, Halving, Rounded};
 pub use self::item::{Item, Sequence};
 pub use self::lower::not_known;
 pub use self::outline::{Outline, SMALL_TENSOR};
@@ -39,6 +41,7 @@ use self::winograd::Derived;
 use crate::kernel::{DeviceKind, Kernel, View};
 use crate::ops::{Buffer, Step, Update};
 use crate::program::{Graph, Storage, ValueId};
+use crate::tensor::DType;
 
 /// The buffer that holds every temporary. The inputs follow it, then the outputs, then the constants.
 pub const ARENA: usize = 0;
@@ -49,11 +52,13 @@ pub struct Target {
     /// The device for which to consider Winograd's method.
     pub winograd: Option<DeviceKind>,
     pub banding: Banding,
+    pub halves: Halves,
 }
 
 impl Target {
     /// Fused, but with no strategy of any device's.
-    pub const GENERAL: Self = Self { winograd: None, banding: Banding { large_bytes: usize::MAX, pixels: 1 } };
+    pub const GENERAL: Self =
+        Self { winograd: None, banding: Banding { large_bytes: usize::MAX, pixels: 1 }, halves: Halves::Widened };
 
     /// The CPU's bands are to stay in the cache. A GPU's only save memory, and each must fill the chip.
     pub fn new(device: DeviceKind, threads: usize, band_bytes: Option<usize>) -> Self {
@@ -61,7 +66,11 @@ impl Target {
         let (usual_bytes, usual_pixels) = if is_cpu { (16 << 20, 1024 * threads) } else { (256 << 20, 48 << 10) };
         let large_bytes = band_bytes.unwrap_or(usual_bytes);
         let pixels = (large_bytes.min(usual_bytes) / (usual_bytes / usual_pixels)).max(1);
-        Self { winograd: Some(device), banding: Banding { large_bytes, pixels } }
+        Self {
+            winograd: Some(device),
+            banding: Banding { large_bytes, pixels },
+            halves: if is_cpu { Halves::Widened } else { Halves::Used },
+        }
     }
 }
 
@@ -81,6 +90,8 @@ pub struct Plan {
     pub arena_bytes: usize,
     /// The tensors that exist only a band at a time. Their fate is `Fused`.
     pub banded: Vec<Banded>,
+    /// What half precision rounds. The steps are the plan's own only if its target has them `Listed`.
+    pub rounded: Vec<Rounded>,
     /// The values, in the builder's buffers.
     items: Vec<(ValueId, Item<View>)>,
     homes: Vec<Home>,
@@ -89,18 +100,13 @@ pub struct Plan {
 impl Plan {
     /// Without a `target`, nothing is fused and no memory is reused. Tensors whose names are `pinned` stay stored.
     pub fn new(graph: &Graph, lowered: Lowered, target: Option<Target>, pinned: Option<&dyn Fn(&str) -> bool>) -> Self {
-        let Lowered { segment, mut buffers, mut steps, items, outputs, updates, handed } = lowered;
-        let views = || {
-            items
-                .iter()
-                .filter_map(|(value, item)| if let Item::Tensor(view) = item { Some((*value, view)) } else { None })
-        };
+        let Lowered { segment, mut buffers, mut steps, mut items, outputs, updates, handed } = lowered;
         let mut is_pinned = vec![false; buffers.len()];
         if let Some(pinned) = pinned {
-            views().for_each(|(value, view)| is_pinned[view.buffer] |= pinned(&graph.values[value].name));
+            views(&items).for_each(|(value, view)| is_pinned[view.buffer] |= pinned(&graph.values[value].name));
         }
-        let (derived, cuts) =
-            target.map(|target| optimize(&mut steps, &mut buffers, is_pinned, target)).unwrap_or_default();
+        let optimized = target.map(|target| optimize(graph, &mut steps, &mut buffers, &mut items, is_pinned, target));
+        let (derived, rounded, cuts) = optimized.unwrap_or_default();
         let (offsets, arena_bytes) = arena::place(&steps, &buffers, target.is_some());
 
         let first_output = ARENA + 1 + segment.inputs.len();
@@ -139,7 +145,7 @@ impl Plan {
         }
         let is_output = |value: ValueId| outputs.iter().any(|output| output.value == Some(value));
         let locate = |cut: &Cut| {
-            let views = views().filter(|&(value, view)| view.buffer == cut.buffer && !is_output(value));
+            let views = views(&items).filter(|&(value, view)| view.buffer == cut.buffer && !is_output(value));
             Some(Banded::new(cut, homes[cut.buffer].fused_into?, views, &homes))
         };
         let (nodes, banded) = (all_nodes, cuts.iter().filter_map(locate).collect());
@@ -154,6 +160,7 @@ impl Plan {
             derived,
             arena_bytes,
             banded,
+            rounded,
             items,
             homes,
         }
@@ -169,19 +176,39 @@ impl Plan {
     }
 }
 
+fn views(items: &[(ValueId, Item<View>)]) -> impl Iterator<Item = (ValueId, &View)> {
+    items.iter().filter_map(|(value, item)| if let Item::Tensor(view) = item { Some((*value, view)) } else { None })
+}
+
 fn optimize(
+    graph: &Graph,
     steps: &mut Vec<Step>,
     buffers: &mut Vec<Buffer>,
+    items: &mut [(ValueId, Item<View>)],
     mut is_pinned: Vec<bool>,
     target: Target,
-) -> (Vec<Derived>, Vec<Cut>) {
+) -> (Vec<Derived>, Vec<Rounded>, Vec<Cut>) {
     let derived = target.winograd.map(|device| winograd::substitute(steps, buffers, device)).unwrap_or_default();
     is_pinned.resize(buffers.len(), false);
     let is_temporary = buffers.iter().map(|buffer| matches!(buffer, Buffer::Temporary { .. }));
-    let removable: Vec<_> =
+    let mut removable: Vec<_> =
         is_temporary.zip(is_pinned).map(|(is_temporary, is_pinned)| is_temporary && !is_pinned).collect();
     attention::recognise(steps, &removable);
+    if target.halves == Halves::Used {
+        half::skip_widening(steps, buffers, &removable);
+    }
     fuse::fuse(steps, buffers, &removable);
     winograd::merge_pools(steps, &removable);
-    (derived, bands::split(steps, buffers, &removable, target.banding))
+    let (narrow, rounded) =
+        if target.halves == Halves::Widened { Default::default() } else { half::choose(graph, steps, buffers) };
+    if target.halves == Halves::Used && !rounded.is_empty() {
+        half::round(steps, buffers, &narrow, &rounded);
+        removable.resize(buffers.len(), true);
+        for (_, item) in items {
+            if let Item::Tensor(view) = item {
+                view.dtype = if narrow[view.buffer] { DType::F16 } else { view.dtype };
+            }
+        }
+    }
+    (derived, rounded, bands::split(steps, buffers, &removable, target.banding))
 }

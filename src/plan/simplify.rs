@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::{quantized, rewrite, weights};
+use super::{Halving, quantized, rewrite, weights};
 use crate::cpu::Cpu;
 use crate::error::Result;
 use crate::kernel::View;
@@ -13,8 +13,8 @@ use crate::program::{Constant, ENTER, Graph, LEAVE, Node, Storage, ValueId};
 
 /// Afterwards the graph holds each weight once, and none points into the file or the caller's buffer.
 ///
-/// With `halves`, the f32 matrices that are packed are rounded to f16.
-pub fn simplify(graph: &mut Graph, cpu: &Cpu, halves: bool) -> Result<()> {
+/// With `halving`, the f32 matrices that are packed are rounded to f16.
+pub fn simplify(graph: &mut Graph, cpu: &Cpu, halving: Option<&Halving>) -> Result<()> {
     remove_unused(graph);
     add_counts(graph);
     let mut editor = Editor { uses: graph.use_counts(), graph, cpu };
@@ -22,7 +22,8 @@ pub fn simplify(graph: &mut Graph, cpu: &Cpu, halves: bool) -> Result<()> {
     quantized::rewrite(&mut editor)?;
     rewrite::recognise_layer_norms(&mut editor)?;
     rewrite::fold_batch_norms(&mut editor)?;
-    weights::pack(&mut editor, halves)?;
+    halving.inspect(|halving| halving.mark(editor.graph));
+    weights::pack(&mut editor, halving)?;
     super::sizes::shorten(graph);
     remove_unused(graph);
     share_equal_weights(graph);

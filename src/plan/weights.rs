@@ -7,6 +7,7 @@ use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 use std::sync::{Arc, Mutex, OnceLock, Weak};
 
+use super::Halving;
 use super::simplify::Editor;
 use crate::cpu::Cpu;
 use crate::error::Result;
@@ -53,8 +54,8 @@ impl Job {
     }
 }
 
-/// With `halves`, the f32 matrices are rounded to f16.
-pub fn pack(editor: &mut Editor, halves: bool) -> Result<()> {
+/// With `halving`, the f32 weights that it names are rounded to f16.
+pub fn pack(editor: &mut Editor, halving: Option<&Halving>) -> Result<()> {
     // A `Weak` keeps the address that identifies a storage from being used again.
     let mut known: HashMap<(usize, Vec<View>), (Weak<Storage>, Packing)> = HashMap::new();
     let (mut wave, mut wave_bytes) = (Vec::new(), 0);
@@ -62,7 +63,9 @@ pub fn pack(editor: &mut Editor, halves: bool) -> Result<()> {
         for &input in Operator::of(&editor.graph.nodes[node]).weights.map_or(&[][..], |(inputs, _)| inputs) {
             let mut job = Job { node, input, narrows: false };
             let Some(weights) = job.weights(editor.graph) else { continue };
-            job.narrows = halves && fits_f16(editor, weights)?;
+            let is_wanted =
+                halving.is_some_and(|halving| halving.rounds(&editor.graph.nodes[node], &weights.view.dims));
+            job.narrows = is_wanted && fits_f16(editor, weights)?;
             // Nodes share a packing if they would make it by the same copies.
             let Some((out, dry)) = job.lower(editor.graph, editor.cpu, 0)? else { continue };
             let copies = dry.steps.iter().flat_map(|step| step.kernel.reads().chain([&step.kernel.out]));
@@ -102,9 +105,9 @@ fn finish(editor: &mut Editor, wave: Vec<(Job, Packing)>) -> Result<()> {
     Ok(())
 }
 
-/// Whether it is an f32 matrix whose values are all within the range of f16.
+/// Whether they are f32, and all within the range of f16.
 fn fits_f16(editor: &Editor, weights: &Constant) -> Result<bool> {
-    if weights.view.dtype != DType::F32 || weights.view.rank() != 2 {
+    if weights.view.dtype != DType::F32 {
         return Ok(false);
     }
     let mut b = editor.builder(usize::MAX);

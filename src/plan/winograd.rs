@@ -6,7 +6,9 @@ use smallvec::SmallVec;
 
 use super::fuse::fills;
 use crate::error::Result;
-use crate::kernel::winograd::{GPU_GROUP_SUMS, POINTS, Source, TASK_TILES, TILE, WEIGHT_TRANSFORM, Winograd};
+use crate::kernel::winograd::{
+    GPU_CHANNELS, GPU_GROUP_SUMS, GPU_SOURCES, POINTS, Source, TASK_TILES, TILE, WEIGHT_TRANSFORM, Winograd,
+};
 use crate::kernel::{Backend, Body, DeviceKind, Expr, Geometry, Kernel, Matrix, Op, PANEL, Slide, View, WindowOp};
 use crate::ops::{Buffer, Builder, Step};
 use crate::program::{Constant, Storage};
@@ -130,7 +132,7 @@ impl Rewriter<'_> {
 
     /// The tensors whose channels were joined to make `x`.
     fn parts(&self, x: &View) -> Option<Vec<View>> {
-        let most = if self.device == DeviceKind::Cpu { 4 } else { 2 };
+        let most = if self.device == DeviceKind::Cpu { 4 } else { GPU_SOURCES };
         let copies = self.copies(x).filter(|copies| (2..=most).contains(&copies.len()))?;
         let (pixels, mut first) = (x.len() / x.dims[4], 0);
         let part = |[from, to]: [View; 2]| {
@@ -188,7 +190,7 @@ fn fastest(device: DeviceKind, out: &View, inputs: usize) -> Method {
     if device != DeviceKind::Cpu {
         // A direct product can split its depth to fill a GPU, and this cannot.
         let groups = tiles * out.dims[4].next_multiple_of(PANEL) / GPU_GROUP_SUMS;
-        let suits = groups >= device.busy_groups() && inputs <= 2048 && stored < direct;
+        let suits = groups >= device.busy_groups() && inputs <= GPU_CHANNELS && stored < direct;
         return if suits { Method::Stored } else { Method::Direct };
     }
     // Transforming costs about as much as three tiles more. Weights that stay in the cache are best stored.

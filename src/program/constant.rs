@@ -105,7 +105,7 @@ impl Storage {
         Location::Host(self.bytes().as_ptr().cast_mut())
     }
 
-    /// The copy in a device's memory, uploaded unless someone still holds one.
+    /// The copy in a device's memory, uploaded unless someone still holds one. `Backend::finish_writes` ends that.
     pub fn device_copy(
         &self,
         backend: &Arc<dyn Backend>,
@@ -117,7 +117,7 @@ impl Storage {
             return Ok(copy);
         }
         // SAFETY: the allocation is new and has this size.
-        let fill = |copy: Arc<dyn Memory>| unsafe { copy.write(0, self.bytes()) }.map(|()| copy);
+        let fill = |copy: Arc<dyn Memory>| unsafe { copy.write_soon(0, self.bytes()) }.map(|()| copy);
         let copy = allocate(self.bytes().len()).and_then(fill);
         let copy = copy.map_err(|error| error.context("uploading the model's weights"))?;
         copies.retain(|(_, copy)| copy.strong_count() > 0);

@@ -41,6 +41,8 @@ pub struct Node {
     pub packed: Vec<(usize, Dims)>,
     /// The nodes of the file whose work this one has taken over.
     pub absorbed: Vec<Absorbed>,
+    /// Whether its f32 weights and tensors may be rounded to f16.
+    pub is_halved: bool,
 }
 
 #[derive(Clone)]

@@ -5,17 +5,22 @@ use std::ffi::{CStr, FromBytesUntilNulError};
 
 use ash::vk;
 
+use super::features;
+use super::instance::Instance;
+use super::interface::Variant;
 use super::pipeline_cache::Origin;
 use crate::error::{Result, error};
 use crate::kernel::{DeviceInfo, DeviceKind};
+use crate::settings;
 
 /// What the library believes of a device. Any limit may be lowered, and any feature switched off.
-///
-/// Workgroups have at most 128 invocations and 16 KiB of shared memory, which every device offers.
 #[derive(Clone, Debug)]
 pub struct Capabilities {
     /// The most workgroups in a dispatch.
     pub max_groups: usize,
+    /// A workgroup's invocations and shared memory. Only products and attention go beyond the least.
+    pub max_threads: usize,
+    pub shared_bytes: usize,
     pub max_allocation_bytes: usize,
     /// The size of the buffer that copies to and from the host pass through.
     pub staging_bytes: usize,
@@ -28,13 +33,47 @@ pub struct Capabilities {
     /// The most steps along an axis that one invocation takes. Debian 12's lavapipe silently ends all loops once an
     /// invocation has made 65,535 iterations.
     pub max_steps: usize,
-    /// Roughly how many workgroups keep the device busy.
+    /// Roughly how many workgroups keep the device busy: two for each core.
     pub busy_groups: usize,
+    /// Roughly how long a load from memory takes.
+    pub latency_cycles: usize,
     /// Whether inner loops are worth unrolling. A software driver only takes longer to compile them.
     pub unrolls: bool,
     /// Subgroup arithmetic in compute shaders.
     pub subgroups: bool,
     pub float64: bool,
+    /// Whether the invocations of a subgroup may read from different base addresses, as BLAS's kernels do, and an
+    /// expression that stays interpreted.
+    pub lane_addresses: bool,
+    /// Dot products of four bytes.
+    pub dots: bool,
+    pub matrices: Matrices,
+}
+
+/// The device's cooperative matrices.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Matrices {
+    /// `[m, n, k]` for f16 with sums in f32, and for i8 with sums in i32.
+    pub halves: Option<[usize; 3]>,
+    pub bytes: Option<[usize; 3]>,
+    /// The invocations that share a matrix, and whether a pipeline must ask for that many.
+    pub subgroup: usize,
+    pub pins_size: bool,
+}
+
+impl Matrices {
+    pub fn shape(&self, variant: Variant) -> Option<[usize; 3]> {
+        match variant {
+            Variant::Halves => self.halves,
+            Variant::Bytes => self.bytes,
+            _ => None,
+        }
+    }
+}
+
+/// The entries of a variable that is a list.
+fn entries(name: &str) -> Vec<String> {
+    settings::variable(name).unwrap_or_default().split_terminator(',').map(|entry| entry.trim().into()).collect()
 }
 
 impl Capabilities {
@@ -43,6 +82,8 @@ impl Capabilities {
         let submission_work = if kind == DeviceKind::DiscreteGpu { 1 << 37 } else { 1 << 34 };
         Self {
             max_groups: 65_535,
+            max_threads: 128,
+            shared_bytes: 16 << 10,
             max_allocation_bytes: 1 << 30,
             staging_bytes: 4 << 20,
             parameter_bytes: 1 << 20,
@@ -50,10 +91,22 @@ impl Capabilities {
             submission_work,
             max_steps: 4096,
             busy_groups: kind.busy_groups(),
+            latency_cycles: if kind == DeviceKind::Software { 0 } else { 500 },
             unrolls: kind != DeviceKind::Software,
             subgroups: false,
             float64: false,
+            lane_addresses: true,
+            dots: false,
+            matrices: Matrices::default(),
         }
+    }
+
+    pub fn cores(&self) -> usize {
+        self.busy_groups.div_ceil(2)
+    }
+
+    pub fn set_cores(&mut self, cores: usize) {
+        self.busy_groups = 2 * cores;
     }
 
     pub fn require_float64(&self, needed: bool) -> Result<()> {
@@ -63,19 +116,59 @@ impl Capabilities {
         }
     }
 
-    /// Switches off the features that `TACHY_VULKAN_DISABLE` lists.
+    pub fn require_lane_addresses(&self, needed: bool) -> Result<()> {
+        match needed && !self.lane_addresses {
+            true => Err(error!(NotImplemented, "lavapipe's compiler crashes on this kernel with subgroups of over 8")),
+            false => Ok(()),
+        }
+    }
+
+    /// Follows `TACHY_VULKAN_DISABLE` and `TACHY_VULKAN_LIMITS`.
     pub fn apply_environment(&mut self) -> Result<()> {
-        let list = std::env::var_os("TACHY_VULKAN_DISABLE").unwrap_or_default();
-        list.to_string_lossy().split_terminator(',').try_for_each(|feature| self.disable(feature.trim()))
+        entries("TACHY_VULKAN_DISABLE").iter().try_for_each(|feature| self.disable(feature))?;
+        let limited = entries("TACHY_VULKAN_LIMITS").iter().try_for_each(|entry| self.limit(entry));
+        limited.map_err(|error| error.context("TACHY_VULKAN_LIMITS"))
     }
 
     pub fn disable(&mut self, feature: &str) -> Result<()> {
         match feature {
             "subgroups" => self.subgroups = false,
             "f64" => self.float64 = false,
-            _ => return Err(error!(InvalidValue, "TACHY_VULKAN_DISABLE takes subgroups and f64, not {feature:?}")),
+            "dots" => self.dots = false,
+            "matrices" => self.matrices = Matrices::default(),
+            _ => {
+                let known = "matrices, dots, subgroups and f64";
+                return Err(error!(InvalidValue, "TACHY_VULKAN_DISABLE takes {known}, not {feature:?}"));
+            }
         }
         Ok(())
+    }
+
+    /// Lowers the limit in an entry such as `workgroups=100`. `cores` instead chooses tiles as for a GPU of that size.
+    pub fn limit(&mut self, entry: &str) -> Result<()> {
+        let (name, value) = entry.split_once('=').unwrap_or((entry, ""));
+        let number = |least: usize| {
+            let number = value.parse().ok().filter(|&number| number >= least);
+            number
+                .ok_or_else(|| error!(InvalidValue, "{name} is {value:?}, but must be a whole number from {least} on"))
+        };
+        let lower = |limit: &mut usize, least| number(least).map(|number: usize| *limit = number.min(*limit));
+        match name {
+            "workgroups" => lower(&mut self.max_groups, 1),
+            "invocations" => lower(&mut self.max_threads, 128),
+            "shared_bytes" => lower(&mut self.shared_bytes, 16 << 10),
+            "allocation_bytes" => lower(&mut self.max_allocation_bytes, self.staging_bytes),
+            "submission_work" => number(1).map(|work| self.submission_work = self.submission_work.min(work as u64)),
+            "cores" => number(1).map(|cores| {
+                let Self { latency_cycles, unrolls, .. } = Self::least(DeviceKind::DiscreteGpu);
+                (self.latency_cycles, self.unrolls) = (latency_cycles, unrolls);
+                self.set_cores(cores.min(1 << 16));
+            }),
+            _ => {
+                let known = "workgroups, invocations, shared_bytes, allocation_bytes, submission_work and cores";
+                Err(error!(InvalidValue, "the limits are {known}, not {name:?}"))
+            }
+        }
     }
 }
 
@@ -93,20 +186,23 @@ pub struct Adapter {
     pub nanoseconds_per_tick: f64,
 }
 
-fn text(name: Result<&CStr, FromBytesUntilNulError>) -> String {
+pub fn text(name: Result<&CStr, FromBytesUntilNulError>) -> String {
     name.unwrap_or_default().to_string_lossy().into_owned()
 }
 
 impl Adapter {
+    /// What a tuning file calls the device and its driver.
+    pub fn tuning_key(&self) -> String {
+        let [vendor, device, driver, ..] = self.cache_origin;
+        format!("{vendor:04x}:{device:04x}:{driver:08x}")
+    }
+
     /// The error says what the device lacks. The caller fills in the ID, and may choose the queue `family`.
     ///
     /// # Safety
     /// `physical` belongs to `instance`.
-    pub unsafe fn examine(
-        instance: &ash::Instance,
-        physical: vk::PhysicalDevice,
-        family: Option<u32>,
-    ) -> Result<Self, String> {
+    pub unsafe fn examine(owner: &Instance, physical: vk::PhysicalDevice, family: Option<u32>) -> Result<Self, String> {
+        let instance = &owner.raw;
         // SAFETY: the caller vouches for the handle.
         let properties = unsafe { instance.get_physical_device_properties(physical) };
         let name = text(properties.device_name_as_c_str());
@@ -145,14 +241,26 @@ impl Adapter {
             _ => DeviceKind::OtherGpu,
         };
         let arithmetic = vk::SubgroupFeatureFlags::BASIC | vk::SubgroupFeatureFlags::ARITHMETIC;
-        let capabilities = Capabilities {
-            max_groups: properties.limits.max_compute_work_group_count[0] as usize,
+        let limits = &properties.limits;
+        let mut capabilities = Capabilities {
+            max_threads: limits.max_compute_work_group_invocations.min(limits.max_compute_work_group_size[0]) as usize,
+            shared_bytes: limits.max_compute_shared_memory_size as usize,
+            max_groups: limits.max_compute_work_group_count[0] as usize,
             max_allocation_bytes: usize::try_from(properties11.max_memory_allocation_size).unwrap_or(usize::MAX),
             subgroups: properties11.subgroup_supported_stages.contains(vk::ShaderStageFlags::COMPUTE)
                 && properties11.subgroup_supported_operations.contains(arithmetic),
             float64,
             ..Capabilities::least(kind)
         };
+        let offered = owner.extensions(physical).map_err(|error| format!("{name}: {error}"))?;
+        // SAFETY: as above.
+        unsafe { features::examine(owner, physical, &offered, &mut capabilities) };
+        // With wider vectors than its usual ones, lavapipe's compiler crashes the process on matrices, and wherever two
+        // words of each invocation become one 64-bit value.
+        if properties12.driver_id == vk::DriverId::MESA_LLVMPIPE && properties11.subgroup_size > 8 {
+            (capabilities.float64, capabilities.lane_addresses) = (false, false);
+            capabilities.matrices = Matrices::default();
+        }
 
         let heaps = memory.memory_heaps_as_slice().iter();
         let own_heaps = heaps.filter(|heap| heap.flags.contains(vk::MemoryHeapFlags::DEVICE_LOCAL));

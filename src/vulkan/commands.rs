@@ -177,10 +177,13 @@ impl<'a> Recorder<'a> {
     /// Each side is a buffer and an offset in bytes.
     pub fn copy(&self, from: (&Buffer, usize), to: (&Buffer, usize), bytes: usize) {
         let [src_offset, dst_offset] = [from, to].map(|(buffer, at)| buffer.offset + at as u64);
-        let region = vk::BufferCopy { src_offset, dst_offset, size: bytes as u64 };
-        if bytes > 0 {
+        self.copy_region(from.0.raw, to.0.raw, vk::BufferCopy { src_offset, dst_offset, size: bytes as u64 });
+    }
+
+    pub fn copy_region(&self, from: vk::Buffer, to: vk::Buffer, region: vk::BufferCopy) {
+        if region.size > 0 {
             // SAFETY: the command buffer is recording, and the buffers are alive.
-            unsafe { self.device.raw.cmd_copy_buffer(self.raw, from.0.raw, to.0.raw, &[region]) }
+            unsafe { self.device.raw.cmd_copy_buffer(self.raw, from, to, &[region]) }
         }
     }
 

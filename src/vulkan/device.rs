@@ -5,14 +5,16 @@ use std::ops::Deref;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 
-use ash::{ext, vk};
+use ash::{ext, khr, vk};
 use gpu_allocator::vulkan::{Allocator, AllocatorCreateDesc};
 use gpu_allocator::{AllocationError, AllocationSizes};
+use once_cell::sync::OnceCell;
 
 use super::capabilities::Adapter;
 use super::engine::{Lease, Wants};
 use super::instance::{Instance, failed};
 use super::pipelines::Pipelines;
+use super::tuning::{Choices, TuningFile};
 use crate::error::{Error, Result, error};
 use crate::sync::lock;
 
@@ -21,6 +23,8 @@ pub struct Device {
     pub adapter: Adapter,
     pub allocator: Mutex<Allocator>,
     pub pipelines: Pipelines,
+    /// Fixed by its first use, so that a device's results never change while it is open.
+    pub tuning: OnceCell<Choices>,
     /// Only an engine's device has one.
     pub lease: Option<Lease>,
     pub labels: Option<ext::debug_utils::Device>,
@@ -60,22 +64,28 @@ pub fn allocation_failed(cause: AllocationError, bytes: usize) -> Error {
 }
 
 impl Device {
-    pub fn new(instance: Instance, adapter: Adapter) -> Result<Arc<Self>> {
-        let Wants { extensions, features, mut features12 } = Wants::new(&instance, &adapter)?;
+    /// If it `examines` its pipelines, the driver keeps their statistics and their listings, as it must be able to.
+    pub fn new(instance: Instance, adapter: Adapter, examines: bool) -> Result<Arc<Self>> {
+        let Wants { mut extensions, features, mut features12, more_features } = Wants::new(&instance, &adapter)?;
+        let mut examining =
+            vk::PhysicalDevicePipelineExecutablePropertiesFeaturesKHR::default().pipeline_executable_info(true);
+        examining.p_next = more_features;
+        features12.p_next = if examines { (&raw mut examining).cast() } else { more_features };
+        extensions.extend(examines.then_some(khr::pipeline_executable_properties::NAME));
         let extensions: Vec<_> = extensions.iter().map(|name| name.as_ptr()).collect();
         let queue = vk::DeviceQueueCreateInfo::default().queue_family_index(adapter.queue_family);
         let queues = [queue.queue_priorities(&[0.5])];
-        let create = vk::DeviceCreateInfo::default()
+        let mut create = vk::DeviceCreateInfo::default()
             .queue_create_infos(&queues)
             .enabled_extension_names(&extensions)
-            .enabled_features(&features)
-            .push_next(&mut features12);
+            .enabled_features(&features);
+        create.p_next = (&raw const features12).cast();
         // SAFETY: the adapter belongs to the instance, and has what is asked for.
         let raw = unsafe { instance.raw.create_device(adapter.physical, &create, None) };
         let raw = RawDevice { functions: raw.map_err(failed("vkCreateDevice"))?, is_borrowed: false };
         // SAFETY: the device was created with this queue.
         let queue = unsafe { raw.get_device_queue(adapter.queue_family, 0) };
-        Self::around(instance, adapter, raw, queue, None)
+        Self::around(instance, adapter, raw, queue, None, examines)
     }
 
     /// # Safety
@@ -89,7 +99,7 @@ impl Device {
     ) -> Result<Arc<Self>> {
         // SAFETY: passed on.
         let functions = unsafe { ash::Device::load(instance.raw.fp_v1_0(), raw) };
-        Self::around(instance, adapter, RawDevice { functions, is_borrowed: true }, queue, Some(lease))
+        Self::around(instance, adapter, RawDevice { functions, is_borrowed: true }, queue, Some(lease), false)
     }
 
     fn around(
@@ -98,6 +108,7 @@ impl Device {
         raw: RawDevice,
         queue: vk::Queue,
         lease: Option<Lease>,
+        examines: bool,
     ) -> Result<Arc<Self>> {
         // Blocks start small and grow, so a small model takes little from the application.
         let sizes = AllocationSizes::new(16 << 20, 8 << 20);
@@ -111,13 +122,15 @@ impl Device {
         });
         let allocator =
             allocator.map_err(|cause| error!(InternalError, "the Vulkan allocator did not start: {cause}"))?;
-        let pipelines = Pipelines::new(&raw)?;
+        let pipelines = Pipelines::new(&raw, adapter.capabilities.matrices.pins_size, examines)?;
+        let tuning = TuningFile::from_environment()?.map(|file| file.into_choices(&adapter.tuning_key()));
         let (allocator, queue) = (Mutex::new(allocator), Mutex::new(queue));
         let labels = instance.has_labels.then(|| ext::debug_utils::Device::new(&instance.raw, &raw));
         Ok(Arc::new(Self {
             adapter,
             allocator,
             pipelines,
+            tuning: tuning.map_or_else(OnceCell::new, OnceCell::with_value),
             lease,
             labels,
             queue,
@@ -125,6 +138,10 @@ impl Device {
             raw,
             _instance: instance,
         }))
+    }
+
+    pub fn choices(&self) -> &Choices {
+        self.tuning.get_or_init(Choices::new)
     }
 
     /// As [`failed`], for the functions that can report a lost device.

@@ -8,6 +8,7 @@ use ash::{ext, khr, vk};
 
 use super::capabilities::Adapter;
 use super::device::Device;
+use super::features::{self, MoreFeatures};
 use super::instance::{Instance, failed, has_extension};
 use crate::error::{Result, error};
 
@@ -17,23 +18,21 @@ pub struct Wants {
     pub extensions: Vec<&'static CStr>,
     pub features: vk::PhysicalDeviceFeatures,
     pub features12: vk::PhysicalDeviceVulkan12Features<'static>,
+    /// The start of a chain of the extensions' features, or null. It lives as long as the library.
+    pub more_features: *mut c_void,
 }
 
 impl Wants {
     pub(super) fn new(instance: &Instance, adapter: &Adapter) -> Result<Self> {
-        // SAFETY: the adapter belongs to the instance.
-        let offered = unsafe { instance.raw.enumerate_device_extension_properties(adapter.physical) };
-        let offered = offered.map_err(failed("vkEnumerateDeviceExtensionProperties"))?;
         // A device that offers it requires it.
-        let subset = Some(khr::portability_subset::NAME).filter(|name| has_extension(&offered, name));
-        Ok(Self {
-            extensions: subset.into_iter().collect(),
-            features: vk::PhysicalDeviceFeatures::default().shader_float64(adapter.capabilities.float64),
-            // Every device with Vulkan 1.2 has timeline semaphores.
-            features12: vk::PhysicalDeviceVulkan12Features::default()
-                .buffer_device_address(true)
-                .timeline_semaphore(true),
-        })
+        let subset = instance.offers(adapter.physical, khr::portability_subset::NAME)?;
+        let mut extensions = Vec::from_iter(subset.then_some(khr::portability_subset::NAME));
+        let features = vk::PhysicalDeviceFeatures::default().shader_float64(adapter.capabilities.float64);
+        // Every device with Vulkan 1.2 has timeline semaphores.
+        let mut features12 =
+            vk::PhysicalDeviceVulkan12Features::default().buffer_device_address(true).timeline_semaphore(true);
+        let more_features = features::enable(&adapter.capabilities, &mut extensions, &mut features12);
+        Ok(Self { extensions, features, features12, more_features })
     }
 
     /// # Safety
@@ -78,7 +77,7 @@ pub(super) unsafe fn require_function(loader: Loader, instance: vk::Instance, na
 /// As for `Adapter::examine`.
 unsafe fn examine(instance: &Instance, physical: vk::PhysicalDevice, family: Option<u32>) -> Result<Adapter> {
     // SAFETY: passed on.
-    let adapter = unsafe { Adapter::examine(&instance.raw, physical, family) };
+    let adapter = unsafe { Adapter::examine(instance, physical, family) };
     let mut adapter = adapter.map_err(|lack| error!(DeviceUnavailable, "{lack}"))?;
     adapter.capabilities.apply_environment().map(|()| adapter)
 }
@@ -158,6 +157,33 @@ impl Engine<'_> {
         }
     }
 
+    /// The features beyond Vulkan 1.2 that the device was created with, and whose extensions it has.
+    ///
+    /// # Safety
+    /// The create info is valid.
+    unsafe fn more_features(&self) -> MoreFeatures {
+        // SAFETY: passed on.
+        unsafe {
+            let names = listed(self.device_info.pp_enabled_extension_names, self.device_info.enabled_extension_count);
+            let has = |wanted: &CStr| names.iter().any(|&name| CStr::from_ptr(name) == wanted);
+            let (mut more, newer) = (MoreFeatures::default(), self.chained::<vk::PhysicalDeviceVulkan13Features>());
+            let newer = newer.copied().unwrap_or_default();
+            if has(khr::cooperative_matrix::NAME) {
+                more.matrices = self.chained().copied().unwrap_or_default();
+            }
+            (more.sizes.subgroup_size_control, more.sizes.compute_full_subgroups) =
+                (newer.subgroup_size_control, newer.compute_full_subgroups);
+            more.dots.shader_integer_dot_product = newer.shader_integer_dot_product;
+            if has(ext::subgroup_size_control::NAME) {
+                more.sizes = self.chained().copied().unwrap_or(more.sizes);
+            }
+            if has(khr::shader_integer_dot_product::NAME) {
+                more.dots = self.chained().copied().unwrap_or(more.dots);
+            }
+            more
+        }
+    }
+
     /// # Safety
     /// The fields are as they say. The objects outlive the result, and the lock can be called on any thread till then.
     pub(super) unsafe fn open(&self) -> Result<Arc<Device>> {
@@ -201,6 +227,7 @@ impl Engine<'_> {
             let mut adapter = examine(&instance, self.physical, Some(self.queue_family))?;
             adapter.info.id = "vulkan".into();
             adapter.capabilities.float64 &= features.is_some_and(|features| features.shader_float64 != vk::FALSE);
+            self.more_features().restrict(&features12, &mut adapter.capabilities);
             let (identity, timeline_semaphores) = (self.identity(), timelines != vk::FALSE);
             let lease = Lease { identity, lock: self.lock, families, timeline_semaphores };
             Device::borrowed(instance, adapter, self.device, self.queue, lease)

@@ -65,6 +65,7 @@ pub fn has_extension(extensions: &[vk::ExtensionProperties], name: &CStr) -> boo
 
 pub struct Instance {
     pub raw: ash::Instance,
+    loader: Loader,
     /// Whether `VK_EXT_debug_utils` is enabled.
     pub has_labels: bool,
     is_borrowed: bool,
@@ -104,7 +105,13 @@ impl Instance {
             _ => no_driver("vkCreateInstance", result),
         })?;
 
-        let mut instance = Self { raw, has_labels: validate, is_borrowed: false, messenger: None };
+        let mut instance = Self {
+            raw,
+            loader: loader.static_fn().get_instance_proc_addr,
+            has_labels: validate,
+            is_borrowed: false,
+            messenger: None,
+        };
         if validate {
             let debug = ext::debug_utils::Instance::new(loader, &instance.raw);
             let create = vk::DebugUtilsMessengerCreateInfoEXT::default()
@@ -127,7 +134,40 @@ impl Instance {
             needed.into_iter().try_for_each(|name| require_function(loader, raw, name))?;
             ash::Instance::load(&ash::StaticFn { get_instance_proc_addr: loader }, raw)
         };
-        Ok(Self { raw, has_labels, is_borrowed: true, messenger: None })
+        Ok(Self { raw, loader, has_labels, is_borrowed: true, messenger: None })
+    }
+
+    /// Those that one of its devices offers.
+    pub fn extensions(&self, physical: vk::PhysicalDevice) -> Result<Vec<vk::ExtensionProperties>> {
+        // SAFETY: the only devices that this module tree meets are the instance's own.
+        let offered = unsafe { self.raw.enumerate_device_extension_properties(physical) };
+        offered.map_err(failed("vkEnumerateDeviceExtensionProperties"))
+    }
+
+    pub fn offers(&self, physical: vk::PhysicalDevice, name: &CStr) -> Result<bool> {
+        self.extensions(physical).map(|offered| has_extension(&offered, name))
+    }
+
+    /// None if the loader cannot ask for them.
+    ///
+    /// # Safety
+    /// `physical` is the instance's, and offers cooperative matrices.
+    pub unsafe fn matrix_shapes(
+        &self,
+        physical: vk::PhysicalDevice,
+    ) -> Vec<vk::CooperativeMatrixPropertiesKHR<'static>> {
+        // SAFETY: passed on. The name gives the function's type, and the list has room for `count`.
+        unsafe {
+            let found = (self.loader)(self.raw.handle(), c"vkGetPhysicalDeviceCooperativeMatrixPropertiesKHR".as_ptr());
+            let Some(found) = found else { return Vec::new() };
+            let list: vk::PFN_vkGetPhysicalDeviceCooperativeMatrixPropertiesKHR = std::mem::transmute(found);
+            let mut count = 0;
+            let counted = list(physical, &mut count, std::ptr::null_mut()).result();
+            let mut shapes = vec![Default::default(); count as usize];
+            counted
+                .and_then(|()| list(physical, &mut count, shapes.as_mut_ptr()).result())
+                .map_or(Vec::new(), |()| shapes)
+        }
     }
 
     /// The usable devices, of which there is at least one, numbered in an order that the loader's does not affect.
@@ -138,7 +178,7 @@ impl Instance {
         let (mut adapters, mut refusals) = (Vec::new(), String::new());
         for physical in all {
             // SAFETY: it comes from this instance.
-            match unsafe { Adapter::examine(&self.raw, physical, None) } {
+            match unsafe { Adapter::examine(self, physical, None) } {
                 Ok(adapter) => adapters.push(adapter),
                 Err(refusal) => refusals += &format!("; {refusal}"),
             }

@@ -18,7 +18,7 @@ numbers! {
     FIELD_BITS = 5;
     /// Checked against `attention::MAX_STAGES`.
     MAX_STAGES = 6;
-    /// The depth of a product's tiles in shared memory.
+    /// The depth of a linear product's tiles in shared memory.
     TILE_K = 16;
     /// Checked against `kernel::PANEL`, which `build.rs` cannot include.
     PANEL = 16;
@@ -30,6 +30,9 @@ enumerations! {
         Map, Gather, Scatter, Resample, Reduce, Scan, Sort, Sample, Regions, Fft, Normalize, Window, Gemm, Gemv, Winograd,
         Quantized, Attention, LinearMap, LinearFold, LinearTiles
     }
+    /// The optional feature that a shader is compiled with: subgroup arithmetic, integer dot products, or cooperative
+    /// matrices of f16 or of i8. A shader lists those that it has.
+    Variant { Plain, Subgroups, Dots, Halves, Bytes }
     /// The tensors of a pass: its output, its body's inputs, the partial results that it takes and leaves, and the
     /// first of its expression's operands.
     Slot { Out, A, B, C, D, Earlier, Later, Operands }
@@ -47,8 +50,10 @@ enumerations! {
     Edge { Zeros, Border, Mirror, Reflect }
     /// How the samples of a region's bin are pooled.
     Bin { Average, Max, Whole }
-    /// How B lies: by rows, by columns, or packed, as it also is for the last.
-    Product { Strided, Transposed, Packed, Conv }
+    /// How B lies: with strides, or packed, as it also is for the last.
+    Product { Strided, Packed, Conv }
+    /// How a product's tiles are read: with a check on each element, or in vectors that run along k or across it.
+    Fetch { Checked, Deep, Wide }
     /// The passes of attention: for many queries, for a few, and to join parts of the keys.
     Attend { Tiles, Rows, Merge }
     /// What is done to attention's scores.
@@ -286,6 +291,15 @@ specialization! {
         tile_n: u32,
         thread_m: u32,
         thread_n: u32,
+        /// The words of k in a tile, how many tiles fit in shared memory, and a `Fetch` for each operand.
+        tile_depth: u32,
+        buffers: u32,
+        a_fetch: u32,
+        b_fetch: u32,
+        /// The shape of the device's cooperative matrices. Their subgroup is a team.
+        matrix_m: u32,
+        matrix_n: u32,
+        matrix_k: u32,
         /// How many steps along k make one round of a tile's inner loop.
         unroll: u32,
         /// A field for each stage of attention: three bits of `Stage`, then its `Source`.

@@ -1,4 +1,5 @@
-//! What an engine can ask of the back end besides running kernels: its buffers, its semaphores and the pipeline cache.
+//! What an engine can ask of the back end besides running kernels: its buffers, its semaphores, the pipeline cache
+//! and tuning.
 #![expect(unsafe_code, reason = "calls Vulkan")]
 
 use std::any::Any;
@@ -6,13 +7,14 @@ use std::sync::Arc;
 
 use ash::vk;
 
-use super::VulkanBackend;
 use super::buffer::Buffer;
 use super::engine::{Engine, Lease};
 use super::instance::check_validation;
 use super::memory::DeviceMemory;
+use super::{Choices, Offer, RecordedSchedule, TuningFile, VulkanBackend, lower};
 use crate::error::{Result, error};
-use crate::kernel::{Backend, Memory};
+use crate::kernel::linear::Linear;
+use crate::kernel::{Backend, Kernel, Memory};
 
 /// The Vulkan back end that `backend` is.
 pub fn find(backend: &dyn Backend) -> Result<&VulkanBackend> {
@@ -91,6 +93,37 @@ impl VulkanBackend {
         self.stream.flush()?;
         // SAFETY: passed on.
         unsafe { self.device.submit(submit.push_next(&mut timeline), vk::Fence::null()) }
+    }
+
+    /// What a tuning file calls the device and its driver.
+    pub fn tuning_key(&self) -> String {
+        self.device.adapter.tuning_key()
+    }
+
+    /// Gives the number of choices that the file has for this device.
+    pub fn load_tuning(&self, file: &[u8]) -> Result<usize> {
+        let choices =
+            TuningFile::parse(file).map_err(|error| error.context("the tuning"))?.into_choices(&self.tuning_key());
+        match *self.device.tuning.get_or_init(|| choices.clone()) == choices {
+            true => Ok(choices.len()),
+            false => Err(error!(InvalidValue, "the device has other tuning already, or has begun to work without any")),
+        }
+    }
+
+    /// The tilings for a product of a model, or unless it `has_scratch`, of BLAS.
+    pub fn offer(&self, kernel: &Kernel, has_scratch: bool) -> Result<Option<Offer>> {
+        lower::offer(kernel, &self.device.adapter.capabilities, has_scratch)
+    }
+
+    /// The kernels that the large real products of a BLAS call run as.
+    pub fn large_products(&self, linear: &Linear) -> Result<Vec<Kernel>> {
+        super::linear::large::kernels(linear, &self.device.adapter.capabilities)
+    }
+
+    /// As `Backend::prepare`, with other choices than the device's.
+    pub fn prepare_tuned(&self, kernel: &Kernel, choices: &Choices, has_scratch: bool) -> Result<RecordedSchedule> {
+        let passes = lower::alone(kernel, &self.device.adapter.capabilities, choices, has_scratch)?;
+        RecordedSchedule::new(&self.device, &self.stream, 1, &passes, 1)
     }
 
     pub fn save_pipeline_cache(&self) -> Result<Vec<u8>> {

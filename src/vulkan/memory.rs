@@ -3,6 +3,7 @@
 
 use std::any::Any;
 use std::ops::Range;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard};
 
 use ash::vk::{self, BufferUsageFlags as Usage};
@@ -15,7 +16,7 @@ use crate::error::Result;
 use crate::kernel::linear::{Array, Format, Linear, LinearOp, Starts};
 use crate::kernel::{Location, Memory, Runs};
 use crate::sync::lock;
-use crate::tensor::DType;
+use crate::tensor::{ALIGNMENT, DType};
 
 /// A device's copies, which take turns piece by piece.
 pub struct Transfers {
@@ -31,6 +32,8 @@ struct Channel {
     staging: Buffer,
     /// Its twin on the device, where kernels pack and unpack runs. It is made when first needed.
     packed: Option<Arc<Buffer>>,
+    /// Writes whose bytes are in `staging`, in order. They are sent before it has any other use.
+    waiting: Vec<(vk::Buffer, vk::BufferCopy)>,
 }
 
 impl Transfers {
@@ -38,13 +41,20 @@ impl Transfers {
         let piece_bytes = device.adapter.capabilities.staging_bytes;
         let mut commands = Commands::new(device)?;
         let staging = Buffer::on_host(device, piece_bytes)?;
-        let channel = Mutex::new(Channel { raw: commands.allocate()?, commands, staging, packed: None });
+        let channel =
+            Mutex::new(Channel { raw: commands.allocate()?, commands, staging, packed: None, waiting: Vec::new() });
         Ok(Self { piece_bytes, channel, stream: stream.clone(), device: device.clone() })
     }
 
     /// A turn, whose copies follow the kernels enqueued so far.
     fn channel(&self) -> Result<MutexGuard<'_, Channel>> {
-        self.stream.flush().map(|()| lock(&self.channel))
+        self.stream.flush()?;
+        let mut channel = lock(&self.channel);
+        channel.send_waiting().map(|()| channel)
+    }
+
+    pub fn finish_writes(&self) -> Result<()> {
+        lock(&self.channel).send_waiting()
     }
 
     /// A turn, with the buffer for packed runs.
@@ -104,6 +114,19 @@ impl Piece {
 }
 
 impl Channel {
+    /// After an error they are still waiting.
+    fn send_waiting(&mut self) -> Result<()> {
+        if self.waiting.is_empty() {
+            return Ok(());
+        }
+        let waiting = std::mem::take(&mut self.waiting);
+        let copies = |recorder: &Recorder, staging: &Buffer| {
+            waiting.iter().for_each(|&(target, region)| recorder.copy_region(staging.raw, target, region));
+        };
+        // SAFETY: each was promised to `write_soon`, and memory takes its own out of the list when it goes.
+        unsafe { self.transfer(copies) }.inspect_err(|_| self.waiting = waiting)
+    }
+
     /// Runs what `copies` records, given the staging buffer.
     ///
     /// # Safety
@@ -139,12 +162,14 @@ impl Channel {
 
 pub struct DeviceMemory {
     pub buffer: Buffer,
+    /// Whether a write to it has ever waited. Other memory can go without waiting for a turn.
+    has_waited: AtomicBool,
     transfers: Arc<Transfers>,
 }
 
 impl DeviceMemory {
     pub fn new(buffer: Buffer, transfers: &Arc<Transfers>) -> Self {
-        Self { buffer, transfers: transfers.clone() }
+        Self { buffer, has_waited: false.into(), transfers: transfers.clone() }
     }
 
     /// The address and pitch of a piece in the `packed` buffer, and then here.
@@ -156,6 +181,9 @@ impl DeviceMemory {
 impl Drop for DeviceMemory {
     fn drop(&mut self) {
         self.settle();
+        if *self.has_waited.get_mut() {
+            lock(&self.transfers.channel).waiting.retain(|(target, _)| *target != self.buffer.raw);
+        }
     }
 }
 
@@ -170,6 +198,27 @@ impl Memory for DeviceMemory {
             let mut channel = self.transfers.channel()?;
             // SAFETY: the caller vouches for the range.
             unsafe { channel.upload(piece, (self.buffer.allowing(Usage::TRANSFER_DST)?, at)) }?;
+        }
+        Ok(())
+    }
+
+    unsafe fn write_soon(&self, offset_bytes: usize, mut source: &[u8]) -> Result<()> {
+        let (target, room) = (self.buffer.allowing(Usage::TRANSFER_DST)?, self.transfers.piece_bytes);
+        let mut dst_offset = target.offset + offset_bytes as u64;
+        self.has_waited.store(true, Ordering::Relaxed);
+        while !source.is_empty() {
+            let mut channel = lock(&self.transfers.channel);
+            let used = channel.waiting.last().map_or(0, |(_, last)| (last.src_offset + last.size) as usize);
+            let start = used.next_multiple_of(ALIGNMENT);
+            if start >= room {
+                channel.send_waiting()?;
+                continue;
+            }
+            let piece = source.split_off(..source.len().min(room - start)).expect("it is that long");
+            channel.staging.bytes()[start..][..piece.len()].copy_from_slice(piece);
+            let size = piece.len() as u64;
+            channel.waiting.push((target.raw, vk::BufferCopy { src_offset: start as u64, dst_offset, size }));
+            dst_offset += size;
         }
         Ok(())
     }

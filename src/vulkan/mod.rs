@@ -15,6 +15,7 @@ mod commands;
 mod device;
 mod dispatches;
 mod engine;
+mod features;
 mod hazards;
 mod image;
 mod instance;
@@ -26,14 +27,17 @@ mod memory;
 mod parameters;
 mod pipeline_cache;
 mod pipelines;
+mod relative;
 mod schedule;
 mod script;
 mod slot;
 mod staging;
+mod statistics;
 #[cfg(test)]
 pub(crate) mod tests;
 mod tiling;
 mod timestamps;
+mod tuning;
 
 use std::sync::Arc;
 
@@ -41,12 +45,15 @@ pub use engine::{Engine, Loader, QueueLock, Wants};
 pub use image::{Image, ImageCopy};
 pub use interop::{buffers_overlap, find};
 pub use linear::Capture;
+pub use lower::Offer;
 pub use schedule::RecordedSchedule;
 pub use script::label;
 pub use slot::{Part, Slot};
+pub use statistics::{PipelineReport, examine_pipelines};
+pub use tuning::{Choices, TuningFile};
 
 use buffer::Buffer;
-use capabilities::Capabilities;
+use capabilities::{Adapter, Capabilities};
 use device::Device;
 use instance::Instance;
 use linear::{Plan, Stream};
@@ -61,6 +68,7 @@ use crate::kernel::{
 /// Fails if a variable of the environment has a bad value. It starts no driver.
 pub fn check_settings() -> Result<()> {
     instance::wants_validation()?;
+    TuningFile::from_environment()?;
     Capabilities::least(DeviceKind::OtherGpu).apply_environment()
 }
 
@@ -76,14 +84,19 @@ pub fn open(index: usize) -> Result<Arc<dyn Backend>> {
 
 /// `restrict` may lower what the library believes of the device.
 fn open_with(index: usize, restrict: impl FnOnce(&mut Capabilities)) -> Result<VulkanBackend> {
+    let (instance, mut adapter) = find_adapter(index)?;
+    restrict(&mut adapter.capabilities);
+    VulkanBackend::new(Device::new(instance, adapter, false)?)
+}
+
+fn find_adapter(index: usize) -> Result<(Instance, Adapter)> {
     let instance = Instance::new()?;
     let adapters = instance.adapters()?;
     let last = adapters.len() - 1;
     let missing = || error!(DeviceUnavailable, "there is no device vulkan:{index}; the last one is vulkan:{last}");
     let mut adapter = adapters.into_iter().nth(index).ok_or_else(missing)?;
     adapter.capabilities.apply_environment()?;
-    restrict(&mut adapter.capabilities);
-    VulkanBackend::new(Device::new(instance, adapter)?)
+    Ok((instance, adapter))
 }
 
 pub struct VulkanBackend {
@@ -109,7 +122,20 @@ impl Backend for VulkanBackend {
     }
 
     fn prepare(&self, kernels: &[Kernel]) -> Result<Box<dyn Schedule>> {
-        Ok(Box::new(RecordedSchedule::new(&self.device, &self.stream, kernels)?))
+        self.prepare_on(kernels, 1)
+    }
+
+    fn prepare_on(&self, kernels: &[Kernel], threads: usize) -> Result<Box<dyn Schedule>> {
+        let passes = lower::passes(kernels, &self.device.adapter.capabilities, self.device.choices())?;
+        Ok(Box::new(RecordedSchedule::new(&self.device, &self.stream, kernels.len(), &passes, threads)?))
+    }
+
+    fn has_matrix_units(&self) -> bool {
+        self.device.adapter.capabilities.matrices.halves.is_some()
+    }
+
+    fn finish_writes(&self) -> Result<()> {
+        self.transfers.finish_writes()
     }
 
     fn synchronize(&self) -> Result<()> {

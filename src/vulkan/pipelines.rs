@@ -1,14 +1,14 @@
 //! The embedded SPIR-V, and a device's pipelines, each compiled when it is first needed.
 #![expect(unsafe_code, reason = "calls Vulkan")]
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, Mutex};
 
 use ash::vk;
 use once_cell::sync::OnceCell;
 
 use super::instance::failed;
-use super::interface::{Constants, Push, Shader};
+use super::interface::{Constants, Push, Shader, Variant};
 use super::lower::Pass;
 use super::pipeline_cache::PipelineCache;
 use crate::error::Result;
@@ -19,10 +19,10 @@ use crate::sync::lock;
 pub struct Module {
     pub shader: Shader,
     pub float64: bool,
-    pub subgroups: bool,
+    pub variant: Variant,
 }
 
-/// Each is the first byte of every word, then the second and so on, compressed with DEFLATE.
+/// Each has relative IDs, and is compressed with DEFLATE.
 const MODULES: &[(Module, &[u8])] = include!(concat!(env!("OUT_DIR"), "/modules.rs"));
 
 /// Each value is made once, by the first thread that wants it, while others go on using the map.
@@ -45,11 +45,14 @@ pub struct Pipelines {
     modules: Cache<Module, vk::ShaderModule>,
     pipelines: Cache<(Module, Constants), vk::Pipeline>,
     custom: Cache<Arc<[u32]>, vk::Pipeline>,
+    /// Whether a pipeline with matrices asks for its size of subgroup.
+    pins_size: bool,
+    flags: vk::PipelineCreateFlags,
     device: ash::Device,
 }
 
 impl Pipelines {
-    pub fn new(device: &ash::Device) -> Result<Self> {
+    pub fn new(device: &ash::Device, pins_size: bool, examines: bool) -> Result<Self> {
         let cache = PipelineCache::new(device)?;
         let size = size_of::<Push>() as u32;
         let ranges = [vk::PushConstantRange { stage_flags: vk::ShaderStageFlags::COMPUTE, offset: 0, size }];
@@ -58,7 +61,10 @@ impl Pipelines {
         let layout =
             unsafe { device.create_pipeline_layout(&create, None) }.map_err(failed("vkCreatePipelineLayout"))?;
         let (modules, pipelines, custom) = Default::default();
-        Ok(Self { layout, cache, modules, pipelines, custom, device: device.clone() })
+        use vk::PipelineCreateFlags as Flags;
+        let kept = Flags::CAPTURE_STATISTICS_KHR | Flags::CAPTURE_INTERNAL_REPRESENTATIONS_KHR;
+        let flags = if examines { kept } else { Flags::empty() };
+        Ok(Self { layout, cache, modules, pipelines, custom, pins_size, flags, device: device.clone() })
     }
 
     /// The pipeline lives as long as `self`. The device has the features that `module` names.
@@ -70,8 +76,38 @@ impl Pipelines {
                 size: 4,
             });
             let values = vk::SpecializationInfo::default().map_entries(&entries).data(bytemuck::bytes_of(constants));
-            self.create_pipeline(cached(&self.modules, module, || self.create_module(&embedded(module)))?, &values)
+            let subgroup = matches!(module.variant, Variant::Halves | Variant::Bytes).then_some(constants.team);
+            let code = cached(&self.modules, module, || self.create_module(&embedded(module)))?;
+            self.create_pipeline(code, &values, subgroup)
         })
+    }
+
+    /// Compiles those that `passes` still lack, on up to `threads` at once. An error waits for whoever asks for one.
+    pub fn compile_ahead(&self, passes: &[Pass], threads: usize) {
+        /// Drivers' compilers recurse deeply.
+        const STACK_BYTES: usize = 8 << 20;
+        let known = lock(&self.pipelines);
+        let keys = passes.iter().filter(|pass| pass.custom.is_none()).map(|pass| (pass.module, pass.constants));
+        let missing = HashSet::<_>::from_iter(keys.filter(|key| !known.contains_key(key)));
+        drop(known);
+        let (helpers, left) = (threads.min(missing.len()).saturating_sub(1), Mutex::new(missing.into_iter()));
+        let work = || {
+            for (module, constants) in std::iter::from_fn(|| lock(&left).next()) {
+                self.get(module, &constants).ok();
+            }
+        };
+        std::thread::scope(|scope| {
+            for _ in 0..helpers {
+                // Whatever a thread that cannot start would have done, this one does.
+                std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work).ok();
+            }
+            work();
+        });
+    }
+
+    #[cfg(test)]
+    pub fn count(&self) -> usize {
+        lock(&self.pipelines).len()
     }
 
     /// As `get`. A caller's shader is compiled once, however many programs hold it.
@@ -79,20 +115,32 @@ impl Pipelines {
         let Some(words) = &pass.custom else { return self.get(pass.module, &pass.constants) };
         cached(&self.custom, words.clone(), || {
             let module = self.create_module(words)?;
-            let pipeline = self.create_pipeline(module, &vk::SpecializationInfo::default());
+            let pipeline = self.create_pipeline(module, &vk::SpecializationInfo::default(), None);
             // SAFETY: a pipeline does not need its module.
             unsafe { self.device.destroy_shader_module(module, None) };
             pipeline
         })
     }
 
-    fn create_pipeline(&self, module: vk::ShaderModule, values: &vk::SpecializationInfo) -> Result<vk::Pipeline> {
-        let stage = vk::PipelineShaderStageCreateInfo::default()
+    /// With a `subgroup`, every subgroup is full and has that size.
+    fn create_pipeline(
+        &self,
+        module: vk::ShaderModule,
+        values: &vk::SpecializationInfo,
+        subgroup: Option<u32>,
+    ) -> Result<vk::Pipeline> {
+        let mut size = vk::PipelineShaderStageRequiredSubgroupSizeCreateInfo::default();
+        let mut stage = vk::PipelineShaderStageCreateInfo::default()
             .stage(vk::ShaderStageFlags::COMPUTE)
             .module(module)
             .name(c"main")
             .specialization_info(values);
-        let create = vk::ComputePipelineCreateInfo::default().stage(stage).layout(self.layout);
+        if let Some(subgroup) = subgroup {
+            (stage.flags, size.required_subgroup_size) =
+                (vk::PipelineShaderStageCreateFlags::REQUIRE_FULL_SUBGROUPS, subgroup);
+            stage = if self.pins_size { stage.push_next(&mut size) } else { stage };
+        }
+        let create = vk::ComputePipelineCreateInfo::default().flags(self.flags).stage(stage).layout(self.layout);
         // SAFETY: the module and the layout are alive, and belong together.
         let created = self.cache.using(|cache| unsafe { self.device.create_compute_pipelines(cache, &[create], None) });
         Ok(created.map_err(|(_, result)| failed("vkCreateComputePipelines")(result))?[0])
@@ -109,8 +157,9 @@ impl Pipelines {
 fn embedded(module: Module) -> Vec<u32> {
     let (_, packed) = MODULES.iter().find(|(built, _)| *built == module).expect("build.rs compiles every variant");
     let bytes = miniz_oxide::inflate::decompress_to_vec(packed).expect("build.rs compressed it");
-    let words = bytes.len() / 4;
-    (0..words).map(|word| u32::from_le_bytes([0, 1, 2, 3].map(|byte| bytes[byte * words + word]))).collect()
+    let mut words = Vec::from_iter(bytes.as_chunks().0.iter().copied().map(u32::from_le_bytes));
+    super::relative::exchange(&mut words, true);
+    words
 }
 
 impl Drop for Pipelines {

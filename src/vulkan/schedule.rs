@@ -18,14 +18,14 @@ use super::device::Device;
 use super::dispatches;
 use super::instance::check_validation;
 use super::linear::Stream;
-use super::lower::{self, Pass, SCRATCH, Strategy};
+use super::lower::{Pass, SCRATCH, Strategy};
 use super::parameters::{Parameters, Patch, STRIDE};
 use super::script::{Compiled, Script, label};
 use super::slot::{Contents, Movable, Slot};
 use super::staging::{Area, Staging, Usage};
 use super::timestamps::Timestamps;
 use crate::error::Result;
-use crate::kernel::{Kernel, Location, Schedule, SharedStaging};
+use crate::kernel::{Dispatches, Location, Schedule, SharedStaging};
 use crate::sync::lock;
 
 pub struct RecordedSchedule {
@@ -66,21 +66,28 @@ fn collect_usages(passes: &[Pass]) -> (Vec<Usage>, Vec<Patch>) {
 }
 
 impl RecordedSchedule {
-    pub fn new(device: &Arc<Device>, stream: &Arc<Stream>, kernels: &[Kernel]) -> Result<Self> {
+    /// The passes are those of this many `steps`. Up to `threads` compile them.
+    pub fn new(
+        device: &Arc<Device>,
+        stream: &Arc<Stream>,
+        steps: usize,
+        passes: &[Pass],
+        threads: usize,
+    ) -> Result<Self> {
         let capabilities = &device.adapter.capabilities;
-        let passes = lower::passes(kernels, capabilities)?;
+        device.pipelines.compile_ahead(passes, threads);
         let compile = |(index, pass): (usize, &Pass)| {
             let pipeline = device.pipelines.for_pass(pass).map_err(|error| error.at_step(pass.step))?;
             Ok(Compiled { step: pass.step, pipeline, params: (index * STRIDE) as u64, group_work: pass.group_work })
         };
         let script = Script {
-            steps: kernels.len(),
+            steps,
             passes: passes.iter().enumerate().map(compile).collect::<Result<_>>()?,
-            dispatches: dispatches::plan(&passes, capabilities),
+            dispatches: dispatches::plan(passes, capabilities),
             labels: Vec::new(),
         };
-        let (usages, patches) = collect_usages(&passes);
-        let parameters = Parameters::new(device, &passes, patches, usages.len())?;
+        let (usages, patches) = collect_usages(passes);
+        let parameters = Parameters::new(device, passes, patches, usages.len())?;
         let mut commands = Commands::new(device)?;
         let mut schedule = Self {
             upload_parameters: commands.record_new(|recorder| parameters.record_upload(recorder))?,
@@ -210,6 +217,16 @@ impl Schedule for RecordedSchedule {
 
     fn workers(&self, step: usize) -> usize {
         self.script.of(step..step + 1).iter().map(|dispatch| dispatch.groups.len()).sum()
+    }
+
+    fn dispatches(&self) -> Option<Dispatches> {
+        let all = &self.script.dispatches;
+        Some(Dispatches {
+            count: all.len(),
+            adding_parts: all.iter().filter(|dispatch| self.strategies[dispatch.pass].adds_parts).count(),
+            barriers: all.iter().filter(|dispatch| dispatch.after_barrier).count(),
+            submissions: self.recorded.len(),
+        })
     }
 
     fn label_steps(&mut self, name: &dyn Fn(usize) -> String) -> Result<()> {

@@ -41,7 +41,15 @@ fn tensor(image: &Image, dtype: DType) -> Tensor {
 fn options(images: &[Image]) -> Options {
     let format = |index: usize| Some(Format::packed(DType::F32, images.get(index)?.channels));
     let (height, width) = (images[0].height, images[0].width);
-    Options { height, width, color: format(0), albedo: format(1), normal: format(2), ..Options::default() }
+    Options {
+        height,
+        width,
+        color: format(0),
+        albedo: format(1),
+        normal: format(2),
+        precision: Some(tachy::Precision::F32),
+        ..Options::default()
+    }
 }
 
 fn denoiser(handle: &Handle, network: &Network, options: &Options) -> Denoiser {
@@ -230,4 +238,15 @@ fn a_tiled_filter_can_be_checked_and_traced() {
     assert_close(&traced("exposure/scale"), &common::tensor("0.02"), 1e-6, "the scale");
     assert_close(&traced("output"), &output, 0.0, "the output");
     assert_eq!(traced("tile1/enc_conv5b").dims()[..3], [1, 4, 1]);
+}
+
+#[test]
+fn vulkan_takes_half_precision_by_default_and_stays_above_60_db() {
+    let (Some(handle), images) = (common::vulkan(), render(20, 36)) else { return };
+    let (network, exact) = (Network::new(3, false), Options { mode: Mode::Ldr, ..options(&images) });
+    let [single, half] = [exact.precision, None]
+        .map(|precision| run(&mut denoiser(&handle, &network, &Options { precision, ..exact.clone() }), &images));
+    let squares = Vec::from_iter(single.iter_f64().zip(half.iter_f64()).map(|(a, b)| (a - b).powi(2)));
+    let decibels = -10.0 * (squares.iter().sum::<f64>() / squares.len() as f64).log10();
+    assert!((60.0..120.0).contains(&decibels), "{decibels} dB");
 }

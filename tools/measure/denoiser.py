@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ctypes
+from collections.abc import Callable
 from ctypes import byref, c_char_p, c_float, c_int, c_size_t, c_void_p
 from dataclasses import dataclass
 from pathlib import Path
@@ -42,6 +43,7 @@ class Options(ctypes.Structure):
         *((name, c_int) for name in ("mode", "quality", "clean_guides")),
         ("input_scale", c_float),
         ("max_memory_bytes", c_size_t),
+        ("precision", c_char_p),
     )
 
 
@@ -52,13 +54,23 @@ class Info(ctypes.Structure):
 class Denoiser:
     """A handle and a filter. Calling it fills `output`."""
 
-    def __init__(self, library: Path, weights: Path, job: Job, device: str, threads: int = 0, cap: int = 0) -> None:
+    def __init__(
+        self,
+        library: Path,
+        weights: Path,
+        job: Job,
+        device: str,
+        threads: int = 0,
+        cap: int = 0,
+        precision: str = "f32",
+    ) -> None:
         self._api = ctypes.CDLL(str(library))
         self._api.tachy_last_error.restype = c_char_p
         self._handle, self._denoiser, self._job = c_void_p(), c_void_p(), job
         self.output, self.info = np.zeros_like(job.main), Info(ctypes.sizeof(Info))
         where = HandleOptions(ctypes.sizeof(HandleOptions), device.encode(), threads)
         options = Options(ctypes.sizeof(Options), str(weights).encode(), max_memory_bytes=cap)
+        options.precision = precision.encode()
         options.height, options.width, _ = job.main.shape
         options.mode, options.quality = MODES.index(job.mode), QUALITIES.index(job.quality)
         options.clean_guides = job.clean_guides
@@ -80,3 +92,14 @@ class Denoiser:
         images = [*map(self._job.images.get, IMAGES), self.output]
         pointers = (None if image is None else c_void_p(image.ctypes.data) for image in images)
         self._check(self._api.tachy_denoise(self._denoiser, *pointers, None, None))
+
+    def on_device(self) -> Callable[[], None]:
+        """A call that works on copies of the images in the device's memory, which last as long as the process."""
+        pointers = []
+        for image in [*map(self._job.images.get, IMAGES), self.output]:
+            pointers.append(pointer := c_void_p())
+            if image is not None:
+                size = c_size_t(image.nbytes)
+                self._check(self._api.tachy_malloc(self._handle, byref(pointer), size))
+                self._check(self._api.tachy_memcpy(self._handle, pointer, c_void_p(image.ctypes.data), size))
+        return lambda: self._check(self._api.tachy_denoise(self._denoiser, *pointers, None, None))

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use serde::Serialize;
 use tachy::trace::Difference;
-use tachy::{CheckOptions, Executor, ExecutorOptions, Program, Repro, StepCheck, Verdict};
+use tachy::{CheckOptions, Executor, ExecutorOptions, Overflow, Program, Repro, StepCheck, Verdict};
 
 use crate::device::{ModelDeviceArgs, Setup};
 use crate::info::Step;
@@ -22,7 +22,7 @@ use crate::report::{Outcome, Report, Shaped, Value, complain, printable, table};
   tachy check model.onnx --device cpu --steps
 
 Each step runs alone, on the inputs that the CPU computes for it. Inputs that -i does not give are generated.
-The exit status is 1 if a step is faulty.")]
+The exit status is 1 if a step is faulty, or if a tensor overflows under --precision f16.")]
 pub struct Args {
     /// An ONNX file
     model: PathBuf,
@@ -52,6 +52,9 @@ pub struct Check {
     passed: bool,
     first_fault: Option<usize>,
     interference: bool,
+    overflows: Vec<Overflowing>,
+    #[serde(skip)]
+    overflowing_nodes: String,
     repro: Option<String>,
     drift: Vec<Drift>,
     steps: Vec<CheckedStep>,
@@ -67,6 +70,13 @@ struct CheckedStep {
     message: Option<String>,
     #[serde(flatten)]
     errors: Option<Errors>,
+}
+
+#[derive(Serialize)]
+struct Overflowing {
+    tensor: Option<String>,
+    node: String,
+    largest: f64,
 }
 
 #[derive(Serialize)]
@@ -138,6 +148,12 @@ impl Args {
             passed: check.passes(),
             first_fault: check.first_fault(),
             interference: check.interference,
+            overflowing_nodes: check.overflowing_nodes(),
+            overflows: check
+                .overflows
+                .into_iter()
+                .map(|Overflow { tensor, node, largest }| Overflowing { tensor, node, largest })
+                .collect(),
             repro,
             drift: drift.collect(),
             steps: check.steps.into_iter().map(CheckedStep::from).collect(),
@@ -179,6 +195,18 @@ impl fmt::Display for Check {
         let count = |verdict: &str| self.steps.iter().filter(|step| step.verdict == verdict).count();
         writeln!(f, "steps   {} passed, {} faulty, {} skipped", count("passed"), count("faulty"), count("skipped"))?;
         self.repro.iter().try_for_each(|folder| writeln!(f, "repro   {}", printable(folder)))?;
+        if !self.overflows.is_empty() {
+            writeln!(f, "\nOVERFLOW: f16 ends at 65504, and these tensors go beyond it")?;
+            let row = |it: &Overflowing| {
+                [it.tensor.clone().unwrap_or("-".into()), format!("{:.3e}", it.largest), it.node.clone()]
+            };
+            table(f, ["tensor", ">largest", "node"], self.overflows.iter().map(row))?;
+            writeln!(
+                f,
+                "To keep them in f32, add --keep-f32={}",
+                shlex::try_quote(&printable(&self.overflowing_nodes).to_string()).unwrap_or_default()
+            )?;
+        }
         if self.interference {
             writeln!(
                 f,
@@ -211,6 +239,8 @@ mod tests {
             passed: false,
             first_fault: Some(1),
             interference: false,
+            overflows: Vec::new(),
+            overflowing_nodes: String::new(),
             repro: None,
             drift: Vec::new(),
             steps: [Verdict::Passed, Verdict::Faulty("it is NaN".into()), Verdict::Skipped].map(checked).into(),

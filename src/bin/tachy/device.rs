@@ -23,6 +23,7 @@ impl DeviceArgs {
 
     pub fn open_named(&self, device: Option<&str>) -> tachy::Result<Handle> {
         Handle::new(&HandleOptions { device: device.map(Into::into), threads: self.threads })
+            .inspect(crate::pipeline_cache::load)
     }
 }
 
@@ -32,9 +33,12 @@ impl DeviceArgs {
 pub struct ModelDeviceArgs {
     #[command(flatten)]
     pub target: DeviceArgs,
-    /// With f16, the weights of f32 matrix products are kept in half the memory; sums stay f32
+    /// With f16, the weights of f32 matrix products are rounded, and on Vulkan all that products read; sums stay f32
     #[arg(long, value_name = "f32|f16", default_value = "f32")]
     precision: Precision,
+    /// Nodes that f16 leaves alone: their names or their outputs', between commas, with * for any text
+    #[arg(long, value_name = "NAMES")]
+    keep_f32: Vec<String>,
 }
 
 impl ModelDeviceArgs {
@@ -43,7 +47,7 @@ impl ModelDeviceArgs {
     }
 
     pub fn open_named(&self, device: Option<&str>) -> tachy::Result<Handle> {
-        Ok(self.target.open_named(device)?.with_precision(self.precision))
+        Ok(self.target.open_named(device)?.with_precision(self.precision).with_f32_nodes(&self.keep_f32.join(",")))
     }
 }
 

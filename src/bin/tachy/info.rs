@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use serde::Serialize;
 use serde_json::Value;
-use tachy::{DType, Dim, Executor, ExecutorOptions, Handle, ModelSummary, Port, Program, StepReport};
+use tachy::{DType, Dim, Dispatches, Executor, ExecutorOptions, Handle, ModelSummary, Port, Program, StepReport};
 
 use crate::device::{ModelDeviceArgs, Setup};
 use crate::inputs::{Given, InputArgs};
@@ -62,6 +62,8 @@ struct Plan {
     flops: u64,
     working_bytes: usize,
     step_count: usize,
+    #[serde(serialize_with = "dispatches", skip_serializing_if = "Option::is_none")]
+    dispatches: Option<Dispatches>,
     /// What the host does between the device's runs.
     host_steps: Vec<Step>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -83,6 +85,12 @@ impl From<StepReport> for Step {
     fn from(StepReport { kernel, strategy, nodes, runs, flops, bytes }: StepReport) -> Self {
         Self { kernel, strategy, nodes, runs, flops, bytes }
     }
+}
+
+fn dispatches<S: serde::Serializer>(dispatches: &Option<Dispatches>, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_map(dispatches.iter().flat_map(|&Dispatches { count, adding_parts, barriers, submissions }| {
+        [("count", count), ("adding_parts", adding_parts), ("barriers", barriers), ("submissions", submissions)]
+    }))
 }
 
 /// The steps that tables show as one row: the bands of a kernel, or the copies that one node makes.
@@ -139,6 +147,7 @@ impl Args {
             flops: plan.steps.iter().map(|step| step.flops).sum(),
             working_bytes: plan.working_bytes,
             step_count: plan.steps.len(),
+            dispatches: executor.dispatches(),
             host_steps: plan
                 .steps
                 .iter()
@@ -197,6 +206,11 @@ impl fmt::Display for Plan {
         writeln!(f, "working memory  {}", quantity(self.working_bytes as u64, "B"))?;
         writeln!(f, "work            {}", quantity(self.flops, "FLOP"))?;
         writeln!(f, "steps           {} on {}", self.step_count, self.setup)?;
+        if let Some(Dispatches { count, adding_parts, barriers, submissions }) = self.dispatches {
+            let (whole, plural) = (count - adding_parts, if submissions == 1 { "" } else { "s" });
+            write!(f, "dispatches      {whole}, and {adding_parts} that add split sums; ")?;
+            writeln!(f, "{barriers} barriers, {submissions} submission{plural}")?;
+        }
         for step in &self.host_steps {
             let [kernel, _, nodes] = step.cells(1);
             writeln!(f, "on the host     {kernel}: {}", printable(&nodes))?;

@@ -2,12 +2,12 @@
 
 use std::fmt;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use serde::Serialize;
 use serde_json::{Value, json};
-use tachy::{FailedCase, KernelReport, KernelTiming, SkippedCase};
+use tachy::{FailedCase, KernelReport, KernelTiming, PipelineReport, SkippedCase};
 
-use crate::device::{DeviceArgs, Setup};
+use crate::device::{Device, DeviceArgs, Setup};
 use crate::report::{Outcome, Report};
 use crate::timing::{giga_rate, milliseconds};
 
@@ -29,6 +29,9 @@ pub struct Args {
     /// Time large shapes from real networks instead
     #[arg(long)]
     pub time: bool,
+    /// Only compile those shapes, with every tile, and show the Vulkan driver's statistics; with --json its code too
+    #[arg(long, conflicts_with_all = ["time", "seed"])]
+    pub pipelines: bool,
     #[command(flatten)]
     device: DeviceArgs,
 }
@@ -50,6 +53,13 @@ pub struct Timed {
     kernels: Vec<KernelTiming>,
 }
 
+#[derive(Serialize)]
+pub struct Examined {
+    device: Device,
+    #[serde(serialize_with = "pipelines")]
+    pipelines: Vec<PipelineReport>,
+}
+
 impl Args {
     fn filter(&self) -> &str {
         self.filter.as_deref().unwrap_or_default()
@@ -61,6 +71,16 @@ impl Args {
         let count = report.passed + report.failed.len() + report.skipped.len();
         ensure!(count > 0, "no case has {:?} in its name; try a family, such as gemm or conv", self.filter());
         Ok(Checked { setup: (&handle).into(), seed: self.seed, report })
+    }
+
+    /// It opens no handle, since a driver with no hardware can compile but not run.
+    pub fn examine(&self) -> Result<Examined> {
+        let name = self.device.device.as_deref().filter(|&name| name != "vulkan").unwrap_or("vulkan:0");
+        let index = name.strip_prefix("vulkan:").and_then(|index| index.parse().ok());
+        let (device, pipelines) =
+            tachy::examine_pipelines(index.context("--pipelines needs vulkan or vulkan:N")?, self.filter())?;
+        ensure!(!pipelines.is_empty(), "no timed shape has {:?} in its name", self.filter());
+        Ok(Examined { device: (&device).into(), pipelines })
     }
 
     pub fn time(&self) -> Result<Timed> {
@@ -94,6 +114,25 @@ fn timings<S: serde::Serializer>(timings: &[KernelTiming], serializer: S) -> Res
             "gflops": median_ms.map(|ms| giga_rate(*flops, ms)),
         })
     }))
+}
+
+fn pipelines<S: serde::Serializer>(pipelines: &[PipelineReport], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_seq(pipelines.iter().map(|PipelineReport { name, strategy, statistics, assembly }| {
+        let statistics = Value::from_iter(statistics.iter().cloned());
+        json!({"name": name, "strategy": strategy, "statistics": statistics, "assembly": assembly})
+    }))
+}
+
+impl Report for Examined {}
+
+impl fmt::Display for Examined {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        writeln!(f, "{} ({})", self.device.name, self.device.driver)?;
+        self.pipelines.iter().try_for_each(|PipelineReport { name, strategy, statistics, .. }| {
+            let figures = Vec::from_iter(statistics.iter().map(|(name, value)| format!("{name} {value}")));
+            writeln!(f, "{name}: {strategy}\n  {}", figures.join(", "))
+        })
+    }
 }
 
 impl Report for Checked {

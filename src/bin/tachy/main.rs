@@ -11,11 +11,13 @@ mod info;
 mod inputs;
 mod kernels;
 mod listing;
+mod pipeline_cache;
 mod replay;
 mod report;
 mod run;
 mod timing;
 mod trace;
+mod tune;
 
 use std::process::ExitCode;
 
@@ -58,6 +60,7 @@ enum Command<B: BenchArgs> {
     Trace(trace::Args),
     Denoise(Box<denoise::Args>),
     Kernels(kernels::Args),
+    Tune(tune::Args),
 }
 
 /// `bench` has one set of options for a model and one for BLAS, because `-i` means another thing in each.
@@ -77,13 +80,16 @@ fn execute<B: BenchArgs>(Cli { command, json }: Cli<B>) -> Result<Outcome> {
         Command::Trace(args) => args.report(json),
         Command::Denoise(args) => print(&args.execute()?, json),
         Command::Kernels(args) if args.time => print(&args.time()?, json),
+        Command::Kernels(args) if args.pipelines => print(&args.examine()?, json),
         Command::Kernels(args) => print(&args.check()?, json),
+        Command::Tune(args) => print(&args.execute()?, json),
     }
 }
 
 fn main() -> ExitCode {
     let is_blas = std::env::args_os().any(|word| replay::selects_blas(&word.to_string_lossy()));
     let outcome = if is_blas { execute(Cli::<replay::Args>::parse()) } else { execute(Cli::<bench::Args>::parse()) };
+    pipeline_cache::save_all();
     let outcome = outcome.unwrap_or_else(|error| {
         report::complain("error", format_args!("{error:#}"));
         Outcome::Error

@@ -143,6 +143,11 @@ impl Problem {
         Ok(Measurement { elapsed: started.elapsed(), verification })
     }
 
+    /// The call's kernel, with addresses that stand in.
+    pub(crate) fn linear(&self) -> Result<Option<Linear<'static>>> {
+        Ok(if self.has_kernel() { self.lower(&self.strided())?.map(|lowered| lowered.linear) } else { None })
+    }
+
     fn has_kernel(&self) -> bool {
         !matches!(self.described.call.function.routine.kind, Kind::Rotg | Kind::Rotmg)
     }

@@ -4,9 +4,10 @@ mod case;
 mod cases;
 pub(super) mod oracle;
 mod problem;
+pub(super) mod shapes;
 #[cfg(test)]
 mod tests;
-mod timing;
+pub(super) mod timing;
 mod trial;
 
 use std::fmt;

@@ -9,6 +9,7 @@ use smallvec::SmallVec;
 use super::case::{Buffer, Case};
 use super::problem::Problem;
 use crate::error::{Error, Result};
+use crate::kernel::attention::Attention;
 use crate::kernel::linear::{Fold, Format, LinearOp};
 use crate::kernel::reference::{self, arithmetic};
 use crate::kernel::sample::{Sample, SampleOp};
@@ -166,7 +167,7 @@ fn body_roundings(kernel: &Kernel, buffers: &[Buffer], exact_sums: bool) -> Box<
         Body::Resample { x, tables } => fixed((tables[0].dims[1] + tables[1].dims[1]) as f64 * largest(&elements(x))),
         Body::Attention(body) => {
             let (e, get) = (body.sizes()[3], |view: &View, at| buffers[view.buffer].get(view.position(at)).to_f64());
-            let rows: Vec<_> = (0..kernel.out.len() / e).map(|row| body.roundings(row, get)).collect();
+            let rows: Vec<_> = (0..kernel.out.len() / e).map(|row| attention_roundings(body, row, get)).collect();
             Box::new(move |index, _| rows[index / e])
         }
         Body::Fft(body) => fixed(4.0 * depth * largest(&elements(&body.x))),
@@ -180,6 +181,14 @@ fn body_roundings(kernel: &Kernel, buffers: &[Buffer], exact_sums: bool) -> Box<
         }
         _ => fixed(0.0),
     }
+}
+
+/// The same for a row of attention. If all three inputs are f16, matrix units take the weights rounded to that too.
+pub fn attention_roundings(body: &Attention, row: usize, get: impl Fn(&View, usize) -> f64) -> f64 {
+    let [m, n, _, e] = body.sizes();
+    let is_halved = [&body.q, &body.k, &body.v].iter().all(|view| view.dtype == DType::F16);
+    let values = Vec::from_iter((0..if is_halved { n * e } else { 0 }).map(|at| get(&body.v, row / m * n * e + at)));
+    body.roundings(row, get) + largest(&values) * f64::from(half::f16::EPSILON) / f64::from(f32::EPSILON)
 }
 
 /// The same for any element of a sample. A rounded place moves it by a share of the difference between two inputs.

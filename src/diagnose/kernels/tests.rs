@@ -274,7 +274,7 @@ fn cases_reach_every_operation_and_cast() {
 #[test]
 fn timing_skips_what_smaller_shapes_predict_to_be_slow() {
     let timings = time(&backend(Fault::Idle), "batch=1 b=strided").unwrap();
-    let [small, large, _] = &timings[..] else { panic!("{timings:?}") };
+    let [small, large, ..] = &timings[..] else { panic!("{timings:?}") };
     assert_eq!((small.median, small.bytes), (Some(Duration::from_nanos(2 << 24)), 4 * (4096 * 4096 + 2 * 4096)));
     assert_eq!((large.name.as_str(), large.median), ("gemm m=1024 n=1024 k=1024 batch=1 b=strided", None));
     assert!(large.to_string().contains("skipped"));

@@ -4,7 +4,7 @@
 //! reference gives the value, and the error allowed follows from the terms summed and the expression after them. So
 //! cancellation, a steep function or a comparison that tips raises no alarm, and large neighbours hide nothing.
 
-use super::super::kernels::oracle::{Bounds, evaluate, normalize_roundings, sample_roundings};
+use super::super::kernels::oracle::{Bounds, attention_roundings, evaluate, normalize_roundings, sample_roundings};
 use crate::error::Result;
 use crate::executor::inspect::HostRun;
 use crate::kernel::reference::quantized;
@@ -135,7 +135,7 @@ fn body_bounds(host: &HostRun, step: usize, elements: &[usize]) -> Result<Vec<Bo
         }
         Body::Attention(body) => {
             let get = |view: &View, at: usize| host.get(view, at).to_f64();
-            elements.iter().map(|index| body.roundings(index / body.sizes()[3], get)).collect()
+            elements.iter().map(|index| attention_roundings(body, index / body.sizes()[3], get)).collect()
         }
         Body::Winograd(body) => {
             elements.iter().map(|&index| winograd_roundings(host, body, &kernel.out, index)).collect()

@@ -3,6 +3,7 @@
 //! No step sees another's errors, so a step that fails is at fault, and the outputs' errors are otherwise drift.
 
 mod judge;
+mod overflow;
 mod repro;
 mod restore;
 #[cfg(test)]
@@ -11,6 +12,7 @@ mod tests;
 use std::ops::Range;
 use std::sync::Arc;
 
+pub use self::overflow::Overflow;
 pub use self::repro::Repro;
 use crate::cpu::Cpu;
 use crate::error::{Result, Status};
@@ -44,6 +46,8 @@ pub struct ModelCheck {
     pub drift: Vec<Difference>,
     /// Whether the steps, each right alone, give other bits in one run than in turn: a fault in how they are ordered.
     pub interference: bool,
+    /// The tensors that half precision rounds to infinity with these inputs.
+    pub overflows: Vec<Overflow>,
 }
 
 /// How one step fared.
@@ -74,9 +78,15 @@ impl ModelCheck {
         self.steps.iter().position(|step| matches!(step.verdict, Verdict::Faulty(_)))
     }
 
-    /// Whether nothing is at fault. Drift is no fault.
+    /// The nodes whose tensors overflow, as [`Handle::with_f32_nodes`] takes them.
+    pub fn overflowing_nodes(&self) -> String {
+        // These two mean something in a pattern, so a star stands for them.
+        Vec::from_iter(self.overflows.iter().map(|overflow| overflow.node.replace([',', '!'], "*"))).join(",")
+    }
+
+    /// Whether nothing is at fault, and nothing overflows. Drift is no fault.
     pub fn passes(&self) -> bool {
-        self.first_fault().is_none() && !self.interference
+        self.first_fault().is_none() && !self.interference && self.overflows.is_empty()
     }
 }
 
@@ -84,19 +94,20 @@ impl ModelCheck {
 ///
 /// A fault is a finding, not an error. The loss of the device is an error that names the step's nodes.
 pub fn check_model(executor: &mut Executor, inputs: &[Input], options: &CheckOptions) -> Result<ModelCheck> {
-    let (mut steps, mut expected, mut is_random) = (Vec::new(), None, false);
+    let (mut steps, mut overflows, mut expected, mut is_random) = (Vec::new(), Vec::new(), None, false);
     let skipped = |step: &StepReport| StepCheck { step: step.clone(), verdict: Verdict::Skipped, difference: None };
     let listed = executor.inspect(inputs, &mut |inspection| {
         steps.extend(inspection.earlier[steps.len()..].iter().map(skipped));
         let (own, outputs) = check_steps(inspection, options)?;
         steps.extend(own);
+        overflows.extend(overflow::find(inspection, &witness(inspection.handle))?);
         let Plan { kernels, updates, .. } = inspection.plan();
         is_random |= kernels.iter().any(draws_seed);
         // Only the plan of a whole network has updates.
         expected = (!updates.is_empty()).then_some(outputs);
         Ok(())
     });
-    let mut check = ModelCheck { steps, drift: Vec::new(), interference: false };
+    let mut check = ModelCheck { steps, drift: Vec::new(), interference: false, overflows };
     let whole = listed.and_then(|listed| {
         check.steps.extend(listed[check.steps.len()..].iter().map(skipped));
         executor.twin(executor.handle())?.predict(inputs)

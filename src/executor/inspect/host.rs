@@ -3,7 +3,7 @@
 
 use super::name_nodes;
 use crate::error::{Error, Result};
-use crate::kernel::{Backend, Kernel, Location, View, reference};
+use crate::kernel::{Backend, Body, Kernel, Location, View, reference};
 use crate::plan::Plan;
 use crate::program::Graph;
 use crate::tensor::{DType, HostMemory, Number, Tensor};
@@ -16,7 +16,7 @@ pub struct HostRun<'a> {
 }
 
 impl<'a> HostRun<'a> {
-    pub(super) fn new(graph: &'a Graph, plan: &'a Plan, inputs: &[Tensor]) -> Result<Self> {
+    pub fn new(graph: &'a Graph, plan: &'a Plan, inputs: &[Tensor]) -> Result<Self> {
         let inputs = inputs.iter().map(|input| HostMemory::copy_of(input.bytes()));
         let outputs = plan.outputs.iter().map(|output| HostMemory::zeroed(output.bytes()));
         let owned = [HostMemory::zeroed(plan.arena_bytes)].into_iter().chain(inputs).chain(outputs);
@@ -63,16 +63,33 @@ impl<'a> HostRun<'a> {
 
     /// Runs a step with `cpu`, or without one on the reference.
     pub fn step(&mut self, step: usize, cpu: Option<&dyn Backend>) -> Result<()> {
-        let (kernel, locations) = (&self.plan.kernels[step], self.locations());
-        let run = || {
+        let (mut kernel, mut locations) = (self.plan.kernels[step].clone(), self.locations());
+        let mut run = || {
             // SAFETY: the buffers have the sizes that the plan was made for, and are borrowed exclusively.
-            let Some(cpu) = cpu else { return unsafe { reference::run(kernel, &locations) } };
-            let mut schedule = cpu.prepare(std::slice::from_ref(kernel))?;
+            let Some(cpu) = cpu else { return unsafe { reference::run(&kernel, &locations) } };
+            let _copies = self.widen(&mut kernel.body, &mut locations)?;
+            let mut schedule = cpu.prepare(std::slice::from_ref(&kernel))?;
             let scratch = cpu.allocate(schedule.scratch_bytes())?;
             // SAFETY: as above.
             unsafe { schedule.run(&locations, scratch.location(), None) }
         };
         run().map_err(|error| self.blame(step, error))
+    }
+
+    /// Points a GPU's body at f32 copies of what it reads in f16, which the CPU would leave to the slow reference.
+    fn widen(&self, body: &mut Body, locations: &mut Vec<Location>) -> Result<Vec<HostMemory>> {
+        let is_wide = matches!(body, Body::Gemm { .. } | Body::Conv { .. } | Body::Winograd(_) | Body::Window { .. });
+        let copy = |view: &mut View| {
+            let range = view.byte_range();
+            let mut wide = HostMemory::zeroed(2 * range.len())?;
+            let pairs = wide.as_chunks_mut().0.iter_mut().zip(self.bytes(view.buffer)[range.clone()].as_chunks().0);
+            pairs.for_each(|(wide, narrow)| *wide = half::f16::from_le_bytes(*narrow).to_f32().to_le_bytes());
+            (view.buffer, view.dtype, view.offset) = (locations.len(), DType::F32, view.offset - range.start / 2);
+            locations.push(Location::Host(wide.start()));
+            Ok(wide)
+        };
+        let is_halved = |view: &&mut View| is_wide && view.dtype == DType::F16 && !view.is_empty();
+        body.views_mut().into_iter().filter(is_halved).map(copy).collect()
     }
 
     /// The reference's value of a step's body, before it is rounded, for some elements of the output.

@@ -11,8 +11,8 @@ use super::prepared::{Prepared, name_nodes};
 use super::{Executor, ExecutorOptions, Input, Program, StepReport};
 use crate::error::Result;
 use crate::handle::Handle;
-use crate::kernel::{Backend, View};
-use crate::plan::{Fate, Plan, Planner, Target, needs_run};
+use crate::kernel::{Backend, Dispatches, View};
+use crate::plan::{Fate, Halves, Plan, Planner, Target, needs_run};
 use crate::program::{Graph, Port, ValueId};
 use crate::tensor::Tensor;
 
@@ -49,6 +49,15 @@ impl Executor {
     /// A new executor of the same program, with no state and with its results on the host.
     pub(crate) fn twin(&self, handle: &Handle) -> Result<Self> {
         Self::new(handle, &self.program, &ExecutorOptions { state: Vec::new(), device_results: false, ..self.options })
+    }
+
+    /// What a GPU is given for the shapes last planned or run. `None` on the CPU, or if the network runs in segments.
+    pub fn dispatches(&self) -> Option<Dispatches> {
+        self.plans
+            .first()
+            .filter(|it| super::prepared::serves(&it.plan.segment.inputs, &self.inputs))?
+            .schedule
+            .dispatches()
     }
 
     pub(crate) fn handle(&self) -> &Handle {
@@ -92,6 +101,13 @@ impl<'a> Inspection<'a> {
             }
         };
         Ok(values.map(view).collect())
+    }
+
+    /// The plan in f32, with a list of what half precision rounds; `None` if that is nothing.
+    pub fn unrounded(&self) -> Result<Option<Plan>> {
+        let outputs = Vec::from_iter(self.plan().outputs.iter().filter_map(|output| output.value));
+        let target = Target { halves: Halves::Listed, ..Target::GENERAL };
+        (!self.plan().rounded.is_empty()).then(|| self.replan(&outputs, Some(target))).transpose()
     }
 
     pub fn steps(&self) -> Vec<StepReport> {

@@ -40,6 +40,8 @@ impl ProcessHandle {
             heap: Heap::new(None, usize::MAX),
             device_allocator: None,
             precision: Default::default(),
+            f32_nodes: None,
+            own_threads: 1,
         }))
     }
 

@@ -98,6 +98,8 @@ pub struct tachy_denoise_options {
     pub input_scale: f32,
     /// The most working memory, beyond which the image is done in tiles. If 0, 1 GiB.
     pub max_memory_bytes: usize,
+    /// "f32" or "f16", for the network on a Vulkan device. If null, "f16". The CPU always takes f32.
+    pub precision: *const c_char,
 }
 
 /// What a denoiser has chosen.
@@ -132,9 +134,12 @@ fn choice<C, T: Copy>(given: &MaybeUninit<C>, name: &str, choices: &[T]) -> Resu
     choices.get(code as usize).copied().ok_or_else(|| error!(InvalidValue, "`options->{name}` cannot be {code}"))
 }
 
-fn convert(given: &tachy_denoise_options) -> Result<Options> {
+/// # Safety
+/// The precision is null or a C string.
+unsafe fn convert(given: &tachy_denoise_options) -> Result<Options> {
     use Mode::*;
     Ok(Options {
+        precision: unsafe { optional_text(given.precision, "options->precision") }?.map(str::parse).transpose()?,
         width: given.width,
         height: given.height,
         color: format(&given.color, "color")?,
@@ -174,7 +179,8 @@ pub unsafe extern "C" fn tachy_create_denoiser(
             return Err(null_argument("options"));
         }
         let given = unsafe { read_options(options) }?;
-        let (options, path) = (convert(&given)?, unsafe { optional_text(given.weights_path, "weights_path") }?);
+        let (options, path) =
+            (unsafe { convert(&given) }?, unsafe { optional_text(given.weights_path, "weights_path") }?);
         let created = match (path, unsafe { array(given.weights.cast(), given.weights_bytes, "options->weights") }?) {
             (Some(path), []) => Denoiser::load(&handle, path, &options)?,
             (None, archive @ [_, ..]) => Denoiser::new(&handle, &Weights::borrowed(archive)?, &options)?,

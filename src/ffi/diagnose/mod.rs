@@ -23,6 +23,7 @@ static REPORTS: Table<tachy_report_s, ReportObject> = Table::new("report");
 struct ReportObject {
     texts: Vec<StepTexts>,
     check: Option<ModelCheck>,
+    overflowing_nodes: CString,
     times: Vec<StepTime>,
 }
 
@@ -81,12 +82,15 @@ pub struct tachy_report_info {
     pub step_count: usize,
     /// The index of the first faulty step, or -1.
     pub first_fault: i64,
-    /// 1 if this is a check and nothing is at fault, else 0.
+    /// 1 if this is a check and nothing is at fault or overflows, else 0.
     pub passed: i32,
     /// 1 if the steps, each right alone, give other bits in one run than in turn, else 0.
     pub interference: i32,
     /// In a check, the largest absolute difference between the outputs of a whole prediction and the CPU's.
     pub drift: f64,
+    /// The nodes whose tensors overflow in half precision, as `f32_nodes` takes them; empty if none does. It lives as
+    /// long as the report.
+    pub overflowing_nodes: *const c_char,
 }
 
 /// One step of a report. The strings are UTF-8, and live as long as the report.
@@ -158,7 +162,8 @@ pub unsafe extern "C" fn tachy_check(
             Verdict::Passed | Verdict::Skipped => StepTexts::new(&checked.step, ""),
             Verdict::Faulty(message) => StepTexts::new(&checked.step, message),
         });
-        out.set(REPORTS.insert(ReportObject { texts: texts.collect(), check: Some(check), times: Vec::new() }))
+        let (texts, overflowing_nodes) = (texts.collect(), c_string(&check.overflowing_nodes()));
+        out.set(REPORTS.insert(ReportObject { texts, overflowing_nodes, check: Some(check), times: Vec::new() }))
     })
 }
 
@@ -179,7 +184,7 @@ pub unsafe extern "C" fn tachy_profile(
         let profile = |executor: &mut Executor, inputs: &[Input]| profile_model(executor, inputs, runs, Duration::ZERO);
         let times = unsafe { with_executor(executor, inputs, input_count, profile) }?;
         let texts = times.iter().map(|timed| StepTexts::new(&timed.step, "")).collect();
-        out.set(REPORTS.insert(ReportObject { texts, check: None, times }))
+        out.set(REPORTS.insert(ReportObject { texts, overflowing_nodes: CString::default(), check: None, times }))
     })
 }
 
@@ -215,6 +220,7 @@ pub unsafe extern "C" fn tachy_report_summary(report: tachy_report, info: *mut t
             passed: check.is_some_and(ModelCheck::passes).into(),
             interference: check.is_some_and(|check| check.interference).into(),
             drift: largest(check.iter().flat_map(|check| &check.drift)),
+            overflowing_nodes: object.overflowing_nodes.as_ptr(),
         };
         unsafe { write_info(info, |size| Ok(summary(size))) }
     })

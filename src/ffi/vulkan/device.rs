@@ -1,4 +1,4 @@
-//! Sharing the engine's device, buffers and semaphores, and the pipeline cache.
+//! Sharing the engine's device, buffers and semaphores, the pipeline cache and tuning.
 
 use std::ffi::{CStr, c_char, c_void};
 
@@ -28,6 +28,10 @@ pub struct tachy_vulkan_wants {
     pub features: vk::PhysicalDeviceFeatures,
     /// The same for Vulkan 1.2. Its `sType` is set and its `pNext` is null, so it can be chained as it is.
     pub features12: vk::PhysicalDeviceVulkan12Features<'static>,
+    /// Null, or a chain of the extensions' features, for matrix units and dot products. Put it at the end of your own,
+    /// and do not change it; it lives as long as the library. Vulkan forbids two of its structures beside
+    /// `VkPhysicalDeviceVulkan13Features`; the manual says what to set there instead.
+    pub more_features: *mut c_void,
 }
 
 /// The engine's Vulkan objects. Zero every field that you do not set.
@@ -64,11 +68,14 @@ pub(super) fn required<T: vk::Handle + Copy>(object: T, name: &str) -> Result<T>
     if object.is_null() { Err(null_argument(name)) } else { Ok(object) }
 }
 
-fn describe(struct_size: usize, Wants { extensions, features, features12 }: Wants) -> tachy_vulkan_wants {
+fn describe(
+    struct_size: usize,
+    Wants { extensions, features, features12, more_features }: Wants,
+) -> tachy_vulkan_wants {
     let name = |index| extensions.get(index).copied().map_or(std::ptr::null(), CStr::as_ptr);
     let (api_version, extension_count) = (vk::API_VERSION_1_2, extensions.len() as u32);
     let extensions = std::array::from_fn(name);
-    tachy_vulkan_wants { struct_size, api_version, extension_count, extensions, features, features12 }
+    tachy_vulkan_wants { struct_size, api_version, extension_count, extensions, features, features12, more_features }
 }
 
 /// Tells the API version and the instance extensions to enable, before there is an instance.
@@ -218,7 +225,7 @@ pub unsafe extern "C" fn tachy_vulkan_save_pipeline_cache(
 ) -> Status {
     guard(|| {
         let (handle, out) = (HANDLES.get(handle)?, unsafe { Out::new(bytes, "bytes") }?);
-        let saved = vulkan::find(&*handle.backend)?.save_pipeline_cache()?;
+        let saved = handle.save_pipeline_cache()?;
         let room = (!data.is_null()).then(|| unsafe { bytes.read() });
         out.set(saved.len())?;
         match room {
@@ -243,6 +250,24 @@ pub unsafe extern "C" fn tachy_vulkan_load_pipeline_cache(
 ) -> Status {
     guard(|| {
         let handle = HANDLES.get(handle)?;
-        vulkan::find(&*handle.backend)?.load_pipeline_cache(unsafe { array(data.cast(), bytes, "data") }?)
+        handle.load_pipeline_cache(unsafe { array(data.cast(), bytes, "data") }?)
+    })
+}
+
+/// Makes a handle's Vulkan device use the tilings in the contents of a file from `tachy tune`.
+///
+/// Call it, on any thread, before the device's first plan or large product. Later, or after `TACHY_TUNING`, only the
+/// same choices are accepted. `choices`, unless null, gets how many the file has for this device and driver; none is no
+/// error. `data` is read only during the call.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tachy_vulkan_load_tuning(
+    handle: tachy_handle,
+    data: *const c_void,
+    bytes: usize,
+    choices: *mut usize,
+) -> Status {
+    guard(|| {
+        let count = HANDLES.get(handle)?.load_tuning(unsafe { array(data.cast(), bytes, "data") }?)?;
+        if choices.is_null() { Ok(()) } else { unsafe { Out::new(choices, "choices") }?.set(count) }
     })
 }

@@ -8,7 +8,7 @@ use crate::ops::call::{Types, broadcast, one};
 use crate::ops::math::matmul::packed_product;
 use crate::ops::{Builder, Call, Outputs, pack};
 use crate::program::Node;
-use crate::tensor::{Dims, PerAxis};
+use crate::tensor::{DType, Dims, PerAxis};
 
 /// How the channels of a convolution are connected.
 #[derive(Clone, Copy)]
@@ -113,7 +113,10 @@ pub fn weight_dims<'a>(c: Call<'a>, index: usize) -> Result<&'a Dims> {
 pub fn packed(c: Call, index: usize, pack: impl FnOnce(&View) -> Result<View>) -> Result<View> {
     let (first, w) = (c.input(0, Types::Float)?, c.input(index, Types::Float)?);
     match c.node.packed_dims(index) {
-        Some(_) if w.dtype == compute_type(first.dtype) => Ok(w.clone()),
+        // Weights may have been widened as they were packed, or rounded.
+        Some(_) if w.dtype == compute_type(first.dtype) || [first.dtype, w.dtype] == [DType::F32, DType::F16] => {
+            Ok(w.clone())
+        }
         Some(_) => c.input_like(index, first).cloned(),
         None => pack(c.input_like(index, first)?),
     }

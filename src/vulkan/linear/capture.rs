@@ -3,8 +3,8 @@
 
 use std::sync::Arc;
 
-use super::placement;
 use super::plan::Plan;
+use super::{large, placement};
 use crate::error::Result;
 use crate::kernel::linear::Linear;
 use crate::kernel::{Backend, Memory};
@@ -47,11 +47,11 @@ impl Capture {
             let plan = Plan::new(linear, capabilities)?;
             let workspace = self.workspace(plan.summary().workspace_bytes, allocate_workspace)?;
             for round in plan.rounds(workspace, placement::most_listed(capabilities)) {
-                for pass in plan.passes(&round)? {
+                for pass in large::passes(&plan, &round, &backend.device)? {
                     let pipeline = backend.device.pipelines.get(pass.module, &pass.constants)?;
-                    let block = self.block(backend, placement::bytes(&round))?;
+                    let block = self.block(backend, placement::bytes(&round, &pass))?;
                     let (start, used) = (block.memory.location().address(), block.bytes.len());
-                    block.bytes.resize(used + placement::bytes(&round), 0);
+                    block.bytes.resize(used + placement::bytes(&round, &pass), 0);
                     let params = placement::write(&round, &pass, &mut block.bytes[used..], start + used as u64);
                     let compiled = Compiled { step: self.script.steps, pipeline, params, group_work: pass.group_work };
                     added.push((compiled, pass.groups, Vec::from_iter(round.touches())));

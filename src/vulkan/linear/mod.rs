@@ -4,6 +4,7 @@
 //! A `capture` keeps them for the engine's command buffers instead.
 
 mod capture;
+pub mod large;
 mod placement;
 mod plan;
 mod shaped;

@@ -5,6 +5,7 @@ use super::task::Task;
 use crate::kernel::linear::Starts;
 use crate::vulkan::capabilities::Capabilities;
 use crate::vulkan::interface::{LinearParams, OPERANDS};
+use crate::vulkan::parameters;
 
 /// Shaders expect each block to be aligned as a vector is.
 const BLOCK_ALIGNMENT: usize = 16;
@@ -22,8 +23,11 @@ fn lists<'a>(round: &Task<'a>) -> impl Iterator<Item = (usize, &'a [u8])> {
     })
 }
 
-/// The room that each pass of `round` takes.
-pub fn bytes(round: &Task) -> usize {
+/// The room that a pass of `round` takes.
+pub fn bytes(round: &Task, pass: &Pass) -> usize {
+    if pass.as_gemm.is_some() {
+        return parameters::STRIDE;
+    }
     PARAMS_BYTES + lists(round).map(|(_, list)| list.len().next_multiple_of(BLOCK_ALIGNMENT)).sum::<usize>()
 }
 
@@ -36,6 +40,9 @@ pub fn write(round: &Task, pass: &Pass, room: &mut [u8], address: u64) -> u64 {
         end += bytes.len().next_multiple_of(BLOCK_ALIGNMENT);
         address + start as u64
     };
+    if let Some(params) = &pass.as_gemm {
+        return put(bytemuck::bytes_of(&**params));
+    }
     for (operand, _) in round.operands.iter().enumerate().filter(|(_, spread)| spread.is_none()) {
         // In case a compiler moves a load above the test that guards it.
         params.operands[operand].start = address;

@@ -9,7 +9,9 @@ use crate::kernel::LinearPlan;
 use crate::kernel::linear::{Factor, Linear, Starts};
 use crate::tensor::{DType, Number};
 use crate::vulkan::capabilities::Capabilities;
-use crate::vulkan::interface::{Constants, Each, LinearParams, Matrices, Scalar, Shader, Strides, TILE_K, Total};
+use crate::vulkan::interface::{
+    Constants, Each, LinearParams, Matrices, Params, Scalar, Shader, Strides, TILE_K, Total, Variant,
+};
 use crate::vulkan::lower::{ELEMENT_WORK, THREADS, divisor, type_code, word};
 use crate::vulkan::pipelines::Module;
 use crate::vulkan::tiling::{Shape, TILES, Tile, Tiling};
@@ -32,6 +34,8 @@ pub struct Pass {
     pub constants: Constants,
     /// All but the addresses of lists.
     pub params: LinearParams,
+    /// In their place, those of a large product that runs as a model's.
+    pub as_gemm: Option<Box<Params>>,
     pub groups: usize,
     pub group_work: u64,
 }
@@ -103,6 +107,7 @@ impl<'a> Step<'a> {
         let computes = !matches!(task.job, Job::Each(Each::Copy | Each::Swap));
         let float64 = computes && task.formats.iter().any(|format| format.dtype == DType::F64);
         capabilities.require_float64(float64)?;
+        capabilities.require_lane_addresses(true)?;
 
         // Rows run along the output's memory, or else along the longer side of a thin product.
         let thin = task.job == Job::Total(Total::Product) && m.min(n) <= FEW_COLUMNS;
@@ -303,8 +308,8 @@ impl<'a> Step<'a> {
             depth: round.shape.k as u32,
             ..Default::default()
         };
-        let module = Module { shader, float64: self.float64, subgroups: false };
-        Ok(Pass { module, constants, params, groups: 0, group_work: 0 })
+        let module = Module { shader, float64: self.float64, variant: Variant::Plain };
+        Ok(Pass { module, constants, params, as_gemm: None, groups: 0, group_work: 0 })
     }
 
     fn scalar(&self, factor: Factor) -> Result<Scalar> {

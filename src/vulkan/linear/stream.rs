@@ -8,9 +8,9 @@ use std::sync::{Arc, Mutex};
 use ash::vk;
 use smallvec::SmallVec;
 
-use super::placement;
 use super::plan::{Pass, Plan};
 use super::task::Task;
+use super::{large, placement};
 use crate::error::{Error, Result};
 use crate::kernel::linear::Linear;
 use crate::sync::lock;
@@ -119,7 +119,7 @@ impl State {
         }
         let (room, start) = (&mut frame.on_host.bytes()[gathered.bytes..], frame.on_device.address);
         let address = placement::write(round, pass, room, start + gathered.bytes as u64);
-        gathered.bytes += placement::bytes(round);
+        gathered.bytes += placement::bytes(round, pass);
         gathered.passes += 1;
         self.open = Some(gathered);
         Ok(address)
@@ -129,7 +129,7 @@ impl State {
     /// As for `Stream::enqueue`, and the pipeline is the pass's.
     unsafe fn record(&mut self, device: &Arc<Device>, round: &Task, pass: &Pass, pipeline: vk::Pipeline) -> Result<()> {
         let capabilities = &device.adapter.capabilities;
-        let bytes = placement::bytes(round);
+        let bytes = placement::bytes(round, pass);
         let mut placed = None;
         for groups in cut(pass.groups, pass.group_work, capabilities) {
             let (work, bytes) = (groups.len() as u64 * pass.group_work, if placed.is_some() { 0 } else { bytes });
@@ -194,7 +194,7 @@ impl Stream {
         let plan = Plan::new(linear, capabilities)?;
         for round in plan.rounds(workspace, placement::most_listed(capabilities)) {
             // Compiling is slow, so it comes before the lock.
-            let passes = plan.passes(&round)?;
+            let passes = large::passes(&plan, &round, &self.device)?;
             let pipeline = |pass: &Pass| self.device.pipelines.get(pass.module, &pass.constants);
             let pipelines = passes.iter().map(pipeline).collect::<Result<SmallVec<[_; 2]>>>()?;
             let mut state = lock(&self.state);

@@ -6,7 +6,7 @@ use crate::error::{Result, error};
 use crate::kernel::attention::{self, Attention, MAX_MASKS, StageOp, group_heads};
 use crate::kernel::{Body, Expr, Kernel, MAX_OPERANDS, View};
 use crate::tensor::DType;
-use crate::vulkan::interface::{Access, Attend, Blank, FIELD_BITS, MAX_STAGES, Shader, Slot, Source, Stage};
+use crate::vulkan::interface::{Access, Attend, Blank, FIELD_BITS, MAX_STAGES, Shader, Slot, Source, Stage, Variant};
 
 const _: () = assert!(MAX_STAGES == attention::MAX_STAGES && MAX_MASKS <= MAX_OPERANDS);
 
@@ -66,6 +66,21 @@ impl Tile {
 }
 
 impl Lowering<'_> {
+    /// The shape of the matrices that compute a tile, and the words of a query, if attention_matrices.glsl can do it.
+    fn matrices_for(&self, body: &Attention, tile: Tile) -> Option<([usize; 3], usize)> {
+        let (shape @ [m, n, _], capabilities) = (self.capabilities.matrices.halves?, self.capabilities);
+        let (words, sharers) =
+            (body.sizes()[2].next_multiple_of(CHUNK) / 2, THREADS / capabilities.matrices.subgroup * m / tile.queries);
+        let operands = (CHUNK * (words + 4)).max(tile.chunks * CHUNK * (CHUNK / 2 + 4));
+        let shared_words = operands + tile.queries * (CHUNK + CHUNK / 2 + 9) + 4 * THREADS + 2;
+        let suits = tile.mode == Attend::Tiles
+            && [&body.q, &body.k, &body.v].iter().all(|view| view.dtype == DType::F16)
+            && (1..=MAX_CHUNKS * CHUNK / 2).contains(&words)
+            && (1..=CHUNK / n).contains(&sharers)
+            && 4 * shared_words <= capabilities.shared_bytes;
+        suits.then_some((shape, words))
+    }
+
     pub(super) fn attention(&mut self, kernel: &Kernel, body: &Attention) -> Result<()> {
         if body.has_doubles() {
             return Err(error!(NotImplemented, "Vulkan computes attention in f32, not in f64"));
@@ -92,6 +107,10 @@ impl Lowering<'_> {
         // How a mask's rows are aligned follows from the number of keys, so no pipeline may depend on it.
         (0..masks).for_each(|mask| pass.constants.set_access(Slot::Operands as usize + mask, Access::Scalar));
         pass.constants.unroll = if self.capabilities.unrolls { 4 } else { 1 };
+        if let Some((shape, words)) = self.matrices_for(body, tile).filter(|_| !pass.module.float64) {
+            pass.use_matrices(Variant::Halves, shape, self.capabilities.matrices.subgroup);
+            pass.constants.tile_depth = words as u32;
+        }
         (pass.params.depth, pass.params.part_depth) = (word(n)?, word(part_keys)?);
         let columns = tile.chunks * CHUNK;
         let key_work = (d + columns) * (2 * tile.queries + ELEMENT_WORK) + tile.queries * 4 * ELEMENT_WORK;

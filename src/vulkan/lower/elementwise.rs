@@ -4,7 +4,7 @@ use super::Lowering;
 use super::expression::type_code;
 use super::pass::{A, B, ELEMENT_WORK, OUT, Order, Pass, THREADS, stride, word};
 use crate::error::Result;
-use crate::kernel::{Kernel, View};
+use crate::kernel::{Body, Kernel, ReduceOp, View};
 use crate::vulkan::interface::{Access, Shader};
 
 impl Lowering<'_> {
@@ -12,6 +12,22 @@ impl Lowering<'_> {
         let mut pass = Pass::new(Shader::Map, kernel, &[], Order::OfSlot(OUT))?;
         pass.choose_lanes(OUT);
         self.push_per_item(pass, 0)
+    }
+
+    /// Ends a product, whose `partials` have an axis of parts before those of the output.
+    pub(super) fn add_parts(&mut self, kernel: &Kernel, partials: &View) -> Result<()> {
+        /// More are better shared by a team.
+        const MOST_PARTS: usize = 64;
+        let (parts, x) = (partials.dims[0], partials.move_axis(0, kernel.out.rank()));
+        if parts > MOST_PARTS {
+            let body = Body::Reduce { op: ReduceOp::Sum, x };
+            return self.kernel(&Kernel { body, expr: kernel.expr.clone(), out: kernel.out.clone() });
+        }
+        let mut pass = Pass::new(Shader::Map, kernel, &[&x], Order::OfSlot(OUT))?;
+        (pass.params.depth, pass.params.tensors[A].depth_stride) = (parts as u32, partials.strides[0] as u32);
+        (pass.constants.from_partials, pass.constants.r#type) = (1, type_code(x.dtype));
+        pass.choose_lanes(OUT);
+        self.push_per_item(pass, parts)
     }
 
     pub(super) fn gather(&mut self, kernel: &Kernel, data: &View, indices: &View) -> Result<()> {

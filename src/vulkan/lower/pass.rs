@@ -10,7 +10,7 @@ use crate::error::{Result, error};
 use crate::kernel::{self, DEVICE_ALIGNMENT, Kernel, View, coalesce, merge_axes};
 use crate::tensor::DType;
 use crate::vulkan::hazards::Touch;
-use crate::vulkan::interface::{Access, Constants, Divisor, MAX_AXES, PANEL, Params, SLOTS, Shader, Slot};
+use crate::vulkan::interface::{Access, Constants, Divisor, MAX_AXES, PANEL, Params, SLOTS, Shader, Slot, Variant};
 use crate::vulkan::pipelines::Module;
 
 const _: () = assert!(PANEL == kernel::PANEL);
@@ -93,7 +93,7 @@ impl Pass {
     /// `aligned` are the body's views, for slots A and B, whose leading axes are those of the output.
     pub fn new(shader: Shader, kernel: &Kernel, aligned: &[&View], order: Order) -> Result<Self> {
         let (constants, params) = Default::default();
-        let module = Module { shader, float64: false, subgroups: false };
+        let module = Module { shader, float64: false, variant: Variant::Plain };
         let (custom, bindings) = (None, SmallVec::new());
         let mut pass = Self {
             step: 0,
@@ -241,9 +241,10 @@ impl Pass {
     }
 
     pub fn strategy(&self) -> Strategy {
-        let Constants { lanes, team, tile_m, tile_n, .. } = self.constants;
+        let Constants { lanes, team, tile_m, tile_n, from_partials, .. } = self.constants;
         let module = self.custom.is_none().then_some(self.module);
-        Strategy { module, lanes, team, tile: [tile_m, tile_n], parts: self.params.parts.value }
+        let adds_parts = self.module.shader == Shader::Map && from_partials != 0;
+        Strategy { module, adds_parts, lanes, team, tile: [tile_m, tile_n], parts: self.params.parts.value }
     }
 }
 
@@ -272,6 +273,8 @@ pub fn set_strides(strides: &mut [u32; MAX_AXES], axes: impl DoubleEndedIterator
 pub struct Strategy {
     /// `None` for the caller's shader.
     module: Option<Module>,
+    /// Whether it is the second pass of a split product.
+    pub adds_parts: bool,
     lanes: u32,
     team: u32,
     tile: [u32; 2],
@@ -280,14 +283,20 @@ pub struct Strategy {
 
 impl fmt::Display for Strategy {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { module: Some(module), lanes, team, tile: [m, n], parts } = *self else {
+        let Self { module: Some(module), lanes, team, tile: [m, n], parts, adds_parts } = *self else {
             return f.write_str("custom_shader");
         };
+        if adds_parts {
+            return f.write_str("sum");
+        }
+        let has_matrices = matches!(module.variant, Variant::Halves | Variant::Bytes);
         let details = [
             (m > 0).then(|| format!("_{m}x{n}")),
             (m == 0 && lanes > 1).then(|| format!("_vec{lanes}")),
-            (team > 1).then(|| format!("_team{team}")),
-            module.subgroups.then(|| "_subgroups".to_owned()),
+            (team > 1 && !has_matrices).then(|| format!("_team{team}")),
+            has_matrices.then(|| "_matrices".to_owned()),
+            matches!(module.variant, Variant::Subgroups | Variant::Dots)
+                .then(|| format!("_{:?}", module.variant).to_lowercase()),
             (parts > 1).then(|| format!("_split{parts}")),
         ];
         f.write_str(&format!("{:?}", module.shader).to_lowercase())?;

@@ -7,12 +7,16 @@ use super::pass::{A, B, ELEMENT_WORK, Order, Pass, THREADS, divisor, word};
 use crate::error::Result;
 use crate::kernel::{Kernel, NormalizeOp, ReduceOp, View};
 use crate::tensor::{DType, Number, PerAxis};
-use crate::vulkan::interface::{Access, Fold, Norm, Shader};
+use crate::vulkan::interface::{Access, Fold, Norm, Shader, Variant};
 
 /// A team of this size or more has its workgroup to itself.
 const WIDE_TEAM: usize = 32;
 /// Sharing a run between workgroups pays only while each invocation keeps this many steps.
 const FEWEST_STEPS: usize = 16;
+/// A reduction of many elements waits for memory, so it takes this many times the usual workgroups to keep a device
+/// busy.
+const CROWDING: usize = 8;
+const CROWDED_ELEMENTS: usize = 1 << 20;
 
 /// How invocations share the runs of a pass.
 #[derive(Clone, Copy)]
@@ -33,7 +37,7 @@ impl Team {
         pass.params.parts = divisor(parts)?;
         (pass.constants.team, pass.constants.interleaved) = (self.members as u32, self.interleaved.into());
         pass.constants.threads = (self.members * self.per_group()) as u32;
-        pass.module.subgroups = subgroups && self.per_group() == 1;
+        pass.module.variant = if subgroups && self.per_group() == 1 { Variant::Subgroups } else { Variant::Plain };
         Ok((pass.params.items as usize).div_ceil(self.per_group()) * parts)
     }
 }
@@ -67,7 +71,7 @@ impl Lowering<'_> {
         self.fold(kernel, fold, identity, &[x])
     }
 
-    /// A matrix product in a type that the tiled shaders lack.
+    /// A matrix product with a team for each element: in a type that the tiled shaders lack, or too small for a tile.
     pub(super) fn dot(&mut self, kernel: &Kernel, a: &View, b: &View) -> Result<()> {
         let (rank, dims) = (kernel.out.rank(), &kernel.out.dims);
         let rows = a.clone().insert_axis(rank - 1, dims[rank - 1]);
@@ -92,7 +96,10 @@ impl Lowering<'_> {
         let aligned = [across, pass.params.inner[0].value].iter().chain(&inner[1..]).all(|step| step.is_multiple_of(4));
         let mut width = if x.dtype.size() == 4 && inner[0] == 1 && aligned && pass.has_aligned_rows(A) { 4 } else { 1 };
         if let [_, factors] = inputs {
-            (pass.params.tensors[B].depth_stride, width) = (factors.strides[kernel.out.rank()] as u32, 1);
+            let step = factors.strides[kernel.out.rank()];
+            let is_aligned = pass.has_aligned_rows(B) && pass.params.tensors[B].column_stride.is_multiple_of(4);
+            width = if x.dtype == DType::F32 && step == 1 && is_aligned { width } else { 1 };
+            pass.params.tensors[B].depth_stride = step as u32;
         }
         let mut runs_are_closer = is_shorter(across, inner[0]);
 
@@ -101,7 +108,8 @@ impl Lowering<'_> {
             pass.constants.set_access(A, if width == 4 { Access::Vector } else { Access::Scalar });
             let team = self.team(runs, depth / width, runs_are_closer);
             let round = team.members * width;
-            let spare_groups = (self.capabilities.busy_groups / runs.div_ceil(team.per_group())).max(1);
+            let crowding = if runs.saturating_mul(depth) >= CROWDED_ELEMENTS { CROWDING } else { 1 };
+            let spare_groups = (crowding * self.capabilities.busy_groups / runs.div_ceil(team.per_group())).max(1);
             let steps = depth.div_ceil(round * spare_groups).max(FEWEST_STEPS).min(self.capabilities.max_steps);
             let groups = team.assign(&mut pass, depth, steps * round, subgroups)?;
             let group_work = team.per_group() * (depth.min(steps * round) * ELEMENT_WORK + pass.element_work());

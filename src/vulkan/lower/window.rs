@@ -7,6 +7,9 @@ use crate::kernel::{Geometry, Kernel, PANEL, View, WindowOp};
 use crate::tensor::DType;
 use crate::vulkan::interface::{Access, Pool, Shader};
 
+/// The most taps of a flat window that has its own pipeline.
+const UNROLLED_TAPS: usize = 25;
+
 impl Pass {
     /// Makes `x` the tensor A that windows slide over.
     pub(super) fn set_sliding(&mut self, x: &View, out: &View, geometry: &Geometry) -> Result<()> {
@@ -38,6 +41,10 @@ impl Lowering<'_> {
         let mut pass = Pass::new(Shader::Window, kernel, &[], Order::Given)?;
         pass.set_sliding(x, &kernel.out, geometry)?;
         pass.choose_lanes(A);
+        pass.constants.r#type = pass.computed_type(x.dtype);
+        if geometry.0[0].taps == 1 && geometry.taps() <= UNROLLED_TAPS.min(self.capabilities.max_steps) {
+            [pass.constants.thread_m, pass.constants.thread_n] = [1, 2].map(|axis| geometry.0[axis].taps as u32);
+        }
         let slides = (0..3).rev().zip(&mut pass.params.slides.axes);
         pass.constants.mode = match op {
             WindowOp::Max => Pool::Max,
@@ -55,6 +62,7 @@ impl Lowering<'_> {
             }
             WindowOp::Depthwise(weights) => {
                 pass.set_packed(weights)?;
+                pass.constants.weight_type = pass.computed_type(weights.dtype);
                 Pool::Depthwise
             }
         } as u32;

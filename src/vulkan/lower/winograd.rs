@@ -22,6 +22,8 @@ impl Lowering<'_> {
             let (height, width, channels) = (word(x.dims[2])?, word(x.dims[3])?, word(x.dims[4])?);
             pass.params.sources[index] = Pixels { width, height, channels, is_doubled: source.is_doubled.into() };
         }
+        let ends = [0, body.sources.len() - 1].map(|index| pass.computed_type(body.sources[index].x.dtype));
+        [pass.constants.r#type, pass.constants.weight_type] = ends;
         pass.bind(Slot::C as usize, &body.weights)?;
         pass.bind(Slot::D as usize, body.transformed.as_ref().expect("plans for a GPU have them"))?;
 

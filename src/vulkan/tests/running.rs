@@ -116,6 +116,46 @@ fn copies_of_many_pieces_match_the_hosts() {
 }
 
 #[test]
+fn writes_that_wait_all_arrive_even_if_other_memory_goes_first() {
+    with_device(
+        |capabilities| capabilities.staging_bytes = 256,
+        |backend| {
+            let contents = [1, 70, 0, 1000, 64, 3].map(|len| Vec::from_iter((0..len).map(|at| (at + len) as u8)));
+            let memories = contents.each_ref().map(|bytes| backend.allocate(bytes.len()).unwrap());
+            // SAFETY: each allocation has the size of what it is given, and nothing else uses it.
+            unsafe {
+                for (memory, bytes) in memories.iter().zip(&contents) {
+                    memory.write_soon(0, bytes).unwrap();
+                    backend.allocate(8).unwrap().write_soon(0, &[9; 8]).unwrap();
+                }
+                backend.finish_writes().unwrap();
+                for (memory, bytes) in memories.iter().zip(&contents) {
+                    let mut found = vec![0; bytes.len()];
+                    memory.read(0, &mut found).unwrap();
+                    assert_eq!(found, *bytes);
+                }
+            }
+        },
+    );
+}
+
+#[test]
+fn only_the_pipelines_in_use_are_compiled_and_each_once() {
+    with_device(
+        |_| {},
+        |backend| {
+            let kernel = |op| {
+                let mut expr = Expr::copy_of(View::dense(0, DType::F32, &[8]));
+                expr.apply_constant(op, 0, 2.0);
+                Kernel::map(expr, View::dense(1, DType::F32, &[8]))
+            };
+            backend.prepare_on(&[Op::Add, Op::Mul, Op::Add, Op::Max, Op::Mul].map(kernel), 4).unwrap();
+            assert_eq!(backend.device.pipelines.count(), 3);
+        },
+    );
+}
+
+#[test]
 fn threads_share_a_device_while_their_buffers_move() {
     const LEN: usize = 5000;
     let work = |backend: &dyn Backend, factor: i32| {

@@ -16,7 +16,8 @@ fn a_slot_submits_long_work_in_pieces() {
         Kernel::map(expr, View::dense(from + 1, DType::I32, &[LEN]))
     };
     with_device(constrain, |backend| {
-        let schedule = RecordedSchedule::new(&backend.device, &backend.stream, &[add(0), add(1)]).unwrap();
+        let prepared = backend.prepare(&[add(0), add(1)]).unwrap();
+        let schedule: &RecordedSchedule = prepared.as_any().unwrap().downcast_ref().unwrap();
         let memories = [(); 3].map(|()| backend.allocate(4 * LEN).unwrap());
         let buffers = memories.each_ref().map(|memory| memory.location());
         let mut slot = schedule.slot(&[buffers[1]; 3], buffers[1], 0..3).unwrap();

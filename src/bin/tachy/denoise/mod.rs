@@ -87,6 +87,9 @@ pub struct Args {
     /// The type of an EXR output [default: the input's]
     #[arg(short = 't', long = "type", value_enum)]
     precision: Option<Precision>,
+    /// That of the network on a Vulkan device [default: f16]
+    #[arg(long = "precision", value_name = "f32|f16")]
+    network_precision: Option<tachy::Precision>,
     /// The most working memory, beyond which the image is done in tiles [default: 1 GiB]
     #[arg(long, value_name = "MB")]
     maxmem: Option<usize>,
@@ -178,6 +181,7 @@ impl Args {
                 [self.quality as usize],
             clean_guides: self.clean_aux,
             input_scale: self.input_scale,
+            precision: self.network_precision,
             max_memory_bytes: self.maxmem.map(|megabytes| megabytes.saturating_mul(1_000_000)),
         })
     }

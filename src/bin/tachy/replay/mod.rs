@@ -62,6 +62,18 @@ fn read_text(path: &Path) -> Result<String> {
     Ok(encoding_rs::UTF_8.decode(&bytes).0.replace("\r\n", "\n").replace('\r', "\n"))
 }
 
+/// The distinct BLAS calls of a bench log or of a profile. A line that cannot be read is an error.
+pub fn calls(path: &Path, is_profile: bool) -> Result<Vec<tachy::blas::Problem>> {
+    let mut workload = Workload::new(Repeats::default());
+    (if is_profile { profile::read } else { script::read })(&read_text(path)?, &mut workload);
+    if let Some(line) = workload.unreadable.first() {
+        bail!("{path:?}: {line}");
+    }
+    workload.lacking.iter().for_each(|lack| complain("warning", lack));
+    let call = |job| if let Job::Routine(problem, _) = job { Some(*problem) } else { None };
+    Ok(workload.items.into_iter().filter_map(|item| call(item.job)).collect())
+}
+
 impl Args {
     fn workload(&self) -> Result<Workload> {
         let mut workload = Workload::new(self.repeats);

@@ -105,6 +105,11 @@ pub fn add(recipes: &mut Vec<Recipe>) {
             Problem { batch: [2, heads], is_grouped: true, size: [m, 130, 16, 16], masking, epilogue, ..BASE };
         add(format!("groups of {heads}"), problem);
     }
+    // Matrix units take these.
+    let halves = [([70, 70, 64, 64], Causal), ([33, 200, 128, 150], Blanks(Blank::Zero)), ([20, 200, 17, 19], Windows)];
+    for (size, masking) in halves {
+        add(format!("f16 {masking:?}"), Problem { batch: [2, 1], size, dtypes: [F16; 3], masking, ..BASE });
+    }
     add("Causal".into(), Problem { batch: [1, 1], size: [150, 150, 8, 8], masking: Causal, ..BASE });
 }
 

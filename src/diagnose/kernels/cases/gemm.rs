@@ -103,7 +103,25 @@ pub fn add(recipes: &mut Vec<Recipe>) {
         add("several blocks".into(), Product { size: [150, 270, 70], epilogue: Epilogue::BiasResidualRelu, ..BASE });
         let others: &[DType] = if packed { &[DType::F16, DType::F64] } else { &[DType::BF16, DType::I32, DType::I64] };
         others.iter().for_each(|&dtype| add("small".into(), Product { dtype, size: [5, 18, 300], ..BASE }));
+        // Matrix units take f16 on both sides, in vectors of eight where those are aligned.
+        let half = Product { dtype: DType::F16, size: [72, 136, 104], ..BASE };
+        for (turn, layouts) in [BASE.layouts].into_iter().chain(LAYOUTS).enumerate().take(if packed { 3 } else { 7 }) {
+            let epilogue = in_turn(&[Epilogue::Cast(DType::F16), Epilogue::Plain, Epilogue::BiasResidualRelu], turn);
+            add(format!("layouts {layouts:?}"), Product { layouts, epilogue, ..half });
+        }
+        add("odd".into(), Product { batch: &[2], repeats: [0, 1], size: [19, 37, 41], ..half });
+        add("long k".into(), Product { size: [13, 35, 1096], ..half });
+        add(
+            "whole numbers".into(),
+            Product { batch: &[2, 2], repeats: [0, 1], size: [64, 45, 128], exact: true, ..half },
+        );
 
+        recipes.push(Recipe::new(format!("gemm {kind} f16 sums beyond f16"), move |case| {
+            Product { size: [16, 16, 512], exact: true, ..half }.build(case, packed);
+            for view in case.kernels[0].body.clone().views() {
+                case.fill(view, |_, _| 16.0);
+            }
+        }));
         recipes.push(Recipe::new(format!("gemm {kind} f32 NaN and infinity"), move |case| {
             Product { size: [9, 19, 21], epilogue: Epilogue::BiasClamp, ..BASE }.build(case, packed);
             let a = case.kernels[0].body.views()[0].clone();

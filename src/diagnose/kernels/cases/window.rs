@@ -125,6 +125,15 @@ pub fn add(recipes: &mut Vec<Recipe>) {
         add("tall", &[[MANY, 2, 1, 1, 1, 0], [1, 1, 1, 1, 0, 0]], base(kind, 1));
         add("small", TINY, Layer { dtype: DType::F16, ..base(kind, 5) });
     }
+    let halved = [("block", SAME, Kind::Conv(1, 40), 24), ("stem", STEM, Kind::Conv(1, 16), 3)];
+    let others = [
+        ("block", STRIDED, Kind::Conv(2, 12), 8),
+        ("block", SAME, Kind::Depthwise, 16),
+        ("block", STRIDED, Kind::Max, 16),
+    ];
+    for (name, axes, kind, channels) in halved.into_iter().chain(others) {
+        add(name, axes, Layer { dtype: DType::F16, epilogue: Epilogue::Cast(DType::F16), ..base(kind, channels) });
+    }
     add("small", TINY, Layer { dtype: DType::F64, ..base(Kind::Average(false), 5) });
     add("small", TINY, Layer { dtype: DType::U8, ..base(Kind::Max, 5) });
 

@@ -1,0 +1,160 @@
+//! What only a Vulkan device does, through the real binary: half precision, tuning and the pipeline cache.
+
+mod common;
+
+use std::process::Command;
+
+use common::{Model, random};
+use serde_json::{Value, json};
+use tachy::{DType, ExecutorOptions, Input, Precision, Status};
+
+struct Folder(tempfile::TempDir);
+
+impl Folder {
+    /// It holds the model as `m.onnx`. `None` if there is no Vulkan device.
+    fn with(model: &Model) -> Option<Self> {
+        common::vulkan()?;
+        let folder = Self(tempfile::tempdir().unwrap());
+        folder.write("m.onnx", model.bytes());
+        Some(folder)
+    }
+
+    fn write(&self, name: &str, bytes: impl AsRef<[u8]>) {
+        std::fs::write(self.0.path().join(name), bytes).unwrap();
+    }
+
+    fn read(&self, name: &str) -> String {
+        std::fs::read_to_string(self.0.path().join(name)).unwrap()
+    }
+
+    /// Standard output, then standard error. Words such as `TACHY_X=1` set the environment.
+    #[track_caller]
+    fn run(&self, status: i32, line: &str) -> String {
+        let (settings, words): (Vec<_>, Vec<_>) = line.split(' ').partition(|word| word.starts_with("TACHY_"));
+        let mut command = Command::new(env!("CARGO_BIN_EXE_tachy"));
+        command.envs([("TACHY_DEVICE", "vulkan"), ("TACHY_CACHE_DIR", "cache")]).current_dir(&self.0);
+        let output =
+            command.envs(settings.iter().filter_map(|word| word.split_once('='))).args(words).output().unwrap();
+        let text = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
+        assert_eq!(output.status.code(), Some(status), "{line}\n{text}");
+        text
+    }
+
+    #[track_caller]
+    fn report(&self, status: i32, line: &str) -> Value {
+        let text = self.run(status, &format!("{line} --json"));
+        serde_json::Deserializer::from_str(&text).into_iter().next().unwrap().unwrap()
+    }
+
+    #[track_caller]
+    fn refuses(&self, line: &str, cause: &str) {
+        let text = self.run(2, line);
+        assert!(text.contains(cause), "{text}");
+    }
+}
+
+/// Two products, between which the values are multiplied by `gain`.
+fn layers(gain: &str) -> Model {
+    let model =
+        Model::new(17).inputs("x:f32[40,64]").weight("v", &random(&[64, 64], 1)).weight("w", &random(&[64, 24], 2));
+    model.nodes(&format!("a = MatMul x v; b = Mul a {gain}; c = MatMul b w; y = Div c {gain}")).outputs("y")
+}
+
+#[test]
+fn half_precision_rounds_what_is_multiplied_but_for_the_nodes_that_are_kept() {
+    let Some(vulkan) = common::vulkan() else { return };
+    let nodes = "a = Conv x v; b = Relu a; c = MaxPool b kernel_shape=[2,2]; d = Conv c w; e = Add d c; y = Softmax e";
+    let model = Model::new(17).inputs("x:f32[1,8,9,9]").weight("v", &random(&[16, 8, 3, 3], 1));
+    let (model, x) =
+        (model.weight("w", &random(&[16, 16, 1, 1], 2)).nodes(nodes).outputs("y"), random(&[1, 8, 9, 9], 3));
+    let expected = &model.run(&common::cpu(), std::slice::from_ref(&x)).unwrap()[0];
+    for (kept, halved) in [("", ["b", "c"].as_slice()), ("a", &["c"]), ("x*, d", &["b"]), ("*", &[])] {
+        let handle = vulkan.clone().with_precision(Precision::F16).with_f32_nodes(kept);
+        let mut executor = model.executor(&handle, &ExecutorOptions::default()).unwrap();
+        let steps = executor.plan(&[Input::from(&x)]).unwrap().steps;
+        let in_f16 = steps.iter().filter(|step| step.kernel.contains(" f16[") && !step.kernel.starts_with("map"));
+        assert!(in_f16.map(|step| step.nodes.last().unwrap()).eq(halved), "{kept:?}: {steps:#?}");
+        let found = &executor.predict(&[Input::from(&x)]).unwrap().outputs[0];
+        assert_eq!(found.dtype(), DType::F32);
+        common::assert_close(found, expected, if halved.is_empty() { 1e-4 } else { 2e-2 }, kept);
+    }
+}
+
+#[test]
+fn check_names_what_overflows_and_its_advice_mends_it() {
+    let Some(folder) = Folder::with(&layers("1000000.0")) else { return };
+    let check = folder.report(1, "check m.onnx --precision f16");
+    let [overflow] = &check["overflows"].as_array().unwrap()[..] else { panic!("{check}") };
+    assert_eq!(
+        [&overflow["tensor"], &overflow["node"], &check["first_fault"]],
+        [&json!("b"), &json!("b"), &Value::Null]
+    );
+    assert!(overflow["largest"].as_f64() > Some(65504.0));
+    assert!(folder.run(1, "check m.onnx --precision f16").contains("add --keep-f32=b\n"));
+    assert_eq!(folder.report(0, "check m.onnx --precision f16 --keep-f32=b")["overflows"], json!([]));
+}
+
+#[test]
+fn a_tuning_file_chooses_tilings_on_its_own_device_only() {
+    let Some(folder) = Folder::with(&layers("2.0")) else { return };
+    folder.write("t", "\u{feff}tachy-tuning 1\r\n# by hand\r\ndevice 1:2:3 Another GPU\r\ngemm a : b\r\n");
+    let tuned = folder.report(0, "tune m.onnx -o t --filter x40x24x");
+    let (product, file) = (&tuned["products"][0], folder.read("t"));
+    let tilings = product["tilings"].as_array().unwrap();
+    assert!(tilings.len() >= 4 && tilings.iter().all(|tiling| tiling["median_ms"].is_f64()), "{product}");
+    let chosen = tilings[product["chosen"].as_u64().unwrap() as usize]["name"].as_str().unwrap();
+    assert!(file.contains(&format!("\ngemm f32 f32 packed 1x40x24x64 : {chosen}\n")), "{file}");
+    assert!(file.starts_with("tachy-tuning 1\n") && file.contains("device 1:2:3 Another GPU\ngemm a : b\n"), "{file}");
+
+    let strategy = |file: String| {
+        folder.write("u", file);
+        folder.report(0, "TACHY_TUNING=u info m.onnx --device vulkan --steps").to_string()
+    };
+    let (usual, wasteful) = (strategy("tachy-tuning 1".into()), file.replace(chosen, "scalars 128x64 8x8 parts=1"));
+    assert!(!usual.contains("gemm_128x64") && strategy(wasteful.clone()).contains("gemm_128x64"));
+    assert_eq!(strategy(wasteful.replace("device ", "device f")), usual);
+    assert_eq!(strategy(file.replace(chosen, "scalars 3x3 0x0 parts=9")), usual);
+
+    // A device that has worked keeps its results.
+    let handle = common::vulkan().unwrap();
+    layers("2.0").run(&handle, &[random(&[40, 64], 1)]).unwrap();
+    assert_eq!(handle.load_tuning(wasteful.as_bytes()).unwrap_err().status(), Status::InvalidValue);
+    assert_eq!(handle.load_tuning(b"tachy-tuning 1").unwrap(), 0);
+}
+
+#[test]
+fn bad_tuning_files_and_limits_are_refused_by_name() {
+    let Some(folder) = Folder::with(&layers("2.0")) else { return };
+    folder.refuses("tune m.onnx -o m.onnx", "not a file that `tachy tune` wrote");
+    folder.refuses("tune m.onnx --device cpu", "only a Vulkan device");
+    folder.refuses("TACHY_TUNING=absent info m.onnx --device vulkan", "\"absent\": it cannot be read");
+    for (file, cause) in [("tachy-tuning 2", "version is \"2\""), ("tachy-tuning 1\n\na : b", "line 3")] {
+        folder.write("t", file);
+        folder.refuses("TACHY_TUNING=t info m.onnx --device vulkan", cause);
+    }
+    folder.refuses("TACHY_VULKAN_LIMITS=shared_bytes=1 info m.onnx --device vulkan", "from 16384 on");
+    folder.refuses("TACHY_VULKAN_LIMITS=registers=1 info m.onnx --device vulkan", "not \"registers\"");
+}
+
+#[test]
+fn a_log_is_tuned_for_its_large_products() {
+    let Some(folder) = Folder::with(&layers("2.0")) else { return };
+    let calls =
+        ["-f axpy -r s -n 100", "-f gemm -r s -m 192 -n 128 -k 16 --transposeB T", "-f gemm -r s -m 8 -n 8 -k 8"];
+    folder.write("log", calls.map(|call| format!("tachy bench {call}\n")).concat());
+    let tuned = folder.report(0, "TACHY_VULKAN_LIMITS=cores=1,invocations=128,shared_bytes=16384 tune --replay log");
+    let names = Vec::from_iter(tuned["products"].as_array().unwrap().iter().map(|product| &product["name"]));
+    assert_eq!(names, ["blas_gemm f32 f32 tn 1x128x192x16"]);
+}
+
+#[test]
+fn the_pipeline_cache_is_kept_and_a_damaged_one_is_replaced() {
+    let Some(folder) = Folder::with(&layers("2.0")) else { return };
+    let cache = || std::fs::read_dir(folder.0.path().join("cache")).map(|mut all| all.next().unwrap().unwrap().path());
+    folder.run(0, "TACHY_CACHE_DIR= info m.onnx --device vulkan");
+    assert!(cache().is_err());
+    assert!(folder.run(0, "info m.onnx --device vulkan").contains("dispatches      2, and "));
+    std::fs::write(cache().unwrap(), "rubbish").unwrap();
+    folder.run(0, "info m.onnx --device vulkan");
+    common::vulkan().unwrap().load_pipeline_cache(&std::fs::read(cache().unwrap()).unwrap()).unwrap();
+}
