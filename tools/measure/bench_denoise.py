@@ -23,6 +23,7 @@ from .oidn import ARCHIVES, Oidn, extract_weights
 from .scene import render
 
 TOLERANCE = 1e-3
+LEAST_DECIBELS = 60
 # The width, the height, and whether it is tiled. A software Vulkan driver would take minutes over the larger ones.
 CHECKS = [(1, 1, False), (83, 47, False), (450, 20, True)]
 CPU_CHECKS = [(701, 403, False), (701, 403, True)]
@@ -73,6 +74,21 @@ def check(args: argparse.Namespace) -> bool:
     return worst <= TOLERANCE
 
 
+def half(args: argparse.Namespace) -> bool:
+    print("\nf16 against f32 on Vulkan at 160x96, with values clipped to -1..1\n\n| archive | PSNR, dB |\n|---|---|")
+    worst = float("inf")
+    for archive in args.archives:
+        job = job_for(archive, 160, 96)
+        both = [Denoiser(args.library, args.weights, job, "vulkan", precision=name) for name in ("f32", "f16")]
+        for denoiser in both:
+            denoiser()
+        exact, rounded = (denoiser.output.clip(-1, 1).astype(np.float64) for denoiser in both)
+        decibels = float(np.nan_to_num(-10 * np.log10(np.mean((exact - rounded) ** 2))))
+        worst = min(worst, decibels)
+        print(f"| {archive} | {decibels:.1f} |", flush=True)
+    return worst >= LEAST_DECIBELS
+
+
 def speed(args: argparse.Namespace) -> bool:
     print("\nMedian ms\n\n| archive | size | threads | Tachy | per megapixel | OIDN | speed-up | error |")
     print("|---" * 8 + "|")
@@ -118,9 +134,9 @@ def picture(args: argparse.Namespace) -> bool:
 
 
 def main() -> int:
-    tasks = {task.__name__: task for task in (check, speed, memory, picture)}
+    tasks = {task.__name__: task for task in (check, half, speed, memory, picture)}
     parser = argparse.ArgumentParser(prog="tools/bench-denoise", description=__doc__)
-    parser.add_argument("--only", nargs="*", choices=tasks, default=["check", "speed", "memory"])
+    parser.add_argument("--only", nargs="*", choices=tasks, default=["check", "half", "speed", "memory"])
     parser.add_argument("--library", type=Path, required=True)
     parser.add_argument("--weights", type=Path, required=True, help="where the archives are kept")
     parser.add_argument("--archives", nargs="*", choices=ARCHIVES, default=list(ARCHIVES), metavar="NAME")

@@ -24,13 +24,19 @@ def equivalent(name: str, device: str) -> Callable[[], Tensor]:
     size = {key: int(value) for key, value in words.items() if value.isdigit()}
 
     def noise(*shape: int) -> Tensor:
-        return torch.rand(shape, device=device) - 0.5
+        values = torch.rand(shape, device=device) - 0.5
+        return {"f16": values.half, "i8": lambda: (250 * values).to(torch.int8)}.get(
+            words.get("type", ""), values.float
+        )()
 
     if operation == "gemm":
         batch, m, n, k = (size[key] for key in ("batch", "m", "n", "k"))
         a, b = noise(batch, m, k), noise(batch, n, k).mT if words["b"] == "transposed" else noise(batch, k, n)
-        return lambda: a @ b
-    if operation in ("conv", "depthwise", "max_pool"):
+        return (lambda: torch._int_mm(a[0], b[0])) if a.dtype == torch.int8 else lambda: a @ b
+    if operation == "attention":
+        q = noise(1, *size.values())
+        return lambda: functional.scaled_dot_product_attention(q, q, q)
+    if operation in ("conv", "winograd", "depthwise", "max_pool"):
         channels, taps, stride, pad = size["in"], size["kernel"], size["stride"], size["pad"]
         x = noise(size["batch"], size["size"], size["size"], channels).permute(0, 3, 1, 2)
         if operation == "max_pool":
@@ -42,7 +48,9 @@ def equivalent(name: str, device: str) -> Callable[[], Tensor]:
     return {
         "softmax": lambda: x.softmax(-1),
         "layer_norm": lambda: functional.layer_norm(x, x.shape[-1:]),
+        "copy": x.clone,
         "add": lambda: x + y,
+        "gated": lambda: functional.gelu(x + y) * y,
         "sum": x.sum,
     }[operation]
 
