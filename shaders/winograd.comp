@@ -44,9 +44,11 @@ uvec2 find_pixel(Pixels source, uvec2 reach) {
 }
 
 float load_input(uint index, Pixels source, Tensor x, uvec2 pixel, uint first) {
-    if (pixel.x >= source.width || pixel.y >= source.height) return 0;
-    uint type = index == 0 ? TYPE : WEIGHT_TYPE;
-    return to_float(type, load(type, x.address, first + pixel.x * x.strides[0] + pixel.y * x.strides[1]));
+    // The padding is read elsewhere, so that no load waits for a branch.
+    bool inside = all(lessThan(pixel, uvec2(source.width, source.height)));
+    uint type = index == 0 ? TYPE : WEIGHT_TYPE, at = first + pixel.x * x.strides[0] + pixel.y * x.strides[1];
+    float value = to_float(type, load(type, x.address, inside ? at : x.offset));
+    return inside ? value : 0;
 }
 
 vec4 load_weights(uint slot, uint rows, uint row, uint column) {
