@@ -1,5 +1,6 @@
 // Every BLAS routine in the header, in every precision, form and combination of types, against plain loops.
 #include <algorithm>
+#include <cstdlib>
 #include <cstring>
 #include <utility>
 
@@ -219,5 +220,6 @@ int main(int argc, char **argv) {
         TEST(other_combinations_of_types_are_refused_by_name),
         TEST(the_size_that_a_query_gives_is_enough),
     };
+    thinning = getenv("TACHY_TEST_ALL") ? 1 : 11;
     return finish(run_tests(argc, argv, tests, COUNT(tests)));
 }

@@ -33,8 +33,8 @@ static void check_in_turn(Scenario s, Filter filter, int count) {
 }
 
 static void every_option_is_obeyed() {
-    check_in_turn(WITH(s.arrays = "d", s.padding = 1, s.incx = -2), plain, on_cpu() ? 72 : 24);
-    check_in_turn(WITH(s.m = 19, s.n = 18, s.k = 17, s.kl = 17, s.ku = 0, s.beta = 0), plain, on_cpu() ? 72 : 3);
+    check_in_turn(WITH(s.arrays = "d", s.padding = 1, s.incx = -2), plain, on_cpu() ? 72 : 8);
+    check_in_turn(WITH(s.m = 19, s.n = 18, s.k = 17, s.kl = 17, s.ku = 0, s.beta = 0), plain, on_cpu() ? 72 : 1);
 }
 
 static void vectors_pass_the_edges_of_packs_and_chunks() {

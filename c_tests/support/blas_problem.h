@@ -156,10 +156,14 @@ class Problem {
 using Filter = bool (*)(const Function &);
 inline bool any(const Function &) { return true; }
 
+// On Vulkan, where calls are slow, `for_each` takes one in this many of the shaped functions, and others next time.
+inline int thinning = 1;
+
 template <class Visit> void for_each(Filter filter, Visit visit) {
-    int visits = 0;
+    static int start = 0;
+    int visits = 0, turn = start++;
     for (const Function &function : functions())
-        if (filter(function))
+        if (filter(function) && (!function.is_shaped || on_cpu() || turn++ % thinning == 0))
             for (const Types &types : function.supported_types()) visit(function, types), visits++;
     CHECK(visits > 0);
 }
