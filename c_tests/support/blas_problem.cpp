@@ -65,7 +65,7 @@ static Value decode(tachy_datatype type, const unsigned char *bytes) {
     return {decode_part(type, codes[0]), decode_part(type, codes[1])};
 }
 
-static tachy_handle other;
+static tachy_handle other, keeper;
 static int skips;
 
 tachy_handle other_handle() {
@@ -76,6 +76,10 @@ tachy_handle other_handle() {
     return other;
 }
 
+void keep_device_open() {
+    if (!keeper) keeper = new_handle(device, 1);
+}
+
 bool lacks_f64(tachy_status status) {
     bool lacks = status == tachy_status_not_implemented && !on_cpu() && strstr(tachy_last_error(), "f64");
     skips += lacks;
@@ -84,6 +88,7 @@ bool lacks_f64(tachy_status status) {
 
 int finish(int exit_status) {
     if (other) OK(tachy_destroy_handle(other));
+    if (keeper) OK(tachy_destroy_handle(keeper));
     if (skips) printf("skipped: %d calls in f64, which the device lacks\n", skips);
     return exit_status;
 }

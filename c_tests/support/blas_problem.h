@@ -156,11 +156,15 @@ class Problem {
 using Filter = bool (*)(const Function &);
 inline bool any(const Function &) { return true; }
 
+// Until `finish`, so that later tests find its pipelines compiled.
+void keep_device_open();
+
 // On Vulkan, where calls are slow, `for_each` takes one in this many of the shaped functions, and others next time.
 inline int thinning = 1;
 
 template <class Visit> void for_each(Filter filter, Visit visit) {
     static int start = 0;
+    keep_device_open();
     int visits = 0, turn = start++;
     for (const Function &function : functions())
         if (filter(function) && (!function.is_shaped || on_cpu() || turn++ % thinning == 0))
