@@ -22,7 +22,8 @@ const bool TILED = MODE == ATTEND_TILES, BY_ROWS = MODE == ATTEND_ROWS;
 const float LOWEST = -3.40282347e38;
 
 shared vec4 shares[DOWN * ACROSS];
-shared uint first_seen, after_seen;
+// The first key that any query sees, and the one after the last. matrices.glsl says why there are four words.
+shared uint seen_keys[4];
 
 uint down, across, matrix, part, first_query, first_column, keys_end;
 Row queries[THREAD_M];
@@ -184,8 +185,8 @@ uvec2 find_keys() {
     UNROLLED(i, THREAD_M) spans[i] = keys;
     if (P.scores.has_spans == 0) return keys;
     if (gl_LocalInvocationIndex == 0) {
-        first_seen = keys.y;
-        after_seen = 0;
+        seen_keys[0] = keys.y;
+        seen_keys[1] = 0;
     }
     barrier();
     UNROLLED(i, THREAD_M) {
@@ -194,12 +195,12 @@ uvec2 find_keys() {
             spans[i][side] = clamp(uint(max(bound, 0)), keys.x, keys.y);
         }
         if (spans[i].x < spans[i].y && across == 0) {
-            atomicMin(first_seen, spans[i].x);
-            atomicMax(after_seen, spans[i].y);
+            atomicMin(seen_keys[0], spans[i].x);
+            atomicMax(seen_keys[1], spans[i].y);
         }
     }
     barrier();
-    return uvec2(first_seen, after_seen);
+    return uvec2(seen_keys[0], seen_keys[1]);
 }
 
 void attend() {

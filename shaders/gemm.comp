@@ -27,7 +27,7 @@ const bool A_IS_WIDE = A_FETCH == FETCH_WIDE, B_IS_WIDE = B_FETCH != FETCH_DEEP;
 #define ELEMENT(fetch) (OF_A(fetch) ? A_ELEMENT : B_ELEMENT)
 
 // For integers: the sum of the bytes in each row, then in each column.
-shared uint line_sums[INTEGERS ? TILE_M + TILE_N : 1];
+shared uint line_sums[INTEGERS ? TILE_M + TILE_N : 4];
 
 void finish(uint row, uint column, uvec4 sums) {
     if (INTEGERS) {

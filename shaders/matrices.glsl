@@ -2,6 +2,9 @@
 //
 // A subgroup has TEAM invocations. Operands come from shared words that hold neighbours along k, and both kinds of
 // line, rows and columns, run along k, since some devices gather any other layout an element at a time.
+//
+// A matrix must start at a multiple of 16 bytes, and an array of words only promises 4. So every shared variable of a
+// shader that includes this is a multiple of 16 bytes long, which aligns them in any order.
 
 #ifdef HALVES
 #define OPERAND float16_t

@@ -80,6 +80,35 @@ fn half_precision_rounds_what_is_multiplied_but_for_the_nodes_that_are_kept() {
     }
 }
 
+/// Two convolutions, with a size and channels that suit matrix units.
+fn convolutions() -> Model {
+    let model = Model::new(17).inputs("x:f32[1,16,40,24]").weight("v", &random(&[32, 16, 3, 3], 1));
+    let nodes = "a = Conv x v pads=[1,1,1,1]; b = Relu a; y = Conv b w pads=[1,1,1,1]";
+    model.weight("w", &random(&[16, 32, 3, 3], 2)).nodes(nodes).outputs("y")
+}
+
+#[test]
+fn half_precision_is_right_with_the_tiles_of_a_large_gpu() {
+    for model in [convolutions(), layers("2.0")] {
+        let Some(folder) = Folder::with(&model) else { return };
+        folder.run(0, "TACHY_VULKAN_LIMITS=cores=132 check m.onnx --precision f16");
+    }
+}
+
+#[test]
+fn half_precision_is_right_in_bands() {
+    let Some(vulkan) = common::vulkan() else { return };
+    let (model, x, handle) = (convolutions(), random(&[1, 16, 40, 24], 3), vulkan.with_precision(Precision::F16));
+    let run = |band_bytes| {
+        let mut executor = model.executor(&handle, &ExecutorOptions { band_bytes, ..Default::default() }).unwrap();
+        let steps = executor.plan(&[Input::from(&x)]).unwrap().steps.len();
+        (steps, executor.predict(&[Input::from(&x)]).unwrap().outputs.remove(0))
+    };
+    let (whole, banded) = (run(None), run(Some(20_000)));
+    assert!(banded.0 > whole.0, "{} steps", banded.0);
+    common::assert_close(&banded.1, &whole.1, 2e-2, "bands");
+}
+
 #[test]
 fn check_names_what_overflows_and_its_advice_mends_it() {
     let Some(folder) = Folder::with(&layers("1000000.0")) else { return };
@@ -92,6 +121,19 @@ fn check_names_what_overflows_and_its_advice_mends_it() {
     assert!(overflow["largest"].as_f64() > Some(65504.0));
     assert!(folder.run(1, "check m.onnx --precision f16").contains("add --keep-f32=b\n"));
     assert_eq!(folder.report(0, "check m.onnx --precision f16 --keep-f32=b")["overflows"], json!([]));
+}
+
+#[test]
+fn what_is_too_small_for_half_precision_is_kept_or_named() {
+    let Some(folder) = Folder::with(&layers("0.00000001")) else { return };
+    assert_eq!(folder.report(1, "check m.onnx --precision f16")["overflows"][0]["node"], "b");
+    assert!(folder.run(0, "info m.onnx --keep-f32=b").contains("does nothing without --precision f16"));
+
+    let model = Model::new(17).inputs("x:f32[2,64]").weight("v", &random(&[64, 24], 1));
+    let model = model.nodes("w = Mul v 0.00000001; a = MatMul x w; y = Div a 0.00000001").outputs("y");
+    let run = |handle| model.run(&handle, &[random(&[2, 64], 2)]).unwrap().remove(0);
+    let halved = common::vulkan().unwrap().with_precision(Precision::F16);
+    common::assert_close(&run(halved), &run(common::cpu()), 1e-4, "small weights");
 }
 
 #[test]
@@ -126,6 +168,7 @@ fn a_tuning_file_chooses_tilings_on_its_own_device_only() {
 fn bad_tuning_files_and_limits_are_refused_by_name() {
     let Some(folder) = Folder::with(&layers("2.0")) else { return };
     folder.refuses("tune m.onnx -o m.onnx", "not a file that `tachy tune` wrote");
+    assert!(!folder.run(2, "tune m.onnx -o absent/t").contains("1/2"));
     folder.refuses("tune m.onnx --device cpu", "only a Vulkan device");
     folder.refuses("TACHY_TUNING=absent info m.onnx --device vulkan", "\"absent\": it cannot be read");
     for (file, cause) in [("tachy-tuning 2", "version is \"2\""), ("tachy-tuning 1\n\na : b", "line 3")] {

@@ -13,6 +13,11 @@ use crate::trace::Patterns;
 /// With no more rows, a kernel's time goes to its weights, and rounding its input gains nothing.
 const FEW_ROWS: usize = 8;
 
+/// Whether f16 can hold a tensor of this largest magnitude. Below its normal numbers, few digits or none would be left.
+pub fn suits_f16(largest: f64) -> bool {
+    largest == 0.0 || half::f16::from_f64(largest).is_normal()
+}
+
 /// How a program is loaded in half precision.
 pub struct Halving<'a> {
     /// The nodes that stay as they are, by their own names or by those of their outputs.

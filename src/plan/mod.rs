@@ -29,7 +29,7 @@ use self::bands::Cut;
 pub use self::bands::{Banded, Banding, Piece};
 use self::fate::Home;
 pub use self::fate::{Fate, Fates};
-pub use self::half::{Halves, Halving, Rounded};
+pub use self::half::{Halves, Halving, Rounded, suits_f16};
 pub use self::item::{Item, Sequence};
 pub use self::lower::not_known;
 pub use self::outline::{Outline, SMALL_TENSOR};

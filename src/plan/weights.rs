@@ -105,17 +105,19 @@ fn finish(editor: &mut Editor, wave: Vec<(Job, Packing)>) -> Result<()> {
     Ok(())
 }
 
-/// Whether they are f32, and all within the range of f16.
+/// Whether they are f32, and f16 can hold them.
 fn fits_f16(editor: &Editor, weights: &Constant) -> Result<bool> {
     if weights.view.dtype != DType::F32 {
         return Ok(false);
     }
     let mut b = editor.builder(usize::MAX);
     let x = b.import(weights);
-    [ReduceOp::Min, ReduceOp::Max].into_iter().try_fold(true, |fits, op| {
+    let mut magnitude = |op| -> Result<f64> {
         let extreme = b.compute(Body::Reduce { op, x: x.clone() }, &[])?;
-        Ok(fits && b.as_scalar(&extreme).is_some_and(|value| value.cast(DType::F16).to_f64().is_finite()))
-    })
+        Ok(b.as_scalar(&extreme).map_or(f64::NAN, |value| value.to_f64().abs()))
+    };
+    let (low, high) = (magnitude(ReduceOp::Min)?, magnitude(ReduceOp::Max)?);
+    Ok(super::suits_f16(low.max(high)) && !(low + high).is_nan())
 }
 
 /// Copies the constants that still point into the source.

@@ -76,6 +76,10 @@ fn entries(name: &str) -> Vec<String> {
     settings::variable(name).unwrap_or_default().split_terminator(',').map(|entry| entry.trim().into()).collect()
 }
 
+pub fn is_switched_off(feature: &str) -> bool {
+    entries("TACHY_VULKAN_DISABLE").iter().any(|entry| entry == feature)
+}
+
 impl Capabilities {
     /// What every device offers, with the tiles and splits that suit `kind`.
     pub fn least(kind: DeviceKind) -> Self {

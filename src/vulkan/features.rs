@@ -6,7 +6,7 @@ use std::ffi::CStr;
 use ash::{amd, ext, khr, nv, vk};
 use once_cell::sync::OnceCell;
 
-use super::capabilities::{Capabilities, Matrices};
+use super::capabilities::{Capabilities, Matrices, is_switched_off};
 use super::instance::{Instance, has_extension};
 
 /// Adds the device's matrix units, its dot products and its number of cores to `capabilities`.
@@ -29,7 +29,8 @@ pub unsafe fn examine(
     let mut features = vk::PhysicalDeviceFeatures2::default().push_next(&mut features12);
     let mut properties = vk::PhysicalDeviceProperties2::default().push_next(&mut driver);
     let has = |name| has_extension(offered, name);
-    if MATRIX_EXTENSIONS.into_iter().all(has) {
+    // The switch also spares a faulty driver from being asked about them.
+    if MATRIX_EXTENSIONS.into_iter().all(has) && !is_switched_off("matrices") {
         features = features.push_next(&mut enabled.matrices).push_next(&mut enabled.sizes);
         properties = properties.push_next(&mut units).push_next(&mut sizes);
     }

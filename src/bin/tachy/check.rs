@@ -196,7 +196,7 @@ impl fmt::Display for Check {
         writeln!(f, "steps   {} passed, {} faulty, {} skipped", count("passed"), count("faulty"), count("skipped"))?;
         self.repro.iter().try_for_each(|folder| writeln!(f, "repro   {}", printable(folder)))?;
         if !self.overflows.is_empty() {
-            writeln!(f, "\nOVERFLOW: f16 ends at 65504, and these tensors go beyond it")?;
+            writeln!(f, "\nOVERFLOW: f16 spans 6.1e-5 to 65504, and these tensors peak outside that")?;
             let row = |it: &Overflowing| {
                 [it.tensor.clone().unwrap_or("-".into()), format!("{:.3e}", it.largest), it.node.clone()]
             };

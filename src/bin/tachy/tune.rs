@@ -86,7 +86,7 @@ impl Args {
     pub fn execute(&self) -> Result<Tuned> {
         let handle = self.device.open()?;
         let mut tuner = Tuner::new(&handle).context("only a Vulkan device is tuned")?;
-        // Nothing but a tuning file is ever replaced, and one that cannot be written shows before the work is done.
+        // Nothing but a tuning file is ever replaced, and another kind of file is refused before the work is done.
         let save = |tuner: &Tuner, tuned: &[TunedProduct]| {
             let text = read_if_there(&self.output).and_then(|earlier| Ok(tuner.file(earlier.as_deref(), tuned)?));
             let text = text.with_context(|| format!("{:?}", self.output))?;
@@ -97,6 +97,8 @@ impl Args {
             }
         };
         save(&tuner, &[])?;
+        let has_folder = std::path::absolute(&self.output)?.parent().is_some_and(Path::is_dir);
+        ensure!(has_folder, "cannot write {:?}: its folder does not exist", self.output);
         if let Some(path) = &self.model {
             let program = Program::load(&handle, path)?;
             let inputs = self.inputs.read(program.inputs())?.generate_missing()?;

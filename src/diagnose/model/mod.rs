@@ -46,7 +46,7 @@ pub struct ModelCheck {
     pub drift: Vec<Difference>,
     /// Whether the steps, each right alone, give other bits in one run than in turn: a fault in how they are ordered.
     pub interference: bool,
-    /// The tensors that half precision rounds to infinity with these inputs.
+    /// The tensors that half precision rounds to infinity, or to almost nothing, with these inputs.
     pub overflows: Vec<Overflow>,
 }
 

@@ -3,11 +3,10 @@
 use crate::cpu::Cpu;
 use crate::error::Result;
 use crate::executor::inspect::{HostRun, Inspection};
-use crate::plan::{Fate, Rounded};
+use crate::plan::{Fate, Rounded, suits_f16};
 use crate::program::gather;
-use crate::tensor::{DType, Number};
 
-/// A tensor that the device keeps in f16, although it has a value beyond that type's range.
+/// A tensor that the device keeps in f16, although its largest value is above or below that type's normal range.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Overflow {
     /// Its name, unless it has none in the file.
@@ -32,7 +31,7 @@ pub fn find(inspection: &Inspection, cpu: &Cpu) -> Result<Vec<Overflow>> {
         let largest = values.iter_f64().filter(|value| value.is_finite()).map(f64::abs).fold(0.0, f64::max);
         // A step with no node of its own only copies for the next.
         let node = plan.nodes[step..].iter().find_map(|nodes| nodes.last()).map(|&node| &graph.nodes[node]);
-        let Some(node) = node.filter(|_| Number::Float(largest).cast(DType::F16).to_f64().is_infinite()) else {
+        let Some(node) = node.filter(|_| !suits_f16(largest)) else {
             continue;
         };
         let output = node

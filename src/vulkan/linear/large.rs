@@ -70,6 +70,12 @@ impl Placed {
         let (out, mut expr) = (place(OUT, output, [1, 0])?, Expr::identity(F32));
         let mut sum = expr.apply_constant(Op::Mul, 0, alpha);
         if beta != 0.0 {
+            // The shader takes C to be apart from the result, so only a store that needs the loaded value stays behind
+            // the load. A lone 16-bit store starts by clearing its half of a word, which does not.
+            let starts = [m, out.offset, out.strides[0] as usize, out.strides[1] as usize];
+            if output != F32 && !(out.strides[2] == 1 && starts.iter().all(|start| start.is_multiple_of(4))) {
+                return None;
+            }
             let old = expr.load(place(C, output, [1, 0])?);
             let old = expr.cast(old, F32);
             // A register of its own, so that the pipeline does not depend on whether the factors are equal.

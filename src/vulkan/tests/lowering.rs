@@ -100,8 +100,14 @@ fn every_tiling_on_offer_fits_its_device_at_any_subgroup_size() {
                 assert!(
                     [it.tile_m, it.tile_n].iter().all(|lines| (lines * it.tile_depth).is_multiple_of(4 * it.threads))
                 );
-                let bytes = 4 * it.buffers * it.tile_depth * (it.tile_m + it.tile_n);
-                assert!(it.threads as usize <= max_threads && (bytes as usize) < shared_bytes, "{tiling}");
+                // As gemm_matrices.glsl and gemm_scalars.glsl declare it, with gemm.comp's sums of lines.
+                let (lines, strip_rows) = (it.tile_m + it.tile_n, it.tile_m / it.thread_m * shape[0] as u32);
+                let words = match has_matrices {
+                    true => (it.buffers * lines * (it.tile_depth + 4)).max(strip_rows * (it.tile_n + 4)),
+                    false => it.buffers * it.tile_depth * (lines + 8),
+                };
+                let bytes = 4 * (words + lines);
+                assert!(it.threads as usize <= max_threads && bytes as usize <= shared_bytes, "{tiling}");
             }
         }
     }
