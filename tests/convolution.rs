@@ -94,6 +94,14 @@ fn any_size_padding_and_number_of_channels_is_right() {
 }
 
 #[test]
+fn weights_are_transformed_afresh_for_any_few_tiles() {
+    for (height, width) in [(4, 8), (7, 7), (8, 11), (12, 12), (14, 14), (15, 23)] {
+        let plan = check(&format!("y = Conv x w90x147 {SAME}"), &random(&[1, 147, height, width], 1));
+        assert!(plan.steps.iter().any(|step| step.strategy.contains("fresh")), "{height}x{width}");
+    }
+}
+
+#[test]
 fn a_residual_is_added_in_passing() {
     let nodes =
         format!("a = Conv x w20x20 {SAME}; c = Conv a w20x20 {SAME}; s = Add c a; r = Relu s; y = Conv r w20x20");

@@ -2,6 +2,7 @@
 
 #[path = "../common/mod.rs"]
 mod common;
+mod narrow;
 mod recurrent;
 mod sampling;
 mod signal;

@@ -1,6 +1,6 @@
 //! Matrix products and convolutions, which differ only in where the rows of the left operand are.
 //!
-//! A task is up to a few hundred rows by four panels. For each block of k, those panels stay in the cache while every
+//! A task is up to a few hundred rows by a few panels. For each block of k, those panels stay in the cache while every
 //! tile of rows passes over them, and meanwhile the next block is prefetched. Each element is summed in the order of k,
 //! whatever the blocking.
 

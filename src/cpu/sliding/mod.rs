@@ -1,7 +1,7 @@
-//! The usual depthwise convolutions and maxima, and convolutions of few channels, a few pixels of a line at a time.
+//! The usual depthwise convolutions and maxima, and convolutions of one channel, a few pixels of a line at a time.
 //!
 //! Neighbouring windows overlap, so each input is loaded once for all the taps across that read it. `window` and
-//! `product` serve the widths, strides and dilations that are not compiled here.
+//! `product` serve the widths, strides and dilations that are not compiled here, and sum in the same order.
 
 mod tile;
 
@@ -15,8 +15,8 @@ use crate::cpu::step::{Context, Scratch, Split, Step, TASK_ELEMENTS, pieces};
 use crate::kernel::{Body, Geometry, Kernel, PANEL, Slide, View, WindowOp};
 
 const MAX_ROWS: usize = 64;
-/// The most channels, in and out, of a dense convolution that is faster here than as a product.
-const FEW_CHANNELS: [usize; 2] = [4, 32];
+/// The most outputs of a convolution of one channel that is faster here than as a product.
+const FEW_OUTPUTS: usize = 32;
 
 type Run<S> = unsafe fn(&Sliding<S>, &Context, &Block, &Finish, *mut Row);
 
@@ -26,8 +26,6 @@ pub struct Sliding<S> {
     x: View,
     /// A maximum has none.
     weights: Option<Origin>,
-    /// Their rows for each tap.
-    tap_rows: usize,
     geometry: Geometry,
     /// The output's depth, height and width.
     size: [usize; 3],
@@ -42,9 +40,7 @@ impl<S: Isa> Sliding<S> {
         let (kind, weights, x, geometry) = match &kernel.body {
             Body::Window { op: WindowOp::Depthwise(weights), x, geometry } => (DEPTHWISE, Some(weights), x, *geometry),
             Body::Window { op: WindowOp::Max, x, geometry } => (MAX, None, x, *geometry),
-            Body::Conv { x, weights, geometry }
-                if weights.dims[0] == 1 && x.dims[4] <= FEW_CHANNELS[0] && kernel.out.dims[4] <= FEW_CHANNELS[1] =>
-            {
+            Body::Conv { x, weights, geometry } if x.dims[4] == 1 && kernel.out.dims[4] <= FEW_OUTPUTS => {
                 (DENSE, Some(weights), x, *geometry)
             }
             _ => return None,
@@ -53,15 +49,13 @@ impl<S: Isa> Sliding<S> {
             return None;
         }
         let (weights, padding) = (weights.map(Origin::new), if kind == MAX { f32::NEG_INFINITY } else { 0.0 });
-        let tap_rows = if kind == DENSE { x.dims[4] } else { 1 };
         let (Slide { taps, stride, dilation, .. }, out) = (geometry.0[2], Grid::new(&kernel.out));
         let size = [1, 2, 3].map(|axis| kernel.out.dims[axis]);
         let [deep, down, _] = geometry.0;
-        let takes_pairs = (deep.taps, down.taps, down.stride, down.dilation) == (1, 3, 1, 1) && S::TILE_VECTORS > 2;
+        let takes_pairs =
+            (deep.taps, down.taps, down.stride, down.dilation) == (1, 3, 1, 1) && size[1] > 1 && S::TILE_VECTORS > 2;
         let run: Run<S> = match (kind, taps, stride) {
-            _ if dilation != 1 || geometry.taps() * tap_rows > MAX_ROWS * taps => return None,
-            // A product sums in another order, so a narrow band of a dense convolution must stay here.
-            _ if kind != DENSE && size[2] < MAX_PIXELS / 2 => return None,
+            _ if dilation != 1 || geometry.taps() > MAX_ROWS * taps || size[2] < MAX_PIXELS / 2 => return None,
             (DEPTHWISE, 3, 1) if takes_pairs && size[2].is_multiple_of(7) => Self::run_block::<2, 7, 3, 1, DEPTHWISE>,
             (DEPTHWISE, 3, 1) if takes_pairs => Self::run_block::<2, 8, 3, 1, DEPTHWISE>,
             (DEPTHWISE, 3, 1) => Self::run_block::<1, 8, 3, 1, DEPTHWISE>,
@@ -78,19 +72,7 @@ impl<S: Isa> Sliding<S> {
         };
         let (blocks, epilogue) = (split(&out, size[2], threads), Epilogue::new(kernel, out.rows.len()));
         let (padding, is_shared) = (vec![padding; blocks.columns.size], threads > 1);
-        Some(Box::new(Self {
-            isa,
-            run,
-            x: x.clone(),
-            weights,
-            tap_rows,
-            geometry,
-            size,
-            padding,
-            is_shared,
-            epilogue,
-            blocks,
-        }))
+        Some(Box::new(Self { isa, run, x: x.clone(), weights, geometry, size, padding, is_shared, epilogue, blocks }))
     }
 
     fn spill_floats(&self) -> usize {
@@ -101,7 +83,7 @@ impl<S: Isa> Sliding<S> {
     ///
     /// For one line those outside the input are left out. A pair of lines has four rows.
     #[inline(always)]
-    unsafe fn list<'a, const LINES: usize, const KIND: u8>(
+    unsafe fn list<'a, const LINES: usize>(
         &self,
         corner: *const f32,
         [z, y, x]: [usize; 3],
@@ -116,20 +98,16 @@ impl<S: Isa> Sliding<S> {
                 let offset =
                     (layer * deep.dilation) as isize * strides[1] + (row * down.dilation) as isize * strides[2];
                 let width = if is_inside { dims[3] } else { 0 };
-                for channel in 0..if KIND == DENSE { self.tap_rows } else { 1 } {
-                    let start = corner.wrapping_offset(offset).wrapping_add(channel);
-                    // SAFETY: the table has room for every row of taps.
-                    unsafe {
-                        (*table.add(count)).first_tap =
-                            (layer * down.taps + row) * across.taps * self.tap_rows + channel;
-                        let inputs = (&raw mut (*table.add(count)).inputs).cast::<*const f32>();
-                        for at in 0..span as isize {
-                            let input = start.wrapping_offset(at * pixel_stride);
-                            inputs.offset(at).write(if ((left + at) as usize) < width { input } else { padding });
-                        }
+                // SAFETY: the table has room for every row of taps.
+                unsafe {
+                    (*table.add(count)).first_tap = (layer * down.taps + row) * across.taps;
+                    let inputs = (&raw mut (*table.add(count)).inputs).cast::<*const f32>();
+                    for at in 0..span as isize {
+                        let input = corner.wrapping_offset(offset + at * pixel_stride);
+                        inputs.offset(at).write(if ((left + at) as usize) < width { input } else { padding });
                     }
-                    count += 1;
                 }
+                count += 1;
             }
         }
         // SAFETY: that many are written, as far as a tile reads them.
@@ -150,8 +128,7 @@ impl<S: Isa> Sliding<S> {
         table: *mut Row,
     ) {
         let (isa, lanes, [depth, height, width]) = (self.isa, Vector::<S>::LANES, self.size);
-        let (channel, channels, taps) =
-            (block.columns.start, block.columns.len(), self.geometry.taps() * self.tap_rows);
+        let (channel, channels, taps) = (block.columns.start, block.columns.len(), self.geometry.taps());
         let own_input = |output: usize| if KIND == DENSE { 0 } else { output as isize };
         let first = Origin::new(&self.x).at(context, 4 * own_input(channel)).cast::<f32>().cast_const();
         let weights =
@@ -184,7 +161,7 @@ impl<S: Isa> Sliding<S> {
                             (true, Some(shared)) => shared,
                             (is_clear, _) => {
                                 let table = if is_clear { table.add(MAX_ROWS) } else { table };
-                                let listed = (self.list::<LINES, KIND>(corner, [z, y, x], span, table), corner);
+                                let listed = (self.list::<LINES>(corner, [z, y, x], span, table), corner);
                                 shared = shared.or(is_clear.then_some(listed));
                                 listed
                             }
@@ -192,8 +169,7 @@ impl<S: Isa> Sliding<S> {
                         let shift = corner.addr().wrapping_sub(listed.addr()) as isize / 4;
                         for own in pieces(0..channels, lanes) {
                             let (column, source) = (own.start, shift + own_input(own.start));
-                            let weights =
-                                (weights.wrapping_add(column / PANEL * taps * PANEL + column % PANEL), self.tap_rows);
+                            let weights = weights.wrapping_add(column / PANEL * taps * PANEL + column % PANEL);
                             let at =
                                 Patch { first: pixels.start - block.rows.start, row_pitch: width, column, part: None };
                             // The next tile's lines may be in another core's cache, and are too scattered to be foreseen.

@@ -6,7 +6,7 @@ use crate::kernel::PANEL;
 
 pub const DEPTHWISE: u8 = 0;
 pub const MAX: u8 = 1;
-/// Each input channel is a row of taps of its own, which every output channel reads.
+/// Every output channel reads the one input channel.
 pub const DENSE: u8 = 2;
 
 pub const MAX_PIXELS: usize = 8;
@@ -21,7 +21,7 @@ pub struct Row {
     pub inputs: [*const f32; SPAN],
 }
 
-/// `source` is the floats from the rows' inputs to the ones to read. The weights have `tap_rows` for each tap.
+/// `source` is the floats from the rows' inputs to the ones to read.
 ///
 /// # Safety
 /// Those inputs hold `lanes` floats, or one if it is `DENSE`, and the weights are padded.
@@ -36,7 +36,7 @@ pub unsafe fn tile<
 >(
     isa: S,
     rows: &[Row],
-    (weights, tap_rows): (*const f32, usize),
+    weights: *const f32,
     source: isize,
     lanes: usize,
 ) -> Tile<S, LINES, PIXELS> {
@@ -51,7 +51,7 @@ pub unsafe fn tile<
             factors[LINES - 1] = factors[0];
             for (tap, factor) in factors[0].iter_mut().enumerate().filter(|_| KIND != MAX && $lines.contains(&0)) {
                 // SAFETY: promised by the caller, here and below.
-                *factor = unsafe { Vector::load(isa, weights.add(($first_tap + tap * if KIND == DENSE { tap_rows } else { 1 }) * PANEL)) };
+                *factor = unsafe { Vector::load(isa, weights.add(($first_tap + tap) * PANEL)) };
             }
             $(if $at < STRIDE * (PIXELS - 1) + TAPS {
                 // SAFETY: as above.
