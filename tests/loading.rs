@@ -5,7 +5,7 @@ mod common;
 use std::path::{Path, PathBuf};
 
 use common::{Model, assert_close, cpu, handles, proto, random, stored, tensor};
-use tachy::{DType, Executor, ExecutorOptions, Handle, Input, Program, Result, Status, Tensor};
+use tachy::{DType, Executor, ExecutorOptions, Handle, Input, Precision, Program, Result, Status, Tensor};
 
 fn predict(handle: &Handle, program: Result<Program>, inputs: &[Input]) -> Result<Vec<Tensor>> {
     Ok(Executor::new(handle, &program?, &ExecutorOptions::default())?.predict(inputs)?.outputs)
@@ -178,6 +178,42 @@ fn external_weights_load_at_any_alignment_and_are_not_read_again() {
         }
     }
     assert_refused(Program::from_bytes(&cpu(), &bytes, None), Status::InvalidValue, &["w.bin", "folder"]);
+}
+
+#[test]
+fn many_and_large_weights_load_whole_on_any_threads() {
+    // Each matrix moves a row on by one place, and marks its last element.
+    let shift = |side: usize, mark: usize| {
+        let mut values = vec![0.0f32; side * side];
+        (0..side)
+            .for_each(|row| values[row * side + (row + 1) % side] = if row + 1 == side { mark as f32 } else { 1.0 });
+        Tensor::from_slice(&[side, side], &values).unwrap()
+    };
+    let chain = String::from_iter((0..15).map(|at| format!("t{} = MatMul t{at} w{};", at + 1, at % 14)));
+    let nodes = format!("{chain} y = MatMul x large; z = Gather table i");
+    let table = random(&[1_400_000], 1);
+    let model = Model::new(17).inputs("t0 x i").nodes(&nodes).outputs("t15 y z");
+    let model = (0..14).fold(model, |model, at| model.weight(&format!("w{at}"), &shift(600, at + 2)));
+    let path = model_folder("large").join("model.onnx");
+    std::fs::write(&path, model.weight("large", &shift(1500, 7)).weight("table", &table).bytes()).unwrap();
+    let all = Tensor::from_slice(&[1_400_000], &Vec::from_iter(0..1_400_000)).unwrap();
+    let inputs = [tensor("f32[600]{1}"), tensor("f32[1500]{1}"), all];
+    for threads in [1, 2, 5] {
+        let handle = common::open("cpu", threads).unwrap();
+        let outputs = predict(&handle, Program::load(&handle, &path), &inputs.each_ref().map(Input::from)).unwrap();
+        let marks = (0..600).map(|at| if at < 15 { (14 - at) % 14 + 2 } else { 1 } as f32);
+        assert_eq!(outputs[0].values::<f32>().unwrap(), Vec::from_iter(marks));
+        assert_eq!(outputs[1].values::<f32>().unwrap(), [&[7.0][..], &[1.0; 1499]].concat());
+        assert!(outputs[2].bytes() == table.bytes());
+    }
+    for precision in [Precision::F32, Precision::F16] {
+        let peak = |_| {
+            let handle = common::open("cpu", 8).unwrap().with_precision(precision);
+            Program::load(&handle, &path).map(|_| handle.memory_usage().peak_bytes).unwrap()
+        };
+        let peaks = [0; 4].map(peak);
+        assert_eq!(peaks, [peaks[0]; 4], "{precision:?}");
+    }
 }
 
 #[test]

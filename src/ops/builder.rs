@@ -11,10 +11,13 @@ pub use self::state::{State, Update, is_placeholder};
 use crate::error::{Result, error};
 use crate::kernel::{Backend, Body, Expr, Kernel, Location, Reg, View, reference};
 use crate::program::{Constant, Storage};
-use crate::tensor::{DType, Dims, Number, PerAxis, element_count};
+use crate::tensor::{DType, Dims, Heap, HostMemory, Number, PerAxis, element_count};
 
 /// The most work, in elements read, that is worth doing on the reference while planning.
 pub const SMALL_WORK: usize = 4096;
+
+/// Scratch of this size counts for no heap, whose peak would otherwise show how threads overlap while they pack weights.
+const UNCOUNTED_BYTES: usize = 32 << 10;
 
 /// A decoder plans for each token, so a mask of more elements is left to the run, which is faster than the reference.
 const SMALL_MASK: usize = 64;
@@ -147,7 +150,9 @@ impl Builder<'_> {
     /// Runs the steps from `first` on, and spoils them.
     fn evaluate(&mut self, buffer: usize, first: usize, cpu: Option<&dyn Backend>) -> Result<()> {
         let Buffer::Temporary { bytes } = self.buffers[buffer] else { unreachable!("kernels write temporaries") };
-        let storage = Storage::filled(bytes, |memory| {
+        // Only weights are large enough for the CPU's kernels.
+        let allocate = if cpu.is_some() { HostMemory::to_fill } else { HostMemory::zeroed };
+        let storage = Storage::filled(bytes, allocate, |memory| {
             let target = Location::Host(memory.as_mut_ptr());
             for Step { kernel, .. } in &mut self.steps[first..] {
                 let mut locations = PerAxis::new();
@@ -160,6 +165,7 @@ impl Builder<'_> {
                 }
                 if let Some(cpu) = cpu {
                     let mut schedule = cpu.prepare(std::slice::from_ref(kernel))?;
+                    let _heap = (schedule.scratch_bytes() <= UNCOUNTED_BYTES).then(Heap::leave);
                     let scratch = cpu.allocate(schedule.scratch_bytes())?;
                     // SAFETY: views stay inside their storage, the output is new, and the CPU reads at any alignment.
                     unsafe { schedule.run(&locations, scratch.location(), None)? };

@@ -1,7 +1,8 @@
 //! Takes the weights out of the file at load: packed for the kernels that want that, and else as they are.
 //!
 //! Most of the time goes to the system, which maps and clears pages. So each thread takes whole weights, and no two
-//! wait for the same page.
+//! wait for the same page. That is only for weights that come straight from the file in one copy, so that the peak of
+//! the memory never depends on timing.
 
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
@@ -15,10 +16,12 @@ use crate::kernel::{Backend, Body, ReduceOp, View};
 use crate::ops::{Builder, Operator};
 use crate::program::{Constant, Graph, Node, Storage};
 use crate::sync::lock;
-use crate::tensor::{DType, Heap};
+use crate::tensor::{DType, Heap, HostMemory};
 
 /// For each thread, the weights that are held twice: as read and as packed. A larger weight takes all the threads.
 const WAVE_BYTES: usize = 8 << 20;
+/// Less is not worth starting threads for.
+const SHARED_BYTES: usize = 1 << 20;
 /// A huge page.
 const COPY_BYTES: usize = 2 << 20;
 
@@ -52,13 +55,19 @@ impl Job {
         let packed = self.lower(graph, cpu, usize::MAX)?.and_then(|(packed, b)| b.as_constant(&packed));
         Ok(packed.expect("the builder has no limit"))
     }
+
+    fn give(self, editor: &mut Editor, packed: Constant) {
+        let dims = self.weights(editor.graph).expect("it has been packed").view.dims.clone();
+        editor.graph.nodes[self.node].packed.push((self.input, dims));
+        editor.set_input(self.node, self.input, packed);
+    }
 }
 
 /// With `halving`, the f32 weights that it names are rounded to f16.
 pub fn pack(editor: &mut Editor, halving: Option<&Halving>) -> Result<()> {
     // A `Weak` keeps the address that identifies a storage from being used again.
     let mut known: HashMap<(usize, Vec<View>), (Weak<Storage>, Packing)> = HashMap::new();
-    let (mut wave, mut wave_bytes) = (Vec::new(), 0);
+    let mut wave = Wave::default();
     for node in 0..editor.graph.nodes.len() {
         for &input in Operator::of(&editor.graph.nodes[node]).weights.map_or(&[][..], |(inputs, _)| inputs) {
             let mut job = Job { node, input, narrows: false };
@@ -69,40 +78,50 @@ pub fn pack(editor: &mut Editor, halving: Option<&Halving>) -> Result<()> {
             // Nodes share a packing if they would make it by the same copies.
             let Some((out, dry)) = job.lower(editor.graph, editor.cpu, 0)? else { continue };
             let copies = dry.steps.iter().flat_map(|step| step.kernel.reads().chain([&step.kernel.out]));
-            let packing = match known
-                .entry((Arc::as_ptr(&weights.storage).addr(), copies.cloned().chain([out]).collect()))
-            {
-                Entry::Occupied(entry) => entry.get().1.clone(),
-                Entry::Vacant(entry) => entry.insert((Arc::downgrade(&weights.storage), Packing::default())).1.clone(),
-            };
+            let is_one_copy = dry.steps.iter().all(|step| step.kernel.out.buffer == out.buffer);
+            let waits = is_one_copy && weights.storage.is_borrowed() && weights.storage.size() <= WAVE_BYTES;
+            let key = (Arc::as_ptr(&weights.storage).addr(), copies.cloned().chain([out]).collect());
+            let is_new = !known.contains_key(&key);
+            let packing = known.entry(key).or_insert((Arc::downgrade(&weights.storage), Packing::default())).1.clone();
             drop(dry);
-            wave_bytes += weights.storage.size();
-            if weights.storage.size() > WAVE_BYTES {
-                packing.get_or_init(|| job.run(editor.graph, editor.cpu));
+            if waits {
+                wave.bytes += weights.storage.size();
+                wave.jobs.push((job, packing, is_new));
+            } else {
+                let packed = packing.get_or_init(|| job.run(editor.graph, editor.cpu)).clone()?;
+                job.give(editor, packed);
             }
-            wave.push((job, packing));
-            if wave_bytes > WAVE_BYTES * editor.cpu.threads() {
-                finish(editor, std::mem::take(&mut wave))?;
-                wave_bytes = 0;
+            if wave.bytes > WAVE_BYTES * editor.cpu.threads() {
+                std::mem::take(&mut wave).finish(editor)?;
             }
         }
     }
-    finish(editor, wave)
+    wave.finish(editor)
 }
 
-/// Packs what is not packed yet, and gives it to the nodes.
-fn finish(editor: &mut Editor, wave: Vec<(Job, Packing)>) -> Result<()> {
-    let (graph, alone, heap) = (&*editor.graph, editor.cpu.alone(), Heap::current());
-    editor.cpu.for_each(wave.len(), &|task| {
-        let (_heap, (job, packing)) = (heap.as_ref().map(Heap::enter), &wave[task]);
-        packing.get_or_init(|| job.run(graph, &alone));
-    })?;
-    for (job, packing) in wave {
-        let dims = job.weights(editor.graph).expect("it has been packed").view.dims.clone();
-        editor.graph.nodes[job.node].packed.push((job.input, dims));
-        editor.set_input(job.node, job.input, packing.get().expect("its task has run").clone()?);
+/// Jobs that run side by side.
+#[derive(Default)]
+struct Wave {
+    /// With each, whether it is the one that makes its packing.
+    jobs: Vec<(Job, Packing, bool)>,
+    bytes: usize,
+}
+
+impl Wave {
+    fn finish(self, editor: &mut Editor) -> Result<()> {
+        let (graph, alone, heap) = (&*editor.graph, editor.cpu.alone(), Heap::current());
+        let cpu = if self.bytes < SHARED_BYTES { &alone } else { editor.cpu };
+        cpu.for_each(self.jobs.len(), &|task| {
+            if let (job, packing, true) = &self.jobs[task] {
+                let _heap = heap.as_ref().map(Heap::enter);
+                packing.get_or_init(|| job.run(graph, &alone));
+            }
+        })?;
+        for (job, packing, _) in self.jobs {
+            job.give(editor, packing.get().expect("its task has run").clone()?);
+        }
+        Ok(())
     }
-    Ok(())
 }
 
 /// Whether they are f32, and f16 can hold them.
@@ -138,7 +157,7 @@ pub fn detach(graph: &mut Graph, cpu: &Cpu) -> Result<()> {
 
 /// A table of embeddings may be half a model, so it leaves the process's memory as it is copied.
 fn copy_of(source: &Storage, cpu: &Cpu) -> Result<Arc<Storage>> {
-    Storage::filled(source.size(), |memory| {
+    Storage::filled(source.size(), HostMemory::to_fill, |memory| {
         let parts = Vec::from_iter(memory.chunks_mut(COPY_BYTES).map(Mutex::new));
         cpu.for_each(parts.len(), &|task| {
             let mut part = lock(&parts[task]);

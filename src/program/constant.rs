@@ -42,14 +42,18 @@ impl Storage {
         Self::new(Held::Owned(memory))
     }
 
-    /// What `fill` makes of `bytes` zeros.
-    pub fn filled(bytes: usize, fill: impl FnOnce(&mut [u8]) -> Result<()>) -> Result<Arc<Self>> {
+    /// What `fill` makes of `bytes` zeros, which come from `allocate` unless they are few.
+    pub fn filled(
+        bytes: usize,
+        allocate: fn(usize) -> Result<HostMemory>,
+        fill: impl FnOnce(&mut [u8]) -> Result<()>,
+    ) -> Result<Arc<Self>> {
         if bytes <= size_of::<Small>() {
             let mut small = Small::default();
             fill(&mut bytemuck::bytes_of_mut(&mut small)[..bytes])?;
             return Ok(Self::new(Held::Small(bytes, small)));
         }
-        let mut memory = HostMemory::to_fill(bytes)?;
+        let mut memory = allocate(bytes)?;
         fill(&mut memory).map(|()| Self::owned(memory))
     }
 
@@ -155,7 +159,7 @@ impl Constant {
 
     /// From each element's encoding, in the low bits.
     pub fn from_bits(dtype: DType, dims: &[usize], elements: impl ExactSizeIterator<Item = u64>) -> Result<Self> {
-        let storage = Storage::filled(elements.len() * dtype.size(), |memory| {
+        let storage = Storage::filled(elements.len() * dtype.size(), HostMemory::zeroed, |memory| {
             for (slot, bits) in memory.chunks_exact_mut(dtype.size()).zip(elements) {
                 slot.copy_from_slice(&bits.to_le_bytes()[..dtype.size()]);
             }

@@ -159,7 +159,7 @@ impl Held {
         // SAFETY: both hold the tensor, and every run has been waited for.
         let copy =
             |to: &mut [u8]| unsafe { pointers::copy(&Place::Host(to.as_mut_ptr(), None), self.place(), to.len()) };
-        Ok(Constant { storage: Storage::filled(self.bytes(), copy)?, view: self.view() })
+        Ok(Constant { storage: Storage::filled(self.bytes(), HostMemory::zeroed, copy)?, view: self.view() })
     }
 
     pub fn differs_from(&self, bytes: &[u8]) -> Result<bool> {
