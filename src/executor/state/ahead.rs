@@ -1,4 +1,4 @@
-//! Plans a decoder's next tokens together, on all threads.
+//! Plans a decoder's next tokens together.
 //!
 //! A run pushes the planner's code and data out of the caches, so a plan that follows another costs a third less. The
 //! plans only enter the cache: one that was guessed wrong is never used.
@@ -8,6 +8,7 @@ use std::sync::Mutex;
 use crate::error::Result;
 use crate::executor::Executor;
 use crate::executor::prepared::Prepared;
+use crate::kernel::DeviceKind;
 use crate::plan::PlannedInput;
 use crate::sync::lock;
 use crate::tensor::element_count;
@@ -34,7 +35,10 @@ impl Executor {
         let mut old = plans.drain(plans.len().min(options.max_plans - tokens.len())..);
         let places = Vec::from_iter(tokens.iter().map(|_| Mutex::new(old.next())));
         drop(old);
-        handle.cpu.for_each(tokens.len(), &|token| {
+        // Neither the planner nor a driver is put on the stack of an engine's job.
+        let is_shared = handle.device().kind == DeviceKind::Cpu && handle.own_threads > 1;
+        let cpu = if is_shared { &*handle.cpu } else { &handle.cpu.alone() };
+        cpu.for_each(tokens.len(), &|token| {
             let (_heap, mut place) = (handle.heap.enter(), lock(&places[token]));
             *place = None;
             if let Ok(Ok(lowered)) = program.planner(options.optimize).lower_whole(&tokens[token], strides) {
