@@ -37,6 +37,13 @@ pub trait Isa: pulp::Simd {
         unreachable!("it has no sparse masks")
     }
 
+    /// The same mask, where the compiler cannot tell. If a load and the operation on it have one mask, LLVM may join them
+    /// and then part them again, and the load then reads every lane.
+    #[inline(always)]
+    fn for_load(self, mask: Self::m32s) -> Self::m32s {
+        mask
+    }
+
     /// In each lane, the lane of `values` that its index names, modulo their number.
     #[inline(always)]
     fn permute(self, _values: Self::f32s, _indices: Self::u32s) -> Self::f32s {
@@ -158,6 +165,14 @@ impl Isa for pulp::x86::V4 {
     #[inline(always)]
     fn sparse_mask(self, lanes: u32) -> Self::m32s {
         pulp::b16(lanes as u16)
+    }
+
+    #[inline(always)]
+    fn for_load(self, mask: Self::m32s) -> Self::m32s {
+        let mut lanes = u32::from(mask.0);
+        // SAFETY: it is no instruction.
+        unsafe { std::arch::asm!("/* {0:e} */", inout(reg) lanes, options(pure, nomem, nostack, preserves_flags)) };
+        self.sparse_mask(lanes)
     }
 
     #[inline(always)]

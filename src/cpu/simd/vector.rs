@@ -173,7 +173,12 @@ macro_rules! vector {
             #[inline(always)]
             unsafe fn load_sparse(isa: S, source: *const $real, words: u32) -> Self {
                 // SAFETY: promised by the caller.
-                Self { isa, raw: cast(unsafe { isa.mask_load_ptr_f32s(isa.sparse_mask(words).into(), source.cast()) }) }
+                Self {
+                    isa,
+                    raw: cast(unsafe {
+                        isa.mask_load_ptr_f32s(isa.for_load(isa.sparse_mask(words)).into(), source.cast())
+                    }),
+                }
             }
 
             #[inline(always)]
@@ -271,7 +276,7 @@ unsafe fn load_words<S: Isa, V: Pod>(isa: S, source: *const f32, count: usize) -
     // SAFETY: each branch reads `count` words.
     unsafe {
         match isa.first_lanes(count) {
-            Some(mask) => cast(isa.mask_load_ptr_f32s(mask.into(), source)),
+            Some(mask) => cast(isa.mask_load_ptr_f32s(isa.for_load(mask).into(), source)),
             None => {
                 let mut vector = V::zeroed();
                 copy_words::<S>(source, (&raw mut vector).cast(), count);
