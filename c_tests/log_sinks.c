@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -58,6 +59,18 @@ static void each_log_finds_its_file(void) {
     CHECK(has("shared.log", ENTRY(2)));
     set("TACHY_LAYER", NULL), set("TACHY_LOG_BENCH_PATH", NULL);
     set("ROCBLAS_LOG_PATH", NULL), set("ROCBLAS_LOG_BENCH_PATH", NULL);
+}
+
+static void a_file_that_another_process_logs_to_is_kept(void) {
+    write_file("busy.log", "old\n", 4);
+    FILE *other = fopen("busy.log", "a");
+    CHECK(other && flock(fileno(other), LOCK_SH) == 0);
+    set("TACHY_LOG_PATH", "busy.log");
+    OK(tachy_set_layer_mode(handle, 2));
+    asum(handle);
+    CHECK(has("busy.log", "old\n" BENCH_LINE) && fclose(other) == 0);
+    OK(tachy_set_layer_mode(handle, 0));
+    set("TACHY_LOG_PATH", NULL);
 }
 
 static void bad_settings_are_named(void) {
@@ -187,6 +200,7 @@ static void the_profile_is_written_once_at_exit(void) {
 int main(int argc, char **argv) {
     const test tests[] = {
         TEST(each_log_finds_its_file),
+        TEST(a_file_that_another_process_logs_to_is_kept),
         TEST(bad_settings_are_named),
         TEST(threads_never_mix),
         TEST(the_callback_may_use_the_library),

@@ -1,7 +1,7 @@
 //! Standard error, or a file that the first handle to name it empties and all handles append to.
 
 use std::collections::BTreeSet;
-use std::fs::{File, OpenOptions};
+use std::fs::{File, OpenOptions, TryLockError};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
@@ -34,8 +34,14 @@ impl Sink {
         let is_stream = ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc"].iter().any(|start| path.starts_with(start));
         let mut started = lock(&STARTED);
         if !started.contains(&identity) && !is_stream && file.metadata()?.is_file() {
-            File::create(path)?;
+            if !is_in_use(&file) {
+                File::create(path)?;
+            }
             started.insert(identity.clone());
+        }
+        // Elsewhere such a lock would keep writers out. Without it the file is only emptied more often.
+        if cfg!(unix) && !is_stream {
+            let _ = file.try_lock_shared();
         }
         Ok(Self { identity, file: Some(file) })
     }
@@ -53,6 +59,11 @@ impl Sink {
             lock(&FIRST_FAILURE).get_or_insert_with(|| error!(IoError, "log lines for {name} were lost: {cause}"));
         }
     }
+}
+
+/// Whether another process logs to it, such as the one that started this one and passed its variables on.
+fn is_in_use(file: &File) -> bool {
+    cfg!(unix) && matches!(file.try_lock(), Err(TryLockError::WouldBlock))
 }
 
 pub fn take_failure() -> Result<()> {
