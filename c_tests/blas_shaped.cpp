@@ -66,6 +66,14 @@ static void matrices_pass_the_edges_of_tiles_leaves_and_blocks() {
     check_in_turn(WITH(s.n = 300), inverting, 2);
 }
 
+static void any_member_may_be_inverted_in_place() {
+    float first[] = {2, 1, 0, 4}, second[] = {2, 1, 0, 4}, inverse[4] = {};
+    const float *matrices[] = {first, second};
+    float *inverses[] = {inverse, second};
+    OK(tachy_strtri_batched(handle, tachy_fill_lower, tachy_diagonal_non_unit, 2, matrices, 2, inverses, 2, 2));
+    for (const float *own : inverses) CHECK(own[0] == 0.5f && own[1] == -0.125f && own[3] == 0.25f);
+}
+
 static void bits_do_not_depend_on_threads() {
     if (!on_cpu()) return;
     tachy_handle handles[] = {new_handle(device, 1), new_handle(device, 2), new_handle(device, 5)};
@@ -178,6 +186,7 @@ int main(int argc, char **argv) {
         TEST(every_option_is_obeyed),
         TEST(vectors_pass_the_edges_of_packs_and_chunks),
         TEST(matrices_pass_the_edges_of_tiles_leaves_and_blocks),
+        TEST(any_member_may_be_inverted_in_place),
         TEST(bits_do_not_depend_on_threads),
         TEST(arguments_are_checked_in_order),
         TEST(an_infinity_reaches_only_what_depends_on_it),

@@ -102,8 +102,8 @@ impl<'a> Resolved<'a> {
     }
 
     fn inverts_in_place(&self) -> bool {
-        let first = |touched: &Touched| touched.operand.lowest();
-        self.call.function.routine.kind == Kind::Trtri && first(&self.touched[0]) == first(&self.touched[1])
+        let is_in_place = |member| self.touched[0].operand.lowest(member) == self.touched[1].operand.lowest(member);
+        self.call.function.routine.kind == Kind::Trtri && (0..self.lowered.linear.batch).any(is_in_place)
     }
 
     pub fn run(mut self, context: &Context, is_traced: bool) -> Result<()> {

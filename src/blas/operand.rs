@@ -72,9 +72,9 @@ impl Operand {
         }
     }
 
-    /// The caller's address of the first member.
-    pub fn lowest(&self) -> u64 {
-        self.listed.first().copied().unwrap_or_else(|| self.array.starts.of(0))
+    /// The caller's address of a member.
+    pub fn lowest(&self, member: usize) -> u64 {
+        self.listed.get(member).copied().unwrap_or_else(|| self.array.starts.of(member))
     }
 
     fn resolve_whole(&mut self, first: u64, stride_bytes: i64) -> Result<()> {
