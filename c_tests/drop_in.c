@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -30,6 +31,14 @@ static void illegal_arguments_are_reported_and_change_nothing(void) {
     CHECK(told == 11 && c[0] == 0);
     cblas_sgemm_batch_strided(CblasRowMajor, CblasNoTrans, CblasNoTrans, 1, 1, 2, 1, a, 1, 0, a, 1, 0, 0, c, 1, 1, 2);
     CHECK(told == 9 && c[0] == 0);
+    const CBLAS_TRANSPOSE plain[] = {CblasNoTrans, CblasNoTrans};
+    const int ones[] = {1, 1}, last_is_short[] = {1, 0};
+    const float *in[] = {a, a};
+    float *out[] = {c, c + 1};
+    cblas_sgemm_batch(CblasColMajor, plain, plain, ones, ones, ones, a, in, last_is_short, in, ones, c, out, ones, 2, ones);
+    CHECK(told == 9 && c[0] == 0);
+    cblas_sgemm_batch(CblasColMajor, plain, plain, ones, ones, ones, a, in, ones, in, ones, c, out, ones, -1, ones);
+    CHECK(told == 15);
     strsv_("u", "n", "n", &two, a, &two, a, &zero);
     CHECK(a[1] == 2);
 }
@@ -66,6 +75,35 @@ static void batches_and_triangles_take_either_layout(void) {
     CHECK(c[0] == 17 && c[1] == 23 && c[2] == -1 && c[3] == 53);
 }
 
+static void a_copy_may_shift_a_vector(void) {
+    enum { LEN = 100000 };
+    static double x[LEN];
+    for (int i = 0; i < LEN; i++) x[i] = i;
+    cblas_dcopy(LEN - 1, x + 1, 1, x, 1);
+    cblas_dcopy(LEN - 2, x, -1, x + 2, -1);
+    for (int i = 2; i < LEN; i++) CHECK(x[i] == i - 1);
+}
+
+/* A vector load that ran past an array would fault. */
+static void arrays_may_end_with_their_page(void) {
+    const size_t page = (size_t)sysconf(_SC_PAGESIZE);
+    char *block = mmap(NULL, 5 * page, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    CHECK(block != MAP_FAILED && !mprotect(block + page, 3 * page, PROT_READ));
+    for (int turn = 0; turn < 16 * 36; turn++) {
+        const int n = 1 + turn / 16, k = n / 3;
+        const CBLAS_UPLO uplo = turn & 1 ? CblasUpper : CblasLower;
+        const CBLAS_TRANSPOSE trans = turn & 2 ? CblasTrans : CblasNoTrans;
+        const CBLAS_DIAG diag = turn & 4 ? CblasUnit : CblasNonUnit;
+#define ARRAY(count) (turn & 8 ? (float *)(block + 4 * page) - (count) : (float *)(block + page))
+        float x[36] = {0}, y[36];
+        cblas_strmv(CblasColMajor, uplo, trans, diag, n, ARRAY(n * n), n, x, 1);
+        cblas_stpmv(CblasColMajor, uplo, trans, diag, n, ARRAY(n * (n + 1) / 2), x, 1);
+        cblas_stbsv(CblasColMajor, uplo, trans, CblasUnit, n, k, ARRAY(n * (k + 1)), k + 1, x, 1);
+        cblas_sgbmv(CblasColMajor, trans, n, n, 0, k, 1, ARRAY(n * (k + 1)), k + 1, x, 1, 0, y, 1);
+        CHECK(y[n - 1] == 0 && cblas_sasum(n, ARRAY(n), 1) == 0);
+    }
+}
+
 /* Large enough for threads and a workspace. */
 enum { SIDE = 210 };
 
@@ -97,8 +135,18 @@ static void threads_and_children_call_at_once(void) {
     for (int i = 0; i < 3; i++) CHECK(!pthread_join(threads[i], NULL));
 }
 
+static void fork_at_exit(void) {
+    int status;
+    pid_t child = fork();
+    if (!child) _exit(0);
+    CHECK(waitpid(child, &status, 0) == child && status == 0);
+}
+
 int main(void) {
     threads_and_children_call_at_once();
+    atexit(fork_at_exit);
+    a_copy_may_shift_a_vector();
+    arrays_may_end_with_their_page();
     level_1_has_the_references_conventions();
     batches_and_triangles_take_either_layout();
     illegal_arguments_are_reported_and_change_nothing();

@@ -33,12 +33,18 @@ pub fn define(export: &Export) -> String {
         signature.push(declaration);
         reading += &format!("let mut {} = {value};\n", export.function.parameter_name(parameter));
     }
-    let mut body = [reading, turn(export), check(export), call(export)].concat();
+    let checks = [reading, turn(export), check(export)].concat();
+    let mut body = [checks.clone(), call(export)].concat();
     if export.has_groups() {
         let count = if export.interface == Interface::C { "group_count" } else { "*group_count" };
-        body = format!(
-            "let mut done = 0;\nfor group in 0..({count}).max(0) as usize {{\n{body}done += batch_count as usize;\n}}\n"
-        );
+        let each = |code| {
+            format!(
+                "let mut done = 0;\nfor group in 0..({count}) as usize {{\n{code}done += batch_count as usize;\n}}\n"
+            )
+        };
+        let position = names(export).len() + usize::from(export.has_layout());
+        // No group runs unless all are legal.
+        body = format!("if {count} < 0 {{ {} }}\n{}{}", refuse(export, position.to_string()), each(checks), each(body));
     }
     let mut returned = String::new();
     if let Some(result) = export.result() {
@@ -154,19 +160,22 @@ fn rows(export: &Export, data: &Data) -> String {
     format!("if {name} == {} {{ {} }} else {{ {} }}", choice.first(), size(data.size[0]), size(other))
 }
 
+fn refuse(export: &Export, position: String) -> String {
+    match export.interface {
+        Interface::C => format!("return refuse_c(c{:?}, {position})", export.name()),
+        Interface::Fortran => format!("return refuse_fortran(b\"{:6}\", {position})", export.stem().to_uppercase()),
+    }
+}
+
 fn check(export: &Export) -> String {
     let (routine, names) = (export.function.routine, names(export));
     if routine.kind.level() == 1 {
         return String::new();
     }
     let position = |name: &str| Some(names.iter().position(|own| own == name)? + 1 + usize::from(export.has_layout()));
-    let refuse = |position: String| match export.interface {
-        Interface::C => format!("return refuse_c(c{:?}, {position})", export.name()),
-        Interface::Fortran => format!("return refuse_fortran(b\"{:6}\", {position})", export.stem().to_uppercase()),
-    };
     let mut code = String::new();
     if export.has_layout() {
-        code += &format!("if !by_rows && layout != COLUMN_MAJOR {{ {} }}\n", refuse("1".into()));
+        code += &format!("if !by_rows && layout != COLUMN_MAJOR {{ {} }}\n", refuse(export, "1".into()));
     }
     for (parameter, name) in export.parameters().into_iter().zip(&names) {
         let fault = match parameter {
@@ -187,7 +196,7 @@ fn check(export: &Export) -> String {
             Some(given) if export.has_layout() => format!("if by_rows {{ {given} }} else {{ {own} }}"),
             _ => own.to_string(),
         };
-        code += &format!("if {fault} {{ {} }}\n", refuse(position));
+        code += &format!("if {fault} {{ {} }}\n", refuse(export, position));
     }
     code
 }
@@ -203,6 +212,7 @@ fn call(export: &Export) -> String {
     let run = format!("run(move |handle| tachy_{}(handle{arguments}));\n", function.name());
     match routine.kind {
         Kind::Trmm { solves: false } => format!("let (C, ldc) = (B, ldb);\n{run}"),
+        Kind::Copy => format!("if !shifted(n, (x, incx), (y, incy)) {{\n{run}}}\n"),
         // The handle API gives 0 for these increments, as rocBLAS does.
         Kind::Nrm2 => format!(
             "let repeats = if incx == 0 {{ n.max(1) }} else {{ 1 }};\n\

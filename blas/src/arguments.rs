@@ -47,13 +47,31 @@ pub unsafe fn conjugated<T: Copy + Default + Neg<Output = T>>(
 ) -> SmallVec<[Complex<T>; 128]> {
     let first = (len - 1) * -i64::from(increment.min(0));
     let element = |index: i64| {
-        // SAFETY: promised by the caller.
         let Complex { re, im } = if x.is_null() {
             Complex::default()
         } else {
+            // SAFETY: promised by the caller.
             unsafe { *x.offset((first + index * i64::from(increment)) as isize) }
         };
         Complex { re, im: -im }
     };
     (0..len).map(element).collect()
+}
+
+/// Copies in the reference's order if `x` and `y` share elements, as when old programs shift a vector. Says if it has.
+///
+/// # Safety
+/// Both hold `n` elements that are their increment apart.
+#[inline(always)]
+pub unsafe fn shifted<T: Copy>(n: i32, (x, incx): (*mut T, i32), (y, incy): (*mut T, i32)) -> bool {
+    let (distance, step) = (x.addr().abs_diff(y.addr()), incx.unsigned_abs() as usize * size_of::<T>());
+    if incx != incy || distance >= step.saturating_mul(n.max(0) as usize) || distance % step != 0 || x.is_null() {
+        return false;
+    }
+    for index in 0..n {
+        let at = if incx > 0 { index } else { n - 1 - index } as usize * step;
+        // SAFETY: promised by the caller.
+        unsafe { y.byte_add(at).write_unaligned(x.byte_add(at).read_unaligned()) };
+    }
+    true
 }

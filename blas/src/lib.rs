@@ -7,7 +7,13 @@ mod mixed;
 mod process;
 mod xerbla;
 
-#[allow(non_snake_case, unused_mut, unused_parens, clippy::all, reason = "all routines are generated alike")]
+#[allow(
+    non_snake_case,
+    unused,
+    clippy::all,
+    clippy::undocumented_unsafe_blocks,
+    reason = "all routines are generated alike"
+)]
 mod exports {
     use std::ffi::c_void;
 

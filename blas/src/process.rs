@@ -4,6 +4,7 @@
 
 use std::cell::Cell;
 use std::ffi::{CStr, c_char, c_void};
+use std::mem::ManuallyDrop;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicBool, AtomicPtr};
 use std::sync::{OnceLock, PoisonError, RwLock, RwLockWriteGuard};
@@ -21,8 +22,9 @@ static GATE: RwLock<()> = RwLock::new(());
 /// A child cannot use its parent's GPU.
 static IS_CHILD: AtomicBool = AtomicBool::new(false);
 
+// Without a destructor, it still works in an exit handler.
 thread_local! {
-    static FORKING: Cell<Option<RwLockWriteGuard<'static, ()>>> = const { Cell::new(None) };
+    static FORKING: Cell<Option<ManuallyDrop<RwLockWriteGuard<'static, ()>>>> = const { Cell::new(None) };
 }
 
 unsafe extern "C" {
@@ -52,7 +54,8 @@ fn run_guarded(call: Call) {
     let _gate = GATE.read().unwrap_or_else(PoisonError::into_inner);
     if let Some(Shared(gpu)) = gpu().filter(|_| !IS_CHILD.load(Relaxed)) {
         let status = call(gpu.raw);
-        if ![Status::NotImplemented, Status::MemoryError].map(|status| status as i32).contains(&status) {
+        // Outputs are copied back last, so a call that failed, even by a lost device, can be made again.
+        if [Status::Success, Status::CheckNumericsFail].map(|status| status as i32).contains(&status) {
             return report(status);
         }
         static IS_REPORTED: AtomicBool = AtomicBool::new(false);
@@ -103,14 +106,14 @@ fn cpu() -> Shared {
 
 fn watch_forks() {
     extern "C" fn before() {
-        FORKING.set(Some(GATE.write().unwrap_or_else(PoisonError::into_inner)));
+        FORKING.set(Some(ManuallyDrop::new(GATE.write().unwrap_or_else(PoisonError::into_inner))));
     }
     extern "C" fn in_parent() {
-        FORKING.take();
+        drop(FORKING.take().map(ManuallyDrop::into_inner));
     }
     extern "C" fn in_child() {
         IS_CHILD.store(true, Relaxed);
-        FORKING.take();
+        in_parent();
     }
     extern "C" fn register() {
         // SAFETY: the library is never unloaded.

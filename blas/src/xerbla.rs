@@ -23,17 +23,20 @@ fn print(routine: &[u8], position: i32) {
 #[unsafe(no_mangle)]
 unsafe extern "C" fn xerbla_(routine: *const u8, position: &i32, len: usize) {
     // Older callers give the length as an int, and leave the rest of its register as it was.
+    // SAFETY: a Fortran string has its length.
     print(unsafe { std::slice::from_raw_parts(routine, (len as u32).min(32) as usize) }, *position);
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "C" fn xerbla_array_(routine: *const u8, len: &i32, position: &i32) {
+    // SAFETY: the array has that length.
     refuse_fortran(unsafe { std::slice::from_raw_parts(routine, (*len).clamp(0, 32) as usize) }, *position);
 }
 
 /// C declares it with a format and its arguments, which add nothing here.
 #[unsafe(no_mangle)]
 unsafe extern "C" fn cblas_xerbla(position: i32, routine: *const c_char) {
+    // SAFETY: the name is a C string.
     print(unsafe { CStr::from_ptr(routine) }.to_bytes(), position);
 }
 

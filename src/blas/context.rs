@@ -18,6 +18,7 @@ use crate::cpu::{InstructionSet, is_inside_job_system};
 use crate::error::{Result, Status, error};
 use crate::handle::Handle;
 use crate::kernel::linear::{Factor, Format, Linear};
+use crate::kernel::reference;
 use crate::settings;
 use crate::sync::lock;
 
@@ -201,7 +202,17 @@ impl Context {
             0 => 0,
             bytes if (self.is_drop_in() || is_inside_job_system()) && gpu(backend).is_none() => {
                 own = spares().and_then(|mut spares| spares.pop()).unwrap_or_default();
-                own.reserve(self, bytes)?.location().address()
+                match own.reserve(self, bytes) {
+                    // Its caller cannot be told of a failure, and the reference needs no workspace.
+                    // SAFETY: passed on.
+                    Err(_) if self.is_drop_in() => {
+                        return unsafe {
+                            reference::linear::run(linear);
+                            Ok(())
+                        };
+                    }
+                    memory => memory?.location().address(),
+                }
             }
             bytes => shared.insert(self.workspace()).reserve(self, bytes)?,
         };

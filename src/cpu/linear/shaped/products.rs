@@ -79,7 +79,7 @@ pub unsafe fn run<S: Isa, T: Real>(isa: S, crew: Crew, linear: &Linear, member: 
         let Some((gemm, shape)) = products(linear, term) else { break };
         if let Some(reals) = as_one_job::<S, T>(&gemm, shape) {
             // SAFETY: passed on.
-            unsafe { run_one_job::<S, T>(isa, &gemm, shape, member, reals) };
+            unsafe { run_apart::<S, T>(isa, &gemm, shape, member, reals) };
             continue;
         }
         let (blocking, count) = tasks::<S, T>(&gemm, shape, crew.threads());
@@ -99,4 +99,11 @@ pub unsafe fn run<S: Isa, T: Real>(isa: S, crew: Crew, linear: &Linear, member: 
         })?;
     }
     Ok(())
+}
+
+/// In a frame of its own, so that its scratch memory is off the stack when a task takes its own.
+#[inline(never)]
+unsafe fn run_apart<S: Isa, T: Real>(isa: S, gemm: &Gemm, shape: Shape, member: usize, reals: [usize; 2]) {
+    // SAFETY: passed on.
+    unsafe { run_one_job::<S, T>(isa, gemm, shape, member, reals) }
 }
