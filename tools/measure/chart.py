@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping
 from pathlib import Path
 
+import matplotlib.pyplot as plt
+
 # By thread count, model and peer.
 SpeedUps = Mapping[int, Mapping[str, Mapping[str, float]]]
 PEERS = {"onnxruntime": ("ONNX Runtime", "#0072b2"), "openvino": ("OpenVINO", "#e69f00"), "ncnn": ("ncnn", "#009e73")}
@@ -12,8 +14,6 @@ BAR = 0.27
 
 
 def draw(speed_ups: SpeedUps, path: Path) -> None:
-    import matplotlib.pyplot as plt
-
     plt.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "", "font.family": "sans-serif", "font.size": 9})
     figure, panels = plt.subplots(1, len(speed_ups), figsize=(9, 4.6), sharex=True, sharey=True, squeeze=False)
     for panel, (threads, models) in zip(panels[0], speed_ups.items(), strict=True):
