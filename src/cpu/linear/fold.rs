@@ -115,24 +115,27 @@ unsafe fn dot_packs<T: Real, W: Walk<T>, const COMPLEX: bool>(
 /// Of real vectors. The compiler makes packs of the sums.
 #[inline(always)]
 pub unsafe fn dot_in_f64<S: Isa, T: Real>(isa: S, len: usize, [x, y]: [Line<T>; 2]) -> f64 {
-    const SUMS: usize = 32;
+    #[inline(always)]
+    fn sum<T: Real>(len: usize, places: impl Fn(usize) -> [*mut T; 2]) -> f64 {
+        // SAFETY: the caller of `dot_in_f64` has `len` elements in both.
+        let read = |place: *mut T| -> f64 { unsafe { place.read_unaligned().into() } };
+        fold_chains::<f64, 32>(
+            len,
+            1,
+            0.0,
+            #[inline(always)]
+            |sum, at, _| {
+                let [a, b] = places(at);
+                sum + read(a) * read(b)
+            },
+            |a, b| a + b,
+        )
+    }
     isa.enter(
         #[inline(always)]
-        move || {
-            // SAFETY: passed on.
-            let read = |place: *mut T| -> f64 { unsafe { place.read_unaligned().into() } };
-            let (mut sums, whole) = ([0f64; SUMS], if (x.step, y.step) == (1, 1) { len / SUMS * SUMS } else { 0 });
-            for at in (0..whole).step_by(SUMS) {
-                for (index, sum) in sums.iter_mut().enumerate() {
-                    let (a, b) = (read(x.start.wrapping_add(at + index)), read(y.start.wrapping_add(at + index)));
-                    *sum = if S::FUSED_MULTIPLY_ADD { a.mul_add(b, *sum) } else { a * b + *sum };
-                }
-            }
-            let rest = (whole..len).fold(0.0, |sum, at| sum + read(x.skip(at).start) * read(y.skip(at).start));
-            for width in [16, 8, 4, 2, 1] {
-                (0..width).for_each(|index| sums[index] += sums[index + width]);
-            }
-            sums[0] + rest
+        move || match (x.step, y.step) {
+            (1, 1) => sum(len, |at| [x.start.wrapping_add(at), y.start.wrapping_add(at)]),
+            _ => sum(len, |at| [x.skip(at).start, y.skip(at).start]),
         },
     )
 }
