@@ -9,10 +9,6 @@ typedef tachy_stream hipStream_t;
 typedef float rocblas_float;
 typedef double rocblas_double;
 
-typedef enum { rocblas_fill_upper = 121, rocblas_fill_lower, rocblas_fill_full } rocblas_fill;
-typedef enum { rocblas_diagonal_non_unit = 131, rocblas_diagonal_unit } rocblas_diagonal;
-typedef enum { rocblas_side_left = 141, rocblas_side_right, rocblas_side_both } rocblas_side;
-
 /* Never returned. */
 #define rocblas_status_continue ((tachy_status)12)
 #define rocblas_status_excluded_from_build ((tachy_status)14)
