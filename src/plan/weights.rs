@@ -157,13 +157,13 @@ pub fn detach(graph: &mut Graph, cpu: &Cpu) -> Result<()> {
 
 /// A table of embeddings may be half a model, so it leaves the process's memory as it is copied.
 fn copy_of(source: &Storage, cpu: &Cpu) -> Result<Arc<Storage>> {
-    Storage::filled(source.size(), HostMemory::to_fill, |memory| {
-        let parts = Vec::from_iter(memory.chunks_mut(COPY_BYTES).map(Mutex::new));
-        cpu.for_each(parts.len(), &|task| {
-            let mut part = lock(&parts[task]);
-            let range = task * COPY_BYTES..task * COPY_BYTES + part.len();
-            part.copy_from_slice(&source.bytes()[range.clone()]);
-            source.release(range);
-        })
-    })
+    let mut memory = HostMemory::to_fill(source.size())?;
+    let parts = Vec::from_iter(memory.chunks_mut(COPY_BYTES).map(Mutex::new));
+    cpu.for_each(parts.len(), &|task| {
+        let mut part = lock(&parts[task]);
+        let range = task * COPY_BYTES..task * COPY_BYTES + part.len();
+        part.copy_from_slice(&source.bytes()[range.clone()]);
+        source.release(range);
+    })?;
+    Ok(Storage::owned(memory))
 }
