@@ -1,5 +1,7 @@
 //! A few queries, as in decoding. Keys and values pass through the registers once, at the speed of memory.
 
+use std::ops::Range;
+
 use super::scores::weights;
 use super::{Flash, KEYS, ROWS, Task};
 use crate::cpu::elementwise::for_tile;
@@ -7,6 +9,9 @@ use crate::cpu::grid::Strip;
 use crate::cpu::row::fold;
 use crate::cpu::simd::{Isa, Pack, Vector, prefetch};
 use crate::cpu::step::pieces;
+
+/// How many keys ahead of the sums memory is asked for.
+const AHEAD: usize = 24;
 
 /// How many keys, or vectors of values, the registers hold for each of `R` queries. It never changes a sum's order.
 const fn at_once<S: Isa, const R: usize>() -> usize {
@@ -39,7 +44,7 @@ impl<S: Isa> Flash<S> {
                     for query in 0..count {
                         factors[query] = weigh(isa, &mut running[query], scores.at(query, 0), keys.len());
                     }
-                    self.add_values(sums, factors, scores, [k, v], keys.len());
+                    self.add_values(sums, factors, scores, v, keys.len());
                 }
                 for (query, &[_, total]) in running.iter().enumerate().take(count) {
                     let (reciprocal, total) = (Vector::splat(isa, total.recip()), Vector::splat(isa, total));
@@ -53,7 +58,18 @@ impl<S: Isa> Flash<S> {
         sums
     }
 
-    /// The products of the queries with `keys` keys. Meanwhile their values are asked for.
+    /// Asks for some values of a block, and for the keys some way ahead of theirs.
+    #[inline(always)]
+    fn fetch(&self, [k, v]: [Strip; 2], keys: Range<usize>) {
+        let [.., d, e] = self.sizes;
+        for key in keys {
+            for (row, len) in [(k.at::<f32>(key + AHEAD, 0), d), (v.at(key, 0), e)] {
+                (0..len).step_by(16).for_each(|at| prefetch(row.wrapping_add(at).cast()));
+            }
+        }
+    }
+
+    /// The products of the queries with `keys` keys. Meanwhile their values, and later keys, are asked for.
     ///
     /// # Safety
     /// The queries and the scores have `R` rows, padded to whole vectors.
@@ -65,7 +81,7 @@ impl<S: Isa> Flash<S> {
         unsafe {
             for group in pieces(0..keys, lanes) {
                 for first in (0..lanes).step_by(at_once) {
-                    (0..at_once).for_each(|key| fetch(v.at(group.start + first + key, 0), self.sizes[3]));
+                    self.fetch([k, v], group.start + first..group.start + first + at_once);
                     let mut rows = [std::ptr::null::<f32>(); 4];
                     for (key, row) in (group.start + first..).zip(&mut rows[..at_once]) {
                         *row = k.at(key.min(keys - 1), 0);
@@ -98,25 +114,17 @@ impl<S: Isa> Flash<S> {
         }
     }
 
-    /// Scales the queries' sums, and adds `keys` values with their weights. Meanwhile the next keys are asked for.
+    /// Scales the queries' sums, and adds `keys` values with their weights.
     ///
     /// # Safety
     /// The sums and the weights have `R` rows, padded to whole vectors.
     #[inline(always)]
-    unsafe fn add_values<const R: usize>(
-        &self,
-        sums: Strip,
-        factors: [f32; R],
-        weights: Strip,
-        [k, v]: [Strip; 2],
-        keys: usize,
-    ) {
+    unsafe fn add_values<const R: usize>(&self, sums: Strip, factors: [f32; R], weights: Strip, v: Strip, keys: usize) {
         let (e, isa, lanes) = (self.sizes[3], self.isa, Vector::<S>::LANES);
         macro_rules! add {
             ($vectors:expr, $column:expr, $count:expr) => {
                 let mut added = [[Vector::splat(isa, 0.0); 4]; R];
                 for key in 0..keys {
-                    fetch(k.at(keys + key, 0), if $column == 0 { self.sizes[2] } else { 0 });
                     let row = v.at::<f32>(key, 0).add($column);
                     for_tile!(added, |sum, query, vector| if vector < $vectors {
                         let weight = Vector::splat(isa, weights.at::<f32>(query, key).read());
@@ -141,11 +149,6 @@ impl<S: Isa> Flash<S> {
             }
         }
     }
-}
-
-#[inline(always)]
-fn fetch(row: *const f32, len: usize) {
-    (0..len).step_by(16).for_each(|at| prefetch(row.wrapping_add(at).cast()));
 }
 
 /// In each lane, the sum of the vector with that index. Each round halves the vectors and the lanes that one has.
