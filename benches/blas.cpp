@@ -301,7 +301,7 @@ void summarize(const char *label, double required, double target, bool by_mean, 
 }
 
 void run() {
-    tachy_handle_options options = {sizeof options, "cpu", size_t(threads), nullptr, nullptr};
+    tachy_handle_options options = {sizeof options, "cpu", size_t(threads), nullptr, nullptr, nullptr};
     if (libraries[TACHY].call<int>("create_handle_with_options", &options, &handle))
         fail(libraries[TACHY].call<char *>("last_error"));
     libraries[OPENBLAS].call("openblas_set_num_threads", threads);

@@ -94,7 +94,7 @@ public:
 tachy_handle open_cpu(size_t threads, Jobs *jobs) {
     auto resources = tachy::sized<tachy_resources>();
     resources.parallel_for = jobs ? Jobs::parallel_for : nullptr, resources.parallel_for_user = jobs;
-    tachy_handle_options options = {sizeof options, "cpu", threads, &resources, nullptr};
+    tachy_handle_options options = {sizeof options, "cpu", threads, &resources, nullptr, nullptr};
     tachy_handle handle;
     check(tachy_create_handle_with_options(&options, &handle));
     return handle;

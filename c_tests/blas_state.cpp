@@ -148,7 +148,7 @@ static void a_size_query_follows_no_pointer() {
 }
 
 static void a_size_query_covers_an_alpha_of_zero() {
-    tachy_handle_options options = {sizeof options, "cpu", 4, nullptr, nullptr};
+    tachy_handle_options options = {sizeof options, "cpu", 4, nullptr, nullptr, nullptr};
     tachy_handle own;
     OK(tachy_create_handle_with_options(&options, &own));
     const int zero = 0, two = 2;

@@ -111,7 +111,7 @@ fn check_shared_memory(handle: &Handle) {
 type Object = *mut c_void;
 
 #[repr(C)]
-struct HandleOptions(usize, *const c_char, usize, *const c_void, usize);
+struct HandleOptions(usize, *const c_char, usize, [*const c_void; 3]);
 
 #[repr(C)]
 struct CTensor {
@@ -146,7 +146,7 @@ unsafe extern "C" {
 
 fn check_c(device: &str, threads: usize, subject: &str) {
     let (device, file) = (CString::new(device).unwrap(), model().bytes());
-    let options = HandleOptions(size_of::<HandleOptions>(), device.as_ptr(), threads, null(), 0);
+    let options = HandleOptions(size_of::<HandleOptions>(), device.as_ptr(), threads, [null(); 3]);
     let ok = |status: c_int| assert_eq!(status, 0, "{subject}");
     let [mut handle, mut program, mut executor] = [null_mut(); 3];
     // SAFETY: the calls follow the header, and every buffer outlives them.
@@ -219,7 +219,7 @@ unsafe extern "C" {
 
 fn check_blas(threads: usize) {
     const REALS: usize = 32 * 32;
-    let options = HandleOptions(size_of::<HandleOptions>(), c"cpu".as_ptr(), threads, null(), 0);
+    let options = HandleOptions(size_of::<HandleOptions>(), c"cpu".as_ptr(), threads, [null(); 3]);
     let (mut handle, mut ours, mut own) = (null_mut(), null_mut(), vec![0.5f32; 2 * REALS]);
     // SAFETY: the calls follow the header, and `x` and `y` each hold `REALS`.
     unsafe {

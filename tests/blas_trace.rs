@@ -16,7 +16,7 @@ const NONE: i32 = 111;
 const UPPER: i32 = 121;
 
 #[repr(C)]
-struct HandleOptions(usize, *const c_char, usize, *const c_void, usize);
+struct HandleOptions(usize, *const c_char, usize, [*const c_void; 3]);
 
 unsafe extern "C" {
     fn tachy_create_handle_with_options(options: &HandleOptions, handle: &mut Handle) -> Status;
@@ -55,7 +55,7 @@ unsafe extern "C" {
 fn make_calls(device: &str, trace: Option<&str>) -> Vec<u32> {
     const LEN: usize = 1000;
     let (device, path) = (CString::new(device).unwrap(), trace.map(|path| CString::new(path).unwrap()));
-    let options = HandleOptions(size_of::<HandleOptions>(), device.as_ptr(), 0, std::ptr::null(), 0);
+    let options = HandleOptions(size_of::<HandleOptions>(), device.as_ptr(), 0, [std::ptr::null(); 3]);
     let (mut handle, mut memory, mut dot) = (null_mut(), null_mut(), 0.0);
     let mut values = Vec::from_iter((0..LEN).map(|at| if at < 100 { at as f32 } else { 1.0 / at as f32 }));
     let ok = |status| assert_eq!(status, Status::Success);

@@ -204,12 +204,10 @@ impl Context {
                 own = spares().and_then(|mut spares| spares.pop()).unwrap_or_default();
                 match own.reserve(self, bytes) {
                     // Its caller cannot be told of a failure, and the reference needs no workspace.
-                    // SAFETY: passed on.
                     Err(_) if self.is_drop_in() => {
-                        return unsafe {
-                            reference::linear::run(linear);
-                            Ok(())
-                        };
+                        // SAFETY: passed on.
+                        unsafe { reference::linear::run(linear) };
+                        return Ok(());
                     }
                     memory => memory?.location().address(),
                 }

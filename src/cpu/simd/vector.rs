@@ -172,13 +172,9 @@ macro_rules! vector {
         impl<S: Isa> WidePack for $vector<S> {
             #[inline(always)]
             unsafe fn load_sparse(isa: S, source: *const $real, words: u32) -> Self {
+                let mask = isa.for_load(isa.sparse_mask(words)).into();
                 // SAFETY: promised by the caller.
-                Self {
-                    isa,
-                    raw: cast(unsafe {
-                        isa.mask_load_ptr_f32s(isa.for_load(isa.sparse_mask(words)).into(), source.cast())
-                    }),
-                }
+                Self { isa, raw: cast(unsafe { isa.mask_load_ptr_f32s(mask, source.cast()) }) }
             }
 
             #[inline(always)]
