@@ -16,8 +16,6 @@ from .clock import Run, median_ms
 from .libtachy import Arrays, Model, relative_error
 
 MODELS = ["resnet18", "resnet50", "mobilenetv2", "minilm", "vit-base"]
-# A peer that is further off than this computes something else, and is not timed.
-PEER_TOLERANCE = 1e-2
 
 
 def race(library: Path, path: Path, sample: Arrays, threads: int, args: argparse.Namespace) -> dict[str, float]:
@@ -29,7 +27,7 @@ def race(library: Path, path: Path, sample: Arrays, threads: int, args: argparse
     for name in args.peers:
         try:
             run = partial(peers.PEERS[name](path, threads, sample), sample)
-            if relative_error(run(), outputs) <= PEER_TOLERANCE:
+            if relative_error(run(), outputs) <= args.peer_tolerance:
                 runs[name] = run
             cells[name] = "wrong result"
         except Exception as error:  # noqa: BLE001 - one peer that fails must not cost the others
@@ -47,6 +45,8 @@ def main() -> int:
     parser.add_argument("--threads", nargs="*", type=int, default=[1, 2], help="the thread counts to time")
     parser.add_argument("--peers", nargs="*", choices=peers.PEERS, default=list(peers.PEERS))
     parser.add_argument("--rounds", type=int, default=7)
+    far = "a peer that is further off than this computes something else, and is not timed; quantised models need more"
+    parser.add_argument("--peer-tolerance", type=float, default=1e-2, help=far)
     parser.add_argument("--other-sizes", action="store_true", help="time batches and other input sizes instead")
     parser.add_argument("--chart", type=Path, help="also draw the speed-ups in this SVG or PNG file")
     args = parser.parse_args()

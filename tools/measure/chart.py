@@ -26,5 +26,5 @@ def draw(speed_ups: SpeedUps, path: Path) -> None:
         panel.set_yticks(range(len(models)), list(models))
         panel.spines[["top", "right"]].set_visible(False)
     panels[0][0].invert_yaxis()
-    panels[0][-1].legend(loc="center right", frameon=False)
+    figure.legend(*panels[0][0].get_legend_handles_labels(), loc="upper center", ncols=len(PEERS), frameon=False)
     figure.savefig(path, bbox_inches="tight", metadata={"Date": None, "Creator": None})
