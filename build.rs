@@ -1,4 +1,4 @@
-//! Compiles the shaders to SPIR-V for the library to embed, writes the BLAS exports, and sets the shared library's versioned name.
+//! Compiles the shaders for the library to embed, writes the BLAS exports, and sets the shared library's versioned name.
 
 use std::error::Error;
 use std::fmt::Write;
@@ -229,9 +229,10 @@ fn main() -> Result<(), Box<dyn Error>> {
         println!("cargo:rustc-cfg=release");
     }
     let major = env!("CARGO_PKG_VERSION_MAJOR");
+    // Cargo would pass a `rustc-cdylib-link-arg` on to each shared library that uses this crate, and so rename it.
     match env::var("CARGO_CFG_TARGET_OS").as_deref() {
         Ok("linux" | "freebsd") => println!("cargo:rustc-link-arg=-Wl,-soname,libtachy.so.{major}"),
-        Ok("macos") => println!("cargo:rustc-cdylib-link-arg=-Wl,-install_name,@rpath/libtachy.{major}.dylib"),
+        Ok("macos") => println!("cargo:rustc-link-arg=-Wl,-install_name,@rpath/libtachy.{major}.dylib"),
         _ => {}
     }
     fs::write(PathBuf::from(env::var("OUT_DIR")?).join("blas_exports.rs"), exports::generate())?;
