@@ -27,6 +27,7 @@ mod plan;
 mod program;
 mod settings;
 mod sync;
+mod system;
 mod tensor;
 pub mod trace;
 mod vulkan;

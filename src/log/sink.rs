@@ -1,13 +1,14 @@
 //! Standard error, or a file that the first handle to name it empties and all handles append to.
 
 use std::collections::BTreeSet;
-use std::fs::{File, OpenOptions, TryLockError};
+use std::fs::{File, OpenOptions};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
 use crate::error::{Error, Result, error};
 use crate::sync::lock;
+use crate::system;
 
 /// The files that have been emptied. The lock also keeps writers apart.
 static STARTED: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
@@ -28,20 +29,20 @@ impl Sink {
     }
 
     fn open_file(path: &Path) -> io::Result<Self> {
-        let file = OpenOptions::new().append(true).create(true).open(path)?;
+        let file = OpenOptions::new().read(cfg!(windows)).append(true).create(true).open(path)?;
         let identity = path.canonicalize().unwrap_or_else(|_| path.into());
         // A stream that the process was given may be a file that holds other output.
         let is_stream = ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc"].iter().any(|start| path.starts_with(start));
         let mut started = lock(&STARTED);
-        if !started.contains(&identity) && !is_stream && file.metadata()?.is_file() {
-            if !is_in_use(&file) {
+        if !started.contains(&identity) && !is_stream && file.metadata().is_ok_and(|found| found.is_file()) {
+            // Another process may log to it, such as the one that started this one and passed its variables on.
+            if system::claim_alone(&file) {
                 File::create(path)?;
             }
             started.insert(identity.clone());
         }
-        // Elsewhere such a lock would keep writers out. Without it the file is only emptied more often.
-        if cfg!(unix) && !is_stream {
-            let _ = file.try_lock_shared();
+        if !is_stream {
+            system::claim_shared(&file);
         }
         Ok(Self { identity, file: Some(file) })
     }
@@ -59,11 +60,6 @@ impl Sink {
             lock(&FIRST_FAILURE).get_or_insert_with(|| error!(IoError, "log lines for {name} were lost: {cause}"));
         }
     }
-}
-
-/// Whether another process logs to it, such as the one that started this one and passed its variables on.
-fn is_in_use(file: &File) -> bool {
-    cfg!(unix) && matches!(file.try_lock(), Err(TryLockError::WouldBlock))
 }
 
 pub fn take_failure() -> Result<()> {

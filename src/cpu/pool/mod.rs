@@ -230,7 +230,7 @@ impl Drop for Workers {
         self.shared.stop.store(true, SeqCst);
         self.rayon = None;
         self.handles.iter().for_each(|handle| handle.thread().unpark());
-        self.handles.drain(..).for_each(|handle| drop(handle.join()));
+        crate::system::join(self.handles.drain(..));
     }
 }
 

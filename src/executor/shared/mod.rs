@@ -146,8 +146,7 @@ impl SharedExecutor {
         if self.common.turn.is_mine() {
             // No other prediction is running, and the thread cannot end before this one does.
         } else if !in_callback() {
-            // The thread catches every panic.
-            let _ = handle.join();
+            crate::system::join([handle]);
         } else if handle.thread().id() != thread::current().id() {
             drop(lock(&self.executor));
         }
