@@ -63,6 +63,23 @@ pub fn has_extension(extensions: &[vk::ExtensionProperties], name: &CStr) -> boo
     extensions.iter().any(|extension| extension.extension_name_as_c_str() == Ok(name))
 }
 
+/// macOS has no loader of its own. An application brings one or bare MoltenVK; else the SDK or Homebrew installed it, in
+/// a folder that is not searched.
+const MACOS_LOADERS: [&str; 4] = [
+    "libvulkan.1.dylib",
+    "libMoltenVK.dylib",
+    "/usr/local/lib/libvulkan.1.dylib",
+    "/opt/homebrew/lib/libvulkan.1.dylib",
+];
+
+fn open_loader() -> Result<ash::Entry, ash::LoadingError> {
+    let others = if cfg!(target_os = "macos") { &MACOS_LOADERS[..] } else { &[] };
+    // SAFETY: these are Vulkan loaders, and the one that opens is never unloaded.
+    unsafe {
+        ash::Entry::load().or_else(|cause| others.iter().find_map(|it| ash::Entry::load_from(it).ok()).ok_or(cause))
+    }
+}
+
 pub struct Instance {
     pub raw: ash::Instance,
     loader: Loader,
@@ -74,8 +91,7 @@ pub struct Instance {
 
 impl Instance {
     pub fn new() -> Result<Self> {
-        // SAFETY: this loads the system's Vulkan loader, which is never unloaded.
-        let loader = LOADER.get_or_try_init(|| unsafe { ash::Entry::load() });
+        let loader = LOADER.get_or_try_init(open_loader);
         let loader = loader.map_err(|cause| error!(DeviceUnavailable, "no Vulkan loader could be opened: {cause}"))?;
         let validate = wants_validation()?;
 
