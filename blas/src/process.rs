@@ -2,12 +2,10 @@
 //!
 //! BLAS has no status to return, so what the chosen device cannot do is reported once, and done on the CPU.
 
-use std::cell::Cell;
 use std::ffi::{CStr, c_char, c_void};
-use std::mem::ManuallyDrop;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicBool, AtomicPtr};
-use std::sync::{OnceLock, PoisonError, RwLock, RwLockWriteGuard};
+use std::sync::{OnceLock, PoisonError, RwLock};
 
 use tachy::{ProcessHandle, Status};
 
@@ -21,11 +19,6 @@ static PLAIN: AtomicPtr<c_void> = AtomicPtr::new(std::ptr::null_mut());
 static GATE: RwLock<()> = RwLock::new(());
 /// A child cannot use its parent's GPU.
 static IS_CHILD: AtomicBool = AtomicBool::new(false);
-
-// Without a destructor, it still works in an exit handler.
-thread_local! {
-    static FORKING: Cell<Option<ManuallyDrop<RwLockWriteGuard<'static, ()>>>> = const { Cell::new(None) };
-}
 
 unsafe extern "C" {
     safe fn tachy_last_error() -> *const c_char;
@@ -50,6 +43,7 @@ pub fn run(call: impl Fn(*mut c_void) -> i32 + Copy) {
 
 #[cold]
 fn run_guarded(call: Call) {
+    #[cfg(unix)]
     watch_forks();
     let _gate = GATE.read().unwrap_or_else(PoisonError::into_inner);
     if let Some(Shared(gpu)) = gpu().filter(|_| !IS_CHILD.load(Relaxed)) {
@@ -104,7 +98,16 @@ fn cpu() -> Shared {
     *CPU.get_or_init(|| open("cpu", "one thread, with no logs").unwrap_or_else(|| Shared(ProcessHandle::last_resort())))
 }
 
+#[cfg(unix)]
 fn watch_forks() {
+    use std::cell::Cell;
+    use std::mem::ManuallyDrop;
+    use std::sync::RwLockWriteGuard;
+
+    // Without a destructor, it still works in an exit handler.
+    thread_local! {
+        static FORKING: Cell<Option<ManuallyDrop<RwLockWriteGuard<'static, ()>>>> = const { Cell::new(None) };
+    }
     extern "C" fn before() {
         FORKING.set(Some(ManuallyDrop::new(GATE.write().unwrap_or_else(PoisonError::into_inner))));
     }
@@ -119,8 +122,12 @@ fn watch_forks() {
         // SAFETY: the library is never unloaded.
         unsafe { libc::pthread_atfork(Some(before), Some(in_parent), Some(in_child)) };
     }
+    // The crate libc gives it a different type on macOS.
+    unsafe extern "C" {
+        fn pthread_once(once: *mut libc::pthread_once_t, run: extern "C" fn()) -> i32;
+    }
     // Unlike Rust's, the C library's `once` starts again in a child that was forked in the middle of it.
     static mut ONCE: libc::pthread_once_t = libc::PTHREAD_ONCE_INIT;
     // SAFETY: only `pthread_once` touches it.
-    unsafe { libc::pthread_once(&raw mut ONCE, register) };
+    unsafe { pthread_once(&raw mut ONCE, register) };
 }

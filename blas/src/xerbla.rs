@@ -41,9 +41,20 @@ unsafe extern "C" fn cblas_xerbla(position: i32, routine: *const c_char) {
 }
 
 /// The definition that the dynamic linker prefers. A plain reference could be bound to ours when this is compiled.
+#[cfg(unix)]
 fn preferred(name: &CStr) -> Option<*mut c_void> {
     // SAFETY: the name is a C string.
     Some(unsafe { libc::dlsym(libc::RTLD_DEFAULT, name.as_ptr()) }).filter(|address| !address.is_null())
+}
+
+/// The program's own definition, if it exports one.
+#[cfg(windows)]
+fn preferred(name: &CStr) -> Option<*mut c_void> {
+    use windows_sys::Win32::System::LibraryLoader::{GetModuleHandleA, GetProcAddress};
+
+    // SAFETY: the name is a C string, and null stands for the program.
+    unsafe { GetProcAddress(GetModuleHandleA(std::ptr::null()), name.as_ptr().cast()) }
+        .map(|found| found as *mut c_void)
 }
 
 #[cold]
