@@ -10,6 +10,7 @@ use prost::Message;
 use super::format::{self, ALL_SOURCES, Description, End, FRAME_BYTES, Frame, HEADER_BYTES, MAGIC, VERSION};
 use crate::error::{Error, Result, error};
 use crate::sync::lock;
+use crate::system;
 
 /// Kept free under a size cap, for the record that says that it was reached.
 const LAST_RECORD_BYTES: u64 = 64;
@@ -119,8 +120,7 @@ impl Drop for Sink {
 fn start(path: &Path) -> io::Result<File> {
     let mut file = OpenOptions::new().write(true).create(true).truncate(false).open(path)?;
     if file.metadata()?.is_file() {
-        // Elsewhere a lock would shut out readers too.
-        if cfg!(unix) && matches!(file.try_lock(), Err(std::fs::TryLockError::WouldBlock)) {
+        if !system::claim_alone(&file) {
             return Err(io::Error::other("another process is writing it"));
         }
         let mut first = Vec::new();
