@@ -5,6 +5,8 @@ mod model;
 mod profile;
 mod tune;
 
+use std::num::NonZero;
+
 pub use self::kernels::{FailedCase, KernelReport, KernelTiming, SkippedCase};
 pub use self::model::{CheckOptions, ModelCheck, Overflow, Repro, StepCheck, Verdict, check_model};
 pub use self::profile::{StepTime, profile_model};
@@ -15,8 +17,10 @@ use crate::kernel::DeviceInfo;
 pub use crate::vulkan::PipelineReport;
 
 /// Compares the device's kernels with the reference, on the cases whose names contain `filter` and data from `seed`.
-pub fn check_kernels(handle: &Handle, filter: &str, seed: u64) -> Result<KernelReport> {
-    kernels::check(&*handle.backend, filter, seed)
+///
+/// It runs the first case of each family and one in `every` of the others, which the seed also chooses.
+pub fn check_kernels(handle: &Handle, filter: &str, every: NonZero<usize>, seed: u64) -> Result<KernelReport> {
+    kernels::check(&*handle.backend, filter, every.get(), seed)
 }
 
 /// Times the device's kernels on large shapes from real networks, those whose names contain `filter`.

@@ -1,6 +1,7 @@
 //! `tachy kernels`.
 
 use std::fmt;
+use std::num::NonZero;
 
 use anyhow::{Context, Result, ensure};
 use serde::Serialize;
@@ -23,6 +24,9 @@ pub struct Args {
     /// Only the cases whose names contain this
     #[arg(long, value_name = "TEXT")]
     filter: Option<String>,
+    /// Only each family's first case and one in N of the others, which the seed chooses
+    #[arg(long, value_name = "N", default_value = "1", conflicts_with_all = ["time", "pipelines"])]
+    every: NonZero<usize>,
     /// Chooses the cases' data
     #[arg(long, value_name = "N", default_value_t = 1, conflicts_with = "time")]
     seed: u64,
@@ -67,7 +71,7 @@ impl Args {
 
     pub fn check(&self) -> Result<Checked> {
         let handle = self.device.open()?;
-        let report = tachy::check_kernels(&handle, self.filter(), self.seed)?;
+        let report = tachy::check_kernels(&handle, self.filter(), self.every, self.seed)?;
         let count = report.passed + report.failed.len() + report.skipped.len();
         ensure!(count > 0, "no case has {:?} in its name; try a family, such as gemm or conv", self.filter());
         Ok(Checked { setup: (&handle).into(), seed: self.seed, report })

@@ -10,6 +10,7 @@ mod tests;
 pub(super) mod timing;
 mod trial;
 
+use std::collections::BTreeMap;
 use std::fmt;
 
 pub use timing::KernelTiming;
@@ -65,13 +66,20 @@ impl fmt::Display for KernelReport {
     }
 }
 
-/// Runs the cases whose names contain `filter`. A case's data depend only on its name and `seed`.
+/// Of the cases whose names contain `filter`, runs each family's first and one in `every` of the others. A case's data
+/// depend only on its name and `seed`.
 ///
 /// Names start with a family, such as map, gemm, conv, attention or linear.
 /// Only the loss of the device is an error; any other fault fails its case.
-pub(crate) fn check(backend: &dyn Backend, filter: &str, seed: u64) -> Result<KernelReport> {
+pub(crate) fn check(backend: &dyn Backend, filter: &str, every: usize, seed: u64) -> Result<KernelReport> {
     let mut report = KernelReport::default();
+    let mut seen = BTreeMap::<String, usize>::new();
     for recipe in cases::all().into_iter().filter(|recipe| recipe.name.contains(filter)) {
+        let place = seen.entry(recipe.name.split(' ').take(1).collect()).or_default();
+        *place += 1;
+        if *place > 1 && *place % every != seed as usize % every {
+            continue;
+        }
         let case = recipe.build(seed);
         match trial::run(backend, &case) {
             Verdict::Passed => report.passed += 1,
@@ -91,7 +99,7 @@ pub(crate) fn check(backend: &dyn Backend, filter: &str, seed: u64) -> Result<Ke
 /// Checks one family, as each back end's tests do.
 #[cfg(test)]
 pub(crate) fn assert_conforms(backend: &dyn Backend, family: &str) {
-    let report = check(backend, family, 1).unwrap();
+    let report = check(backend, family, 1, 1).unwrap();
     println!("{family} on {}:\n{report}", backend.info().driver);
     assert!(report.failed.is_empty(), "{} {family} cases failed", report.failed.len());
     assert!(report.passed > 0, "no {family} case ran");

@@ -176,7 +176,7 @@ impl Schedule for Steps {
 
 #[test]
 fn the_reference_passes_every_case() {
-    let report = check(&backend(Fault::None), "", 1).unwrap();
+    let report = check(&backend(Fault::None), "", 1, 1).unwrap();
     assert_eq!(report.to_string(), format!("{} passed, 0 failed, 0 skipped", cases::all().len()));
 }
 
@@ -196,7 +196,7 @@ fn planted_faults_fail_every_case_they_touch() {
         (Fault::WrongStep, "gather out of range", "names step"),
         (Fault::StickyError, "gather out of range", "good indices"),
     ] {
-        let report = check(&backend(fault), filter, 1).unwrap();
+        let report = check(&backend(fault), filter, 1, 1).unwrap();
         assert!(report.passed == 0 && !report.failed.is_empty(), "{fault:?} in {filter}: {report}");
         for failure in report.failed {
             assert!(failure.fault.contains(words) && failure.strategy == format!("{fault:?}"), "{failure:?}");
@@ -213,17 +213,17 @@ fn planted_faults_fail_the_linear_cases_they_touch() {
         (Fault::DroppedTerm, "linear product k=1100", "are wrong"),
         (Fault::PlainSum, "linear dot of equal terms to f32_r", "are wrong"),
     ] {
-        let report = check(&backend(fault), filter, 1).unwrap();
+        let report = check(&backend(fault), filter, 1, 1).unwrap();
         assert!(report.passed == 0 && !report.failed.is_empty(), "{fault:?} in {filter}: {report}");
         assert!(report.failed.iter().all(|failure| failure.fault.contains(words)), "{report}");
     }
-    let report = check(&backend(Fault::Refusal), "linear scale special", 1).unwrap();
+    let report = check(&backend(Fault::Refusal), "linear scale special", 1, 1).unwrap();
     assert_eq!((report.passed, report.failed.len(), report.skipped.len()), (0, 0, 30));
 }
 
 #[test]
 fn a_refusal_is_a_counted_skip() {
-    let report = check(&backend(Fault::Refusal), "map op f32 Sqrt", 1).unwrap();
+    let report = check(&backend(Fault::Refusal), "map op f32 Sqrt", 1, 1).unwrap();
     assert_eq!(report.to_string(), "skipped map op f32 Sqrt: not here\n0 passed, 0 failed, 1 skipped");
 }
 

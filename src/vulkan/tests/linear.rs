@@ -43,11 +43,11 @@ fn conforms_when_constrained() {
 fn without_f64_it_is_moved_but_not_computed_with() {
     with_device(constrain, |backend| {
         for filter in ["linear copy f64_c batch=3", "linear swap f64_r batch=3"] {
-            let report = check(backend, filter, 1).unwrap();
+            let report = check(backend, filter, 1, 1).unwrap();
             assert!(report.passed > 0 && report.failed.is_empty() && report.skipped.is_empty(), "{report}");
         }
         for filter in ["linear scale f64_r batch=3", "linear dot to f64_r of f32_r batch=3"] {
-            let report = check(backend, filter, 1).unwrap();
+            let report = check(backend, filter, 1, 1).unwrap();
             assert!(report.passed == 0 && report.failed.is_empty() && report.skipped[0].reason.contains("f64"));
         }
     });
