@@ -19,8 +19,8 @@ static float a[256], b[256], c[256], d[256], out[8];
 static const float alpha = 2.5f, zero = 0;
 static float *as[] = {a, a + 20}, *bs[] = {b, b + 20}, *cs[] = {c, c + 20};
 
-static void keep(void *user_data, tachy_layer_mode layer, const char *text) {
-    CHECK(user_data == logs && strlen(logs[layer]) + strlen(text) + 2 < sizeof logs[layer]);
+static void keep(void *user, tachy_layer_mode layer, const char *text) {
+    CHECK(user == logs && strlen(logs[layer]) + strlen(text) + 2 < sizeof logs[layer]);
     if (logs[layer][0]) strcat(logs[layer], "\n");
     strcat(logs[layer], text);
 }

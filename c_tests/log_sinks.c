@@ -144,8 +144,8 @@ static void call_back_in(void *executor, tachy_layer_mode layer, const char *tex
     if (executor) OK(tachy_flush_profile());
 }
 
-static void remove_itself(void *user_data, tachy_layer_mode layer, const char *text) {
-    call_back_in(user_data, layer, text);
+static void remove_itself(void *user, tachy_layer_mode layer, const char *text) {
+    call_back_in(user, layer, text);
     OK(tachy_set_log_callback(NULL, NULL));
 }
 

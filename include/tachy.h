@@ -315,9 +315,9 @@ typedef struct tachy_handle_options {
     const char *precision;
     /**
      * The nodes that "f16" leaves as they are: their names or their outputs', between commas, with `*` for any text.
-     * It may be null.
+     * A model in which one of them matches nothing is refused, so give each model its own handle. It may be null.
      */
-    const char *f32_nodes;
+    const char *keep_f32;
 } tachy_handle_options;
 
 /**
@@ -456,7 +456,7 @@ typedef struct tachy_result_s *tachy_result;
 /**
  * Receives one line, or one call's whole tree, without the last newline. The text lives until it returns.
  */
-typedef void (*tachy_log_callback)(void *user_data, enum tachy_layer_mode layer, const char *text);
+typedef void (*tachy_log_callback)(void *user, enum tachy_layer_mode layer, const char *text);
 
 #ifdef __cplusplus
 extern "C" {
@@ -713,7 +713,7 @@ enum tachy_status tachy_get_layer_mode(tachy_handle handle, uint32_t *mode);
  * The callback runs on the thread whose call is logged, before that call returns, and on one thread at a time. It may
  * call any function here; those calls are not logged. It must not throw. It is never called at exit.
  */
-enum tachy_status tachy_set_log_callback(tachy_log_callback callback, void *user_data);
+enum tachy_status tachy_set_log_callback(tachy_log_callback callback, void *user);
 
 /**
  * Writes the profile of all handles now, and starts counting anew. What is left is written at exit or on unloading.

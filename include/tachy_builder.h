@@ -86,7 +86,7 @@ typedef struct tachy_attribute {
 /**
  * Tells the owner of a shared buffer that Tachy has let go of it.
  */
-typedef void (*tachy_release_callback)(void *context);
+typedef void (*tachy_release_callback)(void *user);
 
 #ifdef __cplusplus
 extern "C" {
@@ -185,13 +185,13 @@ tachy_status tachy_load_weights(const char *path, tachy_weights *weights);
  *
  * If `release` is null, the map borrows `data`, which must stay as it is until the map is destroyed; builders copy
  * the tensors that they take. Otherwise the map shares `data` with those builders, and nothing is copied. Then
- * `release(context)` is called exactly once, on the thread that destroys the last of them, or before this call
+ * `release(user)` is called exactly once, on the thread that destroys the last of them, or before this call
  * returns if it fails.
  */
 tachy_status tachy_load_weights_from_memory(const void *data,
                                             size_t bytes,
                                             tachy_release_callback release,
-                                            void *context,
+                                            void *user,
                                             tachy_weights *weights);
 
 /**

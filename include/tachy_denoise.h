@@ -161,7 +161,7 @@ typedef struct tachy_denoiser_s *tachy_denoiser;
 /**
  * Told the share of the work that is done, from 0 to 1, on the thread that called. It cancels the run by giving 0.
  */
-typedef int (*tachy_progress)(void *user, double share);
+typedef int (*tachy_progress_callback)(void *user, double share);
 
 /**
  * What a denoiser has chosen.
@@ -209,7 +209,7 @@ tachy_status tachy_denoise(tachy_denoiser denoiser,
                            const void *albedo,
                            const void *normal,
                            void *output,
-                           tachy_progress progress,
+                           tachy_progress_callback progress,
                            void *user);
 
 /**

@@ -84,7 +84,7 @@ typedef struct tachy_report_info {
      */
     double drift;
     /**
-     * The nodes whose tensors overflow in half precision, as `f32_nodes` takes them; empty if none does. It lives as
+     * The nodes whose tensors overflow in half precision, as `keep_f32` takes them; empty if none does. It lives as
      * long as the report.
      */
     const char *overflowing_nodes;
@@ -163,11 +163,11 @@ extern "C" {
  * A fault is a finding, so the call still succeeds. It takes its turn on the executor, for many times as long as a
  * prediction. `options` may be null.
  */
-tachy_status tachy_check(tachy_executor executor,
-                         const tachy_tensor *inputs,
-                         size_t input_count,
-                         const struct tachy_check_options *options,
-                         tachy_report *report);
+tachy_status tachy_check_model(tachy_executor executor,
+                               const tachy_tensor *inputs,
+                               size_t input_count,
+                               const struct tachy_check_options *options,
+                               tachy_report *report);
 
 /**
  * Times each step of the executor's plan, in `runs` predictions after one to warm up. End the report with
@@ -175,11 +175,11 @@ tachy_status tachy_check(tachy_executor executor,
  *
  * On Vulkan the times are the device's timestamps. It takes its turn on the executor. If `runs` is 0, it is 1.
  */
-tachy_status tachy_profile(tachy_executor executor,
-                           const tachy_tensor *inputs,
-                           size_t input_count,
-                           size_t runs,
-                           tachy_report *report);
+tachy_status tachy_profile_model(tachy_executor executor,
+                                 const tachy_tensor *inputs,
+                                 size_t input_count,
+                                 size_t runs,
+                                 tachy_report *report);
 
 /**
  * Writes one step of the executor's plan as a small ONNX model, with its inputs and expected outputs.

@@ -15,7 +15,7 @@
  * It runs on the executor's own thread, whose next prediction waits for it. It may call any function of Tachy,
  * destroy the result and the executor, and start more predictions, but a wait for one that has not ended is refused.
  */
-typedef void (*tachy_completion)(void *user, tachy_status status, tachy_result result);
+typedef void (*tachy_completion_callback)(void *user, tachy_status status, tachy_result result);
 
 /**
  * How to start a prediction. Zero every field that you do not set.
@@ -28,7 +28,7 @@ typedef struct tachy_async_options {
     /**
      * Called exactly once for each prediction that starts, even if it fails or is cancelled.
      */
-    tachy_completion callback;
+    tachy_completion_callback callback;
     /**
      * Passed to `callback`.
      */

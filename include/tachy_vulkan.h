@@ -97,15 +97,15 @@ typedef struct tachy_vulkan_device {
     /**
      * Called, on any thread, before each use of `queue`. It may be null if nothing else uses that queue.
      */
-    void (*lock_queue)(void *user_data);
+    void (*lock_queue)(void *user);
     /**
      * Called on the same thread after that use. Neither callback may call Tachy.
      */
-    void (*unlock_queue)(void *user_data);
+    void (*unlock_queue)(void *user);
     /**
      * Given to both.
      */
-    void *user_data;
+    void *user;
 } tachy_vulkan_device;
 
 /**

@@ -450,7 +450,7 @@ fn run_writes_a_trace() {
     }
     let written = folder.read("t");
     folder.refuses("run m.onnx --trace t", "missing");
-    folder.refuses("run m.onnx -i x.png --trace-statistics", "--trace <FILE>");
+    folder.refuses("run m.onnx -i x.png --trace-statistics-only", "--trace <FILE>");
     folder.refuses("run m.onnx -i x.png --trace x.png", "x.png");
     assert!(folder.read("t") == written && folder.read("x.png").starts_with(b"\x89PNG"));
 }

@@ -68,8 +68,8 @@ fn half_precision_rounds_what_is_multiplied_but_for_the_nodes_that_are_kept() {
     let (model, x) =
         (model.weight("w", &random(&[16, 16, 1, 1], 2)).nodes(nodes).outputs("y"), random(&[1, 8, 9, 9], 3));
     let expected = &model.run(&common::cpu(), std::slice::from_ref(&x)).unwrap()[0];
-    for (kept, halved) in [("", ["b", "c"].as_slice()), ("a", &["c"]), ("x*, d", &["b"]), ("*", &[])] {
-        let handle = vulkan.clone().with_precision(Precision::F16).with_f32_nodes(kept);
+    for (kept, halved) in [("", ["b", "c"].as_slice()), ("a", &["c"]), ("d*, d", &["b"]), ("*", &[])] {
+        let handle = vulkan.clone().with_precision(Precision::F16).with_keep_f32(kept);
         let mut executor = model.executor(&handle, &ExecutorOptions::default()).unwrap();
         let steps = executor.plan(&[Input::from(&x)]).unwrap().steps;
         let in_f16 = steps.iter().filter(|step| step.kernel.contains(" f16[") && !step.kernel.starts_with("map"));

@@ -90,13 +90,13 @@ fn a_file_may_change_once_it_is_read() {
     let folder = std::path::Path::new(env!("CARGO_TARGET_TMPDIR"));
     let (path, values) = (folder.join(format!("{}.safetensors", std::process::id())), tensor("f32[2,3]"));
     std::fs::write(&path, archive(&[("w", &values)], &[])).unwrap();
-    let weights = Weights::read(&path).unwrap();
+    let weights = Weights::load(&path).unwrap();
     std::fs::write(&path, "").unwrap();
     assert_eq!(weights.get("w").unwrap().bytes(), values.bytes());
-    refused(Weights::read(&path), Status::InvalidModel, ".safetensors\": truncated");
+    refused(Weights::load(&path), Status::InvalidModel, ".safetensors\": truncated");
     std::fs::remove_file(&path).unwrap();
-    refused(Weights::read(&path), Status::IoError, "cannot read the file");
-    refused(Weights::read(folder), Status::IoError, "not a regular file");
+    refused(Weights::load(&path), Status::IoError, "cannot read the file");
+    refused(Weights::load(folder), Status::IoError, "not a regular file");
 }
 
 #[test]

@@ -72,7 +72,7 @@ static void a_product_with_packed_weights_and_an_activation(void) {
     tachy_report report;
     tachy_report_info summary = {.struct_size = sizeof summary};
     OK(tachy_create_executor(handle, program, NULL, &executor));
-    OK(tachy_check(executor, &input, 1, NULL, &report));
+    OK(tachy_check_model(executor, &input, 1, NULL, &report));
     OK(tachy_report_summary(report, &summary));
     CHECK(summary.passed && summary.step_count == 1);
     OK(tachy_destroy_report(report));

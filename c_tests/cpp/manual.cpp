@@ -77,7 +77,7 @@ static void a_prediction() {
 
     tachy::Report report;
     tachy_tensor input = tachy::tensor("x", x, {6});
-    check(report.make(tachy_profile, executor, &input, 1, 10));
+    check(report.make(tachy_profile_model, executor, &input, 1, 10));
     auto summary = tachy::sized<tachy_report_info>();
     check(tachy_report_summary(report, &summary));
 

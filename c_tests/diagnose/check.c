@@ -19,7 +19,7 @@ static void a_sound_device_passes(void) {
     tachy_report report;
     tachy_report_info summary = {.struct_size = sizeof summary};
     tachy_step_info step = {.struct_size = sizeof step};
-    check(tachy_check(executor, inputs, input_count, NULL, &report));
+    check(tachy_check_model(executor, inputs, input_count, NULL, &report));
     check(tachy_report_summary(report, &summary));
     if (summary.first_fault >= 0) {
         check(tachy_report_step(report, (size_t)summary.first_fault, &step));
@@ -46,7 +46,7 @@ static void a_profile_has_each_steps_figures(void) {
 
     tachy_report report;
     tachy_report_info summary = {.struct_size = sizeof summary};
-    check(tachy_profile(executor, &input, 1, 3, &report));
+    check(tachy_profile_model(executor, &input, 1, 3, &report));
     check(tachy_report_summary(report, &summary));
     for (size_t index = 0; index < summary.step_count; index++) {
         tachy_step_info step = {.struct_size = sizeof step};
@@ -95,14 +95,14 @@ static void bad_arguments_are_refused(void) {
     tachy_check_options options = {.struct_size = sizeof options, .samples = SIZE_MAX};
     tachy_step_info step = {.struct_size = sizeof step};
     tachy_report report;
-    REFUSED(tachy_check(executor, inputs, 2, NULL, &report), invalid_value, "\"only\" (Gather): index 2");
+    REFUSED(tachy_check_model(executor, inputs, 2, NULL, &report), invalid_value, "\"only\" (Gather): index 2");
     CHECK(report == NULL);
-    REFUSED(tachy_check(executor, inputs, 1, NULL, &report), invalid_value, "\"index\" is missing");
-    REFUSED(tachy_check(NULL, inputs, 2, NULL, &report), invalid_handle, "executor");
-    REFUSED(tachy_profile(executor, NULL, 2, 1, &report), invalid_pointer, "inputs");
-    REFUSED(tachy_profile(executor, inputs, 2, 1, NULL), invalid_pointer, "report");
+    REFUSED(tachy_check_model(executor, inputs, 1, NULL, &report), invalid_value, "\"index\" is missing");
+    REFUSED(tachy_check_model(NULL, inputs, 2, NULL, &report), invalid_handle, "executor");
+    REFUSED(tachy_profile_model(executor, NULL, 2, 1, &report), invalid_pointer, "inputs");
+    REFUSED(tachy_profile_model(executor, inputs, 2, 1, NULL), invalid_pointer, "report");
     index[1] = 1;
-    OK(tachy_check(executor, inputs, 2, &options, &report));
+    OK(tachy_check_model(executor, inputs, 2, &options, &report));
     REFUSED(tachy_report_step(report, 1, &step), invalid_value, "no step 1");
     REFUSED(tachy_report_summary(report, NULL), invalid_pointer, "info");
     OK(tachy_destroy_report(report));

@@ -110,15 +110,15 @@ PFN_vkVoidFunction get_instance_proc_addr(VkInstance instance, const char *name)
     return reinterpret_cast<PFN_vkVoidFunction>(get_device_proc_addr);
 }
 
-void lock_queue(void *user_data) {
+void lock_queue(void *user) {
     CHECK(!recording && !holds_queue);
-    engine.lock_queue(user_data);
+    engine.lock_queue(user);
     holds_queue = true;
 }
 
-void unlock_queue(void *user_data) {
+void unlock_queue(void *user) {
     CHECK(std::exchange(holds_queue, false));
-    engine.unlock_queue(user_data);
+    engine.unlock_queue(user);
 }
 
 template <class T> T counted(T memory) {

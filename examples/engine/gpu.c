@@ -28,8 +28,8 @@ void check_vk(VkResult result) {
 
 static VKAPI_ATTR VkBool32 VKAPI_CALL on_error(VkDebugUtilsMessageSeverityFlagBitsEXT severity,
                                                VkDebugUtilsMessageTypeFlagsEXT types,
-                                               const VkDebugUtilsMessengerCallbackDataEXT *data, void *user_data) {
-    (void)severity, (void)types, (void)user_data;
+                                               const VkDebugUtilsMessengerCallbackDataEXT *data, void *user) {
+    (void)severity, (void)types, (void)user;
     die(data->pMessage);
     return VK_FALSE;
 }
@@ -133,7 +133,7 @@ tachy_vulkan_device describe_gpu(gpu_context *gpu) {
                                  .queue = gpu->queue,
                                  .lock_queue = lock_queue,
                                  .unlock_queue = unlock_queue,
-                                 .user_data = &gpu->queue_mutex};
+                                 .user = &gpu->queue_mutex};
 }
 
 static VkDeviceMemory allocate(gpu_context *gpu, VkMemoryRequirements needs, VkMemoryPropertyFlags properties) {

@@ -59,14 +59,16 @@ impl Denoiser {
     /// Takes its weights from an archive, or from the right one in a folder of them. See [`find_archive`].
     pub fn load(handle: &Handle, path: impl AsRef<Path>, options: &Options) -> Result<Self> {
         let path = find_archive(path.as_ref(), options)?;
-        Self::new(handle, &Weights::read(&path)?, options).map_err(|error| error.context(format_args!("{path:?}")))
+        Self::new(handle, &Weights::load(&path)?, options).map_err(|error| error.context(format_args!("{path:?}")))
     }
 
     /// Builds the program, in as few tiles as fit the memory. It needs `weights` no longer.
     pub fn new(handle: &Handle, weights: &Weights, options: &Options) -> Result<Self> {
         let (task, cap) = (Task::new(options)?, options.max_memory_bytes.unwrap_or(DEFAULT_MEMORY_CAP));
         let precision = options.precision.unwrap_or(Precision::F16);
-        let (loading, mut network) = (handle.clone().with_precision(precision), network_for(&task, weights)?);
+        // The handle's names are those of the caller's models.
+        let loading = handle.clone().with_precision(precision).with_keep_f32("");
+        let mut network = network_for(&task, weights)?;
         if precision == Precision::F16 && handle.backend.has_matrix_units() {
             let channels = 3 * task.inputs().count();
             network.zeros = channels.next_multiple_of(MATRIX_CHANNELS) - channels;

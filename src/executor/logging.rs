@@ -44,7 +44,7 @@ impl Origin {
                     };
                     let work = if inputs.is_some() { shapes().map(option).collect() } else { " --load-only".to_owned() };
                     let precision = if handle.precision == Precision::F16 { " --precision f16" } else { "" };
-                    let kept = handle.f32_nodes.as_ref().map(|nodes| shell_word(&nodes.to_string()));
+                    let kept = handle.keep_f32.as_ref().map(|nodes| shell_word(&nodes.to_string()));
                     let kept = kept.map_or(String::new(), |nodes| format!(" --keep-f32={nodes}"));
                     format!("{command}{work} --device {device} --threads {threads}{precision}{kept}")
                 }

@@ -55,7 +55,7 @@ impl Program {
         if !causes.is_empty() {
             return Err(error!(NotImplemented, "the model cannot run:\n  {}", causes.join("\n  ")));
         }
-        let halving = Halving { kept: handle.f32_nodes.as_ref(), rounds_filters: handle.backend.has_matrix_units() };
+        let halving = Halving { kept: handle.keep_f32.as_ref(), rounds_filters: handle.backend.has_matrix_units() };
         plan::simplify(&mut graph, &handle.cpu, (handle.precision == Precision::F16).then_some(&halving))?;
         Ok(Self::from_simplified(graph, origin))
     }

@@ -51,8 +51,8 @@ pub struct tachy_handle_options {
     /// on a Vulkan device what those and convolutions multiply. Sums stay f32. If "f32" or null, nothing is rounded.
     pub precision: *const c_char,
     /// The nodes that "f16" leaves as they are: their names or their outputs', between commas, with `*` for any text.
-    /// It may be null.
-    pub f32_nodes: *const c_char,
+    /// A model in which one of them matches nothing is refused, so give each model its own handle. It may be null.
+    pub keep_f32: *const c_char,
 }
 
 fn device_info(struct_size: usize, device: &DeviceInfo) -> tachy_device_info {
@@ -107,9 +107,9 @@ pub(super) unsafe fn create_handle(
     let device = unsafe { optional_text(options.device, "options->device") }?.map(str::to_owned);
     let threads = Some(options.threads).filter(|&count| count > 0);
     let precision = unsafe { optional_text(options.precision, "options->precision") }?.map(str::parse).transpose()?;
-    let f32_nodes = unsafe { optional_text(options.f32_nodes, "options->f32_nodes") }?.unwrap_or_default();
+    let keep_f32 = unsafe { optional_text(options.keep_f32, "options->keep_f32") }?.unwrap_or_default();
     let opened = open(&HandleOptions { device, threads }, &unsafe { read_resources(options.resources) }?)?;
-    let context = Context::new(opened.with_precision(precision.unwrap_or_default()).with_f32_nodes(f32_nodes))?;
+    let context = Context::new(opened.with_precision(precision.unwrap_or_default()).with_keep_f32(keep_f32))?;
     context.trace("create_handle", None);
     let handle = HANDLES.insert(context);
     quick_handles::refresh(handle);

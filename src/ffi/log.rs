@@ -29,7 +29,7 @@ pub enum tachy_layer_mode {
 
 /// Receives one line, or one call's whole tree, without the last newline. The text lives until it returns.
 pub type tachy_log_callback =
-    Option<unsafe extern "C" fn(user_data: *mut c_void, layer: tachy_layer_mode, text: *const c_char)>;
+    Option<unsafe extern "C" fn(user: *mut c_void, layer: tachy_layer_mode, text: *const c_char)>;
 
 /// Chooses the logs of a handle and its executors, in place of `TACHY_LAYER`. Each goes to the file that
 /// `TACHY_LOG_TRACE_PATH`, `TACHY_LOG_BENCH_PATH` or `TACHY_LOG_PROFILE_PATH` names now, else to `TACHY_LOG_PATH`, else
@@ -51,8 +51,8 @@ pub unsafe extern "C" fn tachy_get_layer_mode(handle: tachy_handle, mode: *mut u
 /// The callback runs on the thread whose call is logged, before that call returns, and on one thread at a time. It may
 /// call any function here; those calls are not logged. It must not throw. It is never called at exit.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn tachy_set_log_callback(callback: tachy_log_callback, user_data: *mut c_void) -> Status {
-    let address = user_data.expose_provenance();
+pub unsafe extern "C" fn tachy_set_log_callback(callback: tachy_log_callback, user: *mut c_void) -> Status {
+    let address = user.expose_provenance();
     guard(|| {
         log::set_callback(callback.map(|callback| {
             Arc::new(move |layer, text: &str| {

@@ -69,7 +69,7 @@ pub struct Handle {
     pub(crate) heap: Arc<Heap>,
     pub(crate) device_allocator: Option<Arc<dyn Allocator>>,
     pub(crate) precision: Precision,
-    pub(crate) f32_nodes: Option<Patterns>,
+    pub(crate) keep_f32: Option<Patterns>,
     /// How many threads Tachy may run at once by itself: only the caller's, if the engine has a job system.
     pub(crate) own_threads: usize,
 }
@@ -110,7 +110,7 @@ impl Handle {
             heap: Heap::new(host_allocator, memory_cap_bytes.unwrap_or(usize::MAX)),
             device_allocator,
             precision: Precision::default(),
-            f32_nodes: None,
+            keep_f32: None,
             own_threads,
         })
     }
@@ -124,11 +124,12 @@ impl Handle {
     /// The same handle, whose programs keep these nodes as they are under [`Precision::F16`], with what they read and
     /// write.
     ///
-    /// `patterns` are names of nodes or of their outputs, between commas, in which `*` stands for any text.
+    /// `patterns` are names of nodes or of their outputs, between commas, in which `*` stands for any text. A
+    /// model in which one of them matches nothing is refused.
     #[must_use]
-    pub fn with_f32_nodes(self, patterns: &str) -> Self {
+    pub fn with_keep_f32(self, patterns: &str) -> Self {
         let names_any = patterns.split(',').any(|pattern| !pattern.trim().is_empty());
-        Self { f32_nodes: names_any.then(|| patterns.into()), ..self }
+        Self { keep_f32: names_any.then(|| patterns.into()), ..self }
     }
 
     /// The pipelines that the Vulkan device has compiled, for [`Handle::load_pipeline_cache`] in a later process.

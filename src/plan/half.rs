@@ -4,6 +4,7 @@
 //! and of softmaxes, and a network's own inputs and outputs stay f32, and so does all arithmetic.
 
 use super::fuse::fills;
+use crate::error::{Result, error};
 use crate::kernel::{Body, Expr, Kernel, MAX_INSTRUCTIONS, Matrix, Op, View};
 use crate::ops::{Buffer, Step};
 use crate::program::{Graph, Node};
@@ -27,6 +28,17 @@ pub struct Halving<'a> {
 }
 
 impl Halving<'_> {
+    /// Refuses a mistyped name. It looks at the graph as the file has it, before any node is folded away.
+    pub fn check_names(&self, Graph { nodes, values, .. }: &Graph) -> Result<()> {
+        let outputs = nodes.iter().flat_map(|node| node.outputs.iter().flatten()).map(|&value| &values[value].name);
+        match self.kept.and_then(|kept| kept.idle(nodes.iter().map(|node| &node.name).chain(outputs))) {
+            Some(name) => {
+                Err(error!(InvalidValue, "{name:?} is to be kept in f32, but matches no node or node's output"))
+            }
+            None => Ok(()),
+        }
+    }
+
     pub fn mark(&self, Graph { nodes, values, .. }: &mut Graph) {
         for node in nodes {
             let outputs = node.outputs.iter().flatten().chain(node.absorbed.iter().map(|absorbed| &absorbed.hidden));

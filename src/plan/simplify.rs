@@ -15,6 +15,7 @@ use crate::program::{Constant, ENTER, Graph, LEAVE, Node, Storage, ValueId};
 ///
 /// With `halving`, the f32 matrices that are packed are rounded to f16.
 pub fn simplify(graph: &mut Graph, cpu: &Cpu, halving: Option<&Halving>) -> Result<()> {
+    halving.map(|halving| halving.check_names(graph)).transpose()?;
     remove_unused(graph);
     add_counts(graph);
     let mut editor = Editor { uses: graph.use_counts(), graph, cpu };

@@ -5,7 +5,7 @@ use std::path::{Component, Path, PathBuf};
 
 use super::{Source, proto};
 use crate::error::{Result, error};
-use crate::weights::file::reject_lfs_pointer;
+use crate::weights::file::reject_placeholder;
 
 /// Finds and maps weight files, and refuses any outside the model's folder.
 #[derive(Default)]
@@ -69,7 +69,7 @@ impl ExternalFiles {
             return Err(outside());
         }
         let file = Source::map(&path)?;
-        reject_lfs_pointer(&file.bytes)?;
+        reject_placeholder(&file.bytes)?;
         Ok(file)
     }
 }

@@ -24,7 +24,7 @@ impl Options {
         Ok(Self {
             filter: settings::variable("TACHY_TRACE_FILTER").map(Patterns::from),
             pin: settings::variable("TACHY_TRACE_PIN").map(Patterns::from),
-            statistics_only: settings::number::<u64>("TACHY_TRACE_STATISTICS")?.is_some_and(|on| on != 0),
+            statistics_only: settings::number::<u64>("TACHY_TRACE_STATISTICS_ONLY")?.is_some_and(|on| on != 0),
             max_bytes: settings::number("TACHY_TRACE_MAX_BYTES")?.filter(|&bytes| bytes > 0),
         })
     }
@@ -56,10 +56,18 @@ impl Patterns {
     /// As `matches`, but a pattern that has a `#` is tried on `numbered`, such as `x#2` for the second `x`.
     pub fn matches_occurrence(&self, name: &str, numbered: &str) -> bool {
         let is_fit = |pattern: &str| fits(pattern, if pattern.contains('#') { numbered } else { name });
-        let patterns = self.0.split(',').map(str::trim).filter(|pattern| !pattern.is_empty());
-        let mut including = patterns.clone().filter(|pattern| !pattern.starts_with('!')).peekable();
+        let mut including = self.each().filter(|pattern| !pattern.starts_with('!')).peekable();
         (including.peek().is_none() || including.any(is_fit))
-            && !patterns.filter_map(|pattern| pattern.strip_prefix('!')).any(is_fit)
+            && !self.each().filter_map(|pattern| pattern.strip_prefix('!')).any(is_fit)
+    }
+
+    /// The first pattern that fits none of `names`.
+    pub(crate) fn idle<'a>(&self, names: impl Iterator<Item = &'a String> + Clone) -> Option<&str> {
+        self.each().find(|pattern| !names.clone().any(|name| fits(pattern.strip_prefix('!').unwrap_or(pattern), name)))
+    }
+
+    fn each(&self) -> impl Iterator<Item = &str> {
+        self.0.split(',').map(str::trim).filter(|pattern| !pattern.is_empty())
     }
 }
 

@@ -88,17 +88,17 @@ pub struct QueueLock {
     pub lock: unsafe extern "C" fn(*mut c_void),
     pub unlock: unsafe extern "C" fn(*mut c_void),
     /// A pointer of the engine's, with its provenance exposed.
-    pub user_data: usize,
+    pub user: usize,
 }
 
 impl QueueLock {
     pub(super) fn around<T>(&self, work: impl FnOnce() -> T) -> T {
-        let user_data = std::ptr::with_exposed_provenance_mut(self.user_data);
+        let user = std::ptr::with_exposed_provenance_mut(self.user);
         // SAFETY: `Engine::open` was promised that both can be called on any thread.
         unsafe {
-            (self.lock)(user_data);
+            (self.lock)(user);
             let outcome = work();
-            (self.unlock)(user_data);
+            (self.unlock)(user);
             outcome
         }
     }
@@ -135,7 +135,7 @@ unsafe fn listed<'a, T>(start: *const T, count: u32) -> &'a [T] {
 
 impl Engine<'_> {
     fn identity(&self) -> (vk::Queue, Option<[usize; 2]>) {
-        (self.queue, self.lock.map(|lock| [lock.lock as usize, lock.user_data]))
+        (self.queue, self.lock.map(|lock| [lock.lock as usize, lock.user]))
     }
 
     pub(super) fn has_lent(&self, device: &Device) -> bool {

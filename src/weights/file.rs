@@ -19,7 +19,13 @@ pub fn unreadable(cause: io::Error) -> Error {
     error!(IoError, "cannot read the file: {cause}")
 }
 
-pub fn reject_lfs_pointer(bytes: &[u8]) -> Result<()> {
+/// Refuses what a checkout or a download has left in a file's place: a Git LFS pointer, or a web page.
+pub fn reject_placeholder(bytes: &[u8]) -> Result<()> {
+    let start = &bytes[..bytes.len().min(256)];
+    let text = start.strip_prefix("\u{feff}".as_bytes()).unwrap_or(start).trim_ascii_start().to_ascii_lowercase();
+    if ["<!doctype html", "<html", "<?xml"].iter().any(|tag| text.starts_with(tag.as_bytes())) {
+        return Err(error!(InvalidModel, "this is a web page, not the data; download the raw file"));
+    }
     if bytes.starts_with(b"version https://git-lfs") {
         return Err(error!(InvalidModel, "this is a Git LFS pointer, not the data; run `git lfs pull` to get it"));
     }

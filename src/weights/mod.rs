@@ -13,6 +13,7 @@ use std::path::Path;
 
 use bytes::Bytes;
 
+pub use self::file::reject_placeholder;
 pub use self::safetensors::{from_safetensors, to_safetensors};
 use crate::error::{Result, error};
 use crate::tensor::{DType, Dims, Tensor};
@@ -60,7 +61,7 @@ pub struct Weight<'a> {
 
 impl Weights<'static> {
     /// Reads a file into memory. Afterwards the file may change or go away.
-    pub fn read(path: impl AsRef<Path>) -> Result<Self> {
+    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
         let read = |path| {
             let mut bytes = Vec::new();
             file::open(path)?.read_to_end(&mut bytes).map_err(file::unreadable)?;
@@ -82,7 +83,7 @@ impl<'a> Weights<'a> {
     }
 
     fn parse(buffer: Buffer<'a>) -> Result<Self> {
-        file::reject_lfs_pointer(buffer.bytes())?;
+        reject_placeholder(buffer.bytes())?;
         let parse = if tza::is_archive(buffer.bytes()) { tza::parse } else { safetensors::parse };
         Ok(Self { entries: parse(buffer.bytes())?, buffer })
     }

@@ -33,7 +33,7 @@ class HandleOptions(ctypes.Structure):
         ("threads", c_size_t),
         ("resources", c_void_p),
         ("precision", c_char_p),
-        ("f32_nodes", c_char_p),
+        ("keep_f32", c_char_p),
     )
 
 

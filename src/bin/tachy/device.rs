@@ -50,7 +50,7 @@ impl ModelDeviceArgs {
         if !self.keep_f32.is_empty() && self.precision != Precision::F16 {
             crate::report::complain("warning", "--keep-f32 does nothing without --precision f16");
         }
-        Ok(self.target.open_named(device)?.with_precision(self.precision).with_f32_nodes(&self.keep_f32.join(",")))
+        Ok(self.target.open_named(device)?.with_precision(self.precision).with_keep_f32(&self.keep_f32.join(",")))
     }
 }
 

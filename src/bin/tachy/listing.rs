@@ -30,7 +30,7 @@ impl Listing {
     }
 
     pub fn read(path: &Path) -> Result<Self> {
-        let weights = Weights::read(path)?;
+        let weights = Weights::load(path)?;
         let list = |name: &str| {
             let weight = weights.get(name).with_context(|| format!("{path:?}"))?;
             let shaped = Shaped { name: name.into(), dtype: weight.dtype.name(), shape: weight.dims.into() };

@@ -78,7 +78,7 @@ impl ModelCheck {
         self.steps.iter().position(|step| matches!(step.verdict, Verdict::Faulty(_)))
     }
 
-    /// The nodes whose tensors overflow, as [`Handle::with_f32_nodes`] takes them.
+    /// The nodes whose tensors overflow, as [`Handle::with_keep_f32`] takes them.
     pub fn overflowing_nodes(&self) -> String {
         // These two mean something in a pattern, so a star stands for them.
         Vec::from_iter(self.overflows.iter().map(|overflow| overflow.node.replace([',', '!'], "*"))).join(",")

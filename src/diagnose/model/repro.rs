@@ -95,8 +95,9 @@ impl Repro {
             restorer.builder.output(&name)?;
         }
 
-        let (program, (names, tensors)) =
-            (restorer.builder.build(handle)?, inputs.into_iter().unzip::<_, _, Vec<_>, Vec<_>>());
+        // Its weights are rounded already, and it may lack the nodes that the handle keeps in f32.
+        let program = restorer.builder.build(&handle.clone().with_precision(crate::Precision::F32))?;
+        let (names, tensors): (Vec<_>, Vec<_>) = inputs.into_iter().unzip();
         let ports = program.outputs().iter().map(|port| port.name.clone());
         let oracle = (handle.device().kind != DeviceKind::Cpu).then_some::<&dyn Backend>(&*cpu);
         Ok(Self {

@@ -40,7 +40,7 @@ impl ProcessHandle {
             heap: Heap::new(None, usize::MAX),
             device_allocator: None,
             precision: Default::default(),
-            f32_nodes: None,
+            keep_f32: None,
             own_threads: 1,
         }))
     }

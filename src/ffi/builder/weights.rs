@@ -15,7 +15,7 @@ pub struct tachy_weights_s;
 pub type tachy_weights = *mut tachy_weights_s;
 
 /// Tells the owner of a shared buffer that Tachy has let go of it.
-pub type tachy_release_callback = Option<unsafe extern "C" fn(context: *mut c_void)>;
+pub type tachy_release_callback = Option<unsafe extern "C" fn(user: *mut c_void)>;
 
 pub(super) static WEIGHTS: Table<tachy_weights_s, WeightsObject> = Table::new("map of weights");
 
@@ -35,7 +35,7 @@ impl WeightsObject {
 struct SharedBuffer {
     bytes: &'static [u8],
     release: unsafe extern "C" fn(*mut c_void),
-    context: *mut c_void,
+    user: *mut c_void,
 }
 
 // SAFETY: the header says that any thread may call `release`.
@@ -49,7 +49,7 @@ impl AsRef<[u8]> for SharedBuffer {
 
 impl Drop for SharedBuffer {
     fn drop(&mut self) {
-        unsafe { (self.release)(self.context) }
+        unsafe { (self.release)(self.user) }
     }
 }
 
@@ -64,24 +64,24 @@ unsafe fn load(weights: *mut tachy_weights, how: impl FnOnce() -> Result<Weights
 /// `path` is UTF-8. Afterwards the file is never read again.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tachy_load_weights(path: *const c_char, weights: *mut tachy_weights) -> Status {
-    unsafe { load(weights, || Weights::read(required_text(path, "path")?)) }
+    unsafe { load(weights, || Weights::load(required_text(path, "path")?)) }
 }
 
 /// Parses a safetensors or TZA archive in host memory, in place. End the map with `tachy_destroy_weights`.
 ///
 /// If `release` is null, the map borrows `data`, which must stay as it is until the map is destroyed; builders copy
 /// the tensors that they take. Otherwise the map shares `data` with those builders, and nothing is copied. Then
-/// `release(context)` is called exactly once, on the thread that destroys the last of them, or before this call
+/// `release(user)` is called exactly once, on the thread that destroys the last of them, or before this call
 /// returns if it fails.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tachy_load_weights_from_memory(
     data: *const c_void,
     bytes: usize,
     release: tachy_release_callback,
-    context: *mut c_void,
+    user: *mut c_void,
     weights: *mut tachy_weights,
 ) -> Status {
-    let owner = release.map(|release| SharedBuffer { bytes: &[], release, context });
+    let owner = release.map(|release| SharedBuffer { bytes: &[], release, user });
     unsafe {
         load(weights, || {
             let bytes = array(data.cast(), bytes, "data")?;

@@ -116,7 +116,7 @@ pub struct tachy_denoiser_info {
 }
 
 /// Told the share of the work that is done, from 0 to 1, on the thread that called. It cancels the run by giving 0.
-pub type tachy_progress = Option<unsafe extern "C" fn(user: *mut c_void, share: f64) -> c_int>;
+pub type tachy_progress_callback = Option<unsafe extern "C" fn(user: *mut c_void, share: f64) -> c_int>;
 
 fn format(given: &tachy_image_format, name: &str) -> Result<Option<Format>> {
     let &tachy_image_format { channels, pixel_stride_bytes, row_stride_bytes, .. } = given;
@@ -201,7 +201,7 @@ pub unsafe extern "C" fn tachy_denoise(
     albedo: *const c_void,
     normal: *const c_void,
     output: *mut c_void,
-    progress: tachy_progress,
+    progress: tachy_progress_callback,
     user: *mut c_void,
 ) -> Status {
     let starts = [color.cast_mut(), albedo.cast_mut(), normal.cast_mut(), output].map(<*mut c_void>::cast);

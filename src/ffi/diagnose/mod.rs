@@ -88,7 +88,7 @@ pub struct tachy_report_info {
     pub interference: i32,
     /// In a check, the largest absolute difference between the outputs of a whole prediction and the CPU's.
     pub drift: f64,
-    /// The nodes whose tensors overflow in half precision, as `f32_nodes` takes them; empty if none does. It lives as
+    /// The nodes whose tensors overflow in half precision, as `keep_f32` takes them; empty if none does. It lives as
     /// long as the report.
     pub overflowing_nodes: *const c_char,
 }
@@ -145,7 +145,7 @@ unsafe fn with_executor<T>(
 /// A fault is a finding, so the call still succeeds. It takes its turn on the executor, for many times as long as a
 /// prediction. `options` may be null.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn tachy_check(
+pub unsafe extern "C" fn tachy_check_model(
     executor: tachy_executor,
     inputs: *const tachy_tensor,
     input_count: usize,
@@ -172,7 +172,7 @@ pub unsafe extern "C" fn tachy_check(
 ///
 /// On Vulkan the times are the device's timestamps. It takes its turn on the executor. If `runs` is 0, it is 1.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn tachy_profile(
+pub unsafe extern "C" fn tachy_profile_model(
     executor: tachy_executor,
     inputs: *const tachy_tensor,
     input_count: usize,

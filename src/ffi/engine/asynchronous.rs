@@ -13,7 +13,8 @@ use crate::ffi::tensor::{read_inputs, tachy_tensor};
 ///
 /// It runs on the executor's own thread, whose next prediction waits for it. It may call any function of Tachy,
 /// destroy the result and the executor, and start more predictions, but a wait for one that has not ended is refused.
-pub type tachy_completion = Option<unsafe extern "C" fn(user: *mut c_void, status: Status, result: tachy_result)>;
+pub type tachy_completion_callback =
+    Option<unsafe extern "C" fn(user: *mut c_void, status: Status, result: tachy_result)>;
 
 /// How to start a prediction. Zero every field that you do not set.
 #[repr(C)]
@@ -21,7 +22,7 @@ pub struct tachy_async_options {
     /// `sizeof(tachy_async_options)`.
     pub struct_size: usize,
     /// Called exactly once for each prediction that starts, even if it fails or is cancelled.
-    pub callback: tachy_completion,
+    pub callback: tachy_completion_callback,
     /// Passed to `callback`.
     pub user: *mut c_void,
     /// Your memory for outputs, as for `tachy_predict_into`; it is the prediction's until that ends. The array itself

@@ -56,11 +56,11 @@ pub struct tachy_vulkan_device {
     /// For uploads, and for all work that is not recorded into your command buffers.
     pub queue: vk::Queue,
     /// Called, on any thread, before each use of `queue`. It may be null if nothing else uses that queue.
-    pub lock_queue: Option<unsafe extern "C" fn(user_data: *mut c_void)>,
+    pub lock_queue: Option<unsafe extern "C" fn(user: *mut c_void)>,
     /// Called on the same thread after that use. Neither callback may call Tachy.
-    pub unlock_queue: Option<unsafe extern "C" fn(user_data: *mut c_void)>,
+    pub unlock_queue: Option<unsafe extern "C" fn(user: *mut c_void)>,
     /// Given to both.
-    pub user_data: *mut c_void,
+    pub user: *mut c_void,
 }
 
 /// Refuses a null Vulkan handle.
@@ -115,7 +115,7 @@ impl tachy_vulkan_device {
     /// # Safety
     /// The create infos are null, or live as long as `self`.
     unsafe fn engine(&self) -> Result<Engine<'_>> {
-        let user_data = self.user_data.expose_provenance();
+        let user = self.user.expose_provenance();
         Ok(Engine {
             loader: self.get_instance_proc_addr.ok_or_else(|| null_argument("get_instance_proc_addr"))?,
             instance: required(self.instance, "instance")?,
@@ -126,7 +126,7 @@ impl tachy_vulkan_device {
             queue_family: self.queue_family,
             queue: required(self.queue, "queue")?,
             lock: match (self.lock_queue, self.unlock_queue) {
-                (Some(lock), Some(unlock)) => Some(QueueLock { lock, unlock, user_data }),
+                (Some(lock), Some(unlock)) => Some(QueueLock { lock, unlock, user }),
                 (None, None) => None,
                 _ => return Err(error!(InvalidPointer, "set both lock_queue and unlock_queue, or neither")),
             },

@@ -15,7 +15,7 @@ use self::scope::{Frame, Scope};
 use super::tensor_data::TensorReader;
 use super::{Attribute, Constant, ENTER, ExternalFiles, Graph, LEAVE, Node, Source, ValueId, proto};
 use crate::error::{Error, Result, Status, error};
-use crate::weights::file::reject_lfs_pointer;
+use crate::weights::file::reject_placeholder;
 
 /// How deep subgraphs and calls of functions may nest, together.
 const MAX_DEPTH: usize = 30;
@@ -49,7 +49,7 @@ pub fn read(source: Source, external: ExternalFiles) -> Result<Graph> {
 }
 
 fn decode(source: &Source) -> Result<proto::Model> {
-    reject_lfs_pointer(&source.bytes)?;
+    reject_placeholder(&source.bytes)?;
     let Some(&first) = source.bytes.first() else { return Err(error!(InvalidModel, "the model is empty (0 bytes)")) };
     // Writers put the IR version first, and this is its key.
     let verdict = if first == 0x08 { "the model is truncated or damaged" } else { "not an ONNX model" };

@@ -246,7 +246,7 @@ impl Args {
         }
         let (options, handle) = (self.options(&pictures, main)?, self.device.open()?);
         let archive = denoise::find_archive(&self.weights, &options)?;
-        let weights = Weights::read(&archive)?;
+        let weights = Weights::load(&archive)?;
         let mut denoiser = Denoiser::new(&handle, &weights, &options).with_context(|| format!("{archive:?}"))?;
 
         let (started, mut values) = (Instant::now(), vec![0.0; main.values.len()]);

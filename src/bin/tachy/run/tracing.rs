@@ -20,7 +20,7 @@ pub struct TraceArgs {
     trace_pin: Option<Patterns>,
     /// Record statistics, and no values
     #[arg(long, requires = "trace")]
-    trace_statistics: bool,
+    trace_statistics_only: bool,
     /// A limit on the size of the trace
     #[arg(long, value_name = "N", requires = "trace")]
     trace_max_bytes: Option<u64>,
@@ -33,7 +33,7 @@ impl TraceArgs {
         let options = Options {
             filter: self.trace_filter.clone(),
             pin: self.trace_pin.clone(),
-            statistics_only: self.trace_statistics,
+            statistics_only: self.trace_statistics_only,
             max_bytes: self.trace_max_bytes,
         };
         handle.create_trace(path, &options)?;
