@@ -8,7 +8,10 @@ use super::numerics;
 use super::operand::Operand;
 use super::refusal::Refusal;
 use super::schema::{Access, Kind};
+use crate::cpu::Real;
 use crate::error::Result;
+use crate::kernel::complex::host_pointer;
+use crate::tensor::DType;
 use crate::tensor::HostMemory;
 
 /// # Safety
@@ -35,10 +38,18 @@ pub unsafe fn run(call: &Call, check_numerics: u32, on_written: impl Fn(usize, &
     };
     scan(&arguments, Access::Write, true)?;
     for member in 0..batch {
-        let mut values = [Complex64::ZERO; 9];
-        visit_cells(&mut arguments, member, |cell, operand, bytes| values[cell] = operand.array.format.decode(bytes));
-        compute(call, &mut values);
-        visit_cells(&mut arguments, member, |cell, operand, bytes| operand.array.format.encode(values[cell], bytes));
+        let mut cells = [std::ptr::null_mut(); 5];
+        for (cell, (operand, packed)) in cells.iter_mut().zip(&mut arguments) {
+            let bytes = operand.extent.packed_bytes();
+            *cell = packed[member % operand.members * bytes..].as_mut_ptr();
+        }
+        // SAFETY: each points at a member's copy of its argument.
+        unsafe {
+            match arguments[0].0.array.format.dtype {
+                DType::F32 => compute::<f32>(call, cells),
+                _ => compute::<f64>(call, cells),
+            }
+        }
     }
     for (index, (operand, packed)) in arguments.iter().enumerate() {
         if call.describe(index).access != Access::Read {
@@ -49,155 +60,146 @@ pub unsafe fn run(call: &Call, check_numerics: u32, on_written: impl Fn(usize, &
     scan(&arguments, Access::Read, false)
 }
 
-/// Completes a plain call, unless a pointer is null.
+/// Completes a plain call on elements made of `T`, unless a pointer is null.
 ///
 /// # Safety
 /// Its other pointers are host memory that holds what the call says.
 #[inline(always)]
-pub unsafe fn run_on_host(call: &Call) -> bool {
-    let (count, mut values) = (call.function.routine.data.len(), [Complex64::ZERO; 9]);
-    if call.data[..count].iter().any(|argument| argument.address == 0) {
-        return false;
+pub unsafe fn run_on_host<T: Real>(call: &Call) -> bool {
+    let cell = |index: usize| host_pointer::<u8>(call.data[index].address);
+    let cells = [cell(0), cell(1), cell(2), cell(3), cell(call.function.routine.data.len() - 1)];
+    let are_given = cells.iter().all(|cell| !cell.is_null());
+    if are_given {
+        // SAFETY: passed on.
+        unsafe { compute::<T>(call, cells) };
     }
-    for is_done in [false, true] {
-        for index in 0..count {
-            let format = call.type_of(index).expect("these routines state no types").format();
-            // Only the last argument has several cells.
-            for cell in 0..call.size_of(index)[0] as usize {
-                let address = call.data[index].address + (cell * format.size()) as u64;
-                // SAFETY: promised by the caller.
-                unsafe {
-                    match (is_done, call.describe(index).access) {
-                        (false, Access::Write) | (true, Access::Read) => {}
-                        (false, _) => values[index + cell] = format.read(address),
-                        (true, _) => format.write(address, values[index + cell]),
-                    }
-                }
-            }
-        }
-        if !is_done {
-            compute(call, &mut values);
-        }
-    }
-    true
+    are_given
 }
 
+/// # Safety
+/// `cells` point at one member of each argument, in order.
 #[inline(always)]
-fn compute(call: &Call, values: &mut [Complex64; 9]) {
-    match call.function.routine.kind {
-        Kind::Rotg if call.type_of(0).is_some_and(|element| element.format().complex) => complex_rotg(values),
-        Kind::Rotg => *values = with_reals(*values, real_rotg),
-        _ => *values = with_reals(*values, rotmg),
+unsafe fn compute<T: Real>(call: &Call, cells: [*mut u8; 5]) {
+    let at = |argument: usize, real: usize| cells[argument].cast::<T>().wrapping_add(real);
+    // SAFETY: here and below, only the reals that the routine's arguments have are asked for.
+    let read = |argument, real| unsafe { at(argument, real).read_unaligned().into() };
+    // SAFETY: as above.
+    let write = |argument, real, value| unsafe { at(argument, real).write_unaligned(T::from_f64(value)) };
+    if call.function.routine.kind == Kind::Rotmg {
+        let ([d1, d2, x1], flag, h) = rotmg([read(0, 0), read(1, 0), read(2, 0), read(3, 0)]);
+        [(0, d1), (1, d2), (2, x1), (4, flag)].into_iter().for_each(|(argument, value)| write(argument, 0, value));
+        // Entries of H that the flag implies are left as they were.
+        if flag == -1.0 || flag == 1.0 {
+            [0, 3].into_iter().for_each(|entry| write(4, 1 + entry, h[entry]));
+        }
+        if flag == -1.0 || flag == 0.0 {
+            [1, 2].into_iter().for_each(|entry| write(4, 1 + entry, h[entry]));
+        }
+    } else if call.type_of(0).is_some_and(|element| element.format().complex) {
+        let (r, c, s) = complex_rotg(Complex64::new(read(0, 0), read(0, 1)), Complex64::new(read(1, 0), read(1, 1)));
+        for (argument, real, value) in [(0, 0, r.re), (0, 1, r.im), (2, 0, c), (3, 0, s.re), (3, 1, s.im)] {
+            write(argument, real, value);
+        }
+    } else {
+        let values = real_rotg(read(0, 0), read(1, 0));
+        values.into_iter().enumerate().for_each(|(argument, value)| write(argument, 0, value));
     }
-}
-
-/// Numbers the elements of one member of every argument, in order.
-fn visit_cells(
-    arguments: &mut [(Operand, HostMemory)],
-    member: usize,
-    mut visit: impl FnMut(usize, &Operand, &mut [u8]),
-) {
-    let cells = arguments.iter_mut().flat_map(|(operand, packed)| {
-        let (operand, bytes) = (&*operand, operand.extent.packed_bytes());
-        let own = &mut packed[member % operand.members * bytes..][..bytes];
-        own.chunks_exact_mut(operand.array.format.size()).map(move |cell| (operand, cell))
-    });
-    cells.enumerate().for_each(|(number, (operand, cell))| visit(number, operand, cell));
-}
-
-#[inline(always)]
-fn with_reals(values: [Complex64; 9], routine: fn(&mut [f64; 9])) -> [Complex64; 9] {
-    let mut reals = values.map(|value| value.re);
-    routine(&mut reals);
-    reals.map(Complex64::from)
 }
 
 /// Squares in this range, and products of two, neither overflow nor lose digits.
 const SAFE_SQUARES: std::ops::Range<f64> = 1e-140..1e140;
 
+/// Gives r, z, c and s.
 #[inline(always)]
-fn real_rotg([a, b, c, s, ..]: &mut [f64; 9]) {
-    if *b == 0.0 {
-        (*b, *c, *s) = (0.0, 1.0, 0.0);
-        return;
+fn real_rotg(a: f64, b: f64) -> [f64; 4] {
+    if b == 0.0 {
+        return [a, 0.0, 1.0, 0.0];
     }
-    let (a_leads, square) = (a.abs() > b.abs(), *a * *a + *b * *b);
-    let larger = if a_leads { *a } else { *b };
-    if SAFE_SQUARES.contains(&square) {
+    let (a_leads, square) = (a.abs() > b.abs(), a * a + b * b);
+    let larger = if a_leads { a } else { b };
+    let (r, c, s) = if SAFE_SQUARES.contains(&square) {
         let r = square.sqrt().copysign(larger);
-        (*a, *c, *s) = (r, *a / r, *b / r);
+        (r, a / r, b / r)
     } else {
         // Dividing by the larger first keeps the digits where r overflows or is subnormal.
-        let length = (*a / larger).hypot(*b / larger);
-        (*a, *c, *s) = (a.hypot(*b).copysign(larger), *a / larger / length, *b / larger / length);
-    }
-    *b = match *c {
-        _ if a_leads => *s,
-        0.0 => 1.0,
-        c => c.recip(),
+        let length = (a / larger).hypot(b / larger);
+        (a.hypot(b).copysign(larger), a / larger / length, b / larger / length)
     };
+    let z = match c {
+        _ if a_leads => s,
+        0.0 => 1.0,
+        _ => c.recip(),
+    };
+    [r, z, c, s]
 }
 
+/// Gives r, c and s.
 #[inline(always)]
-fn complex_rotg([a, b, c, s, ..]: &mut [Complex64; 9]) {
+fn complex_rotg(a: Complex64, b: Complex64) -> (Complex64, f64, Complex64) {
     let (first, second) = (a.norm_sqr(), b.norm_sqr());
-    (*a, *c, *s) = if SAFE_SQUARES.contains(&first) && SAFE_SQUARES.contains(&second) {
+    if SAFE_SQUARES.contains(&first) && SAFE_SQUARES.contains(&second) {
         let inverse = (first * (first + second)).sqrt().recip();
-        (*a * ((first + second) * inverse), (first * inverse).into(), *a * b.conj() * inverse)
+        (a * ((first + second) * inverse), first * inverse, a * b.conj() * inverse)
     } else {
-        scaled_complex_rotg(*a, *b)
-    };
+        scaled_complex_rotg(a, b)
+    }
 }
 
 #[cold]
-fn scaled_complex_rotg(a: Complex64, b: Complex64) -> (Complex64, Complex64, Complex64) {
+fn scaled_complex_rotg(a: Complex64, b: Complex64) -> (Complex64, f64, Complex64) {
     let largest_part = |z: Complex64| z.re.abs().max(z.im.abs());
     let phase = |z: Complex64| z.unscale(largest_part(z)).unscale(z.unscale(largest_part(z)).norm());
     if a == Complex64::ZERO {
-        (b, Complex64::ZERO, Complex64::ONE)
+        (b, 0.0, Complex64::ONE)
     } else if b == Complex64::ZERO {
-        (a, Complex64::ONE, Complex64::ZERO)
+        (a, 1.0, Complex64::ZERO)
     } else {
         let scale = largest_part(a).max(largest_part(b));
         let (first, second) = (a.unscale(scale), b.unscale(scale));
         let length = first.norm().hypot(second.norm());
-        (phase(a) * length * scale, (first.norm() / length).into(), phase(a) * second.conj() / length)
+        (phase(a) * length * scale, first.norm() / length, phase(a) * second.conj() / length)
     }
 }
 
-/// Lawson, Hanson, Kincaid and Krogh's construction. Entries of H that the flag implies are left as they were.
+/// The new d1, d2 and x1; the flag; and h11, h21, h12 and h22.
+type Modified = ([f64; 3], f64, [f64; 4]);
+
+const GAMMA: f64 = 4096.0;
+
+/// Lawson, Hanson, Kincaid and Krogh's construction.
 #[inline(always)]
-fn rotmg([d1, d2, x1, y1, flag, param @ ..]: &mut [f64; 9]) {
-    const GAMMA: f64 = 4096.0;
-    let (p1, p2) = (*d1 * *x1, *d2 * *y1);
-    if *d1 >= 0.0 && p2 == 0.0 {
-        *flag = -2.0;
-        return;
+fn rotmg([d1, d2, x1, y1]: [f64; 4]) -> Modified {
+    let (p1, p2) = (d1 * x1, d2 * y1);
+    if d1 >= 0.0 && p2 == 0.0 {
+        return ([d1, d2, x1], -2.0, [0.0; 4]);
     }
-    let first_leads = (p1 * *x1).abs() > (p2 * *y1).abs();
-    // h11, h21, h12 and h22.
-    let mut h = if first_leads { [1.0, -*y1 / *x1, p2 / p1, 1.0] } else { [p1 / p2, -1.0, 1.0, *x1 / *y1] };
+    let first_leads = (p1 * x1).abs() > (p2 * y1).abs();
+    let h = if first_leads { [1.0, -y1 / x1, p2 / p1, 1.0] } else { [p1 / p2, -1.0, 1.0, x1 / y1] };
     let determinant = h[0] * h[3] - h[1] * h[2];
-    if *d1 < 0.0 || if first_leads { determinant <= 0.0 } else { p2 * *y1 < 0.0 } {
-        (*d1, *d2, *x1, *flag, *param) = (0.0, 0.0, 0.0, -1.0, [0.0; 4]);
-        return;
+    if d1 < 0.0 || if first_leads { determinant <= 0.0 } else { p2 * y1 < 0.0 } {
+        return ([0.0; 3], -1.0, [0.0; 4]);
     }
-    (*d1, *d2, *x1, *flag) = match first_leads {
-        true => (*d1 / determinant, *d2 / determinant, *x1 * determinant, 0.0),
-        false => (*d2 / determinant, *d1 / determinant, *y1 * determinant, 1.0),
+    let (new, flag) = match first_leads {
+        true => ([d1 / determinant, d2 / determinant, x1 * determinant], 0.0),
+        false => ([d2 / determinant, d1 / determinant, y1 * determinant], 1.0),
     };
-    for (row, d) in [d1, d2].into_iter().enumerate() {
-        while *d != 0.0 && d.is_finite() && (d.abs() <= GAMMA.powi(-2) || d.abs() >= GAMMA.powi(2)) {
-            let factor = if d.abs() < 1.0 { GAMMA.recip() } else { GAMMA };
-            (*d, *flag) = (*d / (factor * factor), -1.0);
+    if is_out_of_scale(new[0]) || is_out_of_scale(new[1]) { rescaled(new, h) } else { (new, flag, h) }
+}
+
+#[inline(always)]
+fn is_out_of_scale(d: f64) -> bool {
+    (d.abs() <= 1.0 / (GAMMA * GAMMA) || d.abs() >= GAMMA * GAMMA) && d != 0.0 && d.is_finite()
+}
+
+#[cold]
+fn rescaled(mut values: [f64; 3], mut h: [f64; 4]) -> Modified {
+    for row in 0..2 {
+        while is_out_of_scale(values[row]) {
+            let factor = if values[row].abs() < 1.0 { GAMMA.recip() } else { GAMMA };
+            values[row] /= factor * factor;
             (h[row], h[row + 2]) = (h[row] * factor, h[row + 2] * factor);
-            *x1 *= if row == 0 { factor } else { 1.0 };
+            values[2] *= if row == 0 { factor } else { 1.0 };
         }
     }
-    let implied: &[usize] = match *flag {
-        0.0 => &[0, 3],
-        1.0 => &[1, 2],
-        _ => &[],
-    };
-    (0..4).filter(|entry| !implied.contains(entry)).for_each(|entry| param[entry] = h[entry]);
+    (values, -1.0, h)
 }

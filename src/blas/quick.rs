@@ -54,7 +54,7 @@ pub unsafe fn try_quickly<T: Real, const FAMILY: u8>(
     let kind = call.function.routine.kind;
     if const { FAMILY & family::GIVENS != 0 } && matches!(kind, Kind::Rotg | Kind::Rotmg) {
         // SAFETY: passed on.
-        return !any_allocations && unsafe { givens::run_on_host(call) };
+        return !any_allocations && unsafe { givens::run_on_host::<T>(call) };
     }
     if const { FAMILY == family::GIVENS } || (kind == Kind::Trtri && call.data[0].address == call.data[1].address) {
         return false;
