@@ -75,7 +75,10 @@ pub unsafe fn run_one_job<S: Isa, T: Real>(isa: S, gemm: &Gemm, shape: Shape, me
         }
         if reals[1] > 0 {
             let (strips, pitch) = (scratch.take(reals[1]), strip_pitch::<S, T>(gemm));
-            sources[1].pack_strips(isa, strips, pitch, [0..k, 0..gemm.columns]);
+            match gemm.columns * format.parts() <= pitch {
+                true => _ = sources[1].pack(isa, strips, pitch, [0..k, 0..gemm.columns]),
+                false => sources[1].pack_strips(isa, strips, pitch, [0..k, 0..gemm.columns]),
+            }
             (job.right, job.strip_stride) = (packed(strips, pitch, format), Some(k * pitch));
         }
         shape.run(isa, &job, 0);

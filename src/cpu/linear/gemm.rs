@@ -152,10 +152,11 @@ impl<'a> Gemm<'a> {
         [tile::strip_width::<S, T>(), TILE_ROWS].map(|reals| reals / self.left.format.parts())
     }
 
-    /// Whether a member is one job that reads and writes in place.
+    /// Whether a member is one job that reads and writes in place. The first test only spares the others.
     #[inline(always)]
     fn is_direct<T: Real>(&self) -> bool {
-        self.k <= 256
+        (self.right.strides[1] == 1 || self.columns == 1)
+            && self.k <= 256
             && self.work::<T>() < 2 * TASK_WORK
             && self.stores_directly::<T>()
             && matches!(self.packs::<T>(), [false, false])

@@ -84,7 +84,7 @@ unsafe fn narrow<P: Pack, const R: usize, const N: usize>(isa: P::Isa, job: &Job
             // A member reads all of its right operand at once.
             let ahead = AHEAD_BYTES + (k * job.columns * size_of::<P::Real>()) as isize;
             for _ in 0..job.members {
-                let (starts, mut ahead) = ([left.start, right.start, out.start], if in_batch { ahead } else { 0 });
+                let (starts, mut ahead) = ([left.start, right.start, out.start], ahead);
                 let mut prefetch_line = || {
                     starts.iter().for_each(|start| prefetch_near(start.cast::<u8>().wrapping_offset(ahead)));
                     ahead += 64;
@@ -96,7 +96,7 @@ unsafe fn narrow<P: Pack, const R: usize, const N: usize>(isa: P::Isa, job: &Job
                     let mut sums = [[P::splat(isa, P::Real::from_f64(0.0)); N]; R];
                     for _ in 0..k {
                         sums = multiply_add::<P, R, N, true>(isa, sums, (a, &offsets), b, last);
-                        if in_steps {
+                        if in_steps && in_batch {
                             prefetch_line();
                         }
                         (a, b) = (a.wrapping_offset(left.column), b.wrapping_offset(right.row));

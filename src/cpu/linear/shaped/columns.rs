@@ -29,6 +29,12 @@ impl<T: Real> Columns<T> {
         Self { start, placement: pattern.placement(shaped.array.strides[1]), pattern }
     }
 
+    /// How far below the diagonal the stored elements lie.
+    #[inline(always)]
+    pub fn band(&self) -> Range<isize> {
+        -(self.pattern.above as isize)..self.pattern.below as isize + 1
+    }
+
     /// Where row 0 of a column would be. From there to its last stored row, all is inside the array.
     #[inline(always)]
     pub fn column(&self, column: usize, parts: usize) -> *mut T {
@@ -36,24 +42,15 @@ impl<T: Real> Columns<T> {
     }
 }
 
-/// Some lanes of a pack.
+/// Some adjacent lanes of a pack, with a bit for each word of them.
 #[derive(Clone, Copy)]
-struct Lanes {
-    start: usize,
-    end: usize,
-}
+struct Lanes(u32);
 
 impl Lanes {
-    /// Those of the pack at `at` that lie in `span`.
+    /// The lane after the last.
     #[inline(always)]
-    fn within<P: Pack>(span: [usize; 2], at: usize) -> Self {
-        Self { start: span[0].saturating_sub(at).min(P::LANES), end: span[1].saturating_sub(at).min(P::LANES) }
-    }
-
-    #[inline(always)]
-    fn words<P: Pack>(self) -> u32 {
-        let words = size_of::<P::Real>() / 4;
-        (1 << (self.end * words)) - (1 << (self.start * words))
+    fn end<P: Pack>(self) -> usize {
+        (32 - self.0.leading_zeros() as usize) / words::<P>()
     }
 
     /// The lanes before these may be read too.
@@ -62,41 +59,95 @@ impl Lanes {
         // SAFETY: promised by the caller.
         unsafe {
             match const { P::Isa::HAS_SPARSE_MASKS } {
-                true => P::load_sparse(isa, source, self.words::<P>()),
-                false => P::load_first(isa, source, if self.start < self.end { self.end } else { 0 }),
+                true => P::load_sparse(isa, source, self.0),
+                false => P::load_first(isa, source, self.end::<P>()),
             }
         }
     }
 
     #[inline(always)]
     fn or<P: WidePack>(self, inside: P, rest: P) -> P {
-        match const { P::Isa::HAS_SPARSE_MASKS } {
-            true => inside.sparse_or(self.words::<P>(), rest),
-            false => rest.first_or(self.start, inside.first_or(self.end, rest)),
+        if const { P::Isa::HAS_SPARSE_MASKS } {
+            return inside.sparse_or(self.0, rest);
         }
+        let start = (self.0.trailing_zeros() as usize / words::<P>()).min(P::LANES);
+        rest.first_or(start, inside.first_or(self.end::<P>(), rest))
     }
 }
 
-/// The parts of `GROUP` columns, each with what it is multiplied by.
+#[inline(always)]
+const fn words<P: Pack>() -> usize {
+    size_of::<P::Real>() / 4
+}
+
+/// Up to `GROUP` neighbouring columns.
+pub struct Run {
+    pub first: usize,
+    pub count: usize,
+    /// From each to the next: 1 or -1.
+    pub direction: isize,
+}
+
+impl Run {
+    /// Those after the last repeat it.
+    #[inline(always)]
+    pub fn column(&self, index: usize) -> usize {
+        self.first.wrapping_add_signed(index.min(self.count - 1) as isize * self.direction)
+    }
+}
+
+/// The parts of a run of columns, each with what it is multiplied by.
 pub struct Group<P: Pack> {
-    starts: [*const P::Real; GROUP],
-    /// In reals.
-    spans: [[usize; 2]; GROUP],
+    /// A column that is absent lies at a real one, since a masked load from unmapped memory is very slow.
+    pub starts: [*const P::Real; GROUP],
+    count: usize,
+    /// The first column's part, in reals. Each further one's lies `step` on, and all are cut to `window`.
+    span: [isize; 2],
+    step: isize,
+    window: [isize; 2],
     /// For a pack itself, and for the pack with its parts swapped.
     factors: [[P; 2]; GROUP],
 }
 
 impl<P: WidePack> Group<P> {
-    /// One of empty columns, which lie at `row` of a real one: a masked load from unmapped memory is very slow.
+    /// Of each column, the rows in `window` whose distance below the diagonal is in `band`.
     #[inline(always)]
-    pub fn new(isa: P::Isa, start: *const P::Real, row: usize, parts: usize) -> Self {
-        let factors = [[P::splat(isa, P::Real::from_f64(0.0)); 2]; GROUP];
-        Self { starts: [start; GROUP], spans: [[row * parts; 2]; GROUP], factors }
+    pub fn new(
+        isa: P::Isa,
+        matrix: &Columns<P::Real>,
+        run: &Run,
+        band: &Range<isize>,
+        window: Range<usize>,
+        parts: usize,
+    ) -> Self {
+        let (mut starts, reals, first) = ([std::ptr::null(); GROUP], parts as isize, run.first as isize);
+        for (index, start) in starts.iter_mut().enumerate() {
+            *start = matrix.column(run.column(index), parts);
+        }
+        Self {
+            starts,
+            count: run.count,
+            span: [(first + band.start) * reals, (first + band.end) * reals],
+            step: run.direction * reals,
+            window: [window.start as isize * reals, window.end as isize * reals],
+            factors: [[P::splat(isa, P::Real::from_f64(0.0)); 2]; GROUP],
+        }
     }
 
+    /// Each column's lanes in the pack at `at`. They are one pattern of bits, shifted.
     #[inline(always)]
-    pub fn set(&mut self, index: usize, start: *const P::Real, rows: Range<usize>, parts: usize) {
-        (self.starts[index], self.spans[index]) = (start, [rows.start.min(rows.end) * parts, rows.end * parts]);
+    fn lanes(&self, at: isize) -> [Lanes; GROUP] {
+        // The bits on either side of the pack's, from which the shifts draw.
+        const MARGIN: isize = 16;
+        let words = words::<P>() as isize;
+        let bit = |real: isize| 1u64 << ((real - at) * words + MARGIN).clamp(0, 3 * MARGIN);
+        let (own, mut lanes) = (bit(self.span[1]) - bit(self.span[0]), [Lanes(0); GROUP]);
+        let allowed = (bit(self.window[1]) - bit(self.window[0])) & (bit(at + P::LANES as isize) - 1);
+        for (index, lanes) in lanes.iter_mut().enumerate() {
+            let shifted = own.rotate_left((index as isize * self.step * words) as u32);
+            *lanes = Lanes(if index < self.count { ((shifted & allowed) >> MARGIN) as u32 } else { 0 });
+        }
+        lanes
     }
 
     /// The column is conjugated first, if it `conjugates`.
@@ -123,20 +174,21 @@ impl<P: WidePack> Group<P> {
     ) -> [Products<P>; GROUP] {
         let zero = P::splat(isa, P::Real::from_f64(0.0));
         let mut dots = [Products(zero, zero); GROUP];
-        let (mut any, mut all) = (self.spans[0], self.spans[0]);
-        for [start, end] in self.spans {
-            (any, all) = ([any[0].min(start), any[1].max(end)], [all[0].max(start), all[1].min(end)]);
-        }
+        let drift = (self.count as isize - 1) * self.step;
+        let cut = |[start, end]: [isize; 2]| {
+            [(self.span[0] + start).max(self.window[0]), (self.span[1] + end).min(self.window[1]).max(0)]
+        };
+        let (any, all) = (cut([drift.min(0), drift.max(0)]), cut([drift.max(0), drift.min(0)]));
+        let (any, all) = ([any[0] as usize, any[1] as usize], [all[0] as usize, all[1] as usize]);
         let mut at = any[0] / P::LANES * P::LANES;
         macro_rules! step {
             ($is_edge:literal) => {
                 // SAFETY: promised by the caller.
                 unsafe {
                     let values = if DOTS { P::load(isa, x.wrapping_add(at)) } else { zero };
-                    let mut sums = [zero; 2];
+                    let (mut sums, lanes) = ([zero; 2], self.lanes(at as isize));
                     for index in 0..GROUP {
-                        let (lanes, source) =
-                            (Lanes::within::<P>(self.spans[index], at), self.starts[index].wrapping_add(at));
+                        let (lanes, source) = (lanes[index], self.starts[index].wrapping_add(at));
                         let column: P = if $is_edge { lanes.load(isa, source) } else { P::load(isa, source) };
                         for part in 0..1 + usize::from(COMPLEX) {
                             let sum = column.mul_add(self.factors[index][part], sums[part]);
@@ -155,7 +207,7 @@ impl<P: WidePack> Group<P> {
             };
         }
         loop {
-            for _ in 0..if at >= all[0] { all[1].saturating_sub(at) / P::LANES } else { 0 } {
+            for _ in 0..if at >= all[0] && self.count == GROUP { all[1].saturating_sub(at) / P::LANES } else { 0 } {
                 step!(false);
             }
             if at >= any[1] {

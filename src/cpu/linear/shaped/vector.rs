@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use num_complex::Complex64;
 
-use super::columns::{Columns, GROUP, Group, store_dots};
+use super::columns::{Columns, GROUP, Group, Run, store_dots};
 use super::{TASK_BYTES, is_tapered, share};
 use crate::cpu::linear::BRIEF_TASKS;
 use crate::cpu::linear::blocking::Stack;
@@ -195,30 +195,28 @@ unsafe fn multiply<P: WidePack, const COMPLEX: bool, const ADDS: bool, const DOT
             let (pattern, is_hermitian) = (matrix.pattern, a.pattern.fill == Fill::Hermitian);
             let conjugates = a.array.conjugate != (is_hermitian && a.transposed);
             clear::<P>(isa, sums.wrapping_add(window.start * parts), window.len() * parts);
+            let band = match matrix.band() {
+                band if pattern.fill == Fill::Zeros => band,
+                band if pattern.is_lower() => 1..band.end,
+                band => band.start..0,
+            };
             for first in columns.clone().step_by(GROUP) {
-                let mut group = Group::<P>::new(isa, matrix.column(first, parts), pattern.rows(first).start, parts);
-                for index in 0..GROUP {
-                    let column = first + index;
-                    if column < columns.end {
-                        let rows = match pattern.rows(column) {
-                            rows if pattern.fill == Fill::Zeros => rows,
-                            rows if pattern.is_lower() => column + 1..rows.end,
-                            rows => rows.start..column,
-                        };
-                        group.set(index, matrix.column(column, parts), rows, parts);
-                        if ADDS {
-                            group.scale::<COMPLEX>(isa, index, read::<_, COMPLEX>(x, column), conjugates);
-                        }
-                    }
+                let run = Run { first, count: GROUP.min(columns.end - first), direction: 1 };
+                let mut group = Group::<P>::new(isa, &matrix, &run, &band, 0..pattern.size[0], parts);
+                for index in 0..if ADDS { GROUP } else { 0 } {
+                    group.scale::<COMPLEX>(isa, index, read::<_, COMPLEX>(x, first + index), conjugates);
                 }
                 let dots = group.pass::<COMPLEX, ADDS, DOTS>(isa, x, sums);
                 if DOTS {
                     store_dots::<P, COMPLEX>(isa, dots, conjugates != is_hermitian, totals.add(first * parts));
                 }
-                for column in first..if pattern.fill == Fill::Zeros { first } else { columns.end.min(first + GROUP) } {
+                for (column, start) in (first..).zip(group.starts) {
+                    if pattern.fill == Fill::Zeros || column >= columns.end {
+                        break;
+                    }
                     let mut term = read::<_, COMPLEX>(x, column);
                     if ADDS && DOTS {
-                        let [re, im] = read::<_, COMPLEX>(matrix.column(column, parts), column);
+                        let [re, im] = read::<_, COMPLEX>(start, column);
                         term = match is_hermitian {
                             true => [term[0] * re, term[1] * re],
                             false => times::<_, COMPLEX>(term, [re, if conjugates { -im } else { im }]),
@@ -251,16 +249,13 @@ unsafe fn solve<P: WidePack, const COMPLEX: bool, const ADDS: bool, const DOTS: 
             for done in (0..order).step_by(GROUP) {
                 let count = GROUP.min(order - done);
                 let first = if is_forward { done } else { order - done - count };
-                let (mut group, mut columns) = (Group::<P>::new(isa, matrix.column(first, parts), first, parts), [(0, std::ptr::null_mut()); GROUP]);
-                for (index, slot) in columns.iter_mut().enumerate() {
-                    if index < count {
-                        let column = if is_forward { first + index } else { first + count - 1 - index };
-                        let (rows, start) = (pattern.rows(column), matrix.column(column, parts));
-                        let beyond = if pattern.is_lower() { first + count..rows.end } else { rows.start..first };
-                        group.set(index, start, beyond, parts);
-                        *slot = (column, start);
-                    }
-                }
+                let run = match is_forward {
+                    true => Run { first, count, direction: 1 },
+                    false => Run { first: first + count - 1, count, direction: -1 },
+                };
+                let beyond = if pattern.is_lower() { first + count..order } else { 0..first };
+                let mut group = Group::<P>::new(isa, &matrix, &run, &matrix.band(), beyond, parts);
+                let starts = group.starts;
                 let mut known = [P::Real::from_f64(0.0); 2 * GROUP];
                 if DOTS {
                     let dots = group.pass::<COMPLEX, false, true>(isa, solution, right);
@@ -268,13 +263,13 @@ unsafe fn solve<P: WidePack, const COMPLEX: bool, const ADDS: bool, const DOTS: 
                 }
                 let element = |row: usize, column: usize| {
                     let (row, column) = if DOTS { (column, row) } else { (row, column) };
-                    let [re, im] = read::<_, COMPLEX>(columns[column].1, columns[row].0);
+                    let [re, im] = read::<_, COMPLEX>(starts[column], run.column(row));
                     [re, if conjugates { -im } else { im }]
                 };
                 let mut values = [[P::Real::from_f64(0.0); 2]; GROUP];
                 macro_rules! solve_rows {
                     ($($row:literal)+) => {$(if $row < count {
-                        let (given, known) = (read::<_, COMPLEX>(right, columns[$row].0), read::<_, COMPLEX>(known.as_ptr(), $row));
+                        let (given, known) = (read::<_, COMPLEX>(right, run.column($row)), read::<_, COMPLEX>(known.as_ptr(), $row));
                         let mut value = [given[0] - known[0], given[1] - known[1]];
                         for earlier in (0..$row).filter(|earlier| $row - earlier <= reach) {
                             let term = times::<_, COMPLEX>(element($row, earlier), values[earlier]);
@@ -284,7 +279,7 @@ unsafe fn solve<P: WidePack, const COMPLEX: bool, const ADDS: bool, const DOTS: 
                             value = quotient::<_, COMPLEX>(value, element($row, $row));
                         }
                         values[$row] = value;
-                        write::<_, COMPLEX>(solution, columns[$row].0, values[$row]);
+                        write::<_, COMPLEX>(solution, run.column($row), values[$row]);
                         group.scale::<COMPLEX>(isa, $row, [-value[0], -value[1]], conjugates);
                     })+};
                 }
