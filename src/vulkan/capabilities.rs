@@ -260,8 +260,9 @@ impl Adapter {
         // SAFETY: as above.
         unsafe { features::examine(owner, physical, &offered, &mut capabilities) };
         // With wider vectors than its usual ones, lavapipe's compiler crashes the process on matrices, and wherever two
-        // words of each invocation become one 64-bit value.
-        if properties12.driver_id == vk::DriverId::MESA_LLVMPIPE && properties11.subgroup_size > 8 {
+        // words of each invocation become one 64-bit value. Mesa 25.0 and older, whose version reads 0.0.1, do not.
+        let is_recent_lavapipe = properties12.driver_id == vk::DriverId::MESA_LLVMPIPE && properties.driver_version > 1;
+        if is_recent_lavapipe && properties11.subgroup_size > 8 {
             (capabilities.float64, capabilities.lane_addresses) = (false, false);
             capabilities.matrices = Matrices::default();
         }
