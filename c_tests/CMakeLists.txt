@@ -1,4 +1,7 @@
 add_compile_definitions(_GNU_SOURCE)
+if(WIN32)
+    include(windows/tests.cmake)
+endif()
 
 add_library(support STATIC support/harness.c support/models.c support/onnx_writer.c)
 target_include_directories(support PUBLIC support "${PROJECT_SOURCE_DIR}/include")

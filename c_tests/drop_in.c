@@ -16,6 +16,12 @@ void sgemm_batch_(const char *, const char *, const int *, const int *, const in
                   const int *);
 void strsv_(const char *, const char *, const char *, const int *, const float *, const int *, float *, const int *);
 
+#ifdef _WIN32
+enum { FORKS = 0 };
+#else
+enum { FORKS = 12 };
+#endif
+
 static int told;
 
 /* Ours stays in place for Fortran, so that both kinds of handler are seen. */
@@ -126,7 +132,7 @@ static void threads_and_children_call_at_once(void) {
     pthread_t threads[3];
     static float factors[] = {1, 2, 3};
     for (int i = 0; i < 3; i++) CHECK(!pthread_create(&threads[i], NULL, keep_multiplying, &factors[i]));
-    for (int i = 0; i < 12; i++) {
+    for (int i = 0; i < FORKS; i++) {
         int status;
         pid_t child = fork();
         if (!child) alarm(120), multiply(4), _exit(0);
@@ -144,7 +150,7 @@ static void fork_at_exit(void) {
 
 int main(void) {
     threads_and_children_call_at_once();
-    atexit(fork_at_exit);
+    if (FORKS) atexit(fork_at_exit);
     a_copy_may_shift_a_vector();
     arrays_may_end_with_their_page();
     level_1_has_the_references_conventions();
