@@ -1,4 +1,4 @@
-/* The code that docs/c-api.md quotes. */
+/* The code that docs/c-api.md and docs/blas.md quote. */
 #include <string.h>
 
 #include "harness.h"
@@ -45,10 +45,18 @@ static void an_output_that_stays_on_the_device(void) {
     check(tachy_destroy_executor(executor));
 }
 
+static void a_product(void) {
+    float a[] = {1, 2, 3, 4}, x[] = {1, 1}, y[2], one = 1, zero = 0;
+    check(tachy_sgemv(handle, tachy_operation_none, 2, 2, &one, a, 2, x, 1, &zero, y, 1)); /* y is 4, 6 */
+
+    CHECK(y[0] == 4 && y[1] == 6);
+}
+
 int main(int argc, char **argv) {
     static const test tests[] = {
         TEST(the_five_calls),
         TEST(an_output_that_stays_on_the_device),
+        TEST(a_product),
     };
     return run_tests(argc, argv, tests, COUNT(tests));
 }
