@@ -230,8 +230,9 @@ fn main() -> Result<(), Box<dyn Error>> {
     }
     let major = env!("CARGO_PKG_VERSION_MAJOR");
     // Cargo would pass a `rustc-cdylib-link-arg` on to each shared library that uses this crate, and so rename it.
+    // `nodelete` also covers a plug-in whose first call comes while it is unloaded: see `system::stay_loaded`.
     match env::var("CARGO_CFG_TARGET_OS").as_deref() {
-        Ok("linux" | "freebsd") => println!("cargo:rustc-link-arg=-Wl,-soname,libtachy.so.{major}"),
+        Ok("linux" | "freebsd") => println!("cargo:rustc-link-arg=-Wl,-soname,libtachy.so.{major},-z,nodelete"),
         Ok("macos") => println!("cargo:rustc-link-arg=-Wl,-install_name,@rpath/libtachy.{major}.dylib"),
         _ => {}
     }

@@ -26,12 +26,8 @@ add_program(predict_static predict.c tachy::static cpu vulkan)
 add_program(without_vulkan without_vulkan.c tachy::tachy cpu)
 add_program(log_lines log_lines.c tachy::tachy cpu vulkan)
 add_program(log_sinks log_sinks.c tachy::tachy cpu vulkan)
-add_program(log_unload log_unload.c "${CMAKE_DL_LIBS}")
-add_test(NAME log_unload COMMAND log_unload $<TARGET_FILE:tachy::tachy>)
-set_tests_properties(log_unload PROPERTIES ENVIRONMENT "TACHY_LAYER=4;TACHY_DEVICE=cpu"
-    PASS_REGULAR_EXPRESSION "^- { tachy_function: [^}]*call_count: 1 }\nclosed\n$")
 
-foreach(part builder cpp decoders denoise diagnose engine shipping stages trace vulkan)
+foreach(part builder cpp decoders denoise diagnose engine shipping stages trace vulkan host)
     add_subdirectory(${part})
 endforeach()
 

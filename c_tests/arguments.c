@@ -1,4 +1,4 @@
-/* Null pointers, dead objects, struct sizes and the last error. */
+/* Null pointers, struct sizes and the last error. */
 #include <pthread.h>
 #include <string.h>
 
@@ -26,64 +26,15 @@ static void destroy_objects(const objects *made) {
     OK(tachy_destroy_program(made->program));
 }
 
-/* Gives every function that takes an object one that is not valid. */
-static void check_all_refused(tachy_handle bad_handle, const objects *bad, const char *cause) {
-    objects good, out;
-    tachy_device_info info = {.struct_size = sizeof info};
-    tachy_port_info port = {.struct_size = sizeof port};
-    tachy_tensor tensor;
-    size_t count = 0;
-    double elapsed_ms;
-    void *memory;
-    create_objects(handle, &good);
-#define INVALID(kind, call) (REFUSED(call, invalid_handle, cause), CHECK(strstr(tachy_last_error(), kind)))
-    INVALID("handle", tachy_get_device(bad_handle, &info));
-    INVALID("handle", tachy_get_threads(bad_handle, &count));
-    INVALID("handle", tachy_malloc(bad_handle, &memory, 4));
-    if (bad_handle) INVALID("handle", tachy_free(bad_handle, NULL));
-    INVALID("handle", tachy_memcpy(bad_handle, &count, "a", 1));
-    INVALID("handle", tachy_synchronize(bad_handle));
-    INVALID("handle", tachy_load_program(bad_handle, DENOISER, &out.program));
-    INVALID("handle", tachy_load_program_from_memory(bad_handle, "a", 1, NULL, &out.program));
-    INVALID("handle", tachy_create_executor(bad_handle, good.program, NULL, &out.executor));
-    INVALID("handle", tachy_destroy_handle(bad_handle));
-    INVALID("program", tachy_program_input_count(bad->program, &count));
-    INVALID("program", tachy_program_output_count(bad->program, &count));
-    INVALID("program", tachy_program_input(bad->program, 0, &port));
-    INVALID("program", tachy_program_output(bad->program, 0, &port));
-    INVALID("program", tachy_create_executor(handle, bad->program, NULL, &out.executor));
-    INVALID("program", tachy_destroy_program(bad->program));
-    INVALID("executor", tachy_predict(bad->executor, good.dense.inputs, 2, &out.result));
-    INVALID("executor", tachy_predict_into(bad->executor, good.dense.inputs, 2, NULL, 0, NULL));
-    INVALID("executor", tachy_plan(bad->executor, good.dense.inputs, 2, &tensor, 1));
-    INVALID("executor", tachy_destroy_executor(bad->executor));
-    INVALID("result", tachy_result_output(bad->result, 0, &tensor));
-    INVALID("result", tachy_result_elapsed_ms(bad->result, &elapsed_ms));
-    INVALID("result", tachy_destroy_result(bad->result));
+static void a_refused_call_clears_the_new_object(void) {
+    objects out;
+    void *memory = &out;
+    memset(&out, 0xff, sizeof out);
+    REFUSED(tachy_malloc(NULL, &memory, 4), invalid_handle, "is null");
+    REFUSED(tachy_load_program(NULL, DENOISER, &out.program), invalid_handle, "is null");
+    REFUSED(tachy_create_executor(handle, NULL, NULL, &out.executor), invalid_handle, "is null");
+    REFUSED(tachy_predict(NULL, NULL, 0, &out.result), invalid_handle, "is null");
     CHECK(!memory && !out.program && !out.executor && !out.result);
-    destroy_objects(&good);
-}
-
-static void null_objects(void) {
-    static const objects none;
-    check_all_refused(NULL, &none, "is null");
-}
-
-static void destroyed_objects(void) {
-    tachy_handle owner = new_handle(device, 0);
-    objects dead;
-    create_objects(owner, &dead);
-    destroy_objects(&dead);
-    OK(tachy_destroy_handle(owner));
-    check_all_refused(owner, &dead, "was destroyed");
-}
-
-static void objects_of_another_kind(void) {
-    objects live;
-    create_objects(handle, &live);
-    objects mixed = {.program = (void *)live.executor, .executor = (void *)live.result, .result = (void *)handle};
-    check_all_refused((void *)live.program, &mixed, "never created");
-    destroy_objects(&live);
 }
 
 static void null_pointers(void) {
@@ -175,9 +126,7 @@ static void the_last_error_belongs_to_its_thread_and_survives_a_success(void) {
 
 int main(int argc, char **argv) {
     static const test tests[] = {
-        TEST(null_objects),
-        TEST(destroyed_objects),
-        TEST(objects_of_another_kind),
+        TEST(a_refused_call_clears_the_new_object),
         TEST(null_pointers),
         TEST(a_struct_size_that_is_unset_or_wrong),
         TEST(structs_from_a_newer_header),

@@ -1,6 +1,5 @@
 /* The library as a guest in a process: its threads, its idleness and the floating-point mode. ctest also fails this
  * program if it prints anything. */
-#include <dirent.h>
 #include <fenv.h>
 #include <string.h>
 #include <time.h>
@@ -15,24 +14,10 @@
 static int threads_at_load;
 static float clean[PICTURE_VALUES];
 
-static int thread_count(void) {
-    DIR *tasks = opendir("/proc/self/task");
-    CHECK(tasks);
-    int count = 0;
-    for (struct dirent *entry; (entry = readdir(tasks));) count += entry->d_name[0] != '.';
-    closedir(tasks);
-    return count;
-}
+static int thread_count(void) { return count_entries("/proc/self/task"); }
 
-/* Whether `condition` comes true within ten seconds. */
-static int eventually(int (*condition)(void)) {
-    for (time_t start = time(NULL); time(NULL) - start < 10; usleep(1000))
-        if (condition()) return 1;
-    return 0;
-}
-
-/* A thread stays listed for a moment after it is joined. */
-static int is_alone(void) { return thread_count() == 1; }
+/* The main thread and the test's. A thread stays listed for a moment after it is joined. */
+static int is_alone(void) { return thread_count() == 2; }
 
 /* One spinning thread would use the whole wait, even on a busy machine a good part of it. */
 static int is_idle(void) {
@@ -48,7 +33,7 @@ static void no_thread_starts_at_load_or_outlives_the_last_object(void) {
     tachy_executor executor = new_denoiser(handle, NULL);
     OK(tachy_destroy_handle(handle));
     denoise(executor, clean);
-    if (on_cpu()) CHECK(thread_count() >= 4);
+    if (on_cpu()) CHECK(thread_count() >= 5);
     OK(tachy_destroy_executor(executor));
     CHECK(eventually(is_alone));
     handle = new_handle(device, 0);
@@ -79,7 +64,21 @@ static void set_float_control(unsigned bits) { __builtin_aarch64_set_fpcr(bits);
 typedef struct {
     float clean[PICTURE_VALUES];
     uint32_t doubled[2];
+    float scaled[1 << 17], sums[3];
 } answers;
+
+/* Subnormal numbers, an overflow and inexact results, in calls on the quick path and in shared ones. */
+static void compute_blas(tachy_handle owner, answers *into) {
+    static const uint32_t bits[] = {3, 0x7f7fffff, 0x3eaaaaab, 0x3dcccccd};
+    const float factor = 3, *inexact = into->scaled + 2;
+    const int count = COUNT(into->scaled);
+    for (int i = 0; i < count; i += COUNT(bits)) memcpy(into->scaled + i, bits, sizeof bits);
+    OK(tachy_sscal(owner, 4, &factor, into->scaled, 1));
+    OK(tachy_sscal(owner, count, &factor, into->scaled, 1));
+    OK(tachy_sdot(owner, 2, inexact, 1, inexact, 1, &into->sums[0]));
+    OK(tachy_snrm2(owner, 3, into->scaled, 4, &into->sums[1]));
+    OK(tachy_sasum(owner, count / 4, inexact, 4, &into->sums[2]));
+}
 
 /* Works from a new handle, so that its threads start in the caller's mode, and checks that the mode stays. */
 static void compute(answers *into) {
@@ -88,6 +87,7 @@ static void compute(answers *into) {
     tachy_handle owner = new_handle(device, 3);
     tachy_executor denoiser = new_denoiser(owner, NULL);
     denoise(denoiser, into->clean);
+    compute_blas(owner, into);
 
     message graph = {0};
     add_input(&graph, "x", ONNX_FLOAT, "2");
@@ -98,7 +98,13 @@ static void compute(answers *into) {
     tachy_tensor input = {"x", tachy_datatype_f32_r, 1, {2}, subnormal_and_largest, sizeof subnormal_and_largest, 0};
     tachy_tensor output = float_output("y", into->doubled, sizeof into->doubled);
     OK(tachy_predict_into(doubler, &input, 1, &output, 1, NULL));
-    REFUSED(tachy_predict_into(doubler, &input, 0, &output, 1, NULL), invalid_value, "missing");
+    tachy_result later;
+    OK(tachy_predict_async(doubler, &input, 1, NULL, &later));
+    OK(tachy_result_wait(later, -1));
+    OK(tachy_result_output(later, 0, &output));
+    CHECK(memcmp(output.data, into->doubled, sizeof into->doubled) == 0);
+    OK(tachy_destroy_result(later));
+    REFUSED(tachy_predict_into(doubler, &input, 0, NULL, 0, NULL), invalid_value, "missing");
 
     OK(tachy_destroy_executor(doubler));
     OK(tachy_destroy_executor(denoiser));
@@ -107,7 +113,7 @@ static void compute(answers *into) {
 }
 
 static void the_floating_point_mode_is_kept_and_changes_no_result(void) {
-    static const int roundings[] = {FE_TONEAREST, FE_UPWARD, FE_TOWARDZERO};
+    static const int roundings[] = {FE_TONEAREST, FE_UPWARD, FE_DOWNWARD, FE_TOWARDZERO};
     static answers expected, got;
     compute(&expected);
     /* Vulkan lets a device flush subnormal numbers. */
@@ -116,7 +122,7 @@ static void the_floating_point_mode_is_kept_and_changes_no_result(void) {
         CHECK(fesetround(roundings[i]) == 0);
         set_float_control(float_control() | FLUSH_TO_ZERO);
         feclearexcept(FE_ALL_EXCEPT);
-        feenableexcept(FE_OVERFLOW | FE_INVALID | FE_DIVBYZERO);
+        feenableexcept(FE_OVERFLOW | FE_UNDERFLOW | FE_INVALID | FE_DIVBYZERO);
         compute(&got);
         CHECK(fesetenv(FE_DFL_ENV) == 0 && memcmp(&got, &expected, sizeof got) == 0);
     }

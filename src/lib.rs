@@ -24,6 +24,7 @@ mod kernel;
 mod log;
 mod ops;
 mod plan;
+mod process;
 mod program;
 mod settings;
 mod sync;

@@ -1,11 +1,19 @@
 //! Settings from the environment.
 
+use std::path::PathBuf;
+
 use crate::error::{Result, error};
 
 /// The variable's value without surrounding spaces. An empty one counts as unset.
 pub fn variable(name: &str) -> Option<String> {
     let value = std::env::var_os(name)?.to_string_lossy().trim().to_owned();
     (!value.is_empty()).then_some(value)
+}
+
+/// A [`variable`] that names a file. If it is not UTF-8, its bytes are kept as they are.
+pub fn path(name: &str) -> Option<PathBuf> {
+    let value = std::env::var_os(name)?;
+    if value.to_str().is_some() { variable(name).map(Into::into) } else { Some(value.into()) }
 }
 
 /// `TACHY_name`, or where that is unset `ROCBLAS_name`: the variable that counted, and its value.

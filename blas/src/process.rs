@@ -119,6 +119,7 @@ fn watch_forks() {
         in_parent();
     }
     extern "C" fn register() {
+        ProcessHandle::watch_forks();
         // SAFETY: the library is never unloaded.
         unsafe { libc::pthread_atfork(Some(before), Some(in_parent), Some(in_child)) };
     }

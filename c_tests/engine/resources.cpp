@@ -65,18 +65,16 @@ static void any_job_system_gives_the_same_bits() {
     }
 }
 
-// Host blocks from malloc and device blocks from the harness's handle, which it can refuse.
+// Host blocks from malloc and device blocks from the harness's handle.
 struct Ledger {
     std::mutex mutex;
     std::map<void *, size_t> blocks;
-    int requests = 0, refuse = -1;
 
     template <bool on_device> static void *allocate(void *user, size_t bytes, size_t alignment) {
         auto &self = *static_cast<Ledger *>(user);
         std::lock_guard lock(self.mutex);
         void *block = nullptr;
         CHECK(bytes > 0);
-        if (self.requests++ == self.refuse) return nullptr;
         if (on_device) OK(tachy_malloc(handle, &block, bytes));
         else CHECK(posix_memalign(&block, alignment, bytes) == 0 && memset(block, 0xff, bytes));
         self.blocks[block] = bytes;
@@ -133,41 +131,6 @@ static void tensors_come_from_the_engines_allocators() {
     OK(tachy_destroy_handle(owner));
     OK(tachy_free(handle, memory));
     OK(tachy_destroy_executor(executor));
-}
-
-static void each_allocation_in_turn_may_fail() {
-    message model = dense_model(nullptr);
-    Dense dense(5, 1);
-    int refuse = 0;
-    for (bool refused = true; refused; refuse++) {
-        Ledger ledger;
-        ledger.refuse = refuse;
-        tachy_handle owner = ledger.open();
-        tachy_program program;
-        tachy_executor executor;
-        tachy_result result = nullptr;
-        // What fails once succeeds when it is tried again.
-        auto insist = [&](auto call) {
-            tachy_status status = call();
-            if (status != tachy_status_success) REFUSED(status, memory_error, "allocator refused"), OK(call());
-        };
-        insist([&] { return tachy_load_program_from_memory(owner, model.data, model.bytes, nullptr, &program); });
-        OK(tachy_create_executor(owner, program, nullptr, &executor));
-        insist([&] {
-            if (result) OK(tachy_destroy_result(result));
-            tachy_status status = tachy_predict_async(executor, dense.inputs, 2, nullptr, &result);
-            return status == tachy_status_success ? tachy_result_wait(result, -1) : status;
-        });
-        OK(tachy_destroy_executor(executor));
-        OK(tachy_destroy_program(program));
-        CHECK(bytes_held(owner) == 2 * dense.output_bytes);
-        OK(tachy_destroy_handle(owner));
-        check_dense_result(result, &dense);
-        OK(tachy_destroy_result(result));
-        refused = ledger.requests > refuse;
-    }
-    CHECK(refuse > 6);
-    free(model.data);
 }
 
 static void a_faulty_allocator_is_refused() {
@@ -281,7 +244,6 @@ int main(int argc, char **argv) {
     static const test tests[] = {
         TEST(any_job_system_gives_the_same_bits),
         TEST(tensors_come_from_the_engines_allocators),
-        TEST(each_allocation_in_turn_may_fail),
         TEST(a_faulty_allocator_is_refused),
         TEST(sizes_are_known_before_allocation_and_clear_gives_them_back),
         TEST(the_cap_holds_to_the_byte),

@@ -1,9 +1,12 @@
 #include "harness.h"
 
+#include <dirent.h>
 #include <ftw.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 #include <unistd.h>
 
 const char *device;
@@ -24,6 +27,8 @@ void check_status(const char *file, int line, const char *call, tachy_status got
 }
 
 int on_cpu(void) { return strcmp(device, "cpu") == 0; }
+
+int is_long_run(void) { return getenv("TACHY_TEST_LONG") != NULL; }
 
 static int has_vulkan(void) {
     tachy_handle probe;
@@ -66,12 +71,38 @@ void write_file(const char *path, const void *data, size_t bytes) {
     CHECK(file && fwrite(data, 1, bytes, file) == bytes && fclose(file) == 0);
 }
 
+int count_entries(const char *folder) {
+    DIR *entries = opendir(folder);
+    CHECK(entries);
+    int count = 0;
+    for (struct dirent *entry; (entry = readdir(entries));) count += entry->d_name[0] != '.';
+    closedir(entries);
+    return count;
+}
+
+int eventually(int (*condition)(void)) {
+    for (time_t start = time(NULL); time(NULL) - start < 10; usleep(1000))
+        if (condition()) return 1;
+    return 0;
+}
+
+void run_on_small_stack(void *(*work)(void *), const void *argument) {
+    pthread_attr_t attributes;
+    pthread_t thread;
+    CHECK(pthread_attr_init(&attributes) == 0);
+    /* An unoptimised, instrumented library has far larger frames. */
+    CHECK(pthread_attr_setstacksize(&attributes, IS_SANITIZED ? 64 << 20 : 256 << 10) == 0);
+    CHECK(pthread_create(&thread, &attributes, work, (void *)argument) == 0 && pthread_join(thread, NULL) == 0);
+    pthread_attr_destroy(&attributes);
+}
+
 static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *position) {
     (void)status, (void)kind, (void)position;
     return remove(path);
 }
 
-static void run_test(const test *current) {
+static void *run_test(void *argument) {
+    const test *current = argument;
     char folder[] = "scratch-XXXXXX";
     running = current->name;
     CHECK(mkdtemp(folder) && chdir(folder) == 0);
@@ -80,6 +111,7 @@ static void run_test(const test *current) {
     current->run();
     OK(tachy_destroy_handle(handle));
     CHECK(chdir("..") == 0 && nftw(folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS) == 0);
+    return NULL;
 }
 
 int run_tests(int argc, char **argv, const test *tests, size_t count) {
@@ -89,7 +121,7 @@ int run_tests(int argc, char **argv, const test *tests, size_t count) {
         printf("skipped: %s\n", tachy_last_error());
         return 77;
     }
-    for (size_t i = 0; i < count; i++) run_test(&tests[i]);
+    for (size_t i = 0; i < count; i++) run_on_small_stack(run_test, &tests[i]);
     /* A validation error in closing a device fails the next call that opens one. */
     OK(tachy_destroy_handle(new_handle(device, 0)));
     return 0;

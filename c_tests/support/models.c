@@ -86,6 +86,40 @@ message one_node_model(const char *op_type, int input_count) {
     return finish_model(graph);
 }
 
+static message branch(const char *op_type, const char *inputs, const char *output) {
+    message graph = {0};
+    add_node(&graph, output, op_type, inputs, output);
+    add_output(&graph, output, ONNX_FLOAT, NULL);
+    return graph;
+}
+
+message branching_model(void) {
+    message graph = {0}, choice = {0};
+    add_input(&graph, "x", ONNX_FLOAT, "n");
+    add_weight(&graph, "zero", "1", &(float){0}, sizeof(float));
+    add_node(&graph, "find", "NonZero", "x", "where");
+    add_node(&graph, "pick", "Gather", "x,where", "kept");
+    add_node(&graph, "add", "ReduceSum", "kept", "sum");
+    add_node(&graph, "compare", "Greater", "sum,zero", "is_positive");
+    add_subgraph(&choice, "then_branch", branch("Mul", "kept,kept", "squared"));
+    add_subgraph(&choice, "else_branch", branch("Neg", "kept", "negated"));
+    add_node_with(&graph, choice, "choose", "If", "is_positive", "y");
+    add_output(&graph, "y", ONNX_FLOAT, NULL);
+    return finish_model(graph);
+}
+
+message appending_model(void) {
+    message graph = {0}, append = {0};
+    add_input(&graph, "x", ONNX_FLOAT, "m");
+    add_input(&graph, "past", ONNX_FLOAT, "n");
+    add_integer(&append, "axis", 0);
+    add_node_with(&graph, append, "append", "Concat", "past,x", "present");
+    add_node(&graph, "add", "ReduceSum", "present", "y");
+    add_output(&graph, "y", ONNX_FLOAT, "1");
+    add_output(&graph, "present", ONNX_FLOAT, "?");
+    return finish_model(graph);
+}
+
 tachy_executor new_denoiser(tachy_handle owner, const tachy_executor_options *options) {
     tachy_program program;
     OK(tachy_load_program(owner, DENOISER, &program));
@@ -127,6 +161,10 @@ tachy_program load_model(tachy_handle owner, message model) {
 
 tachy_executor new_executor(tachy_handle owner, message model) {
     return into_executor(owner, load_model(owner, model), NULL);
+}
+
+tachy_tensor float_input(const char *name, const float *values, size_t count) {
+    return (tachy_tensor){name, tachy_datatype_f32_r, 1, {(int64_t)count}, (void *)values, count * sizeof *values, 0};
 }
 
 tachy_tensor float_output(const char *name, void *data, size_t bytes) {

@@ -29,6 +29,11 @@ void check_dense_program(tachy_program program);
 /* One node, "only", from `x` of any type and shape, and an int64 `index` if it takes two inputs, to `y`. */
 message one_node_model(const char *op_type, int input_count);
 
+/* For x[n], `y` is the values other than zero: squared if they add up to more than zero, and else negated. */
+message branching_model(void);
+/* `present` is past[n] followed by x[m], and `y` is its sum. */
+message appending_model(void);
+
 enum { PICTURE_SIDE = 32, PICTURE_VALUES = 3 * PICTURE_SIDE * PICTURE_SIDE };
 
 tachy_executor new_denoiser(tachy_handle owner, const tachy_executor_options *options);
@@ -39,6 +44,7 @@ void save_model(const char *path, message model);
 tachy_program load_model(tachy_handle owner, message model);
 /* An executor whose program is already destroyed. */
 tachy_executor new_executor(tachy_handle owner, message model);
+tachy_tensor float_input(const char *name, const float *values, size_t count);
 tachy_tensor float_output(const char *name, void *data, size_t bytes);
 
 #endif

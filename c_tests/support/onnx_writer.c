@@ -76,7 +76,30 @@ void add_output(message *graph, const char *name, int type, const char *shape) {
 }
 
 void add_node(message *graph, const char *name, const char *op_type, const char *inputs, const char *outputs) {
-    message node = {0};
+    add_node_with(graph, (message){0}, name, op_type, inputs, outputs);
+}
+
+/* `type` is the attribute's, and `value` has its field already. */
+static void add_attribute(message *node, const char *name, int type, message value) {
+    put_text(&value, 1, name);
+    put_number(&value, 20, type);
+    put_message(node, 5, value);
+}
+
+void add_integer(message *node, const char *name, int value) {
+    message attribute = {0};
+    put_number(&attribute, 3, value);
+    add_attribute(node, name, 2, attribute);
+}
+
+void add_subgraph(message *node, const char *name, message graph) {
+    message attribute = {0};
+    put_message(&attribute, 6, graph);
+    add_attribute(node, name, 5, attribute);
+}
+
+void add_node_with(message *graph, message node, const char *name, const char *op_type, const char *inputs,
+                   const char *outputs) {
     for (; *inputs; inputs = next_item(inputs)) put_bytes(&node, 1, inputs, item_length(inputs));
     for (; *outputs; outputs = next_item(outputs)) put_bytes(&node, 2, outputs, item_length(outputs));
     put_text(&node, 3, name);

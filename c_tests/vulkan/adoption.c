@@ -75,7 +75,7 @@ static void a_device_that_lacks_something_is_refused_by_name(void) {
     tachy_handle_options options = {.struct_size = sizeof options, .device = "cpu"};
     REFUSED(tachy_vulkan_create_handle(&described, &options, &adopted), invalid_value, "options->device");
     REFUSED(tachy_vulkan_create_handle(NULL, NULL, &adopted), invalid_pointer, "`device`");
-    spy_fail("vkAllocateMemory", 0, VK_ERROR_OUT_OF_DEVICE_MEMORY);
+    spy_fail("vkAllocateMemory", 0, 1, VK_ERROR_OUT_OF_DEVICE_MEMORY);
     REFUSED(try_adopting(described), memory_error, "vkAllocateMemory");
     OK(try_adopting(described));
     close_gpu(&gpu);

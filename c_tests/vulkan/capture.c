@@ -37,6 +37,7 @@ static void calls_run_when_their_commands_do_and_in_order(void) {
     OK(tachy_memcpy(adopted, scalars + 3, &(float){2}, 4));
     OK(tachy_vulkan_submit(calls, &(tachy_vulkan_job){.struct_size = sizeof(tachy_vulkan_job), .first_step = 3}));
     OK(tachy_vulkan_destroy_prepared(calls));
+    REFUSED(tachy_vulkan_destroy_prepared(calls), invalid_handle, "was destroyed");
     CHECK(holds(x, (float[]){30, 60, 90, 120}, 16));
     close_engine();
 }

@@ -27,6 +27,15 @@ void run_frame(void) {
     begin_commands(commands);
 }
 
+VkSemaphore new_timeline(void) {
+    VkSemaphoreTypeCreateInfo type = {.sType = VK_STRUCTURE_TYPE_SEMAPHORE_TYPE_CREATE_INFO,
+                                      .semaphoreType = VK_SEMAPHORE_TYPE_TIMELINE};
+    VkSemaphore semaphore;
+    check_vk(vkCreateSemaphore(gpu.device, &(VkSemaphoreCreateInfo){VK_STRUCTURE_TYPE_SEMAPHORE_CREATE_INFO, &type, 0},
+                               NULL, &semaphore));
+    return semaphore;
+}
+
 void *on_device(const void *values, size_t bytes) {
     CHECK(allocation_count < COUNT(allocations));
     return allocations[allocation_count++] = upload(adopted, values, bytes);

@@ -24,6 +24,7 @@ void close_engine(void);
 /* Runs `commands`, waits, and opens it again. */
 void run_frame(void);
 
+VkSemaphore new_timeline(void);
 /* A copy of the values on the engine's device. */
 void *on_device(const void *values, size_t bytes);
 /* Destroys the program. `options` may be null. */

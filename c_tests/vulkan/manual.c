@@ -3,15 +3,6 @@
 
 #include "fixture.h"
 
-static VkSemaphore new_timeline(void) {
-    VkSemaphoreTypeCreateInfo type = {.sType = VK_STRUCTURE_TYPE_SEMAPHORE_TYPE_CREATE_INFO,
-                                      .semaphoreType = VK_SEMAPHORE_TYPE_TIMELINE};
-    VkSemaphore semaphore;
-    check_vk(vkCreateSemaphore(gpu.device, &(VkSemaphoreCreateInfo){VK_STRUCTURE_TYPE_SEMAPHORE_CREATE_INFO, &type, 0},
-                               NULL, &semaphore));
-    return semaphore;
-}
-
 static VkResult wait_for(VkSemaphore semaphore, uint64_t value, uint64_t nanoseconds) {
     VkSemaphoreWaitInfo wait = {VK_STRUCTURE_TYPE_SEMAPHORE_WAIT_INFO, NULL, 0, 1, &semaphore, &value};
     return vkWaitSemaphores(gpu.device, &wait, nanoseconds);

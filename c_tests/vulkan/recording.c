@@ -194,7 +194,7 @@ static void what_cannot_be_recorded_is_refused_at_prepare(void) {
     REFUSED(tachy_vulkan_prepare(adopted, relu, inputs, 0, NULL, &prepared), invalid_value, "\"x\" is missing");
     REFUSED(tachy_vulkan_prepare(handle, relu, inputs, 1, NULL, &prepared), invalid_value, "Tachy's own");
     inputs[0].dims[0] = 1 << 24;
-    spy_fail("vkAllocateMemory", 1, VK_ERROR_OUT_OF_DEVICE_MEMORY);
+    spy_fail("vkAllocateMemory", 1, 1, VK_ERROR_OUT_OF_DEVICE_MEMORY);
     REFUSED(tachy_vulkan_prepare(adopted, relu, inputs, 1, NULL, &prepared), memory_error, "vkAllocateMemory");
     CHECK(!prepared);
 
@@ -259,11 +259,11 @@ static void a_failed_submission_and_a_lost_device_are_statuses(void) {
     tachy_vulkan_prepared prepared = prepare_dense(NULL);
     dense_job dense;
     make_dense_job(&dense, 0, 1);
-    spy_fail("vkQueueSubmit", 0, VK_ERROR_OUT_OF_HOST_MEMORY);
+    spy_fail("vkQueueSubmit", 0, 1, VK_ERROR_OUT_OF_HOST_MEMORY);
     REFUSED(tachy_vulkan_submit(prepared, &dense.job), memory_error, "vkQueueSubmit");
     OK(tachy_vulkan_submit(prepared, &dense.job));
     CHECK(is_computed(&dense));
-    spy_fail("vkWaitForFences", 0, VK_ERROR_DEVICE_LOST);
+    spy_fail("vkWaitForFences", 0, 1, VK_ERROR_DEVICE_LOST);
     REFUSED(tachy_vulkan_finish(prepared, 0), device_lost, "vkWaitForFences");
     REFUSED(tachy_vulkan_finish(prepared, 1), device_lost, "lost");
     REFUSED(tachy_vulkan_record(prepared, commands, &dense.job), device_lost, "lost");

@@ -1,14 +1,19 @@
 #include "spy.h"
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <cerrno>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <iterator>
 #include <mutex>
+#include <sstream>
 #include <string>
+#include <string_view>
 #include <utility>
+#include <vector>
 
 extern "C" {
 #include "harness.h"
@@ -24,18 +29,23 @@ struct Function {
     std::string name;
     AnyFunction real;
     std::atomic<size_t> calls;
-    std::atomic<int> fails_in;
-    VkResult failure;
 
-    bool is(const char *prefix) const { return name.compare(0, strlen(prefix), prefix) == 0; }
+    bool is(std::string_view prefix) const { return name.compare(0, prefix.size(), prefix) == 0; }
 };
+
+struct Fault {
+    std::vector<std::string> prefixes;
+    int passed, times, happened;
+    VkResult result;
+} fault;
 
 std::array<Function, 320> functions;
 std::mutex mutex;
 std::string labels;
 tachy_vulkan_device engine;
 PFN_vkGetDeviceProcAddr real_get_device_proc_addr;
-std::atomic<bool> has_failed;
+std::atomic<bool> has_failed, is_loader;
+std::atomic<int> objects;
 thread_local bool recording, holds_queue, outside_tachy;
 thread_local size_t commands, allocations;
 
@@ -58,21 +68,38 @@ void require(bool condition, const Function &function, const char *fault) {
     if (!condition) fail(__FILE__, __LINE__, (function.name + fault).c_str());
 }
 
-Word pass_on(Function &function, const std::array<Word, 10> &a) {
+void check_manners(const Function &function) {
     require(!recording || function.is("vkCmd"), function, " was called while recording");
     require(holds_queue == (function.is("vkQueue") && engine.lock_queue), function, " has the queue's lock wrong");
     for (const char *forbidden : {"vkDeviceWaitIdle", "vkDestroyDevice", "vkDestroyInstance"})
         require(function.name != forbidden, function, " is for the engine alone");
     require(has_failed || !function.is("vkQueueWaitIdle"), function, " holds up the engine");
+}
+
+bool must_fail(const Function &function) {
+    std::lock_guard<std::mutex> turn(mutex);
+    const auto names_it = [&](const std::string &prefix) { return function.is(prefix); };
+    if (fault.happened == fault.times || std::none_of(fault.prefixes.begin(), fault.prefixes.end(), names_it))
+        return false;
+    return fault.passed-- <= 0 && (has_failed = true) && ++fault.happened;
+}
+
+void count_objects(const Function &function, const std::array<Word, 10> &a, Word result) {
+    if (function.is("vkCreate") || function.is("vkAllocateMemory")) objects += int32_t(result) == VK_SUCCESS;
+    else if (function.is("vkDestroyInstance") || function.is("vkDestroyDevice")) objects--;
+    else if (function.is("vkDestroy") || function.is("vkFreeMemory")) objects -= a[1] != 0;
+}
+
+Word pass_on(Function &function, const std::array<Word, 10> &a) {
+    if (!is_loader) check_manners(function);
     require(!function.is("vkCreateComputePipelines") || a[1], function, " was given no cache");
 
     function.calls++;
     commands++;
     report.dispatches += recording && function.is("vkCmdDispatch");
-    if (function.fails_in > 0 && --function.fails_in == 0) {
-        has_failed = true;
-        return static_cast<Word>(function.failure);
-    }
+    const bool fails = must_fail(function);
+    // A command buffer that fails to end is no longer recording.
+    if (fails && !function.is("vkEndCommandBuffer")) return static_cast<Word>(fault.result);
     outside_tachy = true;
     if (function.is("vkCmdBeginDebugUtilsLabel")) {
         std::lock_guard<std::mutex> turn(mutex);
@@ -80,7 +107,8 @@ Word pass_on(Function &function, const std::array<Word, 10> &a) {
     }
     Word result = function.real(a[0], a[1], a[2], a[3], a[4], a[5], a[6], a[7], a[8], a[9]);
     outside_tachy = false;
-    return result;
+    count_objects(function, a, result);
+    return fails ? static_cast<Word>(fault.result) : result;
 }
 
 template <size_t Index> Word stand_in(Word a, Word b, Word c, Word d, Word e, Word f, Word g, Word h, Word i, Word j) {
@@ -130,6 +158,9 @@ template <class T> T counted(T memory) {
 
 extern "C" {
 
+#if IS_SANITIZED
+void __sanitizer_malloc_hook(const volatile void *memory, size_t) { counted(memory); }
+#else
 void *__libc_malloc(size_t);
 void *__libc_calloc(size_t, size_t);
 void *__libc_realloc(void *, size_t);
@@ -142,13 +173,14 @@ int posix_memalign(void **memory, size_t alignment, size_t bytes) noexcept {
     *memory = counted(__libc_memalign(alignment, bytes));
     return *memory ? 0 : ENOMEM;
 }
+#endif
 
 decltype(tachy_vulkan_create_handle) __real_tachy_vulkan_create_handle;
 decltype(tachy_vulkan_record) __real_tachy_vulkan_record;
 
 tachy_status __wrap_tachy_vulkan_create_handle(const tachy_vulkan_device *device, const tachy_handle_options *options,
                                                tachy_handle *created) {
-    if (!device) return __real_tachy_vulkan_create_handle(device, options, created);
+    if (!device || is_loader) return __real_tachy_vulkan_create_handle(device, options, created);
     tachy_vulkan_device spied = engine = *device;
     if (spied.get_instance_proc_addr) spied.get_instance_proc_addr = get_instance_proc_addr;
     if (spied.lock_queue) spied.lock_queue = lock_queue;
@@ -170,10 +202,23 @@ tachy_status __wrap_tachy_vulkan_record(tachy_vulkan_prepared prepared, VkComman
 
 size_t spy_count(const char *function) { return functions[index_of(function)].calls; }
 
-void spy_fail(const char *name, int passed, VkResult result) {
-    Function &function = functions[index_of(name)];
-    function.failure = result;
-    function.fails_in = passed + 1;
+void spy_fail(const char *prefixes, int passed, int times, VkResult result) {
+    std::istringstream words(prefixes);
+    std::lock_guard<std::mutex> turn(mutex);
+    fault = {{std::istream_iterator<std::string>(words), {}}, passed, times, 0, result};
+}
+
+int spy_stop_failing(void) {
+    std::lock_guard<std::mutex> turn(mutex);
+    return fault.times = fault.happened;
+}
+
+int spy_objects(void) { return objects; }
+
+PFN_vkVoidFunction spy_as_loader(PFN_vkGetInstanceProcAddr real, VkInstance instance, const char *name) {
+    is_loader = true;
+    engine.get_instance_proc_addr = real;
+    return get_instance_proc_addr(instance, name);
 }
 
 const char *spy_labels(void) {

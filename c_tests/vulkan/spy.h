@@ -15,8 +15,16 @@ extern "C" {
 
 /* How many times Tachy has called a function. */
 size_t spy_count(const char *function);
-/* After `passed` more calls, the function gives `result` once, in place of running. */
-void spy_fail(const char *function, int passed, VkResult result);
+/* After `passed` more calls of the functions that start with one of these words, the next `times` give `result` in
+ * place of running. */
+void spy_fail(const char *prefixes, int passed, int times, VkResult result);
+/* Gives how many calls have failed since `spy_fail`. */
+int spy_stop_failing(void);
+/* How many objects and blocks of memory have been created and not destroyed. */
+int spy_objects(void);
+/* For a program that stands in for the loader, to see Tachy's own devices too. It ends the checks of the queue and of
+ * the engine's objects. */
+PFN_vkVoidFunction spy_as_loader(PFN_vkGetInstanceProcAddr real, VkInstance instance, const char *name);
 /* The labels opened since the last call to this, each followed by a semicolon. */
 const char *spy_labels(void);
 

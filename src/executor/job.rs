@@ -7,7 +7,6 @@ use super::flow::Watch;
 use super::parts::Progress;
 use super::{Executor, Input, Output, Prediction, Program};
 use crate::error::{Error, Result, error};
-use crate::kernel::DeviceKind;
 use crate::program::Port;
 use crate::tensor::DType;
 
@@ -82,7 +81,7 @@ impl Job {
         });
         let mut call = executor.call_watched(inputs, true, Watch { progress: Some(progress), journal: None })?;
         // A GPU would be slowed by stopping to ask.
-        call.progress = Some(progress).filter(|_| call.executor.handle.device().kind == DeviceKind::Cpu);
+        call.progress = Some(progress).filter(|_| !call.executor.handle.is_on_gpu());
         if self.targets.is_empty() {
             return call.run_into_new(None);
         }

@@ -12,6 +12,7 @@ use super::turn::Turn;
 use crate::cpu::spin_until;
 use crate::error::{Result, error};
 use crate::log;
+use crate::process::Process;
 use crate::sync::lock;
 
 thread_local! {
@@ -34,6 +35,8 @@ pub struct Pending {
 #[derive(Default)]
 struct State {
     cancelled: AtomicBool,
+    /// In a forked child it gets no further.
+    process: Process,
     /// Its executor's, unless it was made with its outcome.
     turn: Option<Arc<Turn>>,
     stage: Mutex<Stage>,
@@ -70,6 +73,9 @@ impl Pending {
     pub fn outcome(&self) -> Result<&Prediction> {
         match self.outcome.get() {
             Some(outcome) => outcome.as_ref().map_err(Clone::clone),
+            None if !self.state.process.is_current() => {
+                Err(error!(Cancelled, "the prediction is the parent process's"))
+            }
             None => Err(error!(NotReady, "the prediction has not ended")),
         }
     }
@@ -115,7 +121,10 @@ impl Pending {
     }
 
     fn wait_until(&self, timeout: Duration, is_far_enough: impl Fn(Stage) -> bool) -> bool {
-        let State { stage, advanced, .. } = &*self.state;
+        let State { stage, advanced, process, .. } = &*self.state;
+        if !process.is_current() {
+            return true;
+        }
         // A small prediction ends sooner than a sleeping thread wakes.
         if timeout >= Duration::from_millis(1) {
             spin_until(|| is_far_enough(*lock(stage)));

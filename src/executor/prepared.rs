@@ -42,16 +42,21 @@ impl Prepared {
         let Self { plan: Plan { constants, derived, .. }, locations, uploads, .. } = self;
         derived.iter().try_for_each(|weights| weights.compute(&*handle.cpu))?;
         let first = locations.len() - constants.len();
-        for (storage, location) in constants.iter().zip(&mut locations[first..]) {
+        let mut sent = Vec::new();
+        for (index, storage) in (first..).zip(constants.iter()) {
             if handle.device().kind == DeviceKind::Cpu || (is_brief && Arc::strong_count(storage) == 1) {
-                *location = storage.host_location();
-            } else if let Location::Host(_) = location {
-                let upload = storage.device_copy(&handle.backend, |bytes| handle.reserve(bytes))?;
-                *location = upload.location();
-                uploads.push(upload);
+                locations[index] = storage.host_location();
+            } else if let Location::Host(_) = locations[index] {
+                sent.push((index, storage.device_copy(&handle.backend, |bytes| handle.reserve(bytes))?));
             }
         }
-        handle.backend.finish_writes().map_err(|error| error.context("uploading the model's weights"))
+        // After a failure, no run may read a copy whose bytes have not arrived.
+        handle.backend.finish_writes().map_err(|error| error.context("uploading the model's weights"))?;
+        for (index, upload) in sent {
+            locations[index] = upload.location();
+            uploads.push(upload);
+        }
+        Ok(())
     }
 
     /// It can be described, but not run.

@@ -3,12 +3,13 @@
 //! The caller's code runs inside a turn: a stage's callback, and whichever jobs a job system runs while it waits for
 //! ours. If that code waited for the turn, or for a prediction that needs it, it would wait for itself.
 
-use std::sync::Mutex;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Mutex, TryLockError};
 
 use super::Executor;
 use crate::error::{Result, error};
+use crate::process::PerProcess;
 
 /// Unlike `thread::current`, it allocates nothing on a thread that is not Rust's.
 fn this_thread() -> usize {
@@ -16,13 +17,17 @@ fn this_thread() -> usize {
     MARK.with(|mark| std::ptr::from_ref(mark).addr())
 }
 
-/// The thread that has an executor's turn, or zero.
 #[derive(Default)]
-pub struct Turn(AtomicUsize);
+pub struct Turn {
+    /// The thread that has it, or zero.
+    thread: AtomicUsize,
+    /// Whether a thread had it when this process was forked, and so will never give it up.
+    is_stranded: PerProcess<bool>,
+}
 
 impl Turn {
     pub fn is_mine(&self) -> bool {
-        self.0.load(Relaxed) == this_thread()
+        self.thread.load(Relaxed) == this_thread()
     }
 
     pub fn take<T>(&self, executor: &Mutex<Executor>, work: impl FnOnce(&mut Executor) -> Result<T>) -> Result<T> {
@@ -33,13 +38,16 @@ impl Turn {
             }
         }
 
+        if *self.is_stranded.get(|_| matches!(executor.try_lock(), Err(TryLockError::WouldBlock))) {
+            return Err(error!(InvalidHandle, "the parent process was using the executor; create a new one"));
+        }
         if self.is_mine() {
             return Err(error!(InvalidValue, "this thread is already inside a call on the executor"));
         }
         let poisoned = |_| error!(InternalError, "an earlier fault has left this executor unusable; create a new one");
         let mut executor = executor.lock().map_err(poisoned)?;
-        self.0.store(this_thread(), Relaxed);
-        let _taken = Taken(&self.0);
+        self.thread.store(this_thread(), Relaxed);
+        let _taken = Taken(&self.thread);
         work(&mut executor)
     }
 }

@@ -110,6 +110,13 @@ pub unsafe fn optional_text<'a>(pointer: *const c_char, name: &str) -> Result<Op
 }
 
 /// # Safety
+/// As for `optional_text`.
+pub unsafe fn required_text<'a>(pointer: *const c_char, name: &str) -> Result<&'a str> {
+    // SAFETY: passed on.
+    unsafe { optional_text(pointer, name) }?.ok_or_else(|| null_argument(name))
+}
+
+/// # Safety
 /// `pointer` is null or holds `count` elements for `'a`.
 pub unsafe fn array<'a, T>(pointer: *const T, count: usize, name: &str) -> Result<&'a [T]> {
     match count {

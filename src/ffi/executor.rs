@@ -3,7 +3,7 @@
 use std::ffi::{CString, c_char};
 use std::sync::{Arc, OnceLock};
 
-use super::boundary::{Out, array, c_string, guard, null_argument, optional_text, read_options};
+use super::boundary::{Out, array, c_string, guard, null_argument, read_options, required_text};
 use super::handle::{HANDLES, tachy_handle};
 use super::objects::Table;
 use super::program::{PROGRAMS, PortNames, tachy_program};
@@ -109,11 +109,11 @@ pub unsafe extern "C" fn tachy_create_executor(
         }
         options.device_results = asked.device_results != 0;
         for pair in unsafe { array(asked.state, asked.state_count, "options->state") }? {
-            let name = |text, role| unsafe { optional_text(text, role) }?.ok_or_else(|| null_argument(role));
+            let name = |text, role| unsafe { required_text(text, role) };
             options.state.push((name(pair.input, "state->input")?.into(), name(pair.output, "state->output")?.into()));
         }
         let executor = Executor::new(&handle, &object.program, &options)?.into();
-        out.set(EXECUTORS.insert(ExecutorObject { executor, outputs: object.outputs.clone() }))
+        out.set(EXECUTORS.insert_at(handle.home(), ExecutorObject { executor, outputs: object.outputs.clone() }))
     })
 }
 
@@ -124,7 +124,7 @@ pub unsafe extern "C" fn tachy_create_executor(
 #[unsafe(no_mangle)]
 pub extern "C" fn tachy_destroy_executor(executor: tachy_executor) -> Status {
     guard(|| {
-        let object = EXECUTORS.get(executor)?;
+        let (object, _) = EXECUTORS.find(executor)?;
         EXECUTORS.remove(executor).map(|()| object.executor.close())
     })
 }
@@ -244,7 +244,7 @@ pub unsafe extern "C" fn tachy_read_state(executor: tachy_executor, tensor: *mut
     guard(|| {
         let object = EXECUTORS.get(executor)?;
         let tensor = unsafe { tensor.as_mut() }.ok_or_else(|| null_argument("tensor"))?;
-        let name = unsafe { optional_text(tensor.name, "name") }?.ok_or_else(|| null_argument("tensor->name"))?;
+        let name = unsafe { required_text(tensor.name, "tensor->name") }?;
         object.executor.with(|executor| {
             let (dtype, dims) = executor.state_shape(name)?;
             match tensor.data.is_null() {

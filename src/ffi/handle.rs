@@ -111,7 +111,7 @@ pub(super) unsafe fn create_handle(
     let opened = open(&HandleOptions { device, threads }, &unsafe { read_resources(options.resources) }?)?;
     let context = Context::new(opened.with_precision(precision.unwrap_or_default()).with_keep_f32(keep_f32))?;
     context.trace("create_handle", None);
-    let handle = HANDLES.insert(context);
+    let handle = HANDLES.insert_at(context.home(), context);
     quick_handles::refresh(handle);
     out.set(handle)
 }
@@ -121,7 +121,7 @@ pub(super) unsafe fn create_handle(
 #[unsafe(no_mangle)]
 pub extern "C" fn tachy_destroy_handle(handle: tachy_handle) -> Status {
     guard(|| {
-        HANDLES.get(handle)?.trace("destroy_handle", None);
+        HANDLES.find(handle)?.0.trace("destroy_handle", None);
         HANDLES.remove(handle).map(|()| quick_handles::refresh(handle))
     })
 }
@@ -161,7 +161,7 @@ pub unsafe extern "C" fn tachy_malloc(handle: tachy_handle, pointer: *mut *mut c
 pub extern "C" fn tachy_free(handle: tachy_handle, pointer: *mut c_void) -> Status {
     guard(|| {
         if !handle.is_null() {
-            HANDLES.get(handle)?;
+            HANDLES.find(handle)?;
         }
         if pointer.is_null() { Ok(()) } else { pointers::free(pointer.cast()) }
     })

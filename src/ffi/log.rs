@@ -69,7 +69,7 @@ pub unsafe extern "C" fn tachy_set_log_callback(callback: tachy_log_callback, us
     })
 }
 
-/// Writes the profile of all handles now, and starts counting anew. What is left is written at exit or on unloading.
+/// Writes the profile of all handles now, and starts counting anew. What is left is written at exit.
 ///
 /// It gives `io_error` if a line of any log could not be written since the last call.
 #[unsafe(no_mangle)]

@@ -4,7 +4,7 @@ use std::ffi::{CString, c_char, c_void};
 use std::path::Path;
 use std::sync::Arc;
 
-use super::boundary::{Out, array, c_string, guard, null_argument, optional_text, write_info};
+use super::boundary::{Out, array, c_string, guard, optional_text, required_text, write_info};
 use super::handle::{HANDLES, tachy_handle};
 use super::objects::Table;
 use super::tensor::{TACHY_MAX_RANK, tachy_datatype};
@@ -116,11 +116,7 @@ pub unsafe extern "C" fn tachy_load_program(
     path: *const c_char,
     program: *mut tachy_program,
 ) -> Status {
-    unsafe {
-        load(handle, program, |handle| {
-            Program::load(handle, optional_text(path, "path")?.ok_or_else(|| null_argument("path"))?)
-        })
-    }
+    unsafe { load(handle, program, |handle| Program::load(handle, required_text(path, "path")?)) }
 }
 
 /// Loads the contents of an ONNX file, which the caller may free when the call returns.

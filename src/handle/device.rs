@@ -1,17 +1,13 @@
 //! Which devices there are, and which one a name means.
 
-use std::sync::{Arc, Mutex, MutexGuard, Weak};
+use std::sync::{Arc, Weak};
 
 use crate::error::{Result, Status, error};
 use crate::kernel::{Backend, DeviceInfo, DeviceKind};
-use crate::sync::lock;
+use crate::process::OwnLock;
 use crate::{cpu, vulkan};
 
-static GPUS: Mutex<Gpus> = Mutex::new(Gpus::new(vulkan::devices, vulkan::open));
-
-fn gpus() -> MutexGuard<'static, Gpus> {
-    lock(&GPUS)
-}
+static GPUS: OwnLock<Gpus> = OwnLock::new(Gpus::new(vulkan::devices, vulkan::open));
 
 /// The CPU, then each usable Vulkan device.
 pub fn devices() -> Result<Vec<DeviceInfo>> {
@@ -23,16 +19,16 @@ pub fn devices() -> Result<Vec<DeviceInfo>> {
 
 /// The usable Vulkan devices, or why there is none.
 pub fn vulkan_devices() -> Result<Vec<DeviceInfo>> {
-    gpus().devices()
+    GPUS.lock().devices()
 }
 
-/// Waits for every open GPU.
+/// Waits for every open GPU, even if one fails, but for those that were lost and have been replaced.
 pub fn synchronize_all() -> Result<()> {
-    let gpus = gpus();
+    let gpus = GPUS.lock();
     let open = gpus.opened.iter().map(|opened| &opened.device).chain(&gpus.adopted);
     let open: Vec<_> = open.filter_map(Weak::upgrade).collect();
     drop(gpus);
-    open.iter().try_for_each(|device| device.synchronize())
+    Vec::from_iter(open.iter().map(|device| device.synchronize())).into_iter().collect()
 }
 
 /// The engine's device, shared with any handle that has it already.
@@ -40,7 +36,7 @@ pub fn synchronize_all() -> Result<()> {
 /// # Safety
 /// As for `VulkanBackend::adopt`.
 pub unsafe fn adopt(engine: &vulkan::Engine) -> Result<Arc<dyn Backend>> {
-    let adopted = &mut gpus().adopted;
+    let adopted = &mut GPUS.lock().adopted;
     adopted.retain(|device| device.strong_count() > 0);
     let is_same = |device: &Arc<dyn Backend>| vulkan::find(&**device).is_ok_and(|device| device.is_lent_by(engine));
     if let Some(device) = adopted.iter().filter_map(Weak::upgrade).find(is_same) {
@@ -60,7 +56,7 @@ pub fn open(name: &str) -> Result<Option<Arc<dyn Backend>>> {
     }
     vulkan::check_settings()?;
     let unknown = || error!(DeviceUnavailable, "there is no such device; use auto, cpu, vulkan or vulkan:N");
-    let mut gpus = gpus();
+    let mut gpus = GPUS.lock();
     match name.as_str() {
         "auto" => gpus.best_hardware(),
         "vulkan" => {
@@ -103,6 +99,12 @@ struct Opened {
     listing: Vec<DeviceInfo>,
 }
 
+impl Default for Gpus {
+    fn default() -> Self {
+        Self::new(vulkan::devices, vulkan::open)
+    }
+}
+
 impl Gpus {
     const fn new(list: fn() -> Result<Vec<DeviceInfo>>, open: fn(usize) -> Result<Arc<dyn Backend>>) -> Self {
         Self { list, open, opened: Vec::new(), adopted: Vec::new(), lacks_hardware: false }
@@ -121,7 +123,7 @@ impl Gpus {
     /// A GPU that fails to open is passed over.
     fn best_hardware(&mut self) -> Result<Option<Arc<dyn Backend>>> {
         let devices = if self.lacks_hardware { Ok(Vec::new()) } else { self.devices() };
-        if self.lacks_hardware {
+        if self.lacks_hardware || devices.as_ref().is_err_and(|error| error.status() == Status::MemoryError) {
             return Ok(None);
         }
         let devices = devices?;
@@ -135,6 +137,7 @@ impl Gpus {
             return Ok(device);
         }
         let device = (self.open)(index)?;
+        self.opened.retain(|lost| lost.index != index);
         self.opened.push(Opened { index, device: Arc::downgrade(&device), listing: listing.to_vec() });
         Ok(device)
     }

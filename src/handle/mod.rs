@@ -9,6 +9,8 @@ mod snapshot;
 mod tracing;
 
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 
 pub(crate) use device::{adopt, synchronize_all};
 pub use device::{devices, vulkan_devices};
@@ -21,10 +23,11 @@ use crate::cpu::{Cpu, InstructionSet, MAX_THREADS, Pool};
 use crate::error::{Result, error};
 use crate::kernel::{Backend, DeviceInfo, DeviceKind, Location, Memory};
 use crate::log::Log;
+use crate::process::Home;
 use crate::tensor::Heap;
 pub use crate::tensor::{Allocator, MemoryUsage};
 use crate::trace::{Patterns, Tracer};
-use crate::{settings, vulkan};
+use crate::{settings, system, vulkan};
 
 /// How to create a [`Handle`]. What is left as `None` comes from the environment, and failing that from the machine.
 #[derive(Clone, Debug, Default)]
@@ -97,6 +100,11 @@ impl Handle {
         resources: &Resources,
     ) -> Result<Self> {
         let Resources { parallel_for, host_allocator, device_allocator, memory_cap_bytes } = resources.clone();
+        // Not a `Once`: its waiters may hold the dynamic loader's lock, which this takes.
+        static IS_FIRST: AtomicBool = AtomicBool::new(true);
+        if IS_FIRST.swap(false, Relaxed) {
+            system::stay_loaded();
+        }
         let threads = thread_count(threads)?;
         let own_threads = if parallel_for.is_some() { 1 } else { threads };
         let pool = parallel_for.map_or_else(|| Pool::shared(threads), |jobs| Pool::hosted(threads, jobs));
@@ -154,6 +162,15 @@ impl Handle {
         self.backend.info()
     }
 
+    pub(crate) fn is_on_gpu(&self) -> bool {
+        self.device().kind != DeviceKind::Cpu
+    }
+
+    /// Where what is made with it works.
+    pub(crate) fn home(&self) -> Home {
+        Home::new(self.is_on_gpu())
+    }
+
     /// The number of CPU threads, the caller's included.
     pub fn threads(&self) -> usize {
         self.cpu.threads()
@@ -176,7 +193,7 @@ impl Handle {
 
     pub(crate) fn allocate_pointer(&self, bytes: usize) -> Result<*mut u8> {
         // A spare byte makes the address just past the end ours, so that using it is an error.
-        let memory = self.reserve(bytes.saturating_add((self.device().kind == DeviceKind::Cpu).into()))?;
+        let memory = self.reserve(bytes.saturating_add((!self.is_on_gpu()).into()))?;
         // The engine's host allocator may hand out a pointer that is ours already.
         let meets =
             |a: &dyn Memory, b: &dyn Memory| matches!(a.location(), Location::Host(_)) && a.location() == b.location();

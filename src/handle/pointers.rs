@@ -2,13 +2,14 @@
 #![expect(unsafe_code, reason = "raw memory")]
 
 use std::collections::{BTreeMap, VecDeque};
-use std::sync::{Arc, PoisonError, RwLock};
+use std::sync::Arc;
 
 use super::reservation::Reservation;
 use super::snapshot;
 pub use super::snapshot::{any_allocations, is_host_range};
 use crate::error::{Result, error};
 use crate::kernel::{Backend, Location, Memory, Runs};
+use crate::process::{Home, InheritedLock};
 use crate::tensor::HostMemory;
 
 /// How many freed GPU allocations keep their addresses, so that using one is an error and not a fault.
@@ -16,19 +17,23 @@ const QUARANTINE: usize = 1024;
 /// The size of the pieces in which data goes from one GPU to another.
 const RELAY_BYTES: usize = 16 << 20;
 
-static REGISTRY: RwLock<Registry> = RwLock::new(Registry { ranges: BTreeMap::new(), freed: VecDeque::new() });
+static REGISTRY: InheritedLock<Registry> =
+    InheritedLock::new(Registry { ranges: BTreeMap::new(), freed: VecDeque::new() });
 
+#[derive(Clone, Default)]
 struct Registry {
     ranges: BTreeMap<usize, Range>,
     freed: VecDeque<usize>,
 }
 
+#[derive(Clone)]
 struct Range {
     /// `None` once freed.
     allocation: Option<Allocation>,
     bytes: usize,
     /// A GPU's memory has one; the CPU's pointers are real.
-    reservation: Option<Reservation>,
+    reservation: Option<Arc<Reservation>>,
+    home: Home,
 }
 
 impl Registry {
@@ -92,7 +97,7 @@ impl Held {
 
     /// Whether the caller has freed none of them.
     pub fn is_live(&self) -> bool {
-        let registry = REGISTRY.read().unwrap_or_else(PoisonError::into_inner);
+        let registry = REGISTRY.read();
         registry.live().filter(|live| self.0.contains_key(&Self::key(live))).count() == self.0.len()
     }
 }
@@ -102,23 +107,24 @@ impl Held {
 pub fn register(allocation: Allocation, bytes: usize, meets: fn(&dyn Memory, &dyn Memory) -> bool) -> Result<*mut u8> {
     let (start, reservation) = match allocation.memory.location() {
         Location::Host(start) => (start, None),
-        Location::Device(_) => Reservation::new(bytes).map(|reservation| (reservation.start(), Some(reservation)))?,
+        Location::Device(_) => Reservation::new(bytes).map(|range| (range.start(), Some(Arc::new(range))))?,
     };
-    let mut registry = REGISTRY.write().unwrap_or_else(PoisonError::into_inner);
+    let mut registry = REGISTRY.write();
     if registry.live().any(|other| meets(&*other.memory, &*allocation.memory)) {
         return Err(error!(InvalidValue, "some of the range is registered already"));
     }
-    registry.ranges.insert(start.addr(), Range { allocation: Some(allocation), bytes, reservation });
+    let home = Home::new(reservation.is_some());
+    registry.ranges.insert(start.addr(), Range { allocation: Some(allocation), bytes, reservation, home });
     registry.publish();
     Ok(start)
 }
 
 pub fn free(pointer: *const u8) -> Result<()> {
-    let mut registry = REGISTRY.write().unwrap_or_else(PoisonError::into_inner);
+    let mut registry = REGISTRY.write();
     let Some(range) = registry.ranges.get_mut(&pointer.addr()).filter(|range| range.allocation.is_some()) else {
         return Err(error!(InvalidPointer, "{pointer:p} is not the start of a live allocation from tachy_malloc"));
     };
-    let allocation = range.allocation.take();
+    let (allocation, home) = (range.allocation.take(), range.home);
     let forget = if range.reservation.is_some() {
         registry.freed.push_back(pointer.addr());
         (registry.freed.len() > QUARANTINE).then(|| registry.freed.pop_front()).flatten()
@@ -130,7 +136,7 @@ pub fn free(pointer: *const u8) -> Result<()> {
     // Freeing may close a device, which is too slow to do under the lock.
     drop(registry);
     // Even if something of ours still holds a registered range, the engine may destroy its buffer next.
-    allocation.inspect(|allocation| allocation.memory.settle());
+    allocation.filter(|_| home.check().is_ok()).inspect(|allocation| allocation.memory.settle());
     Ok(())
 }
 
@@ -139,7 +145,7 @@ pub fn resolve(pointer: *const u8, bytes: usize) -> Result<Place> {
     if pointer.is_null() && bytes > 0 {
         return Err(error!(InvalidPointer, "the pointer is null"));
     }
-    let registry = REGISTRY.read().unwrap_or_else(PoisonError::into_inner);
+    let registry = REGISTRY.read();
     let below = registry.ranges.range(..=pointer.addr()).next_back();
     let found = below.map(|(start, range)| (pointer.addr() - start, range));
     let inside = |(offset, range): &(usize, &Range)| *offset < range.addresses();
@@ -150,6 +156,7 @@ pub fn resolve(pointer: *const u8, bytes: usize) -> Result<Place> {
         return Ok(Place::Host(pointer.cast_mut(), None));
     };
     let allocation = range.allocation.clone().ok_or_else(|| error!(InvalidPointer, "the memory has been freed"))?;
+    range.home.check()?;
     if bytes > range.bytes - offset {
         let size = range.bytes;
         return Err(error!(InvalidSize, "{bytes} bytes at offset {offset} run past an allocation of {size} bytes"));
@@ -162,7 +169,7 @@ pub fn resolve(pointer: *const u8, bytes: usize) -> Result<Place> {
 
 /// Whether the range lies within one of our allocations, or touches none.
 pub fn is_one_range(address: u64, bytes: usize) -> bool {
-    let (start, registry) = (address as usize, REGISTRY.read().unwrap_or_else(PoisonError::into_inner));
+    let (start, registry) = (address as usize, REGISTRY.read());
     let Some(end) = start.checked_add(bytes) else { return false };
     let last = registry.ranges.range(..end).next_back();
     last.is_none_or(|(&first, range)| {
@@ -251,7 +258,7 @@ pub unsafe fn copy(to: &Place, from: &Place, bytes: usize) -> Result<()> {
             }
             (Place::Device(to, to_start), Place::Device(from, from_start)) => {
                 if !to.memory.copy_from(*to_start, &*from.memory, *from_start, bytes)? {
-                    let mut relay = vec![0; bytes.min(RELAY_BYTES)];
+                    let mut relay = HostMemory::zeroed(bytes.min(RELAY_BYTES))?;
                     for done in (0..bytes).step_by(RELAY_BYTES) {
                         let piece = &mut relay[..RELAY_BYTES.min(bytes - done)];
                         from.memory.read(from_start + done, piece)?;

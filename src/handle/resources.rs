@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::Handle;
 use super::pointers::{self, Allocation, Place};
 use crate::error::{Result, error};
-use crate::kernel::{DeviceKind, Location, Memory, Runs};
+use crate::kernel::{Location, Memory, Runs};
 use crate::tensor::{ALIGNMENT, Allocator, Charge, Loan, MemoryUsage};
 
 /// Calls the job once for each index below the count, in any order and on any threads, and returns when all have ended.
@@ -37,7 +37,7 @@ impl Handle {
     /// Memory on the device for tensors: within the cap, and from the engine's allocator if there is one.
     pub(crate) fn reserve(&self, bytes: usize) -> Result<Arc<dyn Memory>> {
         let _heap = self.heap.enter();
-        if self.device().kind == DeviceKind::Cpu {
+        if !self.is_on_gpu() {
             return self.backend.allocate(bytes);
         }
         let charge = Charge::new(bytes)?;
@@ -45,7 +45,7 @@ impl Handle {
             Some(allocator) => self.borrow(allocator, bytes).map(|(memory, loan)| (memory, Some(loan)))?,
             None => (self.backend.allocate(bytes)?, None),
         };
-        Ok(Arc::new(Reserved { memory, _loan: loan, _charge: charge.confirm() }))
+        Ok(Arc::new(Reserved { memory, loan, _charge: charge.confirm() }))
     }
 
     /// The start of this device's `memory`.
@@ -73,7 +73,7 @@ impl Handle {
     pub(crate) fn find_working(&self, start: *const u8, bytes: usize) -> Result<Place> {
         let place = pointers::resolve(start, bytes)?;
         let on_device = match &place {
-            Place::Host(..) => self.device().kind == DeviceKind::Cpu,
+            Place::Host(..) => !self.is_on_gpu(),
             Place::Device(allocation, _) => Arc::ptr_eq(&allocation.backend, &self.backend),
         };
         if !on_device || !location_of(&place).address().is_multiple_of(ALIGNMENT as u64) {
@@ -94,7 +94,7 @@ pub(crate) fn location_of(place: &Place) -> Location {
 /// A GPU's memory, with what must end after it.
 struct Reserved {
     memory: Arc<dyn Memory>,
-    _loan: Option<Loan>,
+    loan: Option<Loan>,
     _charge: Charge,
 }
 
@@ -106,6 +106,17 @@ impl Memory for Reserved {
     unsafe fn write(&self, offset_bytes: usize, source: &[u8]) -> Result<()> {
         // SAFETY: passed on.
         unsafe { self.memory.write(offset_bytes, source) }
+    }
+
+    unsafe fn write_soon(&self, offset_bytes: usize, source: &[u8]) -> Result<()> {
+        // SAFETY: passed on.
+        unsafe {
+            match self.loan {
+                // A write that was still waiting when the block went back would reach its next user.
+                Some(_) => self.memory.write(offset_bytes, source),
+                None => self.memory.write_soon(offset_bytes, source),
+            }
+        }
     }
 
     unsafe fn read(&self, offset_bytes: usize, target: &mut [u8]) -> Result<()> {

@@ -4,19 +4,19 @@
 
 use std::cell::{Cell, RefCell};
 use std::mem::{ManuallyDrop, take};
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use super::Layer;
 use super::sink::Sink;
-use crate::sync::lock;
+use crate::process::{InheritedLock, OwnLock};
 
 pub type Callback = Arc<dyn Fn(Layer, &str) + Send + Sync>;
 type Record = (Arc<Sink>, Layer, String);
 
-static CALLBACK: Mutex<Option<Callback>> = Mutex::new(None);
-static TURN: Mutex<()> = Mutex::new(());
+static CALLBACK: InheritedLock<Option<Callback>> = InheritedLock::new(None);
+static TURN: OwnLock<()> = OwnLock::new(());
 
-// None has a destructor, so they work while a thread ends and do not keep the library loaded.
+// None has a destructor, so they work while a thread ends.
 thread_local! {
     static RUNNING: Cell<bool> = const { Cell::new(false) };
     static HELD: Cell<bool> = const { Cell::new(false) };
@@ -25,8 +25,8 @@ thread_local! {
 
 /// Returns once no other thread is in the callback that it replaces.
 pub fn set_callback(callback: Option<Callback>) {
-    let _turn = (!is_running()).then(|| lock(&TURN));
-    *lock(&CALLBACK) = callback;
+    let _turn = (!is_running()).then(|| TURN.lock());
+    *CALLBACK.write() = callback;
 }
 
 /// Whether this thread is in the callback.
@@ -35,7 +35,7 @@ pub fn is_running() -> bool {
 }
 
 pub fn send(sink: Arc<Sink>, layer: Layer, text: String) {
-    if lock(&CALLBACK).is_none() {
+    if CALLBACK.read().is_none() {
         return sink.write(text);
     }
     WAITING.with_borrow_mut(|waiting| waiting.push((sink, layer, text)));
@@ -46,12 +46,12 @@ fn deliver() {
     if HELD.get() || is_running() || WAITING.with_borrow(|waiting| waiting.is_empty()) {
         return;
     }
-    let _turn = lock(&TURN);
+    let _turn = TURN.lock();
     RUNNING.set(true);
     // The callback may flush the profile, which adds more.
     let next = || Some(WAITING.with_borrow_mut(|waiting| take(&mut **waiting))).filter(|records| !records.is_empty());
     for (sink, layer, text) in std::iter::from_fn(next).flatten() {
-        let callback = lock(&CALLBACK).clone();
+        let callback = CALLBACK.read().clone();
         match callback {
             Some(callback) => callback(layer, &text),
             None => sink.write(text),

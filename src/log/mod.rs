@@ -6,7 +6,7 @@ mod sink;
 pub mod text;
 pub mod tree;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex};
@@ -40,13 +40,14 @@ impl Layer {
     }
 
     /// The variable that names its file, and the file.
-    fn path(self) -> Option<(String, String)> {
+    fn path(self) -> Option<(String, PathBuf)> {
         let own = match self {
             Self::Trace | Self::Tree => "LOG_TRACE_PATH",
             Self::Bench => "LOG_BENCH_PATH",
             Self::Profile => "LOG_PROFILE_PATH",
         };
-        settings::twin(own).or_else(|| settings::twin("LOG_PATH"))
+        let (variable, _) = settings::twin(own).or_else(|| settings::twin("LOG_PATH"))?;
+        settings::path(&variable).map(|path| (variable, path))
     }
 }
 
@@ -54,7 +55,7 @@ impl Layer {
 pub fn is_log_file(path: &Path) -> bool {
     let (Ok(Some(mode)), Ok(path)) = (settings::twin_number("LAYER"), path.canonicalize()) else { return false };
     let mut files = Layer::ALL.into_iter().filter(|layer| layer.is_in(mode)).filter_map(Layer::path);
-    files.any(|(_, file)| Path::new(&file).canonicalize().is_ok_and(|file| file == path))
+    files.any(|(_, file)| file.canonicalize().is_ok_and(|file| file == path))
 }
 
 /// A handle's logs, which its executors share.

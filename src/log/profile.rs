@@ -2,38 +2,30 @@
 #![expect(unsafe_code, reason = "registers exit handlers")]
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::SeqCst;
-use std::sync::atomic::{AtomicBool, AtomicU32};
-use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 
 use super::sink::{self, Sink};
 use super::{Layer, callback};
 use crate::error::Result;
-use crate::sync::lock;
+use crate::process::OwnLock;
 
 /// By line, and whether it is timed: the number of calls, and their time.
 type Counts = BTreeMap<(String, bool), (u64, Duration)>;
 type Profiles = Vec<(Arc<Sink>, Counts)>;
 
-static PROFILES: Mutex<Profiles> = Mutex::new(Vec::new());
-/// The process whose calls those are, or zero before the first.
-static OWNER: AtomicU32 = AtomicU32::new(0);
+/// A forked child leaves its parent's calls to the parent.
+static PROFILES: OwnLock<Profiles> = OwnLock::new(Vec::new());
+static IS_REGISTERED: AtomicBool = AtomicBool::new(false);
 static EXITING: AtomicBool = AtomicBool::new(false);
 
-fn profiles() -> MutexGuard<'static, Profiles> {
-    let (mut profiles, process) = (lock(&PROFILES), std::process::id());
-    match OWNER.swap(process, SeqCst) {
-        0 => register_exit_handlers(),
-        // A forked child leaves its parent's calls to the parent.
-        owner if owner != process => profiles.clear(),
-        _ => {}
-    }
-    profiles
-}
-
 pub fn count(sink: Arc<Sink>, line: String, time: Option<Duration>) {
-    let mut profiles = profiles();
+    if !IS_REGISTERED.swap(true, SeqCst) {
+        register_exit_handlers();
+    }
+    let mut profiles = PROFILES.lock();
     let known = profiles.iter().position(|(known, _)| known.identity == sink.identity);
     let index = known.unwrap_or_else(|| {
         profiles.push((sink, Counts::new()));
@@ -49,7 +41,7 @@ pub fn count(sink: Arc<Sink>, line: String, time: Option<Duration>) {
 }
 
 fn drain(mut write: impl FnMut(&Arc<Sink>, String)) {
-    let taken = std::mem::take(&mut *profiles());
+    let taken = std::mem::take(&mut *PROFILES.lock());
     for (sink, counts) in taken {
         for ((line, timed), (calls, total)) in counts {
             let time = if timed { format!(", total_ms: {:.6}", total.as_secs_f64() * 1e3) } else { String::new() };
@@ -67,21 +59,18 @@ pub fn flush_profile() -> Result<()> {
 /// Passes the callback by, because what it uses may be gone.
 extern "C" fn write_at_exit() {
     EXITING.store(true, SeqCst);
-    // A forked child may have inherited the lock in a locked state.
-    if OWNER.load(SeqCst) == std::process::id() {
-        drain(|sink, line| sink.write(line));
-    }
+    drain(|sink, line| sink.write(line));
 }
 
 fn register_exit_handlers() {
-    // SAFETY: the C library also runs a shared library's handler, and forgets it, when that library is unloaded.
+    // SAFETY: the handler uses only statics, and the library stays loaded once it has made a handle.
     unsafe { libc::atexit(write_at_exit) };
     #[cfg(any(target_os = "linux", target_os = "freebsd"))]
     {
         unsafe extern "C" {
             fn at_quick_exit(handler: extern "C" fn()) -> libc::c_int;
         }
-        // SAFETY: this one too is forgotten on unloading.
+        // SAFETY: as above.
         unsafe { at_quick_exit(write_at_exit) };
     }
 }

@@ -1,7 +1,7 @@
-//! What the standard library does in a way that suits Unix but not Windows: locking files, and waiting for threads.
+//! What differs between Unix and Windows: locking files, waiting for threads, forks, and staying loaded.
 
 #[cfg_attr(unix, path = "unix.rs")]
 #[cfg_attr(windows, path = "windows.rs")]
 mod native;
 
-pub use native::{claim_alone, claim_shared, join};
+pub use native::{call_in_children, claim_alone, claim_shared, join, stay_loaded, write_to_standard_error};

@@ -1,7 +1,7 @@
 #![expect(unsafe_code, reason = "calls Windows")]
 
 use std::fs::File;
-use std::io;
+use std::io::{self, Write};
 use std::os::windows::io::AsRawHandle;
 use std::thread::JoinHandle;
 
@@ -10,6 +10,9 @@ use windows_sys::Win32::Storage::FileSystem::{
     LOCK_FILE_FLAGS, LOCKFILE_EXCLUSIVE_LOCK, LOCKFILE_FAIL_IMMEDIATELY, LockFileEx, UnlockFile,
 };
 use windows_sys::Win32::System::IO::OVERLAPPED;
+use windows_sys::Win32::System::LibraryLoader::{
+    GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS, GET_MODULE_HANDLE_EX_FLAG_PIN, GetModuleHandleExW,
+};
 use windows_sys::Win32::System::Threading::WaitForSingleObject;
 
 /// The high half of the offset of the one byte that is locked. A lock keeps others from its bytes, so no file has this.
@@ -43,4 +46,19 @@ pub fn join(threads: impl IntoIterator<Item = JoinHandle<()>>) {
         // SAFETY: the handle is open.
         while !thread.is_finished() && unsafe { WaitForSingleObject(thread.as_raw_handle(), 1) } == WAIT_TIMEOUT {}
     }
+}
+
+/// There are no forks.
+pub fn call_in_children(_handler: extern "C" fn()) {}
+
+pub fn write_to_standard_error(bytes: &[u8]) -> io::Result<()> {
+    io::stderr().write_all(bytes)
+}
+
+/// As on Unix. Here it also covers the last instructions of a thread that `join` has waited for.
+pub fn stay_loaded() {
+    let flags = GET_MODULE_HANDLE_EX_FLAG_PIN | GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS;
+    let mut module = std::ptr::null_mut();
+    // SAFETY: with these flags, the name is any address inside the module.
+    unsafe { GetModuleHandleExW(flags, stay_loaded as *const _, &raw mut module) };
 }

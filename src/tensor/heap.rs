@@ -79,7 +79,7 @@ pub struct Heap {
     peak_bytes: AtomicUsize,
 }
 
-// Without a destructor, it works while a thread ends and does not keep the library loaded.
+// Without a destructor, it works while a thread ends.
 thread_local! {
     static CURRENT: RefCell<ManuallyDrop<Option<Arc<Heap>>>> = const { RefCell::new(ManuallyDrop::new(None)) };
 }

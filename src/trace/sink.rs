@@ -9,6 +9,7 @@ use prost::Message;
 
 use super::format::{self, ALL_SOURCES, Description, End, FRAME_BYTES, Frame, HEADER_BYTES, MAGIC, VERSION};
 use crate::error::{Error, Result, error};
+use crate::process::{OwnLock, Process};
 use crate::sync::lock;
 use crate::system;
 
@@ -19,13 +20,15 @@ const CAP_REACHED: &str = "it reached its size cap";
 const LEAST_CAP: u64 = 4096;
 
 /// A file is closed under this lock, so that another thread never finds it unlisted but still locked.
-static OPEN: Mutex<Vec<Arc<Sink>>> = Mutex::new(Vec::new());
+static OPEN: OwnLock<Vec<Arc<Sink>>> = OwnLock::new(Vec::new());
 
 pub struct Sink {
     /// The same for every spelling of the path.
     identity: PathBuf,
     max_bytes: u64,
     file: File,
+    /// Records of a forked child would tear those of its parent.
+    process: Process,
     state: Mutex<State>,
 }
 
@@ -43,7 +46,7 @@ impl Sink {
         if max_bytes < LEAST_CAP {
             return Err(error!(InvalidValue, "a trace's size cap is {max_bytes} bytes; the least is {LEAST_CAP}"));
         }
-        let mut open = lock(&OPEN);
+        let mut open = OPEN.lock();
         // The latest counts: an earlier one of that name has been deleted.
         if let Some(sink) = open.iter().rfind(|sink| sink.is(path)) {
             return Ok(sink.clone());
@@ -51,13 +54,13 @@ impl Sink {
         let file = start(path).map_err(|cause| write_error(path, cause))?;
         let identity = path.canonicalize().unwrap_or_else(|_| path.into());
         let state = Mutex::new(State { length: HEADER_BYTES as u64, sources: 0, stopped: None });
-        let sink = Arc::new(Self { identity, max_bytes, file, state });
+        let sink = Arc::new(Self { identity, max_bytes, file, process: Process::current(), state });
         open.push(sink.clone());
         Ok(sink)
     }
 
     pub fn close_unused() {
-        lock(&OPEN).retain(|sink| Arc::strong_count(sink) > 1);
+        OPEN.lock().retain(|sink| Arc::strong_count(sink) > 1);
     }
 
     pub fn is(&self, path: &Path) -> bool {
@@ -75,10 +78,13 @@ impl Sink {
         self.append(&description, &[]).map(|_| id)
     }
 
-    /// Writes a record, with no buffer for a crash to lose. Gives `false` once the cap is reached.
+    /// Writes a record, with no buffer for a crash to lose. Gives `false` once the cap is reached, and in a child.
     ///
     /// Nothing follows a record that is missing, so each name's occurrences keep their numbers.
     pub fn append(&self, description: &Description, payload: &[u8]) -> Result<bool> {
+        if !self.process.is_current() {
+            return Ok(false);
+        }
         let description = description.encode_to_vec();
         if description.len() > format::MAX_DESCRIPTION_BYTES {
             let (bytes, limit) = (description.len(), format::MAX_DESCRIPTION_BYTES);

@@ -53,11 +53,11 @@ impl Tracer {
     /// A malformed setting is an error. A file that cannot be written is not, because the program should still run.
     pub fn from_environment(device: &DeviceInfo, threads: usize) -> Result<Self> {
         let tracer = Self::closed(device, threads);
-        let Some(path) = std::env::var_os("TACHY_TRACE").filter(|_| settings::variable("TACHY_TRACE").is_some()) else {
+        let Some(path) = settings::path("TACHY_TRACE") else {
             return Ok(tracer);
         };
         let options = Options::from_environment()?;
-        let target = tracer.join(Path::new(&path), &options);
+        let target = tracer.join(&path, &options);
         match &target {
             // It stays open for good, so that a later handle adds to the file and does not empty it.
             Ok((sink, _)) => std::mem::forget(sink.clone()),

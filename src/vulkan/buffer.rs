@@ -133,7 +133,7 @@ impl Buffer {
 
 impl Drop for Buffer {
     fn drop(&mut self) {
-        let Some(allocation) = self.allocation.take() else { return };
+        let Some(allocation) = self.allocation.take().filter(|_| !self.device.is_abandoned()) else { return };
         // SAFETY: no work that uses it is pending.
         unsafe { self.device.raw.destroy_buffer(self.raw, None) };
         // It fails only for an allocation that the allocator never made.

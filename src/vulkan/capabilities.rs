@@ -205,13 +205,17 @@ impl Adapter {
     ///
     /// # Safety
     /// `physical` belongs to `instance`.
-    pub unsafe fn examine(owner: &Instance, physical: vk::PhysicalDevice, family: Option<u32>) -> Result<Self, String> {
+    pub unsafe fn examine(owner: &Instance, physical: vk::PhysicalDevice, family: Option<u32>) -> Result<Self> {
         let instance = &owner.raw;
         // SAFETY: the caller vouches for the handle.
         let properties = unsafe { instance.get_physical_device_properties(physical) };
         let name = text(properties.device_name_as_c_str());
         if properties.api_version < vk::API_VERSION_1_2 {
-            return Err(format!("{name} has Vulkan 1.{}, not 1.2", vk::api_version_minor(properties.api_version)));
+            return Err(error!(
+                DeviceUnavailable,
+                "{name} has Vulkan 1.{}, not 1.2",
+                vk::api_version_minor(properties.api_version)
+            ));
         }
 
         let mut properties11 = vk::PhysicalDeviceVulkan11Properties::default();
@@ -229,13 +233,16 @@ impl Adapter {
         };
         let float64 = features.features.shader_float64 == vk::TRUE;
         if features12.buffer_device_address != vk::TRUE {
-            return Err(format!("{name} lacks bufferDeviceAddress"));
+            return Err(error!(DeviceUnavailable, "{name} lacks bufferDeviceAddress"));
         }
         let computes = |family: &vk::QueueFamilyProperties| family.queue_flags.contains(vk::QueueFlags::COMPUTE);
         let family = match family {
             Some(chosen) if families.get(chosen as usize).is_some_and(computes) => chosen as usize,
-            Some(chosen) => return Err(format!("queue family {chosen} of {name} cannot compute")),
-            None => families.iter().position(computes).ok_or_else(|| format!("{name} has no compute queue"))?,
+            Some(chosen) => return Err(error!(DeviceUnavailable, "queue family {chosen} of {name} cannot compute")),
+            None => families
+                .iter()
+                .position(computes)
+                .ok_or_else(|| error!(DeviceUnavailable, "{name} has no compute queue"))?,
         };
 
         let kind = match properties.device_type {
@@ -256,7 +263,7 @@ impl Adapter {
             float64,
             ..Capabilities::least(kind)
         };
-        let offered = owner.extensions(physical).map_err(|error| format!("{name}: {error}"))?;
+        let offered = owner.extensions(physical).map_err(|error| error.context(&name))?;
         // SAFETY: as above.
         unsafe { features::examine(owner, physical, &offered, &mut capabilities) };
         // With wider vectors than its usual ones, lavapipe's compiler crashes the process on matrices, and wherever two

@@ -113,7 +113,7 @@ impl Commands {
         // SAFETY: the fence is alive.
         let finished = unsafe { self.device.raw.wait_for_fences(&[self.fence], true, u64::MAX) };
         finished.map_err(self.device.failed("vkWaitForFences")).inspect_err(|_| self.device.recover())?;
-        check_validation()
+        self.device.require_alive().and_then(|()| check_validation())
     }
 
     /// Starts, and waits.
@@ -132,6 +132,9 @@ impl Commands {
 
 impl Drop for Commands {
     fn drop(&mut self) {
+        if self.device.is_abandoned() {
+            return;
+        }
         // SAFETY: nothing is pending, and null handles are allowed.
         unsafe {
             self.device.raw.destroy_fence(self.fence, None);

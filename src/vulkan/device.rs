@@ -4,6 +4,7 @@
 use std::ops::Deref;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
 use ash::{ext, khr, vk};
 use gpu_allocator::vulkan::{Allocator, AllocatorCreateDesc};
@@ -12,6 +13,7 @@ use once_cell::sync::OnceCell;
 
 use super::capabilities::Adapter;
 use super::engine::{Lease, Wants};
+use super::exit;
 use super::instance::{Instance, failed};
 use super::pipelines::Pipelines;
 use super::tuning::{Choices, TuningFile};
@@ -156,6 +158,16 @@ impl Device {
         self.lost.load(Ordering::Relaxed)
     }
 
+    /// A driver need report a loss only once, and may then pretend that all goes well.
+    pub fn require_alive(&self) -> Result<()> {
+        if self.is_lost() { Err(error!(DeviceLost, "the device has been lost")) } else { Ok(()) }
+    }
+
+    /// Whether its objects must be left as they are, because the driver may be gone.
+    pub fn is_abandoned(&self) -> bool {
+        self.lease.is_none() && exit::has_begun()
+    }
+
     /// Gives `work` sole use of the queue.
     fn with_queue<T>(&self, work: impl FnOnce(vk::Queue) -> T) -> T {
         let queue = lock(&self.queue);
@@ -169,6 +181,7 @@ impl Device {
     /// The command buffers are recorded and not pending. They, all that they use, the semaphores, and the fence, which
     /// is null or unsignalled, stay alive until the work is done.
     pub unsafe fn submit(&self, submit: vk::SubmitInfo, fence: vk::Fence) -> Result<()> {
+        self.require_alive()?;
         // SAFETY: passed on.
         let submitted = self.with_queue(|queue| unsafe { self.raw.queue_submit(queue, &[submit], fence) });
         submitted.map_err(self.failed("vkQueueSubmit"))
@@ -176,9 +189,15 @@ impl Device {
 
     /// Leaves nothing pending after a failure, when no fence can be trusted. Unlike other waits, it holds the queue.
     pub fn recover(&self) {
-        // SAFETY: the queue is alive.
-        let waited = self.with_queue(|queue| unsafe { self.raw.queue_wait_idle(queue) });
-        // The first error is the one to report.
-        drop(waited.map_err(self.failed("vkQueueWaitIdle")));
+        // The wait itself may run out of memory. Its errors are not reported, since the first is the one that counts.
+        for _ in 0..100 {
+            // SAFETY: the queue is alive.
+            match self.with_queue(|queue| unsafe { self.raw.queue_wait_idle(queue) }) {
+                Ok(()) => return,
+                Err(vk::Result::ERROR_DEVICE_LOST) => break,
+                Err(_) => std::thread::sleep(Duration::from_millis(10)),
+            }
+        }
+        self.lost.store(true, Ordering::Relaxed);
     }
 }

@@ -77,8 +77,7 @@ pub(super) unsafe fn require_function(loader: Loader, instance: vk::Instance, na
 /// As for `Adapter::examine`.
 unsafe fn examine(instance: &Instance, physical: vk::PhysicalDevice, family: Option<u32>) -> Result<Adapter> {
     // SAFETY: passed on.
-    let adapter = unsafe { Adapter::examine(instance, physical, family) };
-    let mut adapter = adapter.map_err(|lack| error!(DeviceUnavailable, "{lack}"))?;
+    let mut adapter = unsafe { Adapter::examine(instance, physical, family) }?;
     adapter.capabilities.apply_environment().map(|()| adapter)
 }
 

@@ -2,7 +2,6 @@
 #![expect(unsafe_code, reason = "calls Vulkan")]
 
 use std::ffi::{CStr, c_void};
-use std::sync::Mutex;
 
 use ash::{ext, khr, vk};
 use once_cell::sync::OnceCell;
@@ -10,15 +9,15 @@ use once_cell::sync::OnceCell;
 use super::capabilities::Adapter;
 use super::engine::{Loader, require_function};
 use crate::error::{Error, Result, Status, error};
+use crate::process::OwnLock;
 use crate::settings;
-use crate::sync::lock;
 
 const VALIDATION_LAYER: &CStr = c"VK_LAYER_KHRONOS_validation";
 
 /// It stays loaded: drivers leave thread-exit handlers behind that would point into unmapped code.
 static LOADER: OnceCell<ash::Entry> = OnceCell::new();
 /// The first validation error that no call has reported. It outlives its instance, so a fault in closing one shows too.
-static VALIDATION_ERROR: Mutex<Option<String>> = Mutex::new(None);
+static VALIDATION_ERROR: OwnLock<Option<String>> = OwnLock::new(None);
 
 /// For `map_err`: the error for a failure of the Vulkan function `call`.
 pub fn failed(call: &'static str) -> impl Fn(vk::Result) -> Error {
@@ -44,7 +43,7 @@ pub fn wants_validation() -> Result<bool> {
 
 /// Fails if the validation layer has found an error since the last check.
 pub fn check_validation() -> Result<()> {
-    lock(&VALIDATION_ERROR).take().map_or(Ok(()), |message| Err(error!(InternalError, "Vulkan validation: {message}")))
+    VALIDATION_ERROR.lock().take().map_or(Ok(()), |message| Err(error!(InternalError, "Vulkan validation: {message}")))
 }
 
 unsafe extern "system" fn keep_validation_error(
@@ -55,7 +54,7 @@ unsafe extern "system" fn keep_validation_error(
 ) -> vk::Bool32 {
     // SAFETY: the layer passes valid data, whose message is null or a C string.
     let message = unsafe { (*data).message_as_c_str() }.unwrap_or_default();
-    lock(&VALIDATION_ERROR).get_or_insert_with(|| message.to_string_lossy().into_owned());
+    VALIDATION_ERROR.lock().get_or_insert_with(|| message.to_string_lossy().into_owned());
     vk::FALSE
 }
 
@@ -98,8 +97,9 @@ impl Instance {
         let (mut layers, mut extensions, mut flags) = (Vec::new(), Vec::new(), vk::InstanceCreateFlags::empty());
         // SAFETY: the call has no preconditions.
         let offered = unsafe { loader.enumerate_instance_extension_properties(None) };
+        let offered = offered.map_err(|result| no_driver("vkEnumerateInstanceExtensionProperties", result))?;
         // Without this the loader hides MoltenVK.
-        if has_extension(&offered.unwrap_or_default(), khr::portability_enumeration::NAME) {
+        if has_extension(&offered, khr::portability_enumeration::NAME) {
             extensions.push(khr::portability_enumeration::NAME.as_ptr());
             flags = vk::InstanceCreateFlags::ENUMERATE_PORTABILITY_KHR;
         }
@@ -196,6 +196,8 @@ impl Instance {
             // SAFETY: it comes from this instance.
             match unsafe { Adapter::examine(self, physical, None) } {
                 Ok(adapter) => adapters.push(adapter),
+                // Leaving it out would give the others its number.
+                Err(error) if error.status() == Status::MemoryError => return Err(error),
                 Err(refusal) => refusals += &format!("; {refusal}"),
             }
         }
@@ -212,7 +214,10 @@ impl Instance {
 }
 
 fn no_driver(call: &'static str, result: vk::Result) -> Error {
-    error!(DeviceUnavailable, "no working Vulkan driver was found: {}", failed(call)(result))
+    match failed(call)(result) {
+        cause if cause.status() == Status::MemoryError => cause,
+        cause => error!(DeviceUnavailable, "no working Vulkan driver was found: {cause}"),
+    }
 }
 
 impl Drop for Instance {

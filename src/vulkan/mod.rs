@@ -15,6 +15,7 @@ mod commands;
 mod device;
 mod dispatches;
 mod engine;
+pub mod exit;
 mod features;
 mod hazards;
 mod image;
@@ -108,7 +109,9 @@ pub struct VulkanBackend {
 impl VulkanBackend {
     fn new(device: Arc<Device>) -> Result<Self> {
         let stream = Arc::new(Stream::new(&device));
-        Ok(Self { transfers: Arc::new(Transfers::new(&device, &stream)?), stream, device })
+        let transfers = Arc::new(Transfers::new(&device, &stream)?);
+        exit::watch(device.lease.is_none().then_some(&stream));
+        Ok(Self { transfers, stream, device })
     }
 }
 
@@ -151,6 +154,7 @@ impl Backend for VulkanBackend {
     }
 
     unsafe fn enqueue(&self, linear: &Linear, workspace: u64) -> Result<()> {
+        self.device.require_alive()?;
         // SAFETY: passed on.
         unsafe { self.stream.enqueue(linear, workspace) }
     }

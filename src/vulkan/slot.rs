@@ -15,7 +15,7 @@ use super::image::ImageCopy;
 use super::linear::Stream;
 use super::parameters::Parameters;
 use super::script::Script;
-use crate::error::{Result, error};
+use crate::error::Result;
 use crate::kernel::{Location, Memory};
 
 /// Some steps, and what they work on. Only step 0 takes the buffers and reads images, and only the last writes them.
@@ -98,17 +98,13 @@ impl Slot {
         &self.contents.script
     }
 
-    fn require_device(&self) -> Result<()> {
-        if self.device.is_lost() { Err(error!(DeviceLost, "the device has been lost")) } else { Ok(()) }
-    }
-
     /// It calls nothing but `vkCmd` functions, and takes no lock.
     ///
     /// # Safety
     /// `raw` is this device's, and is recording for a compute queue outside a render pass. The buffers hold their
     /// views. They, the images and `self` outlive the commands, which run in order with the slot's others.
     pub unsafe fn record(&self, raw: vk::CommandBuffer, part: &Part) -> Result<()> {
-        self.require_device()?;
+        self.device.require_alive()?;
         // SAFETY: passed on.
         let recorder = unsafe { Recorder::borrowing(&self.device, raw) };
         recorder.barrier();
@@ -147,7 +143,7 @@ impl Slot {
 
     /// How the last run that has finished went. An index out of range is an error that carries its step.
     pub fn outcome(&mut self) -> Result<()> {
-        self.require_device()?;
+        self.device.require_alive()?;
         self.contents.movable.as_mut().map_or(Ok(()), |movable| movable.parameters.check_faults())
     }
 }

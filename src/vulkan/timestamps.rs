@@ -51,7 +51,9 @@ impl Timestamps {
 
 impl Drop for Timestamps {
     fn drop(&mut self) {
-        // SAFETY: no work that uses it is pending.
-        unsafe { self.device.raw.destroy_query_pool(self.pool, None) }
+        if !self.device.is_abandoned() {
+            // SAFETY: no work that uses it is pending.
+            unsafe { self.device.raw.destroy_query_pool(self.pool, None) }
+        }
     }
 }

@@ -49,11 +49,11 @@ impl TuningFile {
 
     /// The file that `TACHY_TUNING` names.
     pub fn from_environment() -> Result<Option<Self>> {
-        let read = |path: String| {
+        let read = |path: std::path::PathBuf| {
             let bytes = std::fs::read(&path).map_err(|cause| error!(InvalidValue, "it cannot be read: {cause}"));
             bytes.and_then(|bytes| Self::parse(&bytes)).map_err(|error| error.context(format!("TACHY_TUNING {path:?}")))
         };
-        settings::variable("TACHY_TUNING").map(read).transpose()
+        settings::path("TACHY_TUNING").map(read).transpose()
     }
 
     /// A device's choices, which start empty.

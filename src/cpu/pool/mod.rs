@@ -15,7 +15,7 @@ use std::ops::Range;
 use std::panic;
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release, SeqCst};
 use std::sync::atomic::{AtomicBool, AtomicU64};
-use std::sync::{Arc, Barrier, Mutex, Weak};
+use std::sync::{Arc, Barrier, Weak};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
@@ -27,7 +27,7 @@ use self::shares::{Panic, Shares};
 use self::thrift::Thrift;
 use super::DefaultFloatMode;
 use crate::error::{Result, error};
-use crate::sync::lock;
+use crate::process::{OwnLock, Process};
 
 pub const MAX_THREADS: usize = 256;
 /// Long enough to bridge the gap between kernels, and short enough that an idle pool costs nothing.
@@ -38,7 +38,7 @@ const INSIDE: u64 = OPEN - 1;
 const OPEN: u64 = 1 << 16;
 const LOOP: u64 = OPEN << 1;
 
-static POOLS: Mutex<Vec<Weak<Pool>>> = Mutex::new(Vec::new());
+static POOLS: OwnLock<Vec<Weak<Pool>>> = OwnLock::new(Vec::new());
 
 thread_local! {
     static IS_WORKER: Cell<bool> = const { Cell::new(false) };
@@ -89,7 +89,7 @@ struct Workers {
     in_use: AtomicBool,
     thrift: Thrift,
     /// The process that the threads are in. A forked child has none of them, and its callers work alone.
-    process: u32,
+    process: Process,
 }
 
 struct Shared {
@@ -106,7 +106,7 @@ unsafe impl Sync for Shared {}
 impl Pool {
     /// The process's pool of this size. Its threads start on first use, and end when the last owner lets go.
     pub fn shared(threads: usize) -> Arc<Self> {
-        let mut pools = lock(&POOLS);
+        let mut pools = POOLS.lock();
         pools.retain(|pool| pool.strong_count() > 0);
         pools.iter().filter_map(Weak::upgrade).find(|pool| pool.threads == threads).unwrap_or_else(|| {
             let pool = Arc::new(Self { threads, workers: OnceCell::new(), hosted: None });
@@ -179,7 +179,7 @@ impl Workers {
             shares: Shares::new(threads),
             stop: AtomicBool::new(false),
         });
-        let (in_use, thrift, process) = (false.into(), Thrift::default(), std::process::id());
+        let (in_use, thrift, process) = (false.into(), Thrift::default(), Process::current());
         let mut workers = Self { shared: shared.clone(), rayon: None, handles: Vec::new(), in_use, thrift, process };
         let spawn = |thread: rayon::ThreadBuilder| {
             let named = thread::Builder::new().name(format!("tachy-{}", thread.index() + 1));
@@ -224,7 +224,7 @@ impl Workers {
 
 impl Drop for Workers {
     fn drop(&mut self) {
-        if self.process != std::process::id() {
+        if !self.process.is_current() {
             return std::mem::forget((self.rayon.take(), std::mem::take(&mut self.handles)));
         }
         self.shared.stop.store(true, SeqCst);

@@ -1,4 +1,5 @@
 use std::panic::AssertUnwindSafe;
+use std::sync::Mutex;
 use std::sync::atomic::AtomicUsize;
 
 use super::*;

@@ -19,8 +19,10 @@ use super::{Executor, Input, Output, Pending, Prediction, Program};
 use crate::cpu::{Pool, spin_until};
 use crate::error::{Error, Result, error};
 use crate::log;
+use crate::process::Process;
 use crate::sync::lock;
 use crate::tensor::Heap;
+use crate::vulkan::exit;
 
 type Callback = Box<dyn FnOnce(&Pending) + Send>;
 
@@ -33,6 +35,7 @@ pub struct SharedExecutor {
     program: Program,
     is_state: Arc<[bool]>,
     heap: Arc<Heap>,
+    is_on_gpu: bool,
     common: Arc<Common>,
     /// Started by the first asynchronous prediction.
     thread: Mutex<Option<Thread>>,
@@ -50,7 +53,7 @@ struct Thread {
     queue: Sender<(Job, Pending, Callback)>,
     handle: JoinHandle<()>,
     /// A forked child does not have the thread.
-    process: u32,
+    process: Process,
 }
 
 /// An asynchronous prediction that nothing can refuse any more.
@@ -71,6 +74,7 @@ impl From<Executor> for SharedExecutor {
         let (program, heap) = (executor.program.clone(), executor.handle.heap.clone());
         let is_state = executor.states.inputs.clone();
         Self {
+            is_on_gpu: executor.handle.is_on_gpu(),
             executor: Arc::new(Mutex::new(executor)),
             program,
             is_state,
@@ -111,6 +115,9 @@ impl SharedExecutor {
         in_place: InPlace,
     ) -> Result<Accepted> {
         let _heap = self.heap.enter();
+        if self.is_on_gpu {
+            exit::watch_from_this_thread();
+        }
         let bindings = lock(&self.common.spare).take().unwrap_or_else(|| Binding::for_each(self.program.inputs()));
         let job = Job::new(&self.program, bindings, inputs, outputs, in_place, &self.is_state)?;
         let mut slot = lock(&self.thread);
@@ -126,7 +133,7 @@ impl SharedExecutor {
         let (executor, common) = (Arc::downgrade(&self.executor), self.common.clone());
         let handle = thread::Builder::new().name("tachy-async".into()).spawn(move || common.serve(&executor, &jobs));
         let handle = handle.map_err(|cause| error!(MemoryError, "could not start a thread: {cause}"))?;
-        Ok(Thread { queue, handle, process: std::process::id() })
+        Ok(Thread { queue, handle, process: Process::current() })
     }
 
     /// As [`Executor::clear`], and also frees the memory that inputs are copied to.
@@ -160,7 +167,7 @@ impl Drop for SharedExecutor {
 }
 
 fn take_ours(slot: &mut Option<Thread>) -> Option<Thread> {
-    std::mem::forget(slot.take_if(|thread| thread.process != std::process::id()));
+    std::mem::forget(slot.take_if(|thread| !thread.process.is_current()));
     slot.take()
 }
 
@@ -200,6 +207,7 @@ impl Common {
         interrupt()?;
         self.turn.take(&*executor.upgrade().ok_or_else(destroyed)?, |executor| {
             interrupt()?;
+            let _busy = executor.handle.is_on_gpu().then(exit::Busy::new).transpose()?;
             // SAFETY: promised to `accept`. Whoever abandons it or closes the executor from now on waits for this run.
             let outcome = unsafe { job.run(executor, &|_| interrupt()) };
             job.inputs.iter_mut().for_each(Binding::release);

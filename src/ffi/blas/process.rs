@@ -8,6 +8,7 @@ use crate::cpu::{Cpu, InstructionSet, Pool};
 use crate::error::Result;
 use crate::ffi::handle::HANDLES;
 use crate::handle::{Handle, HandleOptions};
+use crate::process::Process;
 use crate::tensor::Heap;
 use crate::trace::Tracer;
 
@@ -21,6 +22,11 @@ pub struct ProcessHandle {
 }
 
 impl ProcessHandle {
+    /// Registers the library's handler for `fork` now. Some C libraries make that wait for a `fork` in progress.
+    pub fn watch_forks() {
+        Process::current();
+    }
+
     /// Opens `device` as the environment says, and starts the CPU's threads.
     pub fn open(device: &str) -> Result<Self> {
         let context = Context::new(Handle::new(&HandleOptions { device: Some(device.into()), threads: None })?)?;
@@ -47,7 +53,7 @@ impl ProcessHandle {
 
     fn of(context: Context) -> Self {
         let is_plain = context.quick_path().is_some();
-        let handle = HANDLES.insert(context.into_drop_in());
+        let handle = HANDLES.insert_at(context.home(), context.into_drop_in());
         super::quick_handles::refresh(handle);
         Self { raw: handle.cast(), is_plain }
     }

@@ -1,13 +1,12 @@
 //! Tells with one load whether a handle may take the quick path: it is alive, on the CPU, and logs nothing.
 
-use std::sync::Mutex;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
 use crate::cpu::InstructionSet;
 use crate::ffi::handle::{HANDLES, tachy_handle};
 use crate::ffi::objects::ID_STEP;
-use crate::sync::lock;
+use crate::process::OwnLock;
 
 const SLOTS: usize = 1024;
 
@@ -33,8 +32,8 @@ pub fn find(handle: tachy_handle) -> Option<(InstructionSet, bool)> {
 
 /// To be called after a handle is created, destroyed, or changed in a way that `Context::quick_path` looks at.
 pub fn refresh(handle: tachy_handle) {
-    static IN_TURN: Mutex<()> = Mutex::new(());
-    let _turn = lock(&IN_TURN);
+    static IN_TURN: OwnLock<()> = OwnLock::new(());
+    let _turn = IN_TURN.lock();
     match HANDLES.get(handle).ok().and_then(|context| Some((context.quick_path()?, context.is_drop_in()))) {
         Some((set, keeps_mode)) => {
             slot(handle).store(handle.addr() + set.number() + usize::from(keeps_mode) * KEEPS_MODE, Relaxed)

@@ -14,7 +14,6 @@ use crate::ffi::boundary::{Out, enum_code, guard};
 use crate::ffi::handle::{HANDLES, tachy_handle};
 use crate::ffi::objects::Table;
 use crate::handle::{Handle, synchronize_all};
-use crate::kernel::DeviceKind;
 use crate::kernel::complex::host_address;
 use crate::log::text::Pointer;
 
@@ -50,7 +49,7 @@ fn switch(code: i32, kind: &str) -> Result<bool> {
 
 /// IDs cannot tell an engine's devices apart, and each handle on the CPU has a back end of its own.
 fn gpu_address(handle: &Handle) -> Option<usize> {
-    (handle.device().kind != DeviceKind::Cpu).then(|| Arc::as_ptr(&handle.backend).addr())
+    handle.is_on_gpu().then(|| Arc::as_ptr(&handle.backend).addr())
 }
 
 /// Does nothing: there is no set-up to do ahead of the first handle. It is here for programs written for rocBLAS.
@@ -104,7 +103,7 @@ pub unsafe extern "C" fn tachy_get_atomics_mode(handle: tachy_handle, mode: *mut
 /// Creates a stream on a handle's device. End it with `tachy_destroy_stream`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tachy_create_stream(handle: tachy_handle, stream: *mut tachy_stream) -> Status {
-    unsafe { get(handle, stream, "stream", |context| Ok(STREAMS.insert(context.handle.clone()))) }
+    unsafe { get(handle, stream, "stream", |context| Ok(STREAMS.insert_at(context.home(), context.handle.clone()))) }
 }
 
 /// Destroys a stream. Work on it still completes.

@@ -8,7 +8,7 @@ use std::mem::MaybeUninit;
 use std::sync::Mutex;
 
 use self::weights::{WEIGHTS, tachy_weights};
-use super::boundary::{Out, array, enum_code, guard, null_argument, optional_text, write_info};
+use super::boundary::{Out, array, enum_code, guard, optional_text, required_text, write_info};
 use super::handle::{HANDLES, tachy_handle};
 use super::objects::Table;
 use super::program::{PROGRAMS, PortNames, ProgramObject, port_info, tachy_port_info, tachy_program};
@@ -85,12 +85,6 @@ impl tachy_attribute {
             Ok((required_text(self.name, "name")?, value))
         }
     }
-}
-
-/// # Safety
-/// `pointer` is null or a C string that lives for `'a`.
-unsafe fn required_text<'a>(pointer: *const c_char, name: &str) -> Result<&'a str> {
-    unsafe { optional_text(pointer, name) }?.ok_or_else(|| null_argument(name))
 }
 
 /// A null string is empty.

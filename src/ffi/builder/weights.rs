@@ -2,9 +2,8 @@
 
 use std::ffi::{CString, c_char, c_void};
 
-use super::required_text;
 use crate::error::{Result, Status, error};
-use crate::ffi::boundary::{Out, array, c_string, guard};
+use crate::ffi::boundary::{Out, array, c_string, guard, required_text};
 use crate::ffi::objects::Table;
 use crate::ffi::tensor::tachy_tensor;
 use crate::weights::Weights;

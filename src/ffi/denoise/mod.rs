@@ -186,7 +186,7 @@ pub unsafe extern "C" fn tachy_create_denoiser(
             (None, archive @ [_, ..]) => Denoiser::new(&handle, &Weights::borrowed(archive)?, &options)?,
             _ => return Err(error!(InvalidValue, "set either `weights_path`, or `weights` and `weights_bytes`")),
         };
-        out.set(DENOISERS.insert(created.into()))
+        out.set(DENOISERS.insert_at(handle.home(), created.into()))
     })
 }
 

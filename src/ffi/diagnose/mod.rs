@@ -4,7 +4,7 @@ use std::ffi::{CString, c_char};
 use std::path::Path;
 use std::time::Duration;
 
-use super::boundary::{Out, c_string, guard, null_argument, optional_text, read_options, write_info};
+use super::boundary::{Out, c_string, guard, read_options, required_text, write_info};
 use super::executor::{EXECUTORS, tachy_executor};
 use super::objects::Table;
 use super::tensor::{read_inputs, tachy_tensor};
@@ -200,7 +200,7 @@ pub unsafe extern "C" fn tachy_write_repro(
     folder: *const c_char,
 ) -> Status {
     guard(|| unsafe {
-        let folder = Path::new(optional_text(folder, "folder")?.ok_or_else(|| null_argument("folder"))?);
+        let folder = Path::new(required_text(folder, "folder")?);
         Repro::check_folder(folder)?;
         with_executor(executor, inputs, input_count, |executor, inputs| Repro::new(executor, inputs, step))?
             .save(folder)

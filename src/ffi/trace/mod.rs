@@ -5,7 +5,7 @@ use std::ffi::{CStr, CString, c_char, c_int, c_void};
 use std::mem::MaybeUninit;
 
 use super::blas::quick_handles;
-use super::boundary::{array, enum_code, guard, null_argument, optional_text, read_options};
+use super::boundary::{array, enum_code, guard, null_argument, optional_text, read_options, required_text};
 use super::handle::{HANDLES, tachy_handle};
 use super::tensor::{tachy_datatype, tachy_tensor};
 use crate::error::{Result, Status, error};
@@ -48,7 +48,7 @@ pub unsafe extern "C" fn tachy_trace_create_with_options(
     options: *const tachy_trace_options,
 ) -> Status {
     switch(handle, |handle| {
-        let (path, given) = unsafe { (text(path, "path")?, read_options(options)?) };
+        let (path, given) = unsafe { (required_text(path, "path")?, read_options(options)?) };
         let options = Options {
             filter: unsafe { optional_text(given.filter, "options->filter") }?.map(Patterns::from),
             pin: unsafe { optional_text(given.pin, "options->pin") }?.map(Patterns::from),
@@ -157,13 +157,12 @@ fn while_open(handle: tachy_handle, record: impl FnOnce(&Handle) -> Result<()>) 
     guard(|| HANDLES.get(handle).and_then(|handle| if handle.is_tracing() { record(&handle) } else { Ok(()) }))
 }
 
-unsafe fn text<'a>(pointer: *const c_char, name: &str) -> Result<&'a str> {
-    unsafe { optional_text(pointer, name) }?.ok_or_else(|| null_argument(name))
-}
-
 unsafe fn trace_flat(handle: tachy_handle, name: *const c_char, dtype: DType, data: *const u8, count: usize) -> Status {
     while_open(handle, |handle| unsafe {
-        handle.trace(text(name, "name")?, Traced::from_raw(dtype, &[count], data, count.saturating_mul(dtype.size())))
+        handle.trace(
+            required_text(name, "name")?,
+            Traced::from_raw(dtype, &[count], data, count.saturating_mul(dtype.size())),
+        )
     })
 }
 
@@ -185,7 +184,7 @@ unsafe fn describe(
     record: impl FnOnce(&str, Traced) -> Result<()>,
 ) -> Result<()> {
     let mut tensor = *unsafe { tensor.as_ref() }.ok_or_else(|| null_argument("tensor"))?;
-    let name = unsafe { text(tensor.name, "tensor->name") }?;
+    let name = unsafe { required_text(tensor.name, "tensor->name") }?;
     let parts = [(tachy_datatype::f32_c, tachy_datatype::f32_r), (tachy_datatype::f64_c, tachy_datatype::f64_r)];
     let part = parts.into_iter().find(|&(complex, _)| complex as i32 == enum_code(&tensor.datatype));
     part.inspect(|&(_, real)| tensor.datatype = MaybeUninit::new(real));

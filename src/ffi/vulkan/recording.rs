@@ -143,7 +143,7 @@ pub unsafe extern "C" fn tachy_vulkan_prepare(
         let (handle, object, out) = (HANDLES.get(handle)?, PROGRAMS.get(program)?, out?);
         let (inputs, options) = unsafe { (read_inputs(inputs, input_count)?, record_options(options)?) };
         let recordable = Recordable::of_program(&handle, &object.program, inputs, &options)?;
-        out.set(PREPARED.insert(PreparedObject { recordable, outputs: object.outputs.clone() }))
+        out.set(PREPARED.insert_at(handle.home(), PreparedObject { recordable, outputs: object.outputs.clone() }))
     })
 }
 
@@ -171,7 +171,7 @@ pub unsafe extern "C" fn tachy_vulkan_end_capture(
         let (handle, out, options) = (handle?, out?, unsafe { record_options(options) }?);
         let capture = handle.end_capture()?;
         let recordable = Recordable::of_calls(&handle, capture.kernels, capture.held, &options)?;
-        out.set(PREPARED.insert(PreparedObject { recordable, outputs: Arc::default() }))
+        out.set(PREPARED.insert_at(handle.home(), PreparedObject { recordable, outputs: Arc::default() }))
     })
 }
 

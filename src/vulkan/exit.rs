@@ -1,0 +1,96 @@
+//! The end of the process, which takes drivers and layers apart whether or not we are still using them.
+//!
+//! Before that starts, our threads and the devices' come to rest. Afterwards, as in a global's destructor, whatever is
+//! on a device of our own is left to the system.
+#![expect(unsafe_code, reason = "registers an exit handler")]
+
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::SeqCst;
+use std::sync::{Arc, Weak};
+use std::time::{Duration, Instant};
+
+use super::linear::Stream;
+use crate::error::{Result, error};
+use crate::process::OwnLock;
+
+/// A prediction may be waiting for a semaphore of the engine's, or may be what has called `exit`.
+const PATIENCE: Duration = Duration::from_secs(10);
+
+static HAS_BEGUN: AtomicBool = AtomicBool::new(false);
+static BUSY_THREADS: OwnLock<usize> = OwnLock::new(0);
+static OWN_DEVICES: OwnLock<Vec<Weak<Stream>>> = OwnLock::new(Vec::new());
+
+pub fn has_begun() -> bool {
+    HAS_BEGUN.load(SeqCst)
+}
+
+/// To be called for each device that opens, with its stream unless it is the engine's.
+pub(super) fn watch(own: Option<&Arc<Stream>>) {
+    static IS_REGISTERED: AtomicBool = AtomicBool::new(false);
+    // Windows ends all other threads before a library's handlers run.
+    if cfg!(unix) && !IS_REGISTERED.swap(true, SeqCst) {
+        // SAFETY: the handler uses only statics, and the library stays loaded.
+        unsafe { libc::atexit(come_to_rest) };
+    }
+    watch_from_this_thread();
+    let mut devices = OWN_DEVICES.lock();
+    devices.retain(|stream| stream.strong_count() > 0);
+    devices.extend(own.map(Arc::downgrade));
+}
+
+/// The newest exit handler runs first, and a driver adds its own as it goes, as when it first compiles. But the main
+/// thread's variables are dropped only by `exit`, and ahead of all handlers.
+pub fn watch_from_this_thread() {
+    #[cfg(target_os = "linux")]
+    {
+        struct Watcher;
+        impl Drop for Watcher {
+            fn drop(&mut self) {
+                // SAFETY: the call only gives the thread's number.
+                if unsafe { libc::syscall(libc::SYS_gettid) } as u32 == std::process::id() {
+                    come_to_rest();
+                }
+            }
+        }
+        thread_local!(static WATCHER: Watcher = const { Watcher });
+        let _ = WATCHER.try_with(|_| {});
+    }
+}
+
+extern "C" fn come_to_rest() {
+    if HAS_BEGUN.swap(true, SeqCst) {
+        return;
+    }
+    let started = Instant::now();
+    while *BUSY_THREADS.lock() > 0 {
+        if started.elapsed() > PATIENCE {
+            return;
+        }
+        std::thread::sleep(Duration::from_millis(1));
+    }
+    let devices = std::mem::take(&mut *OWN_DEVICES.lock());
+    for stream in devices.iter().filter_map(Weak::upgrade) {
+        stream.settle();
+        // It keeps the device, its memory and its pipelines.
+        std::mem::forget(stream);
+    }
+}
+
+/// A thread of ours that is using a device. The exit waits for it.
+pub struct Busy(());
+
+impl Busy {
+    pub fn new() -> Result<Self> {
+        *BUSY_THREADS.lock() += 1;
+        let busy = Self(());
+        if has_begun() { Err(error!(Cancelled, "the process is exiting")) } else { Ok(busy) }
+    }
+}
+
+impl Drop for Busy {
+    fn drop(&mut self) {
+        let mut count = BUSY_THREADS.lock();
+        // A child that was forked meanwhile has a count of its own.
+        *count = count.saturating_sub(1);
+    }
+}
