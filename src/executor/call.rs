@@ -11,7 +11,7 @@ use super::{Delivered, Executor, Input, Output, Prediction, capture, logging};
 use crate::error::{Result, error};
 use crate::log::{Entry, tree};
 use crate::ops::Update;
-use crate::tensor::{DType, HeapScope, Tensor};
+use crate::tensor::{Allowance, DType, HeapScope, Tensor};
 
 /// A prediction whose inputs are checked and whose plan is chosen. It lets go of the caller's memory when dropped.
 pub(crate) struct Call<'a> {
@@ -22,6 +22,7 @@ pub(crate) struct Call<'a> {
     results: Option<Vec<Held>>,
     started: Instant,
     _heap: HeapScope,
+    _allowance: Allowance,
     _entry: Option<Entry>,
 }
 
@@ -43,7 +44,8 @@ impl Executor {
         watch: Watch,
     ) -> Result<Call<'a>> {
         let (started, _heap) = (Instant::now(), self.handle.heap.enter());
-        let mut call = Call { executor: self, progress: None, results: None, started, _heap, _entry: None };
+        let _allowance = Allowance::start(self.program.0.graph.file_bytes);
+        let mut call = Call { executor: self, progress: None, results: None, started, _heap, _allowance, _entry: None };
         if call.executor.handle.log.is_on() && to_run {
             let inputs: Vec<_> = inputs.collect();
             let readable =
@@ -67,6 +69,7 @@ impl Executor {
         watch: Watch,
     ) -> Result<Option<Vec<Held>>> {
         self.states.bind(&self.program, &mut self.inputs, inputs, to_run)?;
+        self.inputs.iter().for_each(|input| Allowance::grant(input.bytes()));
         self.outputs.iter_mut().for_each(|output| output.row_stride = None);
         self.select_plan(false)?.map(|stop| self.run_segments(stop, to_run, watch)).transpose()
     }

@@ -12,7 +12,7 @@ use crate::handle::Handle;
 use crate::handle::pointers::Place;
 use crate::plan::{ARENA, PlannedOutput};
 use crate::program::Port;
-use crate::tensor::grow;
+use crate::tensor::{Allowance, grow};
 
 /// The memory that predictions on one set of input shapes take.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -104,6 +104,8 @@ impl Executor {
     pub(crate) fn measure<'a>(&self, inputs: impl Iterator<Item = Result<Input<'a>>>) -> Result<MemoryNeeds> {
         let mut bindings = Binding::for_each(self.program.inputs());
         self.states.bind(&self.program, &mut bindings, inputs, false)?;
+        let (_heap, _allowance) = (self.handle.heap.enter(), Allowance::start(self.program.0.graph.file_bytes));
+        bindings.iter().for_each(|input| Allowance::grant(input.bytes()));
         let (planner, inputs) = (self.program.planner(self.options.optimize), planned(&self.program, &bindings)?);
         let lowered = planner.require_whole(&inputs, "so its needs are not known beforehand")?;
         Ok(MemoryNeeds::of(&Prepared::without_weights(planner.graph, &self.handle, lowered, &self.options)?))

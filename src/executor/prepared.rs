@@ -13,6 +13,7 @@ use crate::handle::{Handle, location_of};
 use crate::kernel::{DeviceKind, Location, Memory, Schedule};
 use crate::plan::{ARENA, Lowered, Plan, PlannedInput, Target};
 use crate::program::Graph;
+use crate::tensor::{Allowance, Debit};
 use crate::trace::Patterns;
 
 pub struct Prepared {
@@ -24,6 +25,8 @@ pub struct Prepared {
     pub locations: Vec<Location>,
     /// Keeps a GPU's copies of the constants alive.
     uploads: Vec<Arc<dyn Memory>>,
+    /// One prediction may make a plan for each of its segments.
+    _debit: Debit,
 }
 
 impl Prepared {
@@ -70,6 +73,7 @@ impl Prepared {
         let pinned = |name: &str| pins.as_ref().is_some_and(|pins| !name.is_empty() && pins.matches(name));
         let target = options.optimize.then(|| Target::new(handle.device().kind, handle.threads(), options.band_bytes));
         let plan = Plan::new(graph, lowered, target, pins.as_ref().map(|_| &pinned as _));
+        let _debit = Debit::new(plan.kernels.len() * Allowance::STEP_BYTES)?;
         let mut schedule = handle
             .backend
             .prepare_on(&plan.kernels, handle.own_threads)
@@ -77,7 +81,7 @@ impl Prepared {
         schedule.label_steps(&|step| step_label(&plan, graph, step))?;
         let locations =
             vec![Location::Host(std::ptr::null_mut()); plan.first_output() + plan.outputs.len() + plan.constants.len()];
-        Ok(Self { pins, plan, schedule, locations, uploads: Vec::new() })
+        Ok(Self { pins, plan, schedule, locations, uploads: Vec::new(), _debit })
     }
 
     pub(super) fn writes(&self, outputs: &[Binding]) -> bool {

@@ -11,7 +11,7 @@ pub use self::state::{State, Update, is_placeholder};
 use crate::error::{Result, error};
 use crate::kernel::{Backend, Body, Expr, Kernel, Location, Reg, View, reference};
 use crate::program::{Constant, Storage};
-use crate::tensor::{DType, Dims, Heap, HostMemory, Number, PerAxis, element_count};
+use crate::tensor::{Allowance, DType, Dims, Heap, HostMemory, Number, PerAxis, element_count};
 
 /// The most work, in elements read, that is worth doing on the reference while planning.
 pub const SMALL_WORK: usize = 4096;
@@ -21,6 +21,9 @@ const UNCOUNTED_BYTES: usize = 32 << 10;
 
 /// A decoder plans for each token, so a mask of more elements is left to the run, which is faster than the reference.
 const SMALL_MASK: usize = 64;
+
+/// What planning spends on each element that it computes.
+pub const ELEMENT_BYTES: usize = 8;
 
 pub enum Buffer {
     Input(usize),
@@ -88,6 +91,7 @@ impl Builder<'_> {
         values: impl IntoIterator<Item = T, IntoIter: ExactSizeIterator>,
     ) -> Result<View> {
         let bits = values.into_iter().map(|value| value.into().to_bits(dtype));
+        Allowance::spend(bits.len(), ELEMENT_BYTES)?;
         Ok(self.import(&Constant::from_bits(dtype, dims, bits)?))
     }
 
@@ -128,7 +132,9 @@ impl Builder<'_> {
     pub fn emit(&mut self, out: &View, kernels: impl IntoIterator<Item = Kernel>) -> Result<()> {
         let first = self.steps.len();
         for kernel in kernels {
+            Allowance::spend(1, Allowance::STEP_BYTES)?;
             if !kernel.out.is_empty() {
+                Allowance::check_terms(work(&kernel) as u64)?;
                 self.steps.push(Step::new(kernel, self.node));
             }
         }
@@ -136,12 +142,12 @@ impl Builder<'_> {
         if !kernels().all(|kernel| kernel.reads().all(|view| self.is_constant(view))) {
             return Ok(());
         }
-        let work = kernels().map(|kernel| kernel.out.len().saturating_mul(kernel.depth().max(1)));
-        let work = work.fold(0, usize::saturating_add);
+        let work = kernels().map(work).fold(0, usize::saturating_add);
         let is_mask = out.len() > SMALL_MASK && (out.dtype == DType::Bool || out.dtype.is_float());
         if work > self.folder.map_or(SMALL_WORK, |(_, limit)| limit) || (is_mask && !self.states.is_empty()) {
             return Ok(());
         }
+        Allowance::spend(work, ELEMENT_BYTES)?;
         let evaluated = self.evaluate(out.buffer, first, self.folder.filter(|_| work > SMALL_WORK).map(|(cpu, _)| cpu));
         self.steps.truncate(first);
         evaluated
@@ -255,6 +261,11 @@ impl Builder<'_> {
             None => Ok(self.copy(view)?.reshape(dims).expect("a row-major tensor takes any shape")),
         }
     }
+}
+
+/// In elements read.
+fn work(kernel: &Kernel) -> usize {
+    kernel.out.len().saturating_mul(kernel.depth().max(1))
 }
 
 /// Half-precision values are summed, and go through functions of several steps, as f32.

@@ -7,7 +7,7 @@ use super::layout::generate::iota;
 use super::math::matmul::packed_product;
 use super::spatial::conv::{add_bias, packed, weight_dims};
 use super::spatial::regions::checked_indices;
-use super::{Builder, Call, Operator, Outputs, op, pack};
+use super::{Builder, Call, Operator, Outputs, SMALL_WORK, op, pack};
 use crate::error::{Result, error};
 use crate::kernel::{Op, View};
 use crate::program::{Attribute, Node};
@@ -257,7 +257,10 @@ fn parameter(b: &mut Builder, c: Call, index: usize, name: &str, dims: &[usize])
 fn activity(b: &mut Builder, c: Call, steps: usize, batch: usize) -> Result<Option<View>> {
     let Some(lengths) = c.optional(4).map(|_| c.input(4, Types::Index)).transpose()? else { return Ok(None) };
     require_dims("sequence_lens", &lengths.dims, &[batch])?;
-    if b.as_constant(lengths).is_some_and(|known| known.values().all(|len| len.to_i64() == steps as i64)) {
+    if b.as_constant(lengths)
+        .filter(|_| batch <= SMALL_WORK)
+        .is_some_and(|known| known.values().all(|len| len.to_i64() == steps as i64))
+    {
         return Ok(None);
     }
     let lengths = checked_indices(b, lengths, steps + 1, DType::F32)?.insert_axis(1, 1);

@@ -6,6 +6,7 @@ use smallvec::{SmallVec, smallvec};
 
 use crate::error::{Result, error};
 use crate::sync::lock;
+use crate::tensor::{Allowance, Debit};
 
 /// An optional that is not empty is its contents.
 #[derive(Clone)]
@@ -18,40 +19,43 @@ pub enum Item<T> {
 /// The start of a list that others may share and extend. So a loop that appends takes the same time in each turn.
 #[derive(Clone)]
 pub struct Sequence<T> {
-    list: Arc<Mutex<Vec<T>>>,
+    list: Arc<Mutex<(Vec<T>, Debit)>>,
     pub len: usize,
 }
 
-impl<T> From<Vec<T>> for Sequence<T> {
-    fn from(list: Vec<T>) -> Self {
-        Self { len: list.len(), list: Arc::new(Mutex::new(list)) }
+impl<T> Sequence<T> {
+    pub fn new(list: Vec<T>) -> Result<Self> {
+        Allowance::spend(list.len(), size_of::<T>())?;
+        let debit = Debit::new(size_of_val(&list[..]))?;
+        Ok(Self { len: list.len(), list: Arc::new(Mutex::new((list, debit))) })
     }
 }
 
 impl<T: Clone> Sequence<T> {
     pub fn to_vec(&self) -> Vec<T> {
-        lock(&self.list)[..self.len].into()
+        lock(&self.list).0[..self.len].into()
     }
 
     pub fn get(&self, index: usize) -> T {
-        lock(&self.list)[index].clone()
+        lock(&self.list).0[index].clone()
     }
 
-    pub fn with(&self, index: usize, tensor: T) -> Self {
-        let mut list = lock(&self.list);
+    pub fn with(&self, index: usize, tensor: T) -> Result<Self> {
+        let (list, debit) = &mut *lock(&self.list);
         if index == list.len() {
+            debit.add(size_of::<T>())?;
             list.push(tensor);
-            return Self { list: self.list.clone(), len: self.len + 1 };
+            return Ok(Self { list: self.list.clone(), len: self.len + 1 });
         }
-        [&list[..index], &[tensor], &list[index..self.len]].concat().into()
+        Self::new([&list[..index], &[tensor], &list[index..self.len]].concat())
     }
 
-    pub fn without(&self, index: usize) -> Self {
+    pub fn without(&self, index: usize) -> Result<Self> {
         if index + 1 == self.len {
-            return Self { list: self.list.clone(), len: index };
+            return Ok(Self { list: self.list.clone(), len: index });
         }
-        let list = lock(&self.list);
-        [&list[..index], &list[index + 1..self.len]].concat().into()
+        let (list, _) = &*lock(&self.list);
+        Self::new([&list[..index], &list[index + 1..self.len]].concat())
     }
 }
 
@@ -93,7 +97,9 @@ impl<T: Clone> Item<T> {
     pub fn try_map<U>(&self, mut change: impl FnMut(&T) -> Result<U>) -> Result<Item<U>> {
         Ok(match self {
             Self::Tensor(tensor) => Item::Tensor(change(tensor)?),
-            Self::Sequence(_) => Item::Sequence(self.tensors().iter().map(change).collect::<Result<Vec<_>>>()?.into()),
+            Self::Sequence(_) => {
+                Item::Sequence(Sequence::new(self.tensors().iter().map(change).collect::<Result<_>>()?)?)
+            }
             Self::Nothing => Item::Nothing,
         })
     }

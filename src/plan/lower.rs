@@ -7,14 +7,15 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 
-use super::Item;
 use super::segment::{Outside, PlannedInput, Planner, Segment, Want};
 use super::walk::{Walk, set_outputs, steer};
+use super::{Item, Sequence};
 use crate::error::{Error, Result, Status};
 use crate::kernel::View;
 use crate::ops::flow::{Role, concat_from_sequence, split_to_sequence, stack};
 use crate::ops::{Buffer, Builder, Call};
 use crate::program::{Constant, ValueId};
+use crate::tensor::Allowance;
 
 /// The most turns of a loop that is unrolled.
 const UNROLLED_TURNS: i64 = 256;
@@ -51,6 +52,7 @@ impl<'a> Lowering<'a> {
     pub fn supply(&mut self, value: ValueId, planned: &Item<PlannedInput>) -> Result<()> {
         let Self { b, segment: Segment { inputs, sources, .. }, .. } = self;
         let indices = planned.try_map(|input| {
+            Allowance::spend(1, Allowance::STEP_BYTES)?;
             inputs.push(input.clone());
             Ok(inputs.len() - 1)
         })?;
@@ -101,6 +103,7 @@ impl<'a> Lowering<'a> {
     fn node(&mut self, index: usize) -> Result<()> {
         let Planner { graph, outline, inlines } = self.planner;
         let (node, (operator, role)) = (&graph.nodes[index], outline.operators[index]);
+        Allowance::spend(node.inputs.len() + node.outputs.len(), size_of::<View>()).map_err(|it| it.context(node))?;
         let outer = self.b.node.replace(index);
         match role {
             Role::Host => return Err(not_known()),
@@ -142,9 +145,10 @@ impl<'a> Lowering<'a> {
         let output = match node.input(0).filter(|_| role == Role::ConcatFromSequence) {
             Some(parts) => item(parts)
                 .sequence()
-                .and_then(|parts| concat_from_sequence(b, call, &parts.to_vec()))
+                .and_then(|parts| Allowance::spend(parts.len, size_of::<View>()).map(|()| parts.to_vec()))
+                .and_then(|parts| concat_from_sequence(b, call, &parts))
                 .map(Item::Tensor),
-            None => split_to_sequence(b, call).map(|parts| Item::Sequence(parts.into())),
+            None => split_to_sequence(b, call).and_then(Sequence::new).map(Item::Sequence),
         };
         drop(inputs);
         set_outputs(self, node, output.map(|output| vec![output]))

@@ -20,7 +20,7 @@ mod walk;
 mod weights;
 mod winograd;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use smallvec::SmallVec;
@@ -143,12 +143,7 @@ impl Plan {
             kernels.push(kernel);
             all_nodes.push(nodes);
         }
-        let is_output = |value: ValueId| outputs.iter().any(|output| output.value == Some(value));
-        let locate = |cut: &Cut| {
-            let views = views(&items).filter(|&(value, view)| view.buffer == cut.buffer && !is_output(value));
-            Some(Banded::new(cut, homes[cut.buffer].fused_into?, views, &homes))
-        };
-        let (nodes, banded) = (all_nodes, cuts.iter().filter_map(locate).collect());
+        let (nodes, banded) = (all_nodes, locate(&cuts, &items, &outputs, &homes));
         Self {
             segment,
             kernels,
@@ -174,6 +169,17 @@ impl Plan {
     pub fn output_in(&self, buffer: usize) -> Option<&PlannedOutput> {
         self.outputs.get(buffer.checked_sub(self.first_output())?)
     }
+}
+
+fn locate(cuts: &[Cut], items: &[(ValueId, Item<View>)], outputs: &[PlannedOutput], homes: &[Home]) -> Vec<Banded> {
+    if cuts.is_empty() {
+        return Vec::new();
+    }
+    let outputs = HashSet::<_>::from_iter(outputs.iter().filter_map(|output| output.value));
+    let mut values = vec![Vec::new(); homes.len()];
+    views(items).filter(|(value, _)| !outputs.contains(value)).for_each(|it| values[it.1.buffer].push(it));
+    let banded = |cut: &Cut| Some(Banded::new(cut, homes[cut.buffer].fused_into?, values[cut.buffer].drain(..), homes));
+    cuts.iter().filter_map(banded).collect()
 }
 
 fn views(items: &[(ValueId, Item<View>)]) -> impl Iterator<Item = (ValueId, &View)> {

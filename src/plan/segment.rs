@@ -8,7 +8,7 @@ use crate::error::{Error, Result, error};
 use crate::kernel::View;
 use crate::ops::{Buffer, Builder, State, Step, Update};
 use crate::program::{Constant, Graph, Node, ValueId};
-use crate::tensor::{DType, Dims};
+use crate::tensor::{Allowance, DType, Dims};
 
 /// What a plan may assume about one input.
 #[derive(Clone)]
@@ -116,6 +116,7 @@ impl Planner<'_> {
         outputs: impl Iterator<Item = ValueId>,
         strides: &[Option<usize>],
     ) -> Result<Result<Lowered, usize>> {
+        Allowance::renew();
         let mut slots = Vec::new();
         let mut lowering = Lowering::new(self, segment.nodes.clone(), &|_, _| Err(not_known()), &mut slots);
         // Only here is it known how far the walk goes.
@@ -156,6 +157,7 @@ impl Planner<'_> {
             let item = lowering.known(value).expect("its node has made it").clone();
             let Lowering { b, segment, .. } = &mut lowering;
             let hand = |view: &View| {
+                Allowance::spend(1, Allowance::STEP_BYTES)?;
                 if let Some(constant) = b.as_constant(view).filter(|_| view.len() <= SMALL_TENSOR) {
                     return Ok(Handed::Known(constant));
                 }

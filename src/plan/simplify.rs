@@ -10,12 +10,14 @@ use crate::kernel::View;
 use crate::ops::flow::{COUNT, COUNTED, Role};
 use crate::ops::{Builder, Call, Operator, SMALL_WORK};
 use crate::program::{Constant, ENTER, Graph, LEAVE, Node, Storage, ValueId};
+use crate::tensor::Allowance;
 
 /// Afterwards the graph holds each weight once, and none points into the file or the caller's buffer.
 ///
 /// With `halving`, the f32 matrices that are packed are rounded to f16.
 pub fn simplify(graph: &mut Graph, cpu: &Cpu, halving: Option<&Halving>) -> Result<()> {
     halving.map(|halving| halving.check_names(graph)).transpose()?;
+    let _allowance = Allowance::start(graph.file_bytes);
     remove_unused(graph);
     add_counts(graph);
     let mut editor = Editor { uses: graph.use_counts(), graph, cpu };

@@ -142,20 +142,20 @@ fn pass<W: Walk>(walk: &mut W, node: &Node) -> Result<Item<W::Tensor>> {
         "OptionalHasElement" => scalar(walk, DType::Bool, (!is_nothing).into())?,
         "OptionalGetElement" if is_nothing => return Err(error!(InvalidValue, "the optional is empty")),
         "OptionalGetElement" => first,
-        "SequenceEmpty" => Item::Sequence(Vec::new().into()),
+        "SequenceEmpty" => Item::Sequence(Sequence::new(Vec::new())?),
         "SequenceConstruct" => {
             let tensors = get_all(walk, &node.inputs)?.into_iter().map(|item| item.tensor().cloned());
-            Item::Sequence(tensors.collect::<Result<Vec<_>>>()?.into())
+            Item::Sequence(Sequence::new(tensors.collect::<Result<_>>()?)?)
         }
         ELEMENT if first.tensor().is_ok() => first,
         op_type => {
             let sequence @ &Sequence { len, .. } = first.sequence()?;
             match op_type {
                 "SequenceLength" => scalar(walk, DType::I64, len as u64)?,
-                "SequenceErase" => Item::Sequence(sequence.without(position(walk, 1, len, len)?)),
+                "SequenceErase" => Item::Sequence(sequence.without(position(walk, 1, len, len)?)?),
                 "SequenceInsert" => {
                     let tensor = walk.get(require(node.input(1))?)?.tensor()?.clone();
-                    Item::Sequence(sequence.with(position(walk, 2, len, len + 1)?, tensor))
+                    Item::Sequence(sequence.with(position(walk, 2, len, len + 1)?, tensor)?)
                 }
                 ELEMENT if number(walk, node.input(2))? != len as i64 => {
                     return Err(error!(InvalidSize, "its sequences have different lengths"));

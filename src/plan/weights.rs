@@ -16,7 +16,7 @@ use crate::kernel::{Backend, Body, ReduceOp, View};
 use crate::ops::{Builder, Operator};
 use crate::program::{Constant, Graph, Node, Storage};
 use crate::sync::lock;
-use crate::tensor::{DType, Heap, HostMemory};
+use crate::tensor::{Allowance, DType, Heap, HostMemory};
 
 /// For each thread, the weights that are held twice: as read and as packed. A larger weight takes all the threads.
 const WAVE_BYTES: usize = 8 << 20;
@@ -80,11 +80,14 @@ pub fn pack(editor: &mut Editor, halving: Option<&Halving>) -> Result<()> {
             let copies = dry.steps.iter().flat_map(|step| step.kernel.reads().chain([&step.kernel.out]));
             let is_one_copy = dry.steps.iter().all(|step| step.kernel.out.buffer == out.buffer);
             let waits = is_one_copy && weights.storage.is_borrowed() && weights.storage.size() <= WAVE_BYTES;
+            let packed_bytes = out.byte_range().len();
             let key = (Arc::as_ptr(&weights.storage).addr(), copies.cloned().chain([out]).collect());
             let is_new = !known.contains_key(&key);
             let packing = known.entry(key).or_insert((Arc::downgrade(&weights.storage), Packing::default())).1.clone();
             drop(dry);
             if waits {
+                // Other threads have no allowance.
+                Allowance::spend(is_new.into(), packed_bytes)?;
                 wave.bytes += weights.storage.size();
                 wave.jobs.push((job, packing, is_new));
             } else {

@@ -120,20 +120,20 @@ impl Rewriter<'_> {
         parts.into_iter().map(|(_, part)| Source { x: self.with_adjacent_channels(part.x), ..part }).collect()
     }
 
-    /// The source and the target of each step that writes `x`, in the target's order, if all of them only copy.
+    /// The source and the target of each step that writes `x`, in the target's order, if they are few and only copy.
     fn copies(&self, x: &View) -> Option<Vec<[View; 2]>> {
         let copy = |&writer: &usize| {
             let Kernel { body: Body::Map, expr, out } = &self.steps[writer].kernel else { return None };
             Some([expr.loaded_view(expr.result())?, out].map(|view| view.permute(&out.memory_order())))
         };
-        (x.is_dense() && fills(x, &self.buffers[x.buffer]))
-            .then(|| self.writers[x.buffer].iter().map(copy).collect())?
+        let (writers, most) = (&self.writers[x.buffer], if self.device == DeviceKind::Cpu { 4 } else { GPU_SOURCES });
+        (writers.len() <= most && x.is_dense() && fills(x, &self.buffers[x.buffer]))
+            .then(|| writers.iter().map(copy).collect())?
     }
 
     /// The tensors whose channels were joined to make `x`.
     fn parts(&self, x: &View) -> Option<Vec<View>> {
-        let most = if self.device == DeviceKind::Cpu { 4 } else { GPU_SOURCES };
-        let copies = self.copies(x).filter(|copies| (2..=most).contains(&copies.len()))?;
+        let copies = self.copies(x).filter(|copies| copies.len() > 1)?;
         let (pixels, mut first) = (x.len() / x.dims[4], 0);
         let part = |[from, to]: [View; 2]| {
             let channels = to.len().is_multiple_of(pixels).then(|| to.len() / pixels)?;

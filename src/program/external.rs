@@ -5,6 +5,7 @@ use std::path::{Component, Path, PathBuf};
 
 use super::{Source, proto};
 use crate::error::{Result, error};
+use crate::tensor::Allowance;
 use crate::weights::file::reject_placeholder;
 
 /// Finds and maps weight files, and refuses any outside the model's folder.
@@ -13,7 +14,8 @@ pub struct ExternalFiles {
     folder: Option<PathBuf>,
     /// Model caches link a model and its weights into one store, so the folder of the model's real file counts too.
     real_folder: Option<PathBuf>,
-    mapped: HashMap<String, Source>,
+    paths: HashMap<String, PathBuf>,
+    mapped: HashMap<PathBuf, Source>,
 }
 
 impl ExternalFiles {
@@ -25,6 +27,11 @@ impl ExternalFiles {
 
     pub fn inside(folder: Option<&Path>) -> Self {
         Self { folder: folder.map(Path::to_owned), ..Self::default() }
+    }
+
+    /// The size of those that have been read from.
+    pub fn bytes(&self) -> usize {
+        self.mapped.values().map(|file| file.bytes.len()).sum()
     }
 
     /// The `len` bytes that a tensor's `external_data` entries point at.
@@ -39,11 +46,7 @@ impl ExternalFiles {
         if stated_len != len {
             return Err(error!(InvalidModel, "its shape takes {len} bytes, but its external length is {stated_len}"));
         }
-        if !self.mapped.contains_key(location) {
-            let file = self.map(location).map_err(|error| error.context(format_args!("weight file {location:?}")))?;
-            self.mapped.insert(location.to_owned(), file);
-        }
-        let file = &self.mapped[location];
+        let file = self.map(location).map_err(|error| error.context(format_args!("weight file {location:?}")))?;
         match offset.checked_add(len) {
             Some(end) if end <= file.bytes.len() => Ok(file.part(file.bytes.slice(offset..end))),
             _ => Err(error!(
@@ -54,7 +57,22 @@ impl ExternalFiles {
         }
     }
 
-    fn map(&self, location: &str) -> Result<Source> {
+    /// A file is mapped, and adds to the allowance, once, however its path is spelled.
+    fn map(&mut self, location: &str) -> Result<&Source> {
+        if !self.paths.contains_key(location) {
+            self.paths.insert(location.into(), self.find(location)?);
+        }
+        let path = &self.paths[location];
+        if !self.mapped.contains_key(path) {
+            let file = Source::map(path)?;
+            reject_placeholder(&file.bytes)?;
+            Allowance::grant(file.bytes.len());
+            self.mapped.insert(path.clone(), file);
+        }
+        Ok(&self.mapped[path])
+    }
+
+    fn find(&self, location: &str) -> Result<PathBuf> {
         let outside = || error!(InvalidModel, "the path leaves the model's folder");
         if !Path::new(location).components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir)) {
             return Err(outside());
@@ -68,8 +86,6 @@ impl ExternalFiles {
         if !path.starts_with(resolve(&folder.join("."))?) && !beside_real_model {
             return Err(outside());
         }
-        let file = Source::map(&path)?;
-        reject_placeholder(&file.bytes)?;
-        Ok(file)
+        Ok(path)
     }
 }

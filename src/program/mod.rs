@@ -52,6 +52,8 @@ pub struct Graph {
     /// The version of the default domain.
     pub opset: i64,
     pub producer: String,
+    /// The size of its file and its weight files together, if it was read. What it may cost follows from that.
+    pub file_bytes: Option<usize>,
     /// How many of the file's nodes use each operator, with its functions expanded.
     pub operators: BTreeMap<String, usize>,
     /// What the reader had to leave out, a line each. Such a graph can be described but not run.

@@ -4,7 +4,7 @@ use prost::Message;
 
 use super::{Constant, ExternalFiles, Source, Storage, proto};
 use crate::error::{Result, error};
-use crate::tensor::{DType, Dims, HostMemory, Tensor, element_count};
+use crate::tensor::{Allowance, DType, Dims, HostMemory, Tensor, element_count};
 
 /// A type's `TensorProto.DataType` value.
 pub fn dtype_to_onnx(dtype: DType) -> i32 {
@@ -74,6 +74,7 @@ impl TensorReader {
         if indices.view.len() != values.view.len() * axes.len() {
             return Err(error!(InvalidModel, "its sparse values and indices differ in number"));
         }
+        Allowance::spend(values.view.len().max(indices.view.len()), size_of::<i64>())?;
         let mut memory = HostMemory::zeroed(len * dtype.size())?;
         let mut coordinates = indices.values().map(|index| index.to_i64());
         for value in values.storage.bytes().chunks_exact(dtype.size()) {

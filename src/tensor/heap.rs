@@ -12,7 +12,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::ALIGNMENT;
+use super::{ALIGNMENT, Debit};
 use crate::error::{Result, error};
 
 /// A source of memory for tensors. Any thread may call it, and several at once.
@@ -108,6 +108,11 @@ impl Heap {
         CURRENT.with_borrow(|current| Option::clone(current))
     }
 
+    /// The cap of that one, if it has any.
+    pub(super) fn current_cap() -> Option<usize> {
+        CURRENT.with_borrow(|current| current.as_ref().map(|heap| heap.cap_bytes)).filter(|&cap| cap < usize::MAX)
+    }
+
     pub fn usage(&self) -> MemoryUsage {
         MemoryUsage { bytes: self.bytes.load(Relaxed), peak_bytes: self.peak_bytes.load(Relaxed) }
     }
@@ -125,10 +130,11 @@ impl Drop for HeapScope {
     }
 }
 
-/// Bytes that count against the cap of the thread's heap, if it has one, until this is dropped.
+/// Bytes that count against the cap of the thread's heap, if it has one, and against its allowance, until this is dropped.
 pub struct Charge {
     heap: Option<Arc<Heap>>,
     bytes: usize,
+    debit: Debit,
 }
 
 impl Charge {
@@ -141,7 +147,8 @@ impl Charge {
                 _ => error!(MemoryError, "{bytes} bytes would pass the memory cap of {cap_bytes}, with {held} in use"),
             })?;
         }
-        Ok(Self { heap, bytes })
+        let mut charge = Self { heap, bytes, debit: Debit::default() };
+        charge.debit.add(bytes).map(|()| charge)
     }
 
     /// Says that the memory was found, so that a request that fails does not count as a peak.

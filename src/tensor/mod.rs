@@ -1,5 +1,6 @@
 //! Element types, shapes and dense host tensors.
 
+mod allowance;
 mod dtype;
 mod heap;
 mod host_memory;
@@ -7,6 +8,7 @@ mod number;
 
 use std::fmt;
 
+pub(crate) use allowance::{Allowance, Debit};
 pub use dtype::{DType, Element};
 pub use heap::{Allocator, MemoryUsage};
 pub(crate) use heap::{Charge, Heap, HeapScope, Loan};

@@ -3,26 +3,8 @@
 use tachy::Status::{InvalidModel, InvalidSize, NotImplemented};
 use tachy::{Program, TensorFate};
 
-use crate::common::{Model, cpu, proto};
-use crate::{assert_fails, check, graph, model, plan, refuse};
-
-/// In the domain `own`. `head` is the name, perhaps with an overload, and then the attributes' defaults.
-fn function(head: &str, text: &str) -> proto::Function {
-    let head = graph(&format!("-> | _ = own.{head}")).node.remove(0);
-    let proto::Graph { input, output, mut node, initializer, .. } = graph(text);
-    node.extend(initializer.into_iter().map(|tensor| {
-        let (output, kind) = (vec![tensor.name.clone()], proto::Attribute::TENSOR);
-        let value = proto::Attribute { name: "value".into(), kind, t: Some(tensor.into()), ..Default::default() };
-        proto::Node { op_type: "Constant".into(), output, attribute: vec![value], ..Default::default() }
-    }));
-    let [input, output] = [input, output].map(|ports| ports.into_iter().map(|port| port.name).collect());
-    let proto::Node { op_type: name, domain, overload, attribute: attribute_proto, .. } = head;
-    proto::Function { name, domain, overload, attribute_proto, input, output, node, opset_import: Vec::new() }
-}
-
-fn with(text: &str, functions: impl IntoIterator<Item = proto::Function>) -> Model {
-    Model(proto::Model { functions: functions.into_iter().collect(), ..model(text).0 })
-}
+use crate::common::{cpu, proto};
+use crate::{assert_fails, check, function, model, plan, refuse, with};
 
 fn import(domain: &str, version: i64) -> Vec<proto::Opset> {
     vec![proto::Opset { domain: domain.into(), version }]

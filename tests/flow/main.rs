@@ -7,56 +7,11 @@ mod dynamic;
 mod executor;
 mod functions;
 mod random;
+mod text;
 
-use common::{Model, assert_close, handles, proto, tensor};
+use common::{Model, assert_close, handles};
 use tachy::{Executor, ExecutorOptions, Handle, Input, PlanReport, Result, Status, StepReport, Tensor};
-
-/// `inputs -> outputs | nodes`, where nodes are as for [`Model::nodes`], with these additions:
-///
-/// - an attribute may be a graph of this same form in parentheses, or `$name` for a function's attribute;
-/// - an operator may be `domain.Name`, or `domain.Name:overload`.
-fn graph(text: &str) -> proto::Graph {
-    let (ports, nodes) = text.split_once('|').expect(text);
-    let (inputs, outputs) = ports.split_once("->").expect(text);
-    let (mut outer, mut subgraphs, mut depth) = (String::new(), Vec::<String>::new(), 0);
-    for letter in nodes.chars() {
-        depth -= usize::from(letter == ')');
-        match (letter, subgraphs.last_mut()) {
-            (_, Some(subgraph)) if depth > 0 => subgraph.push(letter),
-            ('(', _) => subgraphs.push(String::new()),
-            (')', _) => outer.push('@'),
-            _ => outer.push(letter),
-        }
-        depth += usize::from(letter == '(');
-    }
-    let (mut model, mut subgraphs) = (Model::new(0).inputs(inputs).nodes(&outer).outputs(outputs), subgraphs.iter());
-    for node in &mut model.graph().node {
-        let spelling = std::mem::take(&mut node.op_type);
-        let (operator, overload) = spelling.split_once(':').unwrap_or((&spelling, ""));
-        let (domain, op_type) = operator.rsplit_once('.').unwrap_or(("", operator));
-        (node.domain, node.op_type, node.overload) = (domain.into(), op_type.into(), overload.into());
-        for attribute in &mut node.attribute {
-            match &attribute.s[..] {
-                b"@" => attribute.g = Some(graph(subgraphs.next().unwrap()).into()),
-                [b'$', name @ ..] => attribute.ref_attr_name = String::from_utf8_lossy(name).into(),
-                _ => {}
-            }
-        }
-    }
-    model.0.graph.unwrap()
-}
-
-fn model_in(opset: i64, text: &str) -> Model {
-    Model(proto::Model { graph: Some(graph(text)), ..Model::new(opset).0 })
-}
-
-fn model(text: &str) -> Model {
-    model_in(21, text)
-}
-
-fn tensors(list: &str) -> Vec<Tensor> {
-    list.split_whitespace().map(tensor).collect()
-}
+use text::*;
 
 fn predict(executor: &mut Executor, inputs: &[Tensor]) -> Result<Vec<Tensor>> {
     Ok(executor.predict(&Vec::from_iter(inputs.iter().map(Input::from)))?.outputs)
@@ -89,12 +44,6 @@ fn check(model: &Model, cases: &[(&str, &str)]) {
             found.iter().zip(&expected).for_each(|(found, expected)| assert_close(found, expected, 1e-5, &subject));
         }
     }
-}
-
-#[track_caller]
-fn assert_fails<T>(outcome: Result<T>, status: Status, parts: &[&str]) {
-    let error = outcome.err().expect("it must fail");
-    assert!(error.status() == status && parts.iter().all(|part| error.message().contains(part)), "{error:?}");
 }
 
 /// At load or in a prediction.

@@ -13,7 +13,7 @@ use crate::ops::flow::Role;
 use crate::ops::{Builder, Call};
 use crate::plan::{Item, Planner, Walk, set_outputs, steer};
 use crate::program::{Constant, ValueId};
-use crate::tensor::Heap;
+use crate::tensor::{Allowance, Heap};
 use crate::trace::Label;
 
 /// The most turns that all loops together make in one prediction.
@@ -40,6 +40,7 @@ impl<'a, 'w, 'j> Run<'a, 'w, 'j> {
     }
 
     fn check_progress(&self) -> Result<()> {
+        Allowance::renew();
         self.watch.progress.map_or(Ok(()), |progress| progress(0.0))
     }
 

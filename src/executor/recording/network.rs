@@ -16,7 +16,7 @@ use crate::kernel::{DEVICE_ALIGNMENT, Location, Memory, View};
 use crate::plan::ARENA;
 use crate::program::Port;
 use crate::sync::lock;
-use crate::tensor::DType;
+use crate::tensor::{Allowance, DType};
 use crate::vulkan::{self, Image, ImageCopy, Part, RecordedSchedule, Slot};
 
 /// The buffer of the first input.
@@ -83,6 +83,8 @@ impl Network {
         let (_heap, planner, mut bindings) =
             (handle.heap.enter(), program.planner(true), Binding::for_each(program.inputs()));
         bind_inputs(program, &mut bindings, inputs, false)?;
+        let _allowance = Allowance::start(planner.graph.file_bytes);
+        bindings.iter().for_each(|input| Allowance::grant(input.bytes()));
         // The values of inputs change with no new plan, so not even they may decide anything.
         let lowered = planner.require_whole(
             &Vec::from_iter(bindings.iter().map(Binding::planned)),

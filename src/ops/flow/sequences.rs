@@ -5,7 +5,7 @@ use crate::kernel::View;
 use crate::ops::call::{Types, resolve_axis};
 use crate::ops::{Builder, Call};
 use crate::program::Attribute;
-use crate::tensor::element_count;
+use crate::tensor::{Allowance, element_count};
 
 /// The most tensors that one is split into.
 const MAX_PARTS: usize = 1 << 20;
@@ -26,6 +26,7 @@ pub fn split_to_sequence(b: &mut Builder, c: Call) -> Result<Vec<View>> {
         if len.div_ceil(size) > MAX_PARTS {
             return Err(error!(InvalidSize, "it would make {} tensors; the limit is {MAX_PARTS}", len.div_ceil(size)));
         }
+        Allowance::spend(len.div_ceil(size), size_of::<View>())?;
         sizes = (0..len).step_by(size).map(|start| size.min(len - start)).collect();
     }
     if sizes.iter().try_fold(0usize, |sum, &size| sum.checked_add(size)) != Some(len) {

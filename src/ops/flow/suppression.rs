@@ -6,7 +6,10 @@ use super::known;
 use crate::error::{Result, error};
 use crate::ops::call::{Types, one};
 use crate::ops::{Builder, Call, Outputs};
-use crate::tensor::{DType, Number};
+use crate::tensor::{Allowance, DType, Number};
+
+/// What is spent on comparing a box with one [`Kept`].
+const COMPARISON_BYTES: usize = 2;
 
 /// The low and the high end on each axis.
 #[derive(Clone, Copy)]
@@ -95,6 +98,7 @@ pub fn non_max_suppression(b: &mut Builder, c: Call) -> Result<Outputs> {
         return Err(error!(InvalidValue, "iou_threshold is {overlap}, but must be 0 to 1"));
     }
 
+    Allowance::spend(scores.bytes().len(), 1)?;
     let (boxes, mut selected, mut kept) = (boxes.values::<f32>()?, Vec::new(), Vec::new());
     for (row, scores) in scores.values::<f32>()?.chunks_exact(count.max(1)).enumerate() {
         let (image, class) = (row / classes, row % classes);
@@ -105,12 +109,14 @@ pub fn non_max_suppression(b: &mut Builder, c: Call) -> Result<Outputs> {
         let mut taken = 0;
         kept.clear();
         while let Some(candidate) = candidates.pop().filter(|_| taken < most) {
+            Allowance::spend(1 + kept.len(), COMPARISON_BYTES)?;
             let index = !(candidate as u32) as usize;
             let extent = Extent::new(&boxes[(image * count + index) * 4..], is_centred);
             if !kept.iter().any(|others: &Kept| others.overlaps(extent, overlap)) {
                 kept.resize_with(taken / Kept::BOXES + 1, Kept::default);
                 kept[taken / Kept::BOXES].set(taken % Kept::BOXES, extent);
                 taken += 1;
+                Allowance::spend(3, size_of::<i64>())?;
                 selected.extend([image, class, index].map(|number| number as i64));
             }
         }

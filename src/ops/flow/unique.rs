@@ -9,10 +9,13 @@ use crate::kernel::View;
 use crate::ops::call::{Types, one, resolve_axis};
 use crate::ops::{Builder, Call, Outputs};
 use crate::program::{Constant, Storage, gather};
-use crate::tensor::{DType, HostMemory, Number};
+use crate::tensor::{Allowance, DType, HostMemory, Number};
 
 /// Room for this many costs less than growing.
 const USUAL_GROUPS: usize = 1024;
+
+/// What the tables take for an element that is like no other.
+const GROUP_BYTES: usize = 128;
 
 /// The rows that are equal to one.
 #[derive(Clone, Copy)]
@@ -39,6 +42,7 @@ fn normalize(dtype: DType, elements: &mut [u8]) {
 
 pub fn unique(b: &mut Builder, c: Call) -> Result<Outputs> {
     let Constant { storage, view } = known(b, c, 0, Types::Any)?;
+    Allowance::spend(view.len(), GROUP_BYTES)?;
     let axis = c.node.int("axis")?.map(|axis| resolve_axis(axis, view.rank())).transpose()?;
     let mut rows = gather(&axis.map_or(view.clone(), |axis| view.move_axis(axis, 0)), storage.bytes())?;
     let (dtype, mut dims) = (view.dtype, if axis.is_some() { rows.dims().to_vec() } else { vec![view.len()] });

@@ -5,12 +5,12 @@ use std::ops::Range;
 use super::generate::iota;
 use crate::error::{Error, Result, error};
 use crate::kernel::reference::{bad_index, resolve_index};
-use crate::kernel::{Body, Op, View};
+use crate::kernel::{Body, Kernel, Op, View};
 use crate::ops::builder::layout_of;
 use crate::ops::call::{Types, broadcast, one, require_rank, resolve_axes, resolve_axis};
 use crate::ops::{Builder, Call, Outputs};
 use crate::program::dims_from_onnx;
-use crate::tensor::{DType, Dims, MAX_RANK, PerAxis, element_count};
+use crate::tensor::{Allowance, DType, Dims, MAX_RANK, PerAxis, element_count};
 
 /// The axes that a list of per-axis values is for: those given, or the first `count`.
 fn listed_axes(axes: Option<PerAxis<i64>>, count: usize, rank: usize) -> Result<Dims> {
@@ -100,6 +100,7 @@ fn concatenate(b: &mut Builder, parts: &[&View], axis: usize) -> Result<View> {
         return b.literal(DType::I64, &[len], sizes);
     }
     let out = b.temporary(largest.dtype, &dims, &layout_of(largest))?;
+    Allowance::spend(parts.len(), size_of::<Kernel>())?;
     let places = consecutive(&out, axis, parts.iter().map(|part| part.dims[axis]));
     let copies: Vec<_> = parts.iter().zip(places).map(|(&part, place)| b.copy_kernel(part.clone(), place)).collect();
     b.emit(&out, copies)?;

@@ -6,7 +6,7 @@ use crate::error::{Result, error};
 use crate::kernel::{Op, ReduceOp, View};
 use crate::ops::call::{Types, one};
 use crate::ops::{Builder, Call, Outputs};
-use crate::tensor::{Dims, MAX_RANK, PerAxis};
+use crate::tensor::{Allowance, Dims, MAX_RANK, PerAxis};
 
 /// A letter's code. The axes of an ellipsis have the numbers just below `MAX_RANK`, so they line up at the right.
 type Labels = PerAxis<u8>;
@@ -150,6 +150,7 @@ pub fn einsum(b: &mut Builder, c: Call) -> Result<Outputs> {
     };
     let mut terms = terms.into_iter().map(summed).collect::<Result<Vec<_>>>()?;
     loop {
+        Allowance::spend(terms.len() * terms.len(), 64)?;
         // The pair that shrinks most goes first, and outer products last.
         let needed = needed_beyond(&terms, set_of(&output));
         let sets = Vec::from_iter(terms.iter().map(|term| set_of(&term.labels)));

@@ -10,7 +10,7 @@ use crate::ops::builder::row_major;
 use crate::ops::call::{Types, one};
 use crate::ops::{Builder, Call, Outputs};
 use crate::program::dims_from_onnx;
-use crate::tensor::{DType, Dims, element_count};
+use crate::tensor::{Allowance, DType, Dims, element_count};
 
 /// Along one axis: `count` runs of `width` neighbouring pixels, a stride apart.
 struct Part {
@@ -98,6 +98,7 @@ pub fn col2im(b: &mut Builder, c: Call) -> Result<Outputs> {
     let out = b.temporary(blocks.dtype, &[&[batch, channels], &image[..]].concat(), &row_major(5))?;
 
     let strides = check_strides(&geometry)?;
+    Allowance::spend(image.iter().chain(&strides).sum(), size_of::<Part>())?;
     let parts = [0, 1, 2].map(|axis| parts(geometry.0[axis], size[axis], if out.is_empty() { 0 } else { image[axis] }));
     if parts.iter().map(Vec::len).product::<usize>() > MAX_KERNELS {
         return Err(error!(NotImplemented, "blocks of {block:?} overlap in more than {MAX_KERNELS} ways"));

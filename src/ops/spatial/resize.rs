@@ -4,10 +4,10 @@ use super::grid::exact_type;
 use super::resample::{Window, blend};
 use crate::error::{Result, error};
 use crate::kernel::{Body, Op, View, inverse_permutation};
-use crate::ops::builder::{layout_of, row_major};
+use crate::ops::builder::{ELEMENT_BYTES, layout_of, row_major};
 use crate::ops::call::{Types, broadcast, one, resolve_axes};
 use crate::ops::{Builder, Call, Outputs};
-use crate::tensor::{DType, Dims, MAX_RANK, Number, PerAxis, element_count};
+use crate::tensor::{Allowance, DType, Dims, MAX_RANK, Number, PerAxis, element_count};
 
 /// The longest axis of a result. Planning visits each of its positions.
 const MAX_SIZE: f64 = (1 << 28) as f64;
@@ -134,6 +134,7 @@ pub fn resize(b: &mut Builder, c: Call) -> Result<Outputs> {
     if element_count(&dims)? == 0 {
         return one(b.literal(input.dtype, &dims, [0; 0])?);
     }
+    axes.iter().try_for_each(|axis| Allowance::spend(axis.to, ELEMENT_BYTES))?;
     let positions = |axis: Axis| (0..axis.to).map(move |at| transform(&axis, at as f64));
     let nearest = |axis: Axis| {
         let round = if is_old(c) && axis.scale.0 < axis.scale.1 { f64::ceil } else { round };

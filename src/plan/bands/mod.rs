@@ -8,11 +8,15 @@ mod pieces;
 mod segments;
 mod slice;
 
+use std::collections::VecDeque;
+
 pub use self::pieces::{Banded, Piece};
 pub use self::segments::Cut;
 use self::slice::Bands;
 use super::arena;
+use crate::error::Result;
 use crate::ops::{Buffer, Step};
+use crate::tensor::Allowance;
 
 /// What suits a device.
 #[derive(Clone, Copy)]
@@ -34,7 +38,8 @@ pub fn split(steps: &mut Vec<Step>, buffers: &mut Vec<Buffer>, removable: &[bool
     // A deep network does best with short chains between its small tensors, and a U-Net with one from end to end.
     let (mut best, mut least_bytes) = (None, arena::place(steps, buffers, true).1);
     for passing in [&large, removable] {
-        let (bands, cuts) = segments::cut(interleave(steps, passing, banding), buffers, passing);
+        let Ok(bands) = interleave(steps, passing, banding) else { break };
+        let (bands, cuts) = segments::cut(bands, buffers, passing);
         let bytes = arena::place(&bands, buffers, true).1;
         if bytes < least_bytes / 4 * 3 {
             (best, least_bytes) = (Some((bands, cuts)), bytes);
@@ -45,11 +50,11 @@ pub fn split(steps: &mut Vec<Step>, buffers: &mut Vec<Buffer>, removable: &[bool
     cuts
 }
 
-/// The buffers that are `passing` are written only as they are about to be read.
-fn interleave(steps: &[Step], passing: &[bool], banding: Banding) -> Vec<Step> {
-    let (mut writers, mut is_read) = (vec![Vec::new(); passing.len()], vec![false; passing.len()]);
+/// The buffers that are `passing` are written only as they are about to be read. It fails if there are too many bands.
+fn interleave(steps: &[Step], passing: &[bool], banding: Banding) -> Result<Vec<Step>> {
+    let (mut writers, mut is_read) = (vec![VecDeque::new(); passing.len()], vec![false; passing.len()]);
     for (index, step) in steps.iter().enumerate() {
-        writers[step.kernel.out.buffer].push(index);
+        writers[step.kernel.out.buffer].push_back(index);
         step.kernel.reads().for_each(|view| is_read[view.buffer] = passing[view.buffer]);
     }
     let mut bands: Vec<_> = steps.iter().map(|step| Bands::new(&step.kernel, banding, passing)).collect();
@@ -63,7 +68,11 @@ fn interleave(steps: &[Step], passing: &[bool], banding: Banding) -> Vec<Step> {
                 // The last band of a reader completes the tensor, even where it reads only a part.
                 let unwritten = band.next().into_iter().flat_map(|kernel| kernel.reads()).find_map(|view| {
                     let end = if band.is_at_last() { usize::MAX } else { view.byte_range().end };
-                    let writer = writers[view.buffer].iter().find(|&&writer| bands[writer].unwritten_before(end) > 0);
+                    let unfinished = &mut writers[view.buffer];
+                    while unfinished.front().is_some_and(|&writer| bands[writer].next().is_none()) {
+                        unfinished.pop_front();
+                    }
+                    let writer = unfinished.iter().find(|&&writer| bands[writer].unwritten_before(end) > 0);
                     writer.map(|&writer| (writer, end))
                 });
                 match unwritten {
@@ -72,6 +81,7 @@ fn interleave(steps: &[Step], passing: &[bool], banding: Banding) -> Vec<Step> {
                         waiting.push(writer);
                     }
                     None => {
+                        Allowance::spend(1, Allowance::STEP_BYTES)?;
                         let absorbed = if band.is_at_last() { steps[reader].absorbed.clone() } else { Vec::new() };
                         ordered.push(Step {
                             kernel: bands[reader].take(),
@@ -84,5 +94,5 @@ fn interleave(steps: &[Step], passing: &[bool], banding: Banding) -> Vec<Step> {
             }
         }
     }
-    ordered
+    Ok(ordered)
 }

@@ -3,7 +3,7 @@
 use super::ports::{Declared, empty_stack, has_one_axis};
 use crate::error::{Result, error};
 use crate::program::{Attribute, Constant, ELEMENT, ENTER, Graph, LEAVE, MOVE_AXIS, Node, ROWS, ValueId};
-use crate::tensor::DType;
+use crate::tensor::{Allowance, DType};
 
 /// The version of the operators that stand for opset 8's Scan. The others mean the same in every version.
 const OPSET: i64 = 21;
@@ -17,6 +17,9 @@ pub struct Subgraph<'a> {
 
 /// The nodes that stand for `node` and its subgraphs, which come with the names of their attributes.
 pub fn flatten(graph: &mut Graph, node: Node, mut subgraphs: Vec<(&str, Subgraph)>) -> Result<Vec<Node>> {
+    // Each node that is written has a copy of the name.
+    let ports = subgraphs.iter().map(|(_, subgraph)| 1 + subgraph.inputs.len() + subgraph.outputs.len());
+    Allowance::spend(ports.sum(), Allowance::STEP_BYTES + 4 * node.name.len())?;
     let mut take = |name: &str| match subgraphs.iter().position(|(key, _)| *key == name) {
         Some(index) => Ok(subgraphs.swap_remove(index).1),
         None => Err(error!(InvalidModel, "{node}: attribute {name} is missing, or is not a graph")),

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::scope::{Bound, Frame, Scope};
-use super::{Reader, domain};
+use super::{Reader, check_listed, domain, spend_on_names};
 use crate::error::{Result, error};
 use crate::program::{Node, proto};
 
@@ -16,6 +16,8 @@ pub type Index<'a> = HashMap<(&'a str, &'a str, &'a str), &'a proto::Function>;
 pub fn index(functions: &[proto::Function]) -> Result<Index<'_>> {
     let mut index = Index::new();
     for function in functions {
+        check_listed(function.attribute_proto.len(), "attributes of a function")?;
+        check_listed(function.opset_import.len(), "opsets of a function")?;
         if index.insert((domain(&function.domain), &function.name, &function.overload), function).is_some() {
             return Err(error!(InvalidModel, "function {:?} is defined twice", function.name));
         }
@@ -47,6 +49,7 @@ impl Reader<'_> {
             let (inputs, outputs) = (inputs.len(), outputs.len());
             return Err(error!(InvalidModel, "function {name:?} has only {inputs} inputs and {outputs} outputs"));
         }
+        spend_on_names(inputs.iter().chain(outputs).flat_map(|port| [port, &node.name]))?;
         let frame =
             Frame { imports: &function.opset_import, call: Some((function, caller)), name: &node.name, attributes };
         let mut scope = Scope::new(&frame, None);

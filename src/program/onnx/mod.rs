@@ -15,18 +15,26 @@ use self::scope::{Frame, Scope};
 use super::tensor_data::TensorReader;
 use super::{Attribute, Constant, ENTER, ExternalFiles, Graph, LEAVE, Node, Source, ValueId, proto};
 use crate::error::{Error, Result, Status, error};
+use crate::tensor::Allowance;
 use crate::weights::file::reject_placeholder;
 
 /// How deep subgraphs and calls of functions may nest, together.
 const MAX_DEPTH: usize = 30;
+/// With those of subgraphs, and of each call of a function.
+const MAX_NODES: usize = 1_000_000;
+/// The most attributes of a node or a function, and the most opsets that are imported. These lists are searched.
+const MAX_LISTED: usize = 256;
+/// What the reader keeps for each mention of a tensor, but for its name.
+const MENTION_BYTES: usize = 64;
 
 /// The graph's constants still point into `source` and the weight files.
 pub fn read(source: Source, external: ExternalFiles) -> Result<Graph> {
-    let model = decode(&source)?;
+    let (model, _allowance) = (decode(&source)?, Allowance::start(Some(source.bytes.len())));
     let file = model.graph.as_ref().ok_or_else(|| error!(InvalidModel, "not an ONNX model: it holds no graph"))?;
     if model.opset_import.is_empty() {
         return Err(error!(InvalidModel, "the model is truncated or incomplete: it states no opset"));
     }
+    check_listed(model.opset_import.len(), "opsets")?;
     let frame = Frame { imports: &model.opset_import, ..Frame::default() };
     let mut reader = Reader {
         graph: Graph {
@@ -37,6 +45,7 @@ pub fn read(source: Source, external: ExternalFiles) -> Result<Graph> {
         tensors: TensorReader { model: source, external },
         known_tensors: HashMap::new(),
         functions: functions::index(&model.functions)?,
+        nodes: 0,
         expanded: 0,
         depth: 0,
     };
@@ -45,7 +54,8 @@ pub fn read(source: Source, external: ExternalFiles) -> Result<Graph> {
         return Err(error!(InvalidModel, "the graph has no outputs"));
     }
     (reader.graph.inputs, reader.graph.outputs) = (reader.ports("input", &inputs)?, reader.ports("output", &outputs)?);
-    Ok(Graph { nodes, ..reader.graph })
+    let file_bytes = Some(reader.tensors.model.bytes.len() + reader.tensors.external.bytes());
+    Ok(Graph { nodes, file_bytes, ..reader.graph })
 }
 
 fn decode(source: &Source) -> Result<proto::Model> {
@@ -63,6 +73,18 @@ fn too_deep() -> Error {
     error!(InvalidSize, "subgraphs and functions nest deeper than the limit of {MAX_DEPTH}")
 }
 
+fn check_listed(count: usize, what: &str) -> Result<()> {
+    if count > MAX_LISTED {
+        return Err(error!(InvalidSize, "{count} {what} pass the limit of {MAX_LISTED}"));
+    }
+    Ok(())
+}
+
+/// Each call of a function reads its names and attributes again.
+fn spend_on_names<'a>(names: impl IntoIterator<Item = &'a String>) -> Result<()> {
+    Allowance::spend(names.into_iter().map(|name| MENTION_BYTES + name.len()).sum(), 1)
+}
+
 /// The default domain has two names.
 fn domain(name: &str) -> &str {
     if name == "ai.onnx" { "" } else { name }
@@ -74,6 +96,7 @@ struct Reader<'a> {
     /// By the address of their message, so that all calls of a function share its weights.
     known_tensors: HashMap<*const proto::Tensor, Constant>,
     functions: functions::Index<'a>,
+    nodes: usize,
     /// How many nodes and tensors have come from functions.
     expanded: usize,
     depth: usize,
@@ -89,6 +112,7 @@ impl Reader<'_> {
     }
 
     fn subgraph<'s>(&mut self, file: &'s proto::Graph, mut scope: Scope<'s>) -> Result<Subgraph<'s>> {
+        spend_on_names(file.input.iter().chain(&file.output).map(|info| &info.name))?;
         for tensor in &file.initializer {
             let constant = self.dense(tensor);
             self.define_weight(&mut scope, &tensor.name, constant)?;
@@ -109,6 +133,7 @@ impl Reader<'_> {
 
     fn define<'s>(&mut self, scope: &mut Scope<'s>, name: &'s str, constant: Option<Constant>) -> Result<ValueId> {
         self.count_expanded(scope)?;
+        Allowance::spend(scope.frame.name.len() + name.len(), 1)?;
         let value = scope.promised.remove(name).unwrap_or_else(|| self.graph.add_value(scope.frame.qualify(name)));
         self.graph.values[value].constant = constant;
         scope.define(name, Some(value)).map(|()| value)
@@ -148,6 +173,10 @@ impl Reader<'_> {
     /// The nodes of a function that it calls; or itself, after those of its subgraphs.
     fn node<'s>(&mut self, file: &'s proto::Node, scope: &'s Scope<'s>) -> Result<Vec<Node>> {
         self.count_expanded(scope)?;
+        self.nodes += 1;
+        if self.nodes > MAX_NODES {
+            return Err(error!(InvalidSize, "the model passes the limit of {MAX_NODES} nodes"));
+        }
         let (frame, domain) = (scope.frame, domain(&file.domain));
         let name = if file.name.is_empty() { file.output.first().map_or("", String::as_str) } else { &file.name };
         let mut node = Node {
@@ -157,6 +186,10 @@ impl Reader<'_> {
             domain_version: frame.version(domain).filter(|_| !domain.is_empty()),
             ..Node::default()
         };
+        check_listed(file.attribute.len(), "attributes").map_err(|error| error.context(&node))?;
+        let references = file.attribute.iter().flat_map(|attribute| [&attribute.name, &attribute.ref_attr_name]);
+        let names = [&node.name, &node.op_type, &file.overload].into_iter().chain(&file.input).chain(&file.output);
+        spend_on_names(names.chain(references))?;
         let find_all = |names: &[String]| names.iter().map(|name| scope.find(name)).collect::<Result<Vec<_>>>();
         node.inputs = find_all(&file.input).map_err(|error| error.context(&node))?;
         node.outputs = find_all(&file.output)?;
@@ -184,6 +217,8 @@ impl Reader<'_> {
 
     fn attribute(&mut self, file: &proto::Attribute) -> Result<Attribute> {
         use proto::Attribute as Kind;
+        let texts = file.strings.iter().chain([&file.s]).map(|text| size_of::<String>() + text.len());
+        Allowance::spend(size_of_val(&file.ints[..]) + size_of_val(&file.floats[..]) + texts.sum::<usize>(), 1)?;
         let text = |bytes: &Vec<u8>| String::from_utf8_lossy(bytes).into_owned();
         Ok(match (file.kind, &file.t, &file.sparse_tensor) {
             (Kind::INT, ..) => Attribute::Int(file.i.unwrap_or(0)),
