@@ -1,8 +1,7 @@
 //! The index of each window's largest element, with vectors along the channels.
 
 use super::elementwise::Interpreter;
-use super::grid::{Origin, Strip};
-use super::map::Blocks;
+use super::grid::{Blocks, Origin, Strip};
 use super::simd::{Isa, Pack, Vector};
 use super::step::{Context, Scratch, Step, TASK_ELEMENTS, pieces};
 use crate::kernel::{Geometry, Kernel, View};
@@ -27,10 +26,6 @@ impl<S: Isa> ArgMaxPool<S> {
             (Interpreter::new(&kernel.expr, &kernel.out), [1, 2, 3].map(|axis| kernel.out.dims[axis]));
         let blocks = Blocks::new(&epilogue.out, TASK_ELEMENTS, TASK_ELEMENTS);
         Self { isa, x: x.clone(), geometry, steps, size, epilogue, blocks }
-    }
-
-    fn outputs(&self) -> usize {
-        self.blocks.rows.size * self.blocks.columns.size
     }
 
     /// Lists the taps of `pixel` that fall inside the input, and gives their number.
@@ -60,7 +55,7 @@ impl<S: Isa> ArgMaxPool<S> {
     #[inline(always)]
     unsafe fn run_task(&self, task: usize, context: &Context, mut scratch: Scratch) {
         let (block, zero) = (self.blocks.block(task), Vector::splat(self.isa, 0.0));
-        let results = Strip::dense(scratch.take::<i64>(self.outputs()), 8, block.columns.len());
+        let results = Strip::dense(scratch.take::<i64>(self.blocks.capacity()), 8, block.columns.len());
         let table = scratch.take::<Tap>(self.geometry.taps());
         let first = Origin::new(&self.x).at(context, 4 * block.columns.start as isize).cast::<f32>();
         // SAFETY: each listed tap holds the block's channels, and the results have room for the block.
@@ -95,7 +90,7 @@ impl<S: Isa> Step for ArgMaxPool<S> {
     }
 
     fn scratch_bytes(&self) -> usize {
-        Scratch::bytes::<i64>(self.outputs())
+        Scratch::bytes::<i64>(self.blocks.capacity())
             + Scratch::bytes::<Tap>(self.geometry.taps())
             + self.epilogue.scratch_bytes()
     }

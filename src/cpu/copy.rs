@@ -20,7 +20,7 @@ struct Side {
     strides: [isize; 2],
 }
 
-pub struct Copy<S> {
+pub struct Copying<S> {
     isa: S,
     to: Side,
     from: Side,
@@ -30,7 +30,7 @@ pub struct Copy<S> {
     splits: [Split; 4],
 }
 
-impl<S: Isa> Copy<S> {
+impl<S: Isa> Copying<S> {
     pub fn new(isa: S, from: &View, to: &View) -> Self {
         let (mut from, mut to) = (from.clone(), to.clone());
         coalesce(&mut [&mut to, &mut from]);
@@ -70,7 +70,7 @@ impl<S: Isa> Copy<S> {
     }
 }
 
-impl<S: Isa> Step for Copy<S> {
+impl<S: Isa> Step for Copying<S> {
     fn strategy(&self) -> String {
         format!("copy_{}_bytes", self.unit)
     }

@@ -5,8 +5,8 @@ use super::copy::copy_tiled;
 use super::elementwise::Interpreter;
 use super::elementwise::combine::Indices;
 use super::elementwise::lanes::{copy_f32, fetch_ahead};
-use super::grid::{Grid, Strip};
-use super::map::{Blocks, coalesce_kernel};
+use super::grid::{Blocks, Grid, Strip};
+use super::map::coalesce_kernel;
 use super::simd::Isa;
 use super::step::{Context, Scratch, Step, TASK_ELEMENTS};
 use crate::kernel::reference::bad_index;
@@ -52,7 +52,7 @@ impl<S: Isa> Gather<S> {
     }
 
     fn picked_bytes(&self) -> usize {
-        self.blocks.rows.size * self.blocks.columns.size * self.data.dtype.size()
+        self.blocks.capacity() * self.data.dtype.size()
     }
 
     /// Picks rows of `columns` elements that lie evenly apart. `data` has those that index 0 would pick.

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::step::Context;
+use super::step::{Context, Split};
 use crate::kernel::{View, merge_axes};
 use crate::tensor::{DType, PerAxis};
 
@@ -94,6 +94,12 @@ impl Strip {
     pub fn from(self, row: usize, column: usize) -> Self {
         Self { start: self.at(row, column), ..self }
     }
+
+    /// With its rows as the columns.
+    #[inline(always)]
+    pub fn turned(self) -> Self {
+        Self { row_stride: self.column_stride, column_stride: self.row_stride, ..self }
+    }
 }
 
 #[derive(Clone)]
@@ -143,5 +149,35 @@ impl Grid {
             visit(self.strip(context, row, block.columns.start), row - block.rows.start..end - block.rows.start);
             row = end;
         }
+    }
+}
+
+/// A grid cut into one block for each task.
+pub struct Blocks {
+    pub rows: Split,
+    pub columns: Split,
+}
+
+impl Blocks {
+    /// Blocks of about `elements`, no wider than `width`.
+    pub fn new(grid: &Grid, elements: usize, width: usize) -> Self {
+        let columns = Split::new(grid.columns, width.min(elements), 16);
+        Self { rows: Split::new(grid.rows.len(), elements / columns.size.min(grid.columns), 1), columns }
+    }
+
+    pub fn count(&self) -> usize {
+        self.rows.count() * self.columns.count()
+    }
+
+    /// The elements that the largest block has room for.
+    #[inline(always)]
+    pub fn capacity(&self) -> usize {
+        self.rows.size * self.columns.size
+    }
+
+    #[inline(always)]
+    pub fn block(&self, task: usize) -> Block {
+        let across = self.columns.count();
+        Block { rows: self.rows.piece(task / across), columns: self.columns.piece(task % across) }
     }
 }

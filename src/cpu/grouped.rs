@@ -4,8 +4,7 @@
 //! group, so no value meets another group's weights.
 
 use super::elementwise::{Epilogue, Position, Tile};
-use super::grid::{Grid, Strip};
-use super::map::Blocks;
+use super::grid::{Blocks, Grid, Strip};
 use super::patches::{Patches, Segment, TILE_ROWS};
 use super::product::blocking::OWN_ROWS;
 use super::product::operands::Panels;
@@ -66,7 +65,7 @@ impl<S: Isa> Grouped<S> {
 
     /// The floats of scratch for the outputs that wait for the interpreter, and for the weights.
     fn scratch_floats(&self) -> [usize; 2] {
-        [self.blocks.rows.size * self.blocks.columns.size, (TASK_WEIGHTS + 1) * S::F32_LANES]
+        [self.blocks.capacity(), (TASK_WEIGHTS + 1) * S::F32_LANES]
     }
 
     #[inline(always)]

@@ -1,34 +1,10 @@
 //! Elementwise kernels.
 
 use super::elementwise::{Interpreter, Logic};
-use super::grid::{Block, Grid};
+use super::grid::Blocks;
 use super::simd::Isa;
-use super::step::{Context, Scratch, Split, Step, TASK_ELEMENTS};
+use super::step::{Context, Scratch, Step, TASK_ELEMENTS};
 use crate::kernel::{Kernel, View, coalesce};
-
-/// A grid cut into one block for each task.
-pub struct Blocks {
-    pub rows: Split,
-    pub columns: Split,
-}
-
-impl Blocks {
-    /// Blocks of about `elements`, no wider than `width`.
-    pub fn new(grid: &Grid, elements: usize, width: usize) -> Self {
-        let columns = Split::new(grid.columns, width.min(elements), 16);
-        Self { rows: Split::new(grid.rows.len(), elements / columns.size.min(grid.columns), 1), columns }
-    }
-
-    pub fn count(&self) -> usize {
-        self.rows.count() * self.columns.count()
-    }
-
-    #[inline(always)]
-    pub fn block(&self, task: usize) -> Block {
-        let across = self.columns.count();
-        Block { rows: self.rows.piece(task / across), columns: self.columns.piece(task % across) }
-    }
-}
 
 /// Gives the kernel's output and operands, and `others` of their shape, as few axes as they allow.
 ///

@@ -130,7 +130,7 @@ fn tuned_step<S: Isa>(isa: S, kernel: &Kernel, threads: usize) -> Option<Box<dyn
     Some(match &kernel.body {
         // A boolean may come in as any byte, and goes out as 0 or 1.
         Body::Map => match kernel.expr.loaded_view(kernel.expr.result()).filter(|view| view.dtype != DType::Bool) {
-            Some(source) => Box::new(copy::Copy::new(isa, source, &kernel.out)),
+            Some(source) => Box::new(copy::Copying::new(isa, source, &kernel.out)),
             None => quantized::convert::step(isa, kernel)
                 .or_else(|| product_sum::step(isa, kernel))
                 .unwrap_or_else(|| Box::new(map::Map::new(isa, kernel.clone()))),
@@ -146,7 +146,7 @@ fn tuned_step<S: Isa>(isa: S, kernel: &Kernel, threads: usize) -> Option<Box<dyn
         Body::Sort(body) => sort::step(isa, kernel, body, threads)?,
         Body::Reduce { op, x } if !x.is_empty() => Box::new(reduce::Reduce::new(isa, kernel.clone(), *op, x, threads)),
         Body::Gemm { a, b: Matrix::Strided(b) } if a.dtype == DType::F64 || !a.dtype.is_float() => {
-            Box::new(reduce::LaneProduct::new(isa, kernel, a, b))
+            Box::new(product::LaneProduct::new(isa, kernel, a, b))
         }
         body if body.views()[0].dtype != DType::F32 => return None,
         Body::Gemm { a, b } => product::gemm(isa, kernel, a, b, threads),

@@ -1,8 +1,7 @@
 //! Pooling of one channel, with vectors along the width: first down the rows under a window, then across that line.
 
 use super::elementwise::{Epilogue, Position};
-use super::grid::{Block, Grid, Origin, Strip};
-use super::map::Blocks;
+use super::grid::{Block, Blocks, Grid, Origin, Strip};
 use super::simd::{Isa, Pack, Vector, prefetch};
 use super::step::{Context, Scratch, Step, TASK_ELEMENTS, pieces};
 use crate::kernel::{Geometry, Kernel, Slide, View, WindowOp};
@@ -48,10 +47,6 @@ impl<S: Isa> PlanarPool<S> {
         Some(Self { isa, divisors, x: x.clone(), geometry, size, epilogue, blocks })
     }
 
-    fn spill_floats(&self) -> usize {
-        self.blocks.rows.size * self.blocks.columns.size
-    }
-
     fn line_floats(&self) -> usize {
         let across = self.geometry.0[2];
         (self.blocks.columns.size * across.stride + across.span() + SURPLUS).next_multiple_of(16)
@@ -61,7 +56,7 @@ impl<S: Isa> PlanarPool<S> {
     unsafe fn run_block<const MAX: bool>(&self, context: &Context, block: &Block, mut scratch: Scratch) {
         let ([deep, down, across], [depth, height], x) = (self.geometry.0, self.size, &self.x);
         let (isa, lanes) = (self.isa, Vector::<S>::LANES);
-        let spill = Strip::dense(scratch.take::<f32>(self.spill_floats()), 4, block.columns.len());
+        let spill = Strip::dense(scratch.take::<f32>(self.blocks.capacity()), 4, block.columns.len());
         let lines = Strip::dense(scratch.take::<f32>(LINES * self.line_floats()), 4, self.line_floats());
         let finish = self.epilogue.place(context, block, spill);
         let identity = Vector::splat(isa, if MAX { f32::NEG_INFINITY } else { 0.0 });
@@ -170,7 +165,7 @@ impl<S: Isa> Step for PlanarPool<S> {
     }
 
     fn scratch_bytes(&self) -> usize {
-        let buffers = [self.spill_floats(), LINES * self.line_floats()].map(Scratch::bytes::<f32>);
+        let buffers = [self.blocks.capacity(), LINES * self.line_floats()].map(Scratch::bytes::<f32>);
         buffers[0] + buffers[1] + self.epilogue.scratch_bytes()
     }
 

@@ -1,8 +1,7 @@
 //! Sampling of f32. The taps of each pixel are found once, and vectors then run along its channels.
 
 use super::elementwise::Interpreter;
-use super::grid::{Block, Grid, Origin, Strip};
-use super::map::Blocks;
+use super::grid::{Block, Blocks, Grid, Origin, Strip};
 use super::simd::{Isa, Pack, Vector};
 use super::step::{Context, Scratch, Split, Step, TASK_ELEMENTS, pieces};
 use crate::kernel::sample::{Bin, Edge, FARTHEST, Regions, Sample, SampleOp, tap_weight};

@@ -5,8 +5,7 @@ use std::ops::Range;
 use super::copy::copy_tiled;
 use super::elementwise::combine::{Combine, Indices, Updates, combining, replacing};
 use super::elementwise::lanes::convert;
-use super::grid::{Grid, Strip};
-use super::map::Blocks;
+use super::grid::{Blocks, Grid, Strip};
 use super::simd::Isa;
 use super::step::{Context, Scratch, Split, Step, TASK_ELEMENTS};
 use crate::kernel::reference::bad_index;
@@ -44,10 +43,6 @@ pub fn step<S: Isa>(_: S, kernel: &Kernel, scatter: &Scatter, threads: usize) ->
     Some(Box::new(Scattering { combine, sides, len, count, across, blocks, places }))
 }
 
-fn transposed(strip: Strip) -> Strip {
-    Strip { row_stride: strip.column_stride, column_stride: strip.row_stride, ..strip }
-}
-
 impl Scattering {
     /// Does `width` columns of one row of the grids. The strips' rows run along the last axis.
     unsafe fn run_row(
@@ -74,8 +69,8 @@ impl Scattering {
             }
             for step in 0..if self.across { self.count } else { width } {
                 if !self.across {
-                    copy(transposed(to.from(0, step)), transposed(from.from(0, step)), [1, own.len()]);
-                    let [values, strip] = [updates, indices].map(|strip| transposed(strip.from(0, step)));
+                    copy(to.from(0, step).turned(), from.from(0, step).turned(), [1, own.len()]);
+                    let [values, strip] = [updates, indices].map(|strip| strip.from(0, step).turned());
                     self.combine
                         .scatter(&line(Strip { column_stride: 0, ..out.from(0, step) }, values, strip), self.count)?;
                 } else if indices.column_stride != 0 || !is_adjacent(out) || !is_adjacent(updates) {

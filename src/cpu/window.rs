@@ -1,8 +1,7 @@
 //! Depthwise convolution and pooling: six pixels at a time, with vectors along the channels.
 
 use super::elementwise::{Epilogue, Finish, Position, Tile, for_tile};
-use super::grid::{Grid, Origin, Strip};
-use super::map::Blocks;
+use super::grid::{Blocks, Grid, Origin, Strip};
 use super::patches::{Patches, Segment, TILE_ROWS};
 use super::simd::{Isa, Pack, Vector};
 use super::step::{Context, Scratch, Split, Step, TASK_ELEMENTS, pieces};
@@ -53,14 +52,10 @@ impl<S: Isa> Window<S> {
         Some(Self { isa, combine, patches, taps: geometry.taps(), channels, epilogue, blocks })
     }
 
-    fn spill_floats(&self) -> usize {
-        self.blocks.rows.size * self.blocks.columns.size
-    }
-
     #[inline(always)]
     unsafe fn run_task(&self, task: usize, context: &Context, mut scratch: Scratch) {
         let block = self.blocks.block(task);
-        let spill = Strip::dense(scratch.take::<f32>(self.spill_floats()), 4, block.columns.len());
+        let spill = Strip::dense(scratch.take::<f32>(self.blocks.capacity()), 4, block.columns.len());
         let table = scratch.take::<Segment>(self.taps);
         let finish = self.epilogue.place(context, &block, spill);
         let mut job = Job { taps: &[], weights: std::ptr::null(), divisors: [1.0; TILE_ROWS], finish: &finish };
@@ -148,7 +143,7 @@ impl<S: Isa> Step for Window<S> {
     }
 
     fn scratch_bytes(&self) -> usize {
-        Scratch::bytes::<f32>(self.spill_floats())
+        Scratch::bytes::<f32>(self.blocks.capacity())
             + Scratch::bytes::<Segment>(self.taps)
             + self.epilogue.scratch_bytes()
     }

@@ -91,11 +91,6 @@ impl Task<'_> {
     }
 }
 
-#[inline(always)]
-fn transposed(strip: Strip) -> Strip {
-    Strip { row_stride: strip.column_stride, column_stride: strip.row_stride, ..strip }
-}
-
 impl<S: Isa> Flash<S> {
     fn new(isa: S, kernel: &Kernel, threads: usize) -> Self {
         let Body::Attention(body) = &kernel.body else { unreachable!("grouping heads keeps the body") };
@@ -214,9 +209,9 @@ impl<S: Isa> Flash<S> {
         unsafe {
             match task.is_tiled {
                 true if from.row_stride == 0 => {
-                    lanes::copy_f32(self.isa, transposed(to), transposed(from), [columns, queries])
+                    lanes::copy_f32(self.isa, to.turned(), from.turned(), [columns, queries])
                 }
-                true => copy_matrix(self.isa, transposed(to), transposed(from), [columns, queries], 4),
+                true => copy_matrix(self.isa, to.turned(), from.turned(), [columns, queries], 4),
                 false => copy_matrix(self.isa, to, from, [queries, columns], 4),
             }
         }

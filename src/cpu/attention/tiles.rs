@@ -6,7 +6,7 @@
 use std::ops::Range;
 
 use super::scores::weights;
-use super::{Flash, QUERIES, Task, transposed};
+use super::{Flash, QUERIES, Task};
 use crate::cpu::elementwise::{Tile, for_tile};
 use crate::cpu::grid::Strip;
 use crate::cpu::row::fold_chains;
@@ -46,7 +46,7 @@ impl<S: Isa> Flash<S> {
     pub(super) unsafe fn in_tiles(&self, task: &Task) -> Strip {
         let ([.., d, e], count, isa) = (self.sizes, task.queries.len(), self.isa);
         let width = count.next_multiple_of(Vector::<S>::LANES);
-        let by_query = |start: *mut f32| transposed(Strip::dense(start, 4, width));
+        let by_query = |start: *mut f32| Strip::dense(start, 4, width).turned();
         let mut running = Running { tops: [f32::MIN; QUERIES], totals: [0.0; QUERIES], factors: [0.0; QUERIES] };
         isa.enter(
             #[inline(always)]
@@ -64,7 +64,7 @@ impl<S: Isa> Flash<S> {
                     self.apply_stages(task, by_query(scores), keys.len() * width, &keys);
                     running.weigh(isa, scores, keys.len(), width);
                     let (left, factors) =
-                        (transposed(v), (keys.start > task.seen.start).then_some(running.factors.as_ptr()));
+                        (v.turned(), (keys.start > task.seen.start).then_some(running.factors.as_ptr()));
                     Product { left, right: scores, target: task.sums, factors, depth: keys.len(), width }.run(isa, e);
                 }
                 for query in (0..width).step_by(Vector::<S>::LANES) {

@@ -1,5 +1,6 @@
 //! Expressions on the CPU: interpreted over blocks, or for their simplest steps applied in registers.
 
+mod casts;
 pub mod combine;
 mod epilogue;
 mod gate;

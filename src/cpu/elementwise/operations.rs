@@ -1,15 +1,12 @@
-//! One operation over a run of lanes.
+//! One operation over a run of lanes: the loops, and the arithmetic. `casts` has the changes of type.
 
-use half::bf16;
-
-use super::half::round_to_f16;
 use super::lanes::{Lane, Scalar, with_lane};
 use super::logarithm::{ln, ln_1p};
 use super::widened::{SINE_LIMIT, is_usual_power, power, sine};
 use crate::cpu::simd::{Isa, Pack, Vector};
 use crate::kernel::reference::arithmetic;
 use crate::kernel::{Instruction, Op};
-use crate::tensor::{DType, Number};
+use crate::tensor::DType;
 
 /// Each pointer has `len` lanes, and a whole vector at least. The result overlaps no argument.
 ///
@@ -168,41 +165,9 @@ impl Operation {
         }
     }
 
-    /// Rounds or wraps the result to a type that is narrower than its lanes.
-    ///
-    /// # Safety
-    /// As for `run`.
-    #[inline(never)]
-    pub unsafe fn round<S: Isa>(&self, isa: S) {
-        let (in_place, dtype) = (Self { arguments: [self.result; 3], ..*self }, self.instruction.dtype);
-        isa.enter(
-            #[inline(always)]
-            // SAFETY: passed on.
-            || unsafe {
-                match dtype {
-                    _ if self.instruction.op == Op::Quantize => {}
-                    DType::F16 => in_place.each_lane(
-                        #[inline(always)]
-                        |x, _| round_to_f16(x),
-                    ),
-                    DType::BF16 => in_place.each_lane(
-                        #[inline(always)]
-                        |x, _| u32::from(bf16::from_f32(x).to_bits()) << 16,
-                    ),
-                    DType::U32 => in_place.each_lane(|x: i64, _| i64::from(x as u32)),
-                    _ => {
-                        let mask = (1 << (8 * dtype.size())) - 1;
-                        let sign = if dtype.is_signed_integer() { mask / 2 + 1 } else { 0 };
-                        in_place.each_lane(|x: i32, _| ((x & mask) ^ sign).wrapping_sub(sign));
-                    }
-                }
-            },
-        );
-    }
-
     /// That of the last argument, which unlike the first is never a condition.
     #[inline(always)]
-    fn argument_lane(&self) -> Lane {
+    pub(super) fn argument_lane(&self) -> Lane {
         Lane::of(self.argument_types[self.instruction.op.arity() - 1])
     }
 
@@ -213,7 +178,7 @@ impl Operation {
     }
 
     #[inline(always)]
-    unsafe fn each_lane<A, B>(&self, compute: impl Fn(A, A) -> B) {
+    pub(super) unsafe fn each_lane<A, B>(&self, compute: impl Fn(A, A) -> B) {
         let (pairs, result) = (self.pairs(), self.result.cast::<B>());
         for index in 0..self.len {
             // SAFETY: as for `run`.
@@ -226,7 +191,7 @@ impl Operation {
 
     /// Computes again the few lanes that a vector loop could not serve.
     #[inline(always)]
-    unsafe fn redo<A: Copy, B>(&self, is_rare: impl Fn(A, A) -> bool, compute: impl Fn(A, A) -> B) {
+    pub(super) unsafe fn redo<A: Copy, B>(&self, is_rare: impl Fn(A, A) -> bool, compute: impl Fn(A, A) -> B) {
         let (pairs, mut any) = (self.pairs(), false);
         // SAFETY: as for `run`.
         unsafe {
@@ -245,7 +210,7 @@ impl Operation {
 
     /// For arguments of different types. With two, the third is the second again.
     #[inline(always)]
-    unsafe fn each_mixed<A, B, C, R>(&self, compute: impl Fn(A, B, C) -> R) {
+    pub(super) unsafe fn each_mixed<A, B, C, R>(&self, compute: impl Fn(A, B, C) -> R) {
         let ([a, b, _], result) = (self.arguments, self.result.cast::<R>());
         let c = self.arguments[self.instruction.op.arity() - 1];
         for index in 0..self.len {
@@ -254,44 +219,6 @@ impl Operation {
                 let (a, b, c) = (a.cast::<A>().add(index), b.cast::<B>().add(index), c.cast::<C>().add(index));
                 let value = compute(a.read_unaligned(), b.read_unaligned(), c.read_unaligned());
                 result.add(index).write_unaligned(value);
-            }
-        }
-    }
-
-    #[inline(always)]
-    unsafe fn quantize(&self) {
-        let dtype = self.instruction.dtype;
-        let (lowest, highest) = Number::limits(dtype);
-        let [low, high] = [lowest, highest].map(Number::to_f64);
-        // SAFETY: as for `run`; a clamped value fits its lane.
-        unsafe {
-            if dtype.size() < 4 {
-                let (low, high) = (low as f32, high as f32);
-                return self.each_mixed(
-                    #[inline(always)]
-                    |x: f32, zero: i32, _: i32| {
-                        let sum = x.round_ties_even() + zero as f32;
-                        let floored = if sum > low { sum } else { low };
-                        (if floored < high { floored } else { high }).to_int_unchecked::<i32>()
-                    },
-                );
-            }
-            with_lane!(Lane::of(dtype), T [I32 i32, I64 i64] => self.each_mixed(|x: f32, zero: T, _: T| {
-                (f64::from(x.round_ties_even()) + zero as f64).max(low).min(high) as T
-            }))
-        }
-    }
-
-    #[inline(always)]
-    unsafe fn dequantize(&self) {
-        // SAFETY: as for `run`.
-        unsafe {
-            match self.argument_types[0] {
-                DType::U32 => self.each_mixed(|x: i64, zero: i64, scale: f32| x.wrapping_sub(zero) as f32 * scale),
-                DType::I32 => {
-                    self.each_mixed(|x: i32, zero: i32, scale: f32| (f64::from(x) - f64::from(zero)) as f32 * scale)
-                }
-                _ => self.each_mixed(|x: i32, zero: i32, scale: f32| x.wrapping_sub(zero) as f32 * scale),
             }
         }
     }
@@ -352,30 +279,6 @@ impl Operation {
                 Op::Rem => self.each_lane(|a: T, b| if b == 0 { 0 } else { a.wrapping_rem(b) }),
                 op => self.each_lane(|a: T, b| arithmetic::integer(op, a.into(), b.into()) as T),
             })
-        }
-    }
-
-    #[inline(always)]
-    unsafe fn cast(&self) {
-        let dtype = self.instruction.dtype;
-        let (from, to) = (self.argument_lane(), Lane::of(dtype));
-        // SAFETY: as for `run`; only floats that fit are converted unchecked.
-        unsafe {
-            if dtype == DType::Bool {
-                with_lane!(from, A => self.each_lane(|a: A, _| f32::from(a != A::default())))
-            } else if to.is_float() {
-                with_lane!(from, A => with_lane!(to, B: float => self.each_lane(|a: A, _| a as B)))
-            } else if !from.is_float() {
-                with_lane!(from, A: integer => with_lane!(to, B: integer => self.each_lane(|a: A, _| a as B)))
-            } else if to == Lane::U64 {
-                with_lane!(from, A: float => self.each_lane(|a: A, _| a as u64))
-            } else {
-                with_lane!(from, A: float => with_lane!(to, B [I32 i32, I64 i64] => {
-                    let fits = |a: A| a.abs() < i32::MAX as A;
-                    self.each_lane(|a: A, _| (if fits(a) { a } else { 0.0 }).to_int_unchecked::<i32>() as B);
-                    self.redo(|a: A, _| !fits(a), |a, _| a as i64 as B);
-                }))
-            }
         }
     }
 }

@@ -6,12 +6,14 @@
 
 pub mod blocking;
 mod gemv;
+mod lanewise;
 mod narrow;
 pub mod operands;
 mod tile;
 
 use self::blocking::{BLOCK_ROWS, Blocking, Shape, Task, Upcoming, weight_block_bytes};
 use self::gemv::Gemv;
+pub use self::lanewise::LaneProduct;
 use self::narrow::Narrow;
 use self::operands::{Matrices, Panels, Right};
 use super::caches;

@@ -3,8 +3,7 @@
 use super::finish::Sums;
 use super::requantize::Requantizer;
 use super::{TILE_COLUMNS, Zeros};
-use crate::cpu::grid::{Grid, Strip};
-use crate::cpu::map::Blocks;
+use crate::cpu::grid::{Blocks, Grid, Strip};
 use crate::cpu::patches::{Patches, Segment, TILE_ROWS};
 use crate::cpu::product::operands::Panels;
 use crate::cpu::simd::Isa;

@@ -3,17 +3,14 @@
 //! An index is found in two passes: first the extreme, then where it is.
 
 mod lanewise;
-mod product;
 
 use std::ops::Range;
-
-pub use product::LaneProduct;
 
 use super::elementwise::Interpreter;
 use super::elementwise::combine::{Combine, combining};
 use super::elementwise::lanes::{Lane, with_lane};
-use super::grid::{Grid, Strip, Walk};
-use super::map::{Blocks, coalesce_kernel};
+use super::grid::{Blocks, Grid, Strip, Walk};
+use super::map::coalesce_kernel;
 use super::row::fold;
 use super::simd::{Isa, Pack, Vector, prefetch_near};
 use super::step::{Context, Scratch, Step, TASK_ELEMENTS, pieces};
@@ -72,15 +69,11 @@ impl<S: Isa> Reduce<S> {
         }
     }
 
-    fn outputs(&self) -> usize {
-        self.blocks.rows.size * self.blocks.columns.size
-    }
-
     #[inline(always)]
     unsafe fn run_task(&self, task: usize, context: &Context, mut scratch: Scratch) {
         let block = self.blocks.block(task);
         let size = if is_arg(self.op) { 8 } else { self.firsts.dtype.size() };
-        let results = Strip::dense(scratch.take::<i64>(self.outputs()), size, self.blocks.columns.size);
+        let results = Strip::dense(scratch.take::<i64>(self.blocks.capacity()), size, self.blocks.columns.size);
         let (buffer, spare) = (scratch.take::<u64>(GROUP).cast(), scratch.take::<u64>(self.blocks.columns.size).cast());
         for (index, row) in block.rows.clone().enumerate() {
             let firsts = self.firsts.strip(context, row, block.columns.start);
@@ -228,7 +221,7 @@ impl<S: Isa> Step for Reduce<S> {
     }
 
     fn scratch_bytes(&self) -> usize {
-        let lanes = [self.outputs(), GROUP, self.blocks.columns.size];
+        let lanes = [self.blocks.capacity(), GROUP, self.blocks.columns.size];
         lanes.map(Scratch::bytes::<u64>).iter().sum::<usize>() + self.epilogue.scratch_bytes()
     }
 

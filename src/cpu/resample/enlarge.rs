@@ -2,8 +2,7 @@
 
 use super::Table;
 use crate::cpu::elementwise::{Epilogue, Position};
-use crate::cpu::grid::{Block, Grid, Origin, Strip, Walk};
-use crate::cpu::map::Blocks;
+use crate::cpu::grid::{Block, Blocks, Grid, Origin, Strip, Walk};
 use crate::cpu::simd::{Isa, Pack, Vector, WidePack};
 use crate::cpu::step::{Context, Scratch, Step, TASK_ELEMENTS, pieces};
 use crate::kernel::{Kernel, View};

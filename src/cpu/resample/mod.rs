@@ -295,14 +295,6 @@ impl<S: Isa> Resample<S> {
     }
 }
 
-impl Strip {
-    /// With its rows as the columns.
-    #[inline(always)]
-    pub fn turned(self) -> Self {
-        Self { row_stride: self.column_stride, column_stride: self.row_stride, ..self }
-    }
-}
-
 /// A vector whose first `count` lanes are read from `source`.
 #[inline(always)]
 unsafe fn widen<S: Isa, T: Sample>(isa: S, source: *const u8, step_bytes: isize, count: usize) -> Vector<S> {

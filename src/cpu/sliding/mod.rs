@@ -7,8 +7,7 @@ mod tile;
 
 use self::tile::{DENSE, DEPTHWISE, MAX, MAX_PIXELS, Row, tile};
 use crate::cpu::elementwise::{Epilogue, Finish, Patch};
-use crate::cpu::grid::{Block, Grid, Origin, Strip};
-use crate::cpu::map::Blocks;
+use crate::cpu::grid::{Block, Blocks, Grid, Origin, Strip};
 use crate::cpu::product::blocking::OWN_ROWS;
 use crate::cpu::simd::{Isa, Pack, Vector};
 use crate::cpu::step::{Context, Scratch, Split, Step, TASK_ELEMENTS, pieces};
@@ -76,7 +75,7 @@ impl<S: Isa> Sliding<S> {
     }
 
     fn spill_floats(&self) -> usize {
-        if self.epilogue.is_direct() { 0 } else { self.blocks.rows.size * self.blocks.columns.size }
+        if self.epilogue.is_direct() { 0 } else { self.blocks.capacity() }
     }
 
     /// Lists the rows of taps for the tile whose first input, which may be padding, is at `corner`.
