@@ -41,8 +41,7 @@ impl<S: Isa, T: Real> Transform<S, T> {
 
     fn new(isa: S, kernel: &Kernel, body: &Fft) -> Self {
         let (x, last) = (&body.x, body.x.rank() - 1);
-        let (mut expr, mut out) = (kernel.expr.clone(), kernel.out.clone());
-        expr.operands.iter_mut().chain([&mut out]).for_each(|view| *view = view.move_axis(last, 0));
+        let Kernel { expr, out, .. } = kernel.rearranged(|view| view.move_axis(last, 0));
         let rows = Walk::new(x, 0..last - 1);
         Self {
             isa,

@@ -128,8 +128,9 @@ impl<S: Isa> Step for Grouped<S> {
     }
 
     fn scratch_bytes(&self) -> usize {
-        let floats: usize = self.scratch_floats().map(Scratch::bytes::<f32>).iter().sum();
-        floats + Scratch::bytes::<Segment>(self.taps) + self.epilogue.scratch_bytes()
+        Scratch::total_bytes::<f32>(&self.scratch_floats())
+            + Scratch::bytes::<Segment>(self.taps)
+            + self.epilogue.scratch_bytes()
     }
 
     unsafe fn run(&self, task: usize, context: &Context, scratch: Scratch) {

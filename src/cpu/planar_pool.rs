@@ -31,8 +31,7 @@ impl<S: Isa> PlanarPool<S> {
         if x.dims[4] != 1 || x.strides[3] != 1 || across.stride > 2 || across.span() + SURPLUS > LINE {
             return None;
         }
-        let mut kernel = kernel.clone();
-        kernel.expr.operands.iter_mut().chain([&mut kernel.out]).for_each(|view| *view = view.select(4, 0));
+        let kernel = kernel.rearranged(|view| view.select(4, 0));
         let out = Grid::new(&kernel.out);
         let divisors = match *op {
             WindowOp::Max => None,
@@ -165,8 +164,8 @@ impl<S: Isa> Step for PlanarPool<S> {
     }
 
     fn scratch_bytes(&self) -> usize {
-        let buffers = [self.blocks.capacity(), LINES * self.line_floats()].map(Scratch::bytes::<f32>);
-        buffers[0] + buffers[1] + self.epilogue.scratch_bytes()
+        Scratch::total_bytes::<f32>(&[self.blocks.capacity(), LINES * self.line_floats()])
+            + self.epilogue.scratch_bytes()
     }
 
     unsafe fn run(&self, task: usize, context: &Context, scratch: Scratch) {

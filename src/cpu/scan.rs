@@ -28,13 +28,10 @@ struct Running<S> {
 }
 
 pub fn step<S: Isa>(isa: S, kernel: &Kernel, scan: &Scan, threads: usize) -> Option<Box<dyn Step>> {
-    let (mut kernel, mut x, last, len) = (kernel.clone(), scan.x.clone(), scan.x.rank() - 1, kernel.depth());
+    let (x, last, len) = (&scan.x, scan.x.rank() - 1, kernel.depth());
     let fastest = x.memory_order().pop().filter(|&axis| axis != last && x.dims[axis] >= COLUMNS.start);
-    if let Some(axis) = fastest {
-        let turn = |view: &mut View| *view = view.move_axis(axis, last);
-        kernel.expr.operands.iter_mut().chain([&mut kernel.out, &mut x]).for_each(turn);
-    }
-    let (x, down) = (Grid::new(&x), fastest.map(|_| len));
+    let turn = |view: &View| view.move_axis(fastest.unwrap_or(last), last);
+    let (kernel, x, down) = (kernel.rearranged(turn), Grid::new(&turn(x)), fastest.map(|_| len));
     let runs = x.rows.len() / down.unwrap_or(1);
     let columns = match down {
         Some(_) => Split::new(x.columns, COLUMNS.end, 16),

@@ -52,6 +52,11 @@ impl Scratch {
         (count * size_of::<T>()).next_multiple_of(ALIGNMENT)
     }
 
+    /// What taking each of `counts` in turn uses up.
+    pub fn total_bytes<T>(counts: &[usize]) -> usize {
+        counts.iter().map(|&count| Self::bytes::<T>(count)).sum()
+    }
+
     #[inline(always)]
     pub fn take<T>(&mut self, count: usize) -> *mut T {
         let piece = self.0.cast();

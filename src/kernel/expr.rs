@@ -146,6 +146,33 @@ impl Expr {
         (instruction.op == Op::Const).then(|| Number::from_bits(instruction.dtype, instruction.immediate))
     }
 
+    /// The value of `reg` as an f32, if it is a constant and not NaN.
+    pub fn ordered_constant(&self, reg: Reg) -> Option<f32> {
+        self.constant_value(reg).map(|value| value.to_f64() as f32).filter(|value| !value.is_nan())
+    }
+
+    /// The register of the body's value, if that is read.
+    pub fn find_body(&self) -> Option<Reg> {
+        self.code.iter().position(|instruction| instruction.op == Op::Body).map(|index| index as Reg)
+    }
+
+    /// The instructions that read `reg`, each once.
+    pub fn readers(&self, reg: Reg) -> impl Iterator<Item = (Reg, &Instruction)> {
+        (0..).zip(&self.code).filter(move |(_, instruction)| instruction.args().contains(&reg))
+    }
+
+    pub fn only_reader(&self, reg: Reg) -> Option<Reg> {
+        let mut readers = self.readers(reg);
+        readers.next().filter(|_| readers.next().is_none()).map(|(reader, _)| reader)
+    }
+
+    /// What is left to do if `done` comes as the body's value, in `dtype`.
+    pub fn after(&self, done: Reg, dtype: DType) -> Self {
+        let mut rest = Self::default();
+        let result = rest.splice(self, |rest, reg, _| (reg == done).then(|| rest.body(dtype)));
+        rest.finish(result)
+    }
+
     /// The view that `reg` reads, if it is a load.
     pub fn loaded_view(&self, reg: Reg) -> Option<&View> {
         let instruction = self.instruction(reg);

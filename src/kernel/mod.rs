@@ -316,6 +316,13 @@ impl Kernel {
         self.body.views_mut().into_iter().chain(&mut self.expr.operands).chain([&mut self.out])
     }
 
+    /// With the output and the expression's operands, which have its dims, each seen through `change`.
+    pub fn rearranged(&self, change: impl Fn(&View) -> View) -> Self {
+        let mut kernel = self.clone();
+        kernel.expr.operands.iter_mut().chain([&mut kernel.out]).for_each(|view| *view = change(view));
+        kernel
+    }
+
     /// How many input elements, or pairs of them, go into one output element.
     pub fn depth(&self) -> usize {
         match_body! { &self.body,

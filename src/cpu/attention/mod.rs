@@ -278,8 +278,9 @@ impl<S: Isa> Step for Flash<S> {
     }
 
     fn scratch_bytes(&self) -> usize {
-        let floats: usize = self.scratch_sizes.map(Scratch::bytes::<f32>).iter().sum();
-        floats + Scratch::bytes::<Range<usize>>(QUERIES) + self.epilogue.scratch_bytes()
+        Scratch::total_bytes::<f32>(&self.scratch_sizes)
+            + Scratch::bytes::<Range<usize>>(QUERIES)
+            + self.epilogue.scratch_bytes()
     }
 
     unsafe fn run(&self, bundle: usize, context: &Context, scratch: Scratch) {

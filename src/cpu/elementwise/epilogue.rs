@@ -56,16 +56,15 @@ impl Epilogue {
     pub fn new(kernel: &Kernel, group_rows: usize) -> Self {
         let expr = &kernel.expr;
         let mut stages = Vec::new();
-        let mut current = (0..).zip(&expr.code).find(|(_, instruction)| instruction.op == Op::Body).map(|(reg, _)| reg);
+        let mut current = expr.find_body();
         while let Some((reg, stage)) =
             current.and_then(|reg| next_stage(expr, reg, group_rows)).filter(|_| stages.len() < MAX_STAGES)
         {
             stages.push(stage);
             current = Some(reg);
         }
-        let mut rest = Expr::default();
-        let result = rest.splice(expr, |rest, reg, _| (Some(reg) == current).then(|| rest.body(DType::F32)));
-        let rest = Interpreter::new(&rest.finish(result), &kernel.out);
+        let rest =
+            Interpreter::new(&current.map_or_else(|| expr.clone(), |done| expr.after(done, DType::F32)), &kernel.out);
         Self { direct: current == Some(expr.result()) && rest.out.is_plain(group_rows), stages, rest }
     }
 
@@ -117,11 +116,11 @@ fn next_stage(expr: &Expr, value: Reg, group_rows: usize) -> Option<(Reg, Stage<
     if let Some((reg, gate)) = Gate::find(expr, value) {
         return Some((reg, Stage::Gate(gate)));
     }
-    let mut readers = (0..).zip(&expr.code).filter(|(_, instruction)| instruction.args().contains(&value));
-    let (reg, instruction) = readers.next().filter(|_| readers.next().is_none())?;
+    let reg = expr.only_reader(value)?;
+    let instruction = expr.instruction(reg);
     let &[a, b] = instruction.args() else { return None };
     let other = if a == value { b } else { a };
-    let constant = || expr.constant_value(other).map(|value| value.to_f64() as f32).filter(|value| !value.is_nan());
+    let constant = || expr.ordered_constant(other);
     let operand = || expr.loaded_view(other).map(Grid::new).filter(|grid| grid.is_plain(group_rows));
     let stage = match instruction.op {
         Op::Add => operand().map(|grid| if grid.rows.stride == 0 { Stage::Bias(grid) } else { Stage::Add(grid) }),

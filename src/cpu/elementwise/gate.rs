@@ -16,8 +16,7 @@ pub enum Gate {
 impl Gate {
     /// The instruction that ends a gate of `value`, if nothing else reads that or the steps between.
     pub fn find(expr: &Expr, value: Reg) -> Option<(Reg, Self)> {
-        let readers = |reg: Reg| (0..).zip(&expr.code).filter(move |(_, reader)| reader.args().contains(&reg));
-        let (last, product) = match readers(value).collect::<Vec<_>>()[..] {
+        let (last, product) = match expr.readers(value).collect::<Vec<_>>()[..] {
             [(reg, only)] if only.op == Op::Gelu => return Some((reg, Self::Gelu)),
             [_, (reg, product)] if product.op == Op::Mul => (reg, product),
             _ => return None,
@@ -27,7 +26,7 @@ impl Gate {
         let mut undo = |op: Op| {
             let step = Some(expr.instruction(link)).filter(|step| step.op == op && link != value)?;
             let (before, constant) = match *step.args() {
-                _ if readers(link).count() != 1 => return None,
+                _ if expr.only_reader(link).is_none() => return None,
                 [a, b] => {
                     [(a, b), (b, a)].into_iter().find_map(|(a, b)| Some((a, expr.constant_value(b)?.to_f64())))?
                 }

@@ -69,7 +69,7 @@ impl Interpreter {
                     _ => false,
                 };
             let is_bound = matches!((instruction.op, dtype), (Op::Max | Op::Min, DType::F32))
-                && expr.constant_value(instruction.args[1]).is_some_and(|bound| !bound.to_f64().is_nan());
+                && expr.ordered_constant(instruction.args[1]).is_some();
             Statement {
                 instruction,
                 argument_types,

@@ -146,8 +146,7 @@ impl<S: Isa> Step for Product<S> {
     }
 
     fn scratch_bytes(&self) -> usize {
-        let floats: usize = self.scratch_floats().map(Scratch::bytes::<f32>).iter().sum();
-        floats + self.blocking.left_bytes() + self.epilogue.scratch_bytes()
+        Scratch::total_bytes::<f32>(&self.scratch_floats()) + self.blocking.left_bytes() + self.epilogue.scratch_bytes()
     }
 
     unsafe fn run(&self, task: usize, context: &Context, scratch: Scratch) {

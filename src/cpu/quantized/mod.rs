@@ -218,8 +218,9 @@ impl<S: Isa> Step for Integer<S> {
     }
 
     fn scratch_bytes(&self) -> usize {
-        let words: usize = self.scratch_words().map(Scratch::bytes::<i32>).iter().sum();
-        words + self.blocking.left_bytes() + self.requantizer.scratch_bytes()
+        Scratch::total_bytes::<i32>(&self.scratch_words())
+            + self.blocking.left_bytes()
+            + self.requantizer.scratch_bytes()
     }
 
     unsafe fn run(&self, task: usize, context: &Context, scratch: Scratch) {

@@ -21,16 +21,9 @@ pub struct Requantizer {
     direct: bool,
 }
 
-/// The only instruction that reads `value`.
-fn reader(expr: &Expr, value: Reg) -> Option<Reg> {
-    let mut readers = (0..).zip(&expr.code).filter(|(_, instruction)| instruction.args().contains(&value));
-    readers.next().filter(|_| readers.next().is_none()).map(|(reg, _)| reg)
-}
-
 /// What `reg` does to `value`, if that can be a stage. A quantised value is dequantised by the zero point that it has.
 fn stage(expr: &Expr, reg: Reg, value: Reg, is_reachable: impl Fn(&Grid) -> bool + Copy) -> Option<Stage<Grid>> {
-    let constant =
-        |reg: Reg| expr.constant_value(reg).map(|value| value.to_f64() as f32).filter(|value| !value.is_nan());
+    let constant = |reg: Reg| expr.ordered_constant(reg);
     let grid = |reg: Reg| expr.loaded_view(reg).map(Grid::new).filter(is_reachable);
     let source = |reg: Reg| match *expr.instruction(reg).args() {
         [x, zero, scale] if expr.instruction(reg).op == Op::Dequantize => {
@@ -66,14 +59,14 @@ impl Requantizer {
         let is_reachable = |grid: &Grid| {
             (grid.has_unit_stride() || grid.column_stride == 0) && grid.rows.run.is_multiple_of(group_rows)
         };
-        let body = (0..).zip(&expr.code).find(|(_, instruction)| instruction.op == Op::Body).map(|(reg, _)| reg);
         let is_conversion = |&reg: &Reg| (expr.instruction(reg).op, expr.dtype(reg)) == (Op::Cast, DType::F32);
-        let Some(mut current) = body.and_then(|body| reader(expr, body)).filter(is_conversion) else {
+        let Some(mut current) = expr.find_body().and_then(|body| expr.only_reader(body)).filter(is_conversion) else {
             return Self { stages: None, rounding: None, rest: Interpreter::new(expr, &kernel.out), direct: false };
         };
         let mut stages = Vec::new();
-        let next =
-            |current: Reg| reader(expr, current).and_then(|reg| Some((reg, stage(expr, reg, current, is_reachable)?)));
+        let next = |current: Reg| {
+            expr.only_reader(current).and_then(|reg| Some((reg, stage(expr, reg, current, is_reachable)?)))
+        };
         while let Some((reg, stage)) = next(current).filter(|_| stages.len() < MAX_STAGES) {
             stages.push(stage);
             current = reg;
@@ -83,9 +76,8 @@ impl Requantizer {
             stages.pop();
             (current, rounding) = (expr.instruction(current).args[0], direct.then_some(last));
         }
-        let mut rest = Expr::default();
-        let result = rest.splice(expr, |rest, reg, _| (reg == current).then(|| rest.body(expr.dtype(reg))));
-        Self { stages: Some(stages), rounding, rest: Interpreter::new(&rest.finish(result), &kernel.out), direct }
+        let rest = Interpreter::new(&expr.after(current, expr.dtype(current)), &kernel.out);
+        Self { stages: Some(stages), rounding, rest, direct }
     }
 
     /// Whether tiles go from the registers to the output. If not, they stay where they are.

@@ -221,8 +221,8 @@ impl<S: Isa> Step for Reduce<S> {
     }
 
     fn scratch_bytes(&self) -> usize {
-        let lanes = [self.blocks.capacity(), GROUP, self.blocks.columns.size];
-        lanes.map(Scratch::bytes::<u64>).iter().sum::<usize>() + self.epilogue.scratch_bytes()
+        Scratch::total_bytes::<u64>(&[self.blocks.capacity(), GROUP, self.blocks.columns.size])
+            + self.epilogue.scratch_bytes()
     }
 
     unsafe fn run(&self, task: usize, context: &Context, scratch: Scratch) {

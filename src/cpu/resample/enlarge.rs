@@ -39,8 +39,7 @@ impl<S: Isa> Enlarge<S> {
         if !S::HAS_PERMUTE || !is_planar || x.dims[2] > widest {
             return None;
         }
-        let mut kernel = kernel.clone();
-        kernel.expr.operands.iter_mut().chain([&mut kernel.out]).for_each(|view| *view = view.move_axis(3, 1));
+        let kernel = kernel.rearranged(|view| view.move_axis(3, 1));
         let (out, [down, across]) = (Grid::new(&kernel.out), Table::pair(x, tables));
         Some(Self {
             isa,
@@ -158,8 +157,9 @@ impl<S: Isa> Step for Enlarge<S> {
     }
 
     fn scratch_bytes(&self) -> usize {
-        let floats: usize = self.scratch_floats().map(Scratch::bytes::<f32>).iter().sum();
-        floats + Scratch::bytes::<Firsts>(self.blocks.columns.size / Vector::<S>::LANES) + self.epilogue.scratch_bytes()
+        Scratch::total_bytes::<f32>(&self.scratch_floats())
+            + Scratch::bytes::<Firsts>(self.blocks.columns.size / Vector::<S>::LANES)
+            + self.epilogue.scratch_bytes()
     }
 
     unsafe fn run(&self, task: usize, context: &Context, scratch: Scratch) {

@@ -11,6 +11,7 @@ use half::f16;
 
 use self::enlarge::Enlarge;
 use super::elementwise::Interpreter;
+use super::elementwise::half::f16_to_f32;
 use super::grid::{Block, Origin, Strip, Walk};
 use super::simd::{Isa, Pack, Vector, prefetch};
 use super::step::{Context, Scratch, Split, Step, pieces};
@@ -48,13 +49,9 @@ macro_rules! samples {
 samples!(u8, u16, f32);
 
 impl Sample for f16 {
-    /// Without branches, so that the compiler makes vectors of it.
     #[inline(always)]
     fn widen(self) -> f32 {
-        let (sign, size) = (u32::from(self.to_bits() & 0x8000) << 16, u32::from(self.to_bits() & 0x7fff));
-        let normal = (size << 13) + if size >= 0x7c00 { 0x7000_0000 } else { 0x3800_0000 };
-        let subnormal = (size as i32 as f32 * f16::MIN_POSITIVE_SUBNORMAL.to_f32_const()).to_bits();
-        f32::from_bits(sign | if size < 0x400 { subnormal } else { normal })
+        f16_to_f32(self.to_bits())
     }
 }
 
@@ -124,10 +121,8 @@ impl<S: Isa> Resample<S> {
         let merged = |view: &View| view.reshape(&[batch, height, width * count]);
         let mut all = kernel.expr.operands.iter().chain([&kernel.out]);
         let interleaves = together && all.all(|view| merged(view).is_some());
-        let (mut expr, mut out) = (kernel.expr.clone(), kernel.out.clone());
-        for view in expr.operands.iter_mut().chain([&mut out]) {
-            *view = merged(view).filter(|_| interleaves).unwrap_or_else(|| view.move_axis(3, 1));
-        }
+        let Kernel { expr, out, .. } =
+            kernel.rearranged(|view| merged(view).filter(|_| interleaves).unwrap_or_else(|| view.move_axis(3, 1)));
 
         let [down, across] = Table::pair(x, tables);
         let capacity = (LINE / pitch).max(4 * across.taps);

@@ -193,8 +193,8 @@ impl<S: Isa> Step for Convolution<S> {
     }
 
     fn scratch_bytes(&self) -> usize {
-        let own: usize = self.scratch_sizes().map(Scratch::bytes::<f32>).iter().sum();
-        own + if let Output::Interpreted(interpreter) = &self.output { interpreter.scratch_bytes() } else { 0 }
+        Scratch::total_bytes::<f32>(&self.scratch_sizes())
+            + if let Output::Interpreted(interpreter) = &self.output { interpreter.scratch_bytes() } else { 0 }
     }
 
     unsafe fn run(&self, task: usize, context: &Context, mut scratch: Scratch) {

@@ -135,10 +135,8 @@ impl Buffers<'_> {
         values[usize::from(expr.result())]
     }
 
-    /// Element `[row, column]` of matrix `matrix` in a packed view.
     fn packed(self, view: &View, matrix: usize, row: usize, column: usize) -> Number {
-        let (panels, k) = (view.dims[view.rank() - 3], view.dims[view.rank() - 2]);
-        self.get(view, ((matrix * panels + column / PANEL) * k + row) * PANEL + column % PANEL)
+        self.get(view, packed_index(view, matrix, row, column))
     }
 
     fn gemm(self, a: &View, b: &Matrix, out: &View, index: usize) -> Number {
@@ -227,6 +225,12 @@ struct Tap {
     source: [usize; 3],
     /// The row-major index of the input pixel's first channel.
     pixel: usize,
+}
+
+/// The row-major index, in a packed view, of element `[row, column]` of matrix `matrix`.
+fn packed_index(view: &View, matrix: usize, row: usize, column: usize) -> usize {
+    let (panels, rows) = (view.dims[view.rank() - 3], view.dims[view.rank() - 2]);
+    ((matrix * panels + column / PANEL) * rows + row) * PANEL + column % PANEL
 }
 
 /// The first four coordinates of output element `index`.

@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use super::{Buffers, taps};
+use super::{Buffers, packed_index, taps};
 use crate::error::Result;
 use crate::kernel::quantized::{Coding, Form, Quantized, WORD};
-use crate::kernel::{Compound, Kernel, PANEL, View};
+use crate::kernel::{Compound, Kernel, View};
 use crate::tensor::{DType, Number};
 
 pub(super) fn run(memory: Buffers, kernel: &Kernel, body: &Quantized, elements: Range<usize>) -> Result<()> {
@@ -30,14 +30,9 @@ fn sum(body: &Quantized, out: &View, index: usize, get: impl Fn(&View, usize) ->
     };
     let (columns, groups) = (out.dims[out.rank() - 1], if let Form::Conv(_) = form { weights.dims[0] } else { 1 });
     let (group, column) = (index % columns / (columns / groups), index % (columns / groups));
-    let packed = |view: &View, matrix: usize, row: usize| {
-        let (panels, rows) = (view.dims[view.rank() - 3], view.dims[view.rank() - 2]);
-        ((matrix * panels + column / PANEL) * rows + row) * PANEL + column % PANEL
-    };
-    let (matrix, fields) = match form {
-        Form::Gemm => (index / columns / out.dims[out.rank() - 2], body.fields()),
-        _ => (group, body.fields()),
-    };
+    let packed = |view: &View, matrix: usize, row: usize| packed_index(view, matrix, row, column);
+    let matrix = if let Form::Gemm = form { index / columns / out.dims[out.rank() - 2] } else { group };
+    let fields = body.fields();
     // `at` counts the elements or the fields of `x` from `start`.
     let term = |k: usize, start: usize, at: usize| {
         let weight = field(weights, packed(weights, matrix, k / fields), k % fields, 32 / fields);
