@@ -11,11 +11,11 @@ use crate::kernel::Kernel;
 use crate::kernel::fft::{Fft, MAX_RADIX, radices};
 use crate::tensor::{DType, Dims};
 
-pub fn step<S: Isa>(isa: S, kernel: &Kernel, body: &Fft, _threads: usize) -> Option<Box<dyn Step>> {
-    Some(match body.x.dtype {
+pub fn step<S: Isa>(isa: S, kernel: &Kernel, body: &Fft) -> Box<dyn Step> {
+    match body.x.dtype {
         DType::F64 => Box::new(Transform::<S, f64>::new(isa, kernel, body)),
         _ => Box::new(Transform::<S, f32>::new(isa, kernel, body)),
-    })
+    }
 }
 
 /// The real and the imaginary parts of a vector's worth of rows.

@@ -138,12 +138,12 @@ fn tuned_step<S: Isa>(isa: S, kernel: &Kernel, threads: usize) -> Option<Box<dyn
         Body::Gather { data, indices } => Box::new(gather::Gather::new(isa, kernel.clone(), data, indices)),
         Body::Resample { x, tables } => resample::step(isa, kernel, x, tables),
         Body::Attention(body) => attention::step(isa, kernel, body, threads)?,
-        Body::Fft(body) => fft::step(isa, kernel, body, threads)?,
-        Body::Sample(body) => sample::step(isa, kernel, body, threads)?,
+        Body::Fft(body) => fft::step(isa, kernel, body),
+        Body::Sample(body) => sample::step(isa, kernel, body)?,
         Body::Quantized(body) => quantized::step(isa, kernel, body, threads)?,
-        Body::Scan(body) => scan::step(isa, kernel, body, threads)?,
-        Body::Scatter(body) => scatter::step(isa, kernel, body, threads)?,
-        Body::Sort(body) => sort::step(isa, kernel, body, threads)?,
+        Body::Scan(body) => scan::step(isa, kernel, body, threads),
+        Body::Scatter(body) => scatter::step(kernel, body, threads),
+        Body::Sort(body) => sort::step(isa, kernel, body),
         Body::Reduce { op, x } if !x.is_empty() => Box::new(reduce::Reduce::new(isa, kernel.clone(), *op, x, threads)),
         Body::Gemm { a, b: Matrix::Strided(b) } if a.dtype == DType::F64 || !a.dtype.is_float() => {
             Box::new(product::LaneProduct::new(isa, kernel, a, b))

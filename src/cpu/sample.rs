@@ -17,7 +17,7 @@ static ZEROS: [f32; CHANNELS] = [0.0; CHANNELS];
 const OUTSIDE: isize = isize::MIN / 16;
 
 /// `None` leaves it to the reference.
-pub fn step<S: Isa>(isa: S, kernel: &Kernel, body: &Sample, _threads: usize) -> Option<Box<dyn Step>> {
+pub fn step<S: Isa>(isa: S, kernel: &Kernel, body: &Sample) -> Option<Box<dyn Step>> {
     if body.x.dtype != DType::F32 {
         return None;
     }

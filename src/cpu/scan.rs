@@ -27,7 +27,7 @@ struct Running<S> {
     columns: Split,
 }
 
-pub fn step<S: Isa>(isa: S, kernel: &Kernel, scan: &Scan, threads: usize) -> Option<Box<dyn Step>> {
+pub fn step<S: Isa>(isa: S, kernel: &Kernel, scan: &Scan, threads: usize) -> Box<dyn Step> {
     let (x, last, len) = (&scan.x, scan.x.rank() - 1, kernel.depth());
     let fastest = x.memory_order().pop().filter(|&axis| axis != last && x.dims[axis] >= COLUMNS.start);
     let turn = |view: &View| view.move_axis(fastest.unwrap_or(last), last);
@@ -40,7 +40,7 @@ pub fn step<S: Isa>(isa: S, kernel: &Kernel, scan: &Scan, threads: usize) -> Opt
     };
     let outer = Split::new(runs, TASK_ELEMENTS / (x.columns.min(columns.size) * down.unwrap_or(1)), 1);
     let (combine, epilogue) = (combining(scan.op, x.dtype), Interpreter::new(&kernel.expr, &kernel.out));
-    Some(Box::new(Running { isa, combine, x, epilogue, down, outer, columns }))
+    Box::new(Running { isa, combine, x, epilogue, down, outer, columns })
 }
 
 /// A task's memory.

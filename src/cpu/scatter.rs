@@ -6,7 +6,6 @@ use super::copy::copy_tiled;
 use super::elementwise::combine::{Combine, Indices, Updates, combining, replacing};
 use super::elementwise::lanes::convert;
 use super::grid::{Blocks, Grid, Strip};
-use super::simd::Isa;
 use super::step::{Context, Scratch, Split, Step, TASK_ELEMENTS};
 use crate::kernel::reference::bad_index;
 use crate::kernel::scatter::Scatter;
@@ -25,7 +24,7 @@ struct Scattering {
     places: Split,
 }
 
-pub fn step<S: Isa>(_: S, kernel: &Kernel, scatter: &Scatter, threads: usize) -> Option<Box<dyn Step>> {
+pub fn step(kernel: &Kernel, scatter: &Scatter, threads: usize) -> Box<dyn Step> {
     let (views, last) = ([&kernel.out, &scatter.data, &scatter.indices, &scatter.updates], kernel.out.rank() - 1);
     let (mut firsts, len, count) = (views.map(|view| view.select(last, 0)), kernel.out.dims[last], scatter.count());
     coalesce(&mut firsts.each_mut());
@@ -40,7 +39,7 @@ pub fn step<S: Isa>(_: S, kernel: &Kernel, scatter: &Scatter, threads: usize) ->
     let parts = if is_cheap && kernel.out.len() > 4 * TASK_ELEMENTS { threads.div_ceil(blocks.count()) } else { 1 };
     let combine = scatter.op.map_or_else(|| replacing(out.dtype), |op| combining(op, out.dtype));
     let places = Split::new(len, len.div_ceil(parts), 1);
-    Some(Box::new(Scattering { combine, sides, len, count, across, blocks, places }))
+    Box::new(Scattering { combine, sides, len, count, across, blocks, places })
 }
 
 impl Scattering {

@@ -62,11 +62,11 @@ struct Sorting<S> {
     most: usize,
 }
 
-pub fn step<S: Isa>(isa: S, kernel: &Kernel, sort: &Sort, _threads: usize) -> Option<Box<dyn Step>> {
+pub fn step<S: Isa>(isa: S, kernel: &Kernel, sort: &Sort) -> Box<dyn Step> {
     let (x, epilogue) = (Grid::new(&sort.x), Interpreter::new(&kernel.expr, &kernel.out));
     let (rows, most) =
         (Split::new(x.rows.len(), TASK_ELEMENTS / x.columns, 1), x.columns.min(2 * epilogue.out.columns + RUN));
-    Some(Box::new(Sorting { isa, x, descending: sort.descending, epilogue, rows, most }))
+    Box::new(Sorting { isa, x, descending: sort.descending, epilogue, rows, most })
 }
 
 /// Moves the `count` best to the front, the worst of them last.
