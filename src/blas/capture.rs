@@ -5,7 +5,6 @@ use super::call::Call;
 use super::execute::{AnyScalars, Resolved};
 use super::lower::{Scalars, lower};
 use super::refusal::Refusal;
-use super::schema::Kind;
 use crate::error::{Result, error};
 use crate::handle::pointers::{self, Held, Place};
 use crate::kernel::complex::host_pointer;
@@ -51,7 +50,7 @@ impl Capture {
     /// # Safety
     /// As for `Context::call`.
     pub(super) unsafe fn add(&mut self, context: &Context, call: &Call) -> Result<()> {
-        if matches!(call.function.routine.kind, Kind::Rotg | Kind::Rotmg) {
+        if !call.function.routine.kind.has_kernel() {
             return Err(error!(NotImplemented, "it runs on the host, so it cannot be captured"));
         }
         let any = AnyScalars { call, leave_on: Some(&context.backend), failure: None };

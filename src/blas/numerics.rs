@@ -5,7 +5,7 @@ use std::io::Write;
 use super::call::Call;
 use super::operand::Operand;
 use crate::error::{Result, error};
-use crate::tensor::{DType, HostMemory, Number};
+use crate::tensor::{DType, Number};
 
 const ALWAYS_REPORT: u32 = 1;
 const WARN: u32 = 2;
@@ -24,8 +24,7 @@ pub fn check(mode: u32, call: &Call, index: usize, operand: &Operand, is_input: 
         DType::F64 => f64::MIN_POSITIVE,
         _ => return Ok(()),
     };
-    let mut packed = HostMemory::zeroed(operand.packed_bytes())?;
-    operand.gather(&mut packed)?;
+    let packed = operand.gathered()?;
     let (mut nan, mut zero, mut infinite, mut subnormal) = (false, false, false, false);
     operand.for_each_referenced(|run| {
         for element in packed[run].chunks(operand.array.format.size()) {

@@ -12,6 +12,7 @@ use crate::handle::pointers::{self, Place, is_host_range};
 use crate::kernel::complex::host_pointer;
 use crate::kernel::linear::{Array, Fill, Pattern, Starts, Storage};
 use crate::kernel::{Backend, DeviceKind, Runs};
+use crate::tensor::HostMemory;
 
 pub struct Operand {
     /// Its addresses are the caller's.
@@ -192,6 +193,12 @@ impl Operand {
         let (runs, mut members) = self.transfers();
         // SAFETY: the runs were checked, or vouched for, in `new`.
         members.try_for_each(|(place, range)| unsafe { pointers::read_runs(&place, runs, &mut packed[range]) })
+    }
+
+    /// What `gather` gives, in memory of its own.
+    pub fn gathered(&self) -> Result<HostMemory> {
+        let mut packed = HostMemory::zeroed(self.packed_bytes())?;
+        self.gather(&mut packed).map(|()| packed)
     }
 
     /// Shows `visit` each run of what `gather` gives that a call refers to, as a range of bytes.

@@ -6,7 +6,7 @@ use super::schema::{Form, Layout};
 use crate::handle::Handle;
 use crate::handle::pointers::Place;
 use crate::kernel::View;
-use crate::tensor::{Heap, HostMemory};
+use crate::tensor::Heap;
 use crate::trace::Label;
 
 /// Records argument `index` as `FUNCTION.ARGUMENT`. A failure is kept for when the trace is closed.
@@ -20,8 +20,7 @@ pub fn record(handle: &Handle, call: &Call, index: usize, operand: &Operand, ker
     }
     // What looking takes must not make the call pass its memory cap.
     let _heap = Heap::leave();
-    let packed = HostMemory::zeroed(operand.packed_bytes());
-    match packed.and_then(|mut packed| operand.gather(&mut packed).map(|()| packed)) {
+    match operand.gathered() {
         Ok(mut packed) => {
             // What the call does not refer to may differ between two runs that agree.
             let mut end = 0;
@@ -38,7 +37,7 @@ pub fn record(handle: &Handle, call: &Call, index: usize, operand: &Operand, ker
 /// The axes are the batch, the rows, the columns and the two parts of a complex number, of those that it has.
 fn packed_view(call: &Call, index: usize, Operand { array, extent, members, .. }: &Operand) -> View {
     let (dtype, layout) = (array.format.dtype, call.describe(index).layout);
-    let parts = array.format.size() / dtype.size();
+    let parts = array.format.parts();
     let member_stride = if *members == 1 { 0 } else { extent.packed_bytes() / dtype.size() };
     let batch = (call.function.form != Form::Plain).then_some((call.batch_count as usize, member_stride as isize));
     let rank = match layout {

@@ -22,8 +22,7 @@ use super::{Context, try_quickly};
 use crate::error::{Result, error};
 use crate::handle::Handle;
 use crate::kernel::DeviceKind;
-use crate::kernel::linear::Linear;
-use crate::kernel::linear::{Factor, Format};
+use crate::kernel::linear::{Factor, Format, Linear};
 
 /// One valid BLAS call without its data. It displays as the arguments of `tachy bench`.
 #[derive(Clone, Debug)]
@@ -149,7 +148,7 @@ impl Problem {
     }
 
     fn has_kernel(&self) -> bool {
-        !matches!(self.described.call.function.routine.kind, Kind::Rotg | Kind::Rotmg)
+        self.described.call.function.routine.kind.has_kernel()
     }
 
     /// The call with the members of a batch side by side in place of arrays of pointers, and addresses that stand in.

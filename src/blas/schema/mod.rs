@@ -73,6 +73,12 @@ impl Kind {
         }
     }
 
+    /// rotg and rotmg have none: they are a few scalar operations on the host.
+    #[inline(always)]
+    pub const fn has_kernel(self) -> bool {
+        !matches!(self, Self::Rotg | Self::Rotmg)
+    }
+
     /// Whether all its matrices are general ones.
     #[inline(always)]
     pub const fn is_general(self) -> bool {
