@@ -126,6 +126,15 @@ impl Backend for Cpu {
     }
 }
 
+/// Whether the kernels for f32 can read all of it. Only a product's packed weights may be narrower.
+fn reads_f32(body: &Body) -> bool {
+    match body {
+        Body::Gemm { a: x, b: Matrix::Packed(_) } | Body::Conv { x, .. } => x.dtype == DType::F32,
+        _ => body.views().iter().all(|view| view.dtype == DType::F32),
+    }
+}
+
+/// `None` leaves the kernel to the reference.
 fn tuned_step<S: Isa>(isa: S, kernel: &Kernel, threads: usize) -> Option<Box<dyn Step>> {
     Some(match &kernel.body {
         // A boolean may come in as any byte, and goes out as 0 or 1.
@@ -148,7 +157,7 @@ fn tuned_step<S: Isa>(isa: S, kernel: &Kernel, threads: usize) -> Option<Box<dyn
         Body::Gemm { a, b: Matrix::Strided(b) } if a.dtype == DType::F64 || !a.dtype.is_float() => {
             Box::new(product::LaneProduct::new(isa, kernel, a, b))
         }
-        body if body.views()[0].dtype != DType::F32 => return None,
+        body if !reads_f32(body) => return None,
         Body::Gemm { a, b } => product::gemm(isa, kernel, a, b, threads),
         Body::Conv { x, weights, geometry } => sliding::Sliding::step(isa, kernel, threads)
             .or_else(|| grouped::Grouped::step(isa, kernel, x, weights, *geometry, threads))
@@ -176,8 +185,31 @@ fn tuned_step<S: Isa>(isa: S, kernel: &Kernel, threads: usize) -> Option<Box<dyn
 
 #[cfg(test)]
 mod tests {
+    use half::f16;
+
     use super::*;
     use crate::diagnose::kernels::assert_conforms;
+    use crate::kernel::{Geometry, Location, PANEL, Slide, View};
+
+    #[test]
+    fn a_second_operand_of_f16_is_not_read_as_f32() {
+        let floats = |buffer, dims: &[usize]| View::dense(buffer, DType::F32, dims);
+        let halves = |dims: &[usize]| View::dense(1, DType::F16, dims);
+        let (pixel, geometry) = ([1, 1, 1, 1, 2], Geometry([Slide::POINTWISE; 3]));
+        let gemm = Body::Gemm { a: floats(0, &[1, 2]), b: Matrix::Strided(halves(&[2, 2])) };
+        let window = Body::Window { op: WindowOp::Depthwise(halves(&[1, 1, PANEL])), x: floats(0, &pixel), geometry };
+        let cpu = Cpu::new(InstructionSet::available()[0], Pool::shared(1));
+        for (body, dims, expected) in [(gemm, &[1, 2][..], [11.0, 16.0]), (window, &pixel[..], [2.0, 6.0])] {
+            let mut schedule = cpu.prepare(&[Kernel::plain(body, floats(2, dims))]).unwrap();
+            let scratch = cpu.allocate(schedule.scratch_bytes()).unwrap();
+            let (mut x, mut out) = ([2.0f32, 3.0], [f32::NAN; 2]);
+            let mut weights: [f16; PANEL] = std::array::from_fn(|index| f16::from_f32(index as f32 + 1.0));
+            let buffers = [x.as_mut_ptr().cast(), weights.as_mut_ptr().cast(), out.as_mut_ptr().cast()];
+            // SAFETY: each array holds its view.
+            unsafe { schedule.run(&buffers.map(Location::Host), scratch.location(), None) }.unwrap();
+            assert_eq!(out, expected);
+        }
+    }
 
     macro_rules! families {
         ($($family:ident),+) => {$(

@@ -36,7 +36,9 @@ pub fn step<S: Isa>(isa: S, kernel: &Kernel) -> Option<Box<dyn Step>> {
     let [a, b, c, d, signs] = [a, b, c, d, last].map(|reg| kernel.expr.loaded_view(reg));
     let views = [a?, b?, c?, d?, signs?, &kernel.out];
     let (&columns, rows) = kernel.out.dims.split_last()?;
-    if columns > TASK_ELEMENTS || views.map(|view| view.strides[rows.len()]) != [1, 1, 1, 1, isize::from(!is_signed), 1]
+    if columns > TASK_ELEMENTS
+        || rows.len() > MAX_RANK
+        || views.map(|view| view.strides[rows.len()]) != [1, 1, 1, 1, isize::from(!is_signed), 1]
     {
         return None;
     }
