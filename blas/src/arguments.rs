@@ -29,7 +29,7 @@ pub fn transposed(operation: i32) -> i32 {
 }
 
 /// # Safety
-/// `x` is null, or holds `len` elements that are `increment` apart. The same goes for the next.
+/// `x` is null, or holds `len` elements that are `increment` apart.
 pub unsafe fn conjugate<T: Copy + Neg<Output = T>>(x: *mut Complex<T>, len: i64, increment: i32) {
     for index in 0..if x.is_null() { 0 } else { len as usize } {
         // SAFETY: promised by the caller.
@@ -39,6 +39,9 @@ pub unsafe fn conjugate<T: Copy + Neg<Output = T>>(x: *mut Complex<T>, len: i64,
 }
 
 /// A conjugated copy with an increment of 1.
+///
+/// # Safety
+/// As for `conjugate`.
 #[inline(always)]
 pub unsafe fn conjugated<T: Copy + Default + Neg<Output = T>>(
     x: *const Complex<T>,

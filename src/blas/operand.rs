@@ -34,7 +34,7 @@ impl Operand {
     /// `array` is argument `index` as it was lowered, and is not empty. Errors name the argument.
     ///
     /// # Safety
-    /// Pointers that Tachy did not allocate hold what the call says.
+    /// Pointers that Tachy did not allocate hold what the call says, for as long as the operand lives.
     pub unsafe fn new(call: &Call, index: usize, array: Array<'static>, size: [usize; 2]) -> Result<Self> {
         let (data, batch) = (call.describe(index), call.batch_count as usize);
         let extent = Extent::new(&array, size);
@@ -91,6 +91,9 @@ impl Operand {
     }
 
     /// Reads an array of pointers. Evenly spaced ones in one range, the usual case, become a stride.
+    ///
+    /// # Safety
+    /// If Tachy did not allocate `list`, it holds a pointer for each member.
     unsafe fn follow(&mut self, list: u64) -> Result<()> {
         let bytes = self.members * size_of::<u64>();
         let source = pointers::resolve(host_pointer(list), bytes)?;
@@ -99,7 +102,7 @@ impl Operand {
             .try_reserve_exact(self.members)
             .map_err(|_| error!(MemoryError, "no memory for {bytes} bytes of pointers"))?;
         listed.resize(self.members, 0u64);
-        // SAFETY: both hold `bytes`.
+        // SAFETY: `listed` has `bytes`, and the source is checked or promised by the caller.
         unsafe { pointers::copy(&Place::Host(listed.as_mut_ptr().cast(), None), &source, bytes)? };
         if let Some(member) = listed.iter().position(|&address| address == 0) {
             return Err(error!(InvalidPointer, "pointer {member} is null"));

@@ -29,6 +29,9 @@ impl<S: Isa> ArgMaxPool<S> {
     }
 
     /// Lists the taps of `pixel` that fall inside the input, and gives their number.
+    ///
+    /// # Safety
+    /// `table` has room for every tap.
     #[inline(always)]
     unsafe fn list(&self, first: *const f32, pixel: usize, table: *mut Tap) -> usize {
         let ([depth, height, width], x, mut count) = (self.size, &self.x, 0);
@@ -58,7 +61,8 @@ impl<S: Isa> ArgMaxPool<S> {
         let results = Strip::dense(scratch.take::<i64>(self.blocks.capacity()), 8, block.columns.len());
         let table = scratch.take::<Tap>(self.geometry.taps());
         let first = Origin::new(&self.x).at(context, 4 * block.columns.start as isize).cast::<f32>();
-        // SAFETY: each listed tap holds the block's channels, and the results have room for the block.
+        // SAFETY: each listed tap holds the block's channels, and the results have room for the block. A
+        // tap's number is at most `window::MAX_TAPS`, so it fits an i32.
         unsafe {
             for (line, pixel) in block.rows.clone().enumerate() {
                 let taps = std::slice::from_raw_parts(table, self.list(first, pixel, table));

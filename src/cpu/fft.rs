@@ -105,6 +105,9 @@ impl<S: Isa, T: Real> Transform<S, T> {
     }
 
     /// Joins transforms of length `done`, stored as `[bin, transform]`, into those `radix` times as long.
+    ///
+    /// # Safety
+    /// `from` and `to` are two lines of `len` numbers, `roots` is the kernel's, and `done * radix` divides `len`.
     #[inline(always)]
     unsafe fn stage<const MOST: usize>(&self, radix: usize, done: usize, roots: *const T, from: *const T, to: *mut T) {
         let (len, lanes, zero) = (self.len, Self::LANES, T::Wide::<S>::splat(self.isa, T::from_f64(0.0)));

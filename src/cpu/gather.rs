@@ -56,6 +56,9 @@ impl<S: Isa> Gather<S> {
     }
 
     /// Picks rows of `columns` elements that lie evenly apart. `data` has those that index 0 would pick.
+    ///
+    /// # Safety
+    /// Each strip has these rows and columns, and the data's has them for every index along the axis.
     #[inline(always)]
     unsafe fn pick(&self, [to, data, indices]: [Strip; 3], [rows, columns]: [usize; 2]) -> Result<(), i64> {
         let (size, stride) = (self.data.dtype.size(), self.axis_stride_bytes);

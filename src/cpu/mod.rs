@@ -1,4 +1,7 @@
 //! The CPU back end. Each kernel is written once over portable SIMD, and reads at any alignment.
+//!
+//! A kernel is prepared as a [`Step`]. A private `unsafe fn` of a step that states no contract is a part of its
+//! [`Step::run`] and has that one: its block belongs to the task, and its buffers are the task's scratch memory.
 #![expect(unsafe_code, reason = "kernels work on raw memory, within bounds that were proved when the views were built")]
 
 mod argmax_pool;

@@ -101,6 +101,9 @@ impl<S: Isa> Normalize<S> {
     }
 
     /// `source` and `target` may be the same row.
+    ///
+    /// # Safety
+    /// Both have `len` floats, and so has a row of `affine` that is not one value.
     #[inline(always)]
     unsafe fn normalize(&self, source: *mut f32, target: *mut f32, len: usize, affine: [Option<Strip>; 2]) {
         let (isa, row) = (self.isa, (source.cast_const(), len));

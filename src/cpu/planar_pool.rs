@@ -121,6 +121,9 @@ impl<S: Isa> PlanarPool<S> {
     }
 
     /// A vector of windows along a line, whose stride is 1 or 2.
+    ///
+    /// # Safety
+    /// The line has a vector of strides and a span.
     #[inline(always)]
     unsafe fn across<const MAX: bool>(&self, line: *const f32, slide: Slide, identity: Vector<S>) -> Vector<S> {
         let lanes = Vector::<S>::LANES;
@@ -139,6 +142,9 @@ impl<S: Isa> PlanarPool<S> {
     }
 
     /// The windows that start at each of a vector of neighbours.
+    ///
+    /// # Safety
+    /// The line has a vector and a span.
     #[inline(always)]
     unsafe fn windows<const MAX: bool>(&self, line: *const f32, slide: Slide, mut total: Vector<S>) -> Vector<S> {
         for tap in 0..slide.taps {

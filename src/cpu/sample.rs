@@ -114,6 +114,9 @@ impl<S: Isa> Sampler<S> {
     }
 
     /// Fills the table, one axis at a time, with every combination of the axes' taps.
+    ///
+    /// # Safety
+    /// The points lie in the grid, and the table has room for every combination.
     #[inline(always)]
     unsafe fn find_taps(
         &self,
@@ -159,6 +162,8 @@ impl<S: Isa> Sampler<S> {
         }
     }
 
+    /// # Safety
+    /// `find_taps` made the table for these points, and the target has a row of whole vectors for each.
     #[inline(always)]
     unsafe fn blend(&self, context: &Context, x: &Grid, points: &Block, table: &[Taps], target: Strip) {
         let zero = Vector::splat(self.isa, 0.0);
@@ -188,6 +193,9 @@ impl<S: Isa> Sampler<S> {
     }
 
     /// Computes the block's channels of one bin.
+    ///
+    /// # Safety
+    /// The target has the block's channels, in whole vectors.
     #[inline(always)]
     unsafe fn pool(&self, context: &Context, regions: &Regions, row: usize, block: &Block, target: *mut f32) {
         let (Sample { x, places, .. }, [height, width], isa) = (&self.body, regions.bins, self.isa);

@@ -77,6 +77,9 @@ fn keep_best(candidates: &mut [Candidate], count: usize) {
 
 impl<S: Isa> Sorting<S> {
     /// Fills `candidates` with some that include the row's best, and gives their number.
+    ///
+    /// # Safety
+    /// `row` is one of the grid's, `T` its lane, and the buffer has room for `CHUNK` lanes.
     unsafe fn collect<T: Keyed>(&self, row: Strip, buffer: *mut u8, candidates: &mut [Candidate]) -> usize {
         let (flip, wanted) = (if self.descending { u64::MAX } else { 0 }, self.epilogue.out.columns);
         let (mut count, mut worst) = (0, None::<(T, Candidate)>);

@@ -26,7 +26,8 @@ pub trait Step: Send + Sync {
     /// What a task computes does not depend on how the work was split.
     ///
     /// # Safety
-    /// The buffers hold the kernel's views, the scratch has `scratch_bytes`, and no one else runs this task.
+    /// `task` is below `tasks()`, and no one else runs it. The buffers hold the kernel's views. The scratch is this
+    /// thread's alone and aligned to `ALIGNMENT`, and has `scratch_bytes` that are initialised, to anything.
     unsafe fn run(&self, task: usize, context: &Context, scratch: Scratch);
 }
 

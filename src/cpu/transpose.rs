@@ -49,6 +49,9 @@ pub unsafe fn copy_matrix<S: Isa>(isa: S, to: Strip, from: Strip, [rows, columns
 }
 
 /// Elements are `WORDS` lanes. The source's rows are adjacent, and the target's columns.
+///
+/// # Safety
+/// As for `copy_matrix`. So it is for `transpose_tile`, `join` and `part`.
 #[inline(always)]
 unsafe fn transpose<S: Isa, const WORDS: usize>(isa: S, to: Strip, from: Strip, [rows, columns]: [usize; 2]) {
     let side = Vector::<S>::LANES / WORDS;

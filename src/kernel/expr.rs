@@ -89,7 +89,7 @@ impl Expr {
         self.push(Instruction { op: Op::Entropy, dtype: DType::U64, args: [0; 3], immediate: 0 })
     }
 
-    /// Any operation but the five above.
+    /// Any operation but `Body`, `Load`, `Const`, `Cast` and `Entropy`.
     pub fn apply<const N: usize>(&mut self, op: Op, args: [Reg; N]) -> Reg {
         debug_assert_eq!(op.arity(), N);
         let compares = matches!(op, Op::Equal | Op::Less | Op::LessEqual);

@@ -62,9 +62,9 @@ pub struct Kernel {
     pub out: View,
 }
 
-/// The views of a body share one type, which is also its value's unless a variant says otherwise.
+/// The views of a body share one type, which is also its value's, unless a variant says otherwise.
 ///
-/// A product, a convolution or a window gives f32 from any mixture of f32 and 16-bit floats.
+/// But a product, a convolution or a window gives f32 from any mixture of f32 and 16-bit floats.
 #[derive(Clone, Debug)]
 pub enum Body {
     /// No value: the expression is all there is.

@@ -9,7 +9,8 @@ pub type Strides = PerAxis<isize>;
 /// Element `index` lies `offset + Σ index[axis] * strides[axis]` elements into `buffer`.
 ///
 /// Strides may be zero or negative. Those of axes of size 1, and all those of an empty view, mean nothing. Every method
-/// keeps a view inside the elements that it already covered, so bounds are proved once, by [`View::dense`].
+/// but `with_row_stride` and `with_room` keeps a view inside the elements that it already covered, so bounds are proved
+/// once, when its buffer is sized.
 #[derive(Debug, PartialEq, Eq, Hash)]
 pub struct View {
     /// An index into the locations that a run is given.

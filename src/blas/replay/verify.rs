@@ -122,6 +122,9 @@ fn places(sizes: [usize; 3], count: usize) -> BTreeSet<[usize; 3]> {
 }
 
 /// Computes single outputs, if it is a large product.
+///
+/// # Safety
+/// As for `reference::linear::run`.
 unsafe fn sample(linear: &Linear<'static>) -> Option<Samples> {
     let Linear { batch, m, n, op: LinearOp::Product { k, alpha, a, b, beta, c, out } } = *linear else { return None };
     let (count, outputs) = ((BUDGET / k.max(256)).max(FEWEST_SAMPLES), batch.saturating_mul(m).saturating_mul(n));
@@ -142,6 +145,9 @@ unsafe fn sample(linear: &Linear<'static>) -> Option<Samples> {
 }
 
 /// Computes some columns, if it is large and has a shaped matrix.
+///
+/// # Safety
+/// As for `sample`.
 unsafe fn sample_columns(linear: &Linear) -> Option<Samples> {
     let each =
         if let LinearOp::Rank { k, .. } = linear.op { k * linear.m } else { linear.shaped()?.pattern.elements() };

@@ -208,11 +208,11 @@ pub enum Layout {
     Result,
     /// This many adjacent values for each member.
     Cells(usize),
-    /// With an increment. Its size is `[length, 1]`.
+    /// With an increment. Its length is the first of its sizes.
     Vector,
     /// Column-major, with a leading dimension.
     Matrix,
-    /// A triangle's columns with no gaps. Its size is `[elements, 1]`.
+    /// A triangle's columns with no gaps. The first of its sizes counts the elements.
     Packed,
 }
 

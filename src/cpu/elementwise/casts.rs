@@ -19,7 +19,7 @@ impl Operation {
         let (in_place, dtype) = (Self { arguments: [self.result; 3], ..*self }, self.instruction.dtype);
         isa.enter(
             #[inline(always)]
-            // SAFETY: passed on. Unlike `each!`, `each_lane` reads a lane once before it writes it, so it works in place.
+            // SAFETY: passed on. `each_lane` reads each lane once, before it writes it, so it may work in place.
             || unsafe {
                 match dtype {
                     _ if self.instruction.op == Op::Quantize => {}

@@ -142,6 +142,8 @@ impl Interpreter {
         );
     }
 
+    /// # Safety
+    /// There is a register for each instruction.
     #[inline(always)]
     unsafe fn fill_constants(&self, registers: *mut Register, len: usize) {
         for (index, Statement { instruction, .. }) in self.code.iter().enumerate() {
@@ -300,6 +302,8 @@ fn as_register<S: Isa>(strip: Strip, dtype: DType, size: [usize; 2]) -> Option<*
     serves.then_some(strip.start)
 }
 
+/// # Safety
+/// As for `lanes::convert`, with adjacent lanes in `to`.
 #[inline(always)]
 unsafe fn load<S: Isa>(isa: S, to: Strip, from: Strip, dtype: DType, size: [usize; 2]) {
     // SAFETY: passed on.

@@ -288,6 +288,8 @@ fn each_vector<S: Isa>(to: Strip, from: Strip, [rows, columns]: [usize; 2], visi
     }
 }
 
+/// # Safety
+/// The row has `len` lanes, and one at least.
 #[inline(always)]
 unsafe fn repeat_first<T: Copy>(row: *mut T, len: usize) {
     // SAFETY: the caller has `len` lanes there.

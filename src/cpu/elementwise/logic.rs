@@ -86,6 +86,8 @@ impl Logic {
     }
 }
 
+/// # Safety
+/// Each pointer has `len` bytes.
 #[inline(always)]
 unsafe fn each(result: *mut u8, [a, b]: [*mut u8; 2], len: usize, compute: impl Fn(bool, bool) -> bool) {
     for index in 0..len {

@@ -8,7 +8,7 @@ use crate::kernel::reference::arithmetic;
 use crate::kernel::{Instruction, Op};
 use crate::tensor::DType;
 
-/// Each pointer has `len` lanes, and a whole vector at least. The result overlaps no argument.
+/// Each pointer has `len` lanes, and a whole vector at least. The result overlaps no argument, except in `round`.
 ///
 /// It is never copied: a wide load of fields just written waits until every earlier store has reached the cache.
 pub struct Operation {

@@ -40,10 +40,13 @@ impl<S: Isa> LaneProduct<S> {
     }
 
     /// Adds the product of the first two squares to the third. Whole tiles are computed, whatever their spare lanes hold.
+    ///
+    /// # Safety
+    /// They are three pieces of this task's scratch memory, each a `Square<T>`.
     #[inline(never)]
     unsafe fn multiply<T: Scalar>(&self, squares: [Strip; 3], [m, n, k]: [usize; 3]) {
         let [a, b, sums] = squares.map(|square| square.start.cast::<Square<T>>());
-        // SAFETY: they are three aligned and initialised pieces of this task's memory.
+        // SAFETY: scratch memory is aligned and initialised, and any bits are a lane.
         let (a, b, sums) = unsafe { (&*a, &*b, &mut *sums) };
         self.isa.enter(
             #[inline(always)]

@@ -34,13 +34,13 @@ pub struct Job<'a> {
 pub struct Multiplier {
     pub name: &'static str,
     pub takes_signed_x: bool,
-    /// Safe if the job's pointers hold what they describe.
+    /// Safe if the job's pointers hold what they describe: `new` has checked for the instructions.
     pub run: unsafe fn(&Job),
 }
 
 impl Multiplier {
     /// The fastest with the vectors of `S`. `TACHY_CPU_DOT=0` rules out the instructions for dot products of bytes.
-    pub fn new<S: Isa>() -> Self {
+    pub fn new<S: Isa>(_: S) -> Self {
         static MAY_DOT: LazyLock<bool> =
             LazyLock::new(|| settings::variable("TACHY_CPU_DOT").is_none_or(|value| value != "0"));
         let (name, run): (_, unsafe fn(&Job)) = match (S::NAME, *MAY_DOT) {

@@ -54,7 +54,7 @@ pub fn step<S: Isa>(isa: S, kernel: &Kernel, body: &Quantized, threads: usize) -
     let shared = if shape.m > 4 * TILE_ROWS { shape.n } else { shape.n / (4 * threads) };
     // In a block that is wider than one tile, finding the rows costs less for each column.
     let columns = (weight_block_bytes() / (4 * shape.k.max(1))).min(shared).clamp(TILE_COLUMNS, 4 * TILE_COLUMNS);
-    let multiplier = Multiplier::new::<S>();
+    let multiplier = Multiplier::new(isa);
     Some(Box::new(Integer {
         isa,
         blocking: Blocking::new(&shape, columns.next_multiple_of(TILE_COLUMNS), BLOCK_DEPTH, threads),

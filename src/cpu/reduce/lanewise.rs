@@ -17,6 +17,9 @@ const RUN: usize = 32;
 
 impl<S: Isa> Reduce<S> {
     /// Element `index` of each of the job's outputs, as adjacent lanes.
+    ///
+    /// # Safety
+    /// `index` is one of the reduced elements. What it gives lasts until the job's buffer is used again.
     #[inline(always)]
     unsafe fn side_by_side(&self, job: &Job, index: usize) -> *const u8 {
         let row = Strip { start: job.firsts.start.wrapping_offset(self.reduced.offset(index)), ..job.firsts };

@@ -62,6 +62,9 @@ impl<S: Isa> Enlarge<S> {
     }
 
     /// Lists each vector's first inputs, and its weights tap by tap. Gives the lowest input and the number of them.
+    ///
+    /// # Safety
+    /// `firsts` and `weights` have room for the block's columns, in whole vectors.
     #[inline(always)]
     unsafe fn lay_out(&self, context: &Context, block: &Block, firsts: *mut Firsts, weights: *mut f32) -> [usize; 2] {
         let (lanes, taps, mut low, mut high) = (Vector::<S>::LANES, self.across.taps, usize::MAX, 0);
@@ -133,6 +136,8 @@ impl<S: Isa> Enlarge<S> {
         }
     }
 
+    /// # Safety
+    /// The line has a whole vector, and every lane's input.
     #[inline(always)]
     unsafe fn pick(&self, line: *const f32, firsts: &Firsts) -> Vector<S> {
         // SAFETY: the line has every lane's input, and no vector is wider than the arrays.

@@ -72,6 +72,9 @@ impl Table {
     }
 
     /// The first input of `output`, and its weights.
+    ///
+    /// # Safety
+    /// The table has that output.
     #[inline(always)]
     unsafe fn window(&self, context: &Context, output: usize) -> (usize, *const f32) {
         let row = self.origin.at(context, (4 * output * (1 + self.taps)) as isize).cast::<f32>();
@@ -170,6 +173,9 @@ impl<S: Isa> Resample<S> {
     }
 
     /// Blends `len` elements of the lines from `source` down.
+    ///
+    /// # Safety
+    /// There is a line and a weight for each tap. Each line has `len` elements, as has the target.
     #[inline(always)]
     unsafe fn blend_lines<T: Sample>(&self, source: *const u8, weights: *const f32, target: *mut f32, len: usize) {
         let (isa, lanes, taps) = (self.isa, Vector::<S>::LANES, self.down.taps);
@@ -291,6 +297,9 @@ impl<S: Isa> Resample<S> {
 }
 
 /// A vector whose first `count` lanes are read from `source`.
+///
+/// # Safety
+/// `count` elements can be read, and it is at most a vector's lanes.
 #[inline(always)]
 unsafe fn widen<S: Isa, T: Sample>(isa: S, source: *const u8, step_bytes: isize, count: usize) -> Vector<S> {
     let mut values = [0.0; 16];

@@ -81,6 +81,9 @@ impl<S: Isa> Sliding<S> {
     /// Lists the rows of taps for the tile whose first input, which may be padding, is at `corner`.
     ///
     /// For one line those outside the input are left out. A pair of lines has four rows.
+    ///
+    /// # Safety
+    /// `table` has room for `MAX_ROWS`, and is not written again while the result is used.
     #[inline(always)]
     unsafe fn list<'a, const LINES: usize>(
         &self,

@@ -132,6 +132,8 @@ impl<S: Isa> Convolution<S> {
         })
     }
 
+    /// # Safety
+    /// `inputs` holds the transforms of `tiles`, an even number, and `sums` has room for them by `columns`.
     unsafe fn multiply(
         &self,
         transformed: *mut f32,

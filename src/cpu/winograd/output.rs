@@ -19,6 +19,9 @@ pub enum Output {
 
 impl<S: Isa> Convolution<S> {
     /// Takes a run's sums back to pixels, and stores them.
+    ///
+    /// # Safety
+    /// As for `Step::run`. `sums` holds the task's tiles by `columns`, and `spilled` is sized as `scratch_sizes` says.
     pub(super) unsafe fn finish(
         &self,
         context: &Context,

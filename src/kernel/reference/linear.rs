@@ -31,7 +31,7 @@ pub fn transform_matrix([flag, h11, h21, h12, h22]: [f64; 5]) -> Option<[f64; 4]
     }
 }
 
-/// Only `run` makes one, so its contract covers every access.
+/// Only `run` and `run_column` make one, so their contract covers every access.
 #[derive(Clone, Copy)]
 struct Member<'a> {
     linear: &'a Linear<'a>,

@@ -1,6 +1,7 @@
 //! Every kernel written plainly, one element at a time, with f64 sums.
 //!
-//! It is the oracle for the tuned back ends, and it evaluates shape arithmetic and rare types. It never allocates.
+//! It is the oracle for the tuned back ends, and it evaluates shape arithmetic and rare types. Only Scatter and
+//! Sort allocate, and linear kernels with a shaped matrix.
 #![expect(unsafe_code, reason = "raw memory")]
 
 pub mod arithmetic;
@@ -105,7 +106,7 @@ impl Buffers<'_> {
     }
 
     fn get(self, view: &View, index: usize) -> Number {
-        // SAFETY: the element belongs to the view, which `run`'s caller vouched for.
+        // SAFETY: the element belongs to the view, which the caller of `run_elements` vouched for.
         let bytes = unsafe { std::slice::from_raw_parts(self.address(view, index), view.dtype.size()) };
         Number::from_bytes(view.dtype, bytes)
     }
