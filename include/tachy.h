@@ -716,7 +716,7 @@ enum tachy_status tachy_get_layer_mode(tachy_handle handle, uint32_t *mode);
 enum tachy_status tachy_set_log_callback(tachy_log_callback callback, void *user);
 
 /**
- * Writes the profile of all handles now, and starts counting anew. What is left is written at exit or on unloading.
+ * Writes the profile of all handles now, and starts counting anew. What is left is written at exit.
  *
  * It gives `io_error` if a line of any log could not be written since the last call.
  */
