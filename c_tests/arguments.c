@@ -109,6 +109,26 @@ static void structs_from_a_newer_header(void) {
     OK(tachy_destroy_handle(created));
 }
 
+static void the_memory_of_a_result_cannot_be_freed(void) {
+    tachy_executor_options options = {.struct_size = sizeof options, .device_results = 1};
+    tachy_program program = load_model(handle, dense_model(NULL));
+    tachy_executor executor;
+    tachy_result result;
+    dense_case dense;
+    make_dense_case(&dense, 1, 0);
+    OK(tachy_create_executor(handle, program, &options, &executor));
+    OK(tachy_predict(executor, dense.inputs, 2, &result));
+    for (size_t index = 0; index < 2; index++) {
+        tachy_tensor output;
+        OK(tachy_result_output(result, index, &output));
+        REFUSED(tachy_free(handle, output.data), invalid_pointer, "from tachy_malloc");
+        CHECK(holds(output.data, strcmp(output.name, "sum") == 0 ? dense.sum : dense.positive, dense.output_bytes));
+    }
+    OK(tachy_destroy_result(result));
+    OK(tachy_destroy_executor(executor));
+    OK(tachy_destroy_program(program));
+}
+
 static void *fail_on_a_new_thread(void *unused) {
     CHECK(strcmp(tachy_last_error(), "") == 0);
     REFUSED(tachy_destroy_result(NULL), invalid_handle, "the result is null");
@@ -130,6 +150,7 @@ int main(int argc, char **argv) {
         TEST(null_pointers),
         TEST(a_struct_size_that_is_unset_or_wrong),
         TEST(structs_from_a_newer_header),
+        TEST(the_memory_of_a_result_cannot_be_freed),
         TEST(the_last_error_belongs_to_its_thread_and_survives_a_success),
     };
     return run_tests(argc, argv, tests, COUNT(tests));

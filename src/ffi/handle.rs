@@ -8,7 +8,8 @@ use super::engine::resources::{read_resources, tachy_resources};
 use super::objects::Table;
 use crate::blas::Context;
 use crate::error::{Result, Status, error};
-use crate::handle::{Handle, HandleOptions, Resources, devices, pointers};
+use crate::handle::pointers::{self, Owner};
+use crate::handle::{Handle, HandleOptions, Resources, devices};
 use crate::kernel::{DeviceInfo, DeviceKind};
 
 /// What a `tachy_handle` stands for.
@@ -152,7 +153,7 @@ pub unsafe extern "C" fn tachy_malloc(handle: tachy_handle, pointer: *mut *mut c
     guard(|| {
         let (handle, out) = (HANDLES.get(handle), unsafe { Out::cleared(pointer, "pointer") });
         let (handle, out) = (handle?, out?);
-        if bytes == 0 { Ok(()) } else { out.set(handle.allocate_pointer(bytes)?.cast()) }
+        if bytes == 0 { Ok(()) } else { out.set(handle.allocate_pointer(bytes, Owner::Caller)?.cast()) }
     })
 }
 
@@ -163,7 +164,7 @@ pub extern "C" fn tachy_free(handle: tachy_handle, pointer: *mut c_void) -> Stat
         if !handle.is_null() {
             HANDLES.find(handle)?;
         }
-        if pointer.is_null() { Ok(()) } else { pointers::free(pointer.cast()) }
+        if pointer.is_null() { Ok(()) } else { pointers::free(pointer.cast(), Owner::Caller) }
     })
 }
 

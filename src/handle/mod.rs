@@ -18,7 +18,7 @@ pub(crate) use resources::location_of;
 pub use resources::{ParallelFor, Resources};
 pub use tracing::Traced;
 
-use self::pointers::{Allocation, Place};
+use self::pointers::{Allocation, Owner, Place};
 use crate::cpu::{Cpu, InstructionSet, MAX_THREADS, Pool};
 use crate::error::{Result, error};
 use crate::kernel::{Backend, DeviceInfo, DeviceKind, Location, Memory};
@@ -188,16 +188,16 @@ impl Handle {
 
     /// Memory on the device, with unspecified contents.
     pub fn allocate(&self, bytes: usize) -> Result<DeviceBuffer> {
-        Ok(DeviceBuffer { start: self.allocate_pointer(bytes)?.expose_provenance(), bytes })
+        Ok(DeviceBuffer { start: self.allocate_pointer(bytes, Owner::Buffer)?.expose_provenance(), bytes })
     }
 
-    pub(crate) fn allocate_pointer(&self, bytes: usize) -> Result<*mut u8> {
+    pub(crate) fn allocate_pointer(&self, bytes: usize, owner: Owner) -> Result<*mut u8> {
         // A spare byte makes the address just past the end ours, so that using it is an error.
         let memory = self.reserve(bytes.saturating_add((!self.is_on_gpu()).into()))?;
         // The engine's host allocator may hand out a pointer that is ours already.
         let meets =
             |a: &dyn Memory, b: &dyn Memory| matches!(a.location(), Location::Host(_)) && a.location() == b.location();
-        pointers::register(Allocation { memory, backend: self.backend.clone() }, bytes, meets)
+        pointers::register(Allocation { memory, backend: self.backend.clone() }, bytes, owner, meets)
     }
 
     /// Waits until the device has finished all work given to it.
@@ -263,6 +263,7 @@ impl DeviceBuffer {
 
 impl Drop for DeviceBuffer {
     fn drop(&mut self) {
-        pointers::free(self.pointer()).expect("a buffer owns its allocation");
+        // It fails only in a forked child that could not inherit the registry, and the memory is then the parent's.
+        let _ = pointers::free(self.pointer(), Owner::Buffer);
     }
 }

@@ -34,6 +34,15 @@ struct Range {
     /// A GPU's memory has one; the CPU's pointers are real.
     reservation: Option<Arc<Reservation>>,
     home: Home,
+    owner: Owner,
+}
+
+/// Who alone may free a range.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Owner {
+    Caller,
+    /// A [`super::DeviceBuffer`], such as a result's.
+    Buffer,
 }
 
 impl Registry {
@@ -104,7 +113,12 @@ impl Held {
 
 /// Gives the first `bytes` of an allocation a pointer. Two pointers to the same bytes would hide an overlap from every
 /// check, so it refuses memory that `meets` any other.
-pub fn register(allocation: Allocation, bytes: usize, meets: fn(&dyn Memory, &dyn Memory) -> bool) -> Result<*mut u8> {
+pub fn register(
+    allocation: Allocation,
+    bytes: usize,
+    owner: Owner,
+    meets: fn(&dyn Memory, &dyn Memory) -> bool,
+) -> Result<*mut u8> {
     let (start, reservation) = match allocation.memory.location() {
         Location::Host(start) => (start, None),
         Location::Device(_) => Reservation::new(bytes).map(|range| (range.start(), Some(Arc::new(range))))?,
@@ -114,14 +128,15 @@ pub fn register(allocation: Allocation, bytes: usize, meets: fn(&dyn Memory, &dy
         return Err(error!(InvalidValue, "some of the range is registered already"));
     }
     let home = Home::new(reservation.is_some());
-    registry.ranges.insert(start.addr(), Range { allocation: Some(allocation), bytes, reservation, home });
+    registry.ranges.insert(start.addr(), Range { allocation: Some(allocation), bytes, reservation, home, owner });
     registry.publish();
     Ok(start)
 }
 
-pub fn free(pointer: *const u8) -> Result<()> {
+pub fn free(pointer: *const u8, owner: Owner) -> Result<()> {
     let mut registry = REGISTRY.write();
-    let Some(range) = registry.ranges.get_mut(&pointer.addr()).filter(|range| range.allocation.is_some()) else {
+    let found = registry.ranges.get_mut(&pointer.addr());
+    let Some(range) = found.filter(|range| range.allocation.is_some() && range.owner == owner) else {
         return Err(error!(InvalidPointer, "{pointer:p} is not the start of a live allocation from tachy_malloc"));
     };
     let (allocation, home) = (range.allocation.take(), range.home);

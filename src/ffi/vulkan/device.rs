@@ -7,7 +7,8 @@ use ash::vk;
 use crate::error::{Result, Status, error};
 use crate::ffi::boundary::{Out, array, guard, null_argument, read_options, write_info};
 use crate::ffi::handle::{HANDLES, create_handle, tachy_handle, tachy_handle_options};
-use crate::handle::{self, Handle, pointers};
+use crate::handle::pointers::{self, Owner};
+use crate::handle::{self, Handle};
 use crate::vulkan::{self, Engine, QueueLock, Wants};
 
 /// cbindgen:ignore
@@ -178,7 +179,7 @@ pub unsafe extern "C" fn tachy_vulkan_register_buffer(
         let (backend, out, buffer) = (handle?.backend.clone(), out?, required(buffer, "buffer")?);
         let memory = unsafe { vulkan::find(&*backend)?.borrow_buffer(buffer, usage, offset, bytes as u64) }?;
         let allocation = pointers::Allocation { memory, backend };
-        out.set(pointers::register(allocation, bytes, vulkan::buffers_overlap)?.cast())
+        out.set(pointers::register(allocation, bytes, Owner::Caller, vulkan::buffers_overlap)?.cast())
     })
 }
 
