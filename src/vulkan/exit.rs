@@ -36,12 +36,19 @@ pub(super) fn watch(own: Option<&Arc<Stream>>) {
     let mut devices = OWN_DEVICES.lock();
     devices.retain(|stream| stream.strong_count() > 0);
     devices.extend(own.map(Arc::downgrade));
+    // A destructor has opened it, too late for `come_to_rest`.
+    own.filter(|_| has_begun()).cloned().into_iter().for_each(leave_open);
 }
 
-/// The newest exit handler runs first, and a driver adds its own as it goes, as when it first compiles. But the main
-/// thread's variables are dropped only by `exit`, and ahead of all handlers.
+/// A stream keeps its device, which may not be destroyed while it has objects that were left to the system.
+fn leave_open(stream: Arc<Stream>) {
+    std::mem::forget(stream);
+}
+
+/// The newest exit handler runs first, and a driver adds its own as it goes, as when it first compiles. But glibc drops
+/// the main thread's variables only in `exit`, and ahead of all handlers. With musl, it is `pthread_exit` that does.
 pub fn watch_from_this_thread() {
-    #[cfg(target_os = "linux")]
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
     {
         struct Watcher;
         impl Drop for Watcher {
@@ -61,18 +68,18 @@ extern "C" fn come_to_rest() {
     if HAS_BEGUN.swap(true, SeqCst) {
         return;
     }
-    let started = Instant::now();
-    while *BUSY_THREADS.lock() > 0 {
-        if started.elapsed() > PATIENCE {
-            return;
-        }
+    let (started, is_busy) = (Instant::now(), || *BUSY_THREADS.lock() > 0);
+    let mut may_settle = !is_busy();
+    while !may_settle && started.elapsed() < PATIENCE {
         std::thread::sleep(Duration::from_millis(1));
+        may_settle = !is_busy();
     }
     let devices = std::mem::take(&mut *OWN_DEVICES.lock());
     for stream in devices.iter().filter_map(Weak::upgrade) {
-        stream.settle();
-        // It keeps the device, its memory and its pipelines.
-        std::mem::forget(stream);
+        if may_settle {
+            stream.settle();
+        }
+        leave_open(stream);
     }
 }
 
