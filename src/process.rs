@@ -75,6 +75,7 @@ impl<T> PerProcess<T> {
         Self { process: Process(0), value, child: OnceBox::new() }
     }
 
+    /// `inherit` makes a child's value from its parent's. Several threads may call it at once, and one result is kept.
     #[inline]
     pub fn get(&self, inherit: impl Fn(&T) -> T) -> &T {
         let (mut own, process) = (self, Process::current());
@@ -98,7 +99,8 @@ impl<T: Default> OwnLock<T> {
     }
 }
 
-/// A static's lock. A child starts with a copy of the value, unless another thread was changing that.
+/// A static's lock. A child starts with a copy of the value, or with the default if another thread was changing it or
+/// waiting to.
 ///
 /// The original is never dropped there, and so neither is anything that it shares with the copy.
 pub struct InheritedLock<T>(PerProcess<RwLock<T>>);

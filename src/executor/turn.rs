@@ -9,12 +9,19 @@ use std::sync::{Mutex, TryLockError};
 
 use super::Executor;
 use crate::error::{Result, error};
-use crate::process::PerProcess;
+use crate::process::{OwnLock, PerProcess};
 
 /// Unlike `thread::current`, it allocates nothing on a thread that is not Rust's.
 fn this_thread() -> usize {
     thread_local!(static MARK: u8 = const { 0 });
     MARK.with(|mark| std::ptr::from_ref(mark).addr())
+}
+
+/// Two of a child's threads that ask at once must not take each other for the parent's.
+fn is_locked(executor: &Mutex<Executor>) -> bool {
+    static ASKING: OwnLock<()> = OwnLock::new(());
+    let _alone = ASKING.lock();
+    matches!(executor.try_lock(), Err(TryLockError::WouldBlock))
 }
 
 #[derive(Default)]
@@ -38,7 +45,7 @@ impl Turn {
             }
         }
 
-        if *self.is_stranded.get(|_| matches!(executor.try_lock(), Err(TryLockError::WouldBlock))) {
+        if *self.is_stranded.get(|_| is_locked(executor)) {
             return Err(error!(InvalidHandle, "the parent process was using the executor; create a new one"));
         }
         if self.is_mine() {

@@ -9,8 +9,10 @@ use crate::error::{Error, Result, error};
 use crate::process::{InheritedLock, OwnLock};
 use crate::system;
 
-/// The files that have been emptied. The lock also keeps writers apart.
+/// The files that have been emptied.
 static STARTED: InheritedLock<BTreeSet<PathBuf>> = InheritedLock::new(BTreeSet::new());
+/// Keeps writers apart. A child that is forked meanwhile still inherits `STARTED`, and so does not empty those again.
+static WRITING: OwnLock<()> = OwnLock::new(());
 static FIRST_FAILURE: OwnLock<Option<Error>> = OwnLock::new(None);
 
 pub struct Sink {
@@ -49,7 +51,7 @@ impl Sink {
     /// Writes whole lines at once, with no buffer for a crash to lose. A failure is kept for `take_failure`.
     pub fn write(&self, mut lines: String) {
         lines.push('\n');
-        let _turn = STARTED.write();
+        let _turn = WRITING.lock();
         let written = match self.file.as_ref() {
             Some(mut file) => file.write_all(lines.as_bytes()),
             None => system::write_to_standard_error(lines.as_bytes()),

@@ -1,10 +1,9 @@
 //! The trace of one handle, its clones and its executors: whether one is open, and what goes into it.
 
-use std::io::Write;
 use std::path::Path;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Arc, Mutex, Once, OnceLock, PoisonError, RwLock, RwLockReadGuard};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError, RwLock, RwLockReadGuard};
 
 use super::format::{self, Description, End};
 use super::gather::gather;
@@ -12,8 +11,8 @@ use super::sink::Sink;
 use super::{Options, Patterns, Statistics};
 use crate::error::{Error, Result};
 use crate::kernel::{DeviceInfo, View};
-use crate::settings;
 use crate::sync::lock;
+use crate::{settings, system};
 
 /// What a record says about its tensor, besides type and shape.
 #[derive(Clone, Copy, Default)]
@@ -197,6 +196,8 @@ impl Drop for Tracer {
 
 /// A program that is traced from outside has no call that would give the status.
 fn complain(error: &Error) {
-    static FIRST: Once = Once::new();
-    FIRST.call_once(|| drop(writeln!(std::io::stderr(), "tachy: TACHY_TRACE: {error}")));
+    static IS_FIRST: AtomicBool = AtomicBool::new(true);
+    if IS_FIRST.swap(false, Relaxed) {
+        let _ = system::write_to_standard_error(format!("tachy: TACHY_TRACE: {error}\n").as_bytes());
+    }
 }
