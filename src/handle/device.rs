@@ -1,4 +1,5 @@
 //! Which devices there are, and which one a name means.
+#![expect(unsafe_code, reason = "adopts the engine's device")]
 
 use std::sync::{Arc, Weak};
 
@@ -183,7 +184,6 @@ mod tests {
             unreachable!()
         }
 
-        #[expect(unsafe_code, reason = "the trait's signature")]
         unsafe fn enqueue(&self, _: &Linear, _: u64) -> Result<()> {
             unreachable!()
         }

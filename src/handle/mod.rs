@@ -1,27 +1,25 @@
 //! A handle: the choice of device and threads, and memory on that device.
-#![expect(unsafe_code, reason = "raw memory")]
 
+mod buffer;
 mod device;
 pub(crate) mod pointers;
-mod reservation;
 mod resources;
-mod snapshot;
 mod tracing;
 
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
+pub use buffer::DeviceBuffer;
 pub(crate) use device::{adopt, synchronize_all};
 pub use device::{devices, vulkan_devices};
 pub(crate) use resources::location_of;
 pub use resources::{ParallelFor, Resources};
 pub use tracing::Traced;
 
-use self::pointers::{Allocation, Owner, Place};
 use crate::cpu::{Cpu, InstructionSet, MAX_THREADS, Pool};
 use crate::error::{Result, error};
-use crate::kernel::{Backend, DeviceInfo, DeviceKind, Location, Memory};
+use crate::kernel::{Backend, DeviceInfo, DeviceKind};
 use crate::log::Log;
 use crate::process::Home;
 use crate::tensor::Heap;
@@ -123,6 +121,22 @@ impl Handle {
         })
     }
 
+    /// One thread of the CPU, with no log and no trace, whatever the environment says.
+    pub(crate) fn unconfigured() -> Self {
+        let cpu = Arc::new(Cpu::new(InstructionSet::available()[0], Pool::shared(1)));
+        Self {
+            log: Arc::default(),
+            tracer: Arc::new(Tracer::closed(cpu.info(), 1)),
+            backend: cpu.clone(),
+            cpu,
+            heap: Heap::new(None, usize::MAX),
+            device_allocator: None,
+            precision: Precision::default(),
+            keep_f32: None,
+            own_threads: 1,
+        }
+    }
+
     /// The same handle, whose programs are loaded and built with `precision`.
     #[must_use]
     pub fn with_precision(self, precision: Precision) -> Self {
@@ -186,20 +200,6 @@ impl Handle {
         self.log.set_mode(mode)
     }
 
-    /// Memory on the device, with unspecified contents.
-    pub fn allocate(&self, bytes: usize) -> Result<DeviceBuffer> {
-        Ok(DeviceBuffer { start: self.allocate_pointer(bytes, Owner::Buffer)?.expose_provenance(), bytes })
-    }
-
-    pub(crate) fn allocate_pointer(&self, bytes: usize, owner: Owner) -> Result<*mut u8> {
-        // A spare byte makes the address just past the end ours, so that using it is an error.
-        let memory = self.reserve(bytes.saturating_add((!self.is_on_gpu()).into()))?;
-        // The engine's host allocator may hand out a pointer that is ours already.
-        let meets =
-            |a: &dyn Memory, b: &dyn Memory| matches!(a.location(), Location::Host(_)) && a.location() == b.location();
-        pointers::register(Allocation { memory, backend: self.backend.clone() }, bytes, owner, meets)
-    }
-
     /// Waits until the device has finished all work given to it.
     pub fn synchronize(&self) -> Result<()> {
         self.backend.synchronize()
@@ -216,54 +216,5 @@ fn thread_count(asked: Option<usize>) -> Result<usize> {
         Ok(0) => Ok(std::thread::available_parallelism().map_or(1, |count| count.get().min(MAX_THREADS))),
         Ok(count @ ..=MAX_THREADS) => Ok(count),
         _ => Err(error!(InvalidValue, "{origin} is {count:?}, but must be 1 to {MAX_THREADS}, or 0 for the default")),
-    }
-}
-
-/// Memory on a device, freed when dropped. Predictions on any handle can read and write it.
-#[derive(Debug)]
-pub struct DeviceBuffer {
-    start: usize,
-    bytes: usize,
-}
-
-impl DeviceBuffer {
-    /// The size in bytes.
-    pub fn size(&self) -> usize {
-        self.bytes
-    }
-
-    pub(crate) fn pointer(&self) -> *mut u8 {
-        std::ptr::with_exposed_provenance_mut(self.start)
-    }
-
-    fn place(&self, offset_bytes: usize, bytes: usize) -> Result<Place> {
-        if offset_bytes.checked_add(bytes).is_none_or(|end| end > self.bytes) {
-            return Err(error!(
-                InvalidSize,
-                "{bytes} bytes at {offset_bytes} run past a buffer of {} bytes", self.bytes
-            ));
-        }
-        pointers::resolve(self.pointer().wrapping_add(offset_bytes), bytes)
-    }
-
-    /// Copies `source` into the buffer.
-    pub fn write(&mut self, offset_bytes: usize, source: &[u8]) -> Result<()> {
-        let from = Place::Host(source.as_ptr().cast_mut(), None);
-        // SAFETY: both ranges are checked and borrowed.
-        unsafe { pointers::copy(&self.place(offset_bytes, source.len())?, &from, source.len()) }
-    }
-
-    /// Fills `target` from the buffer.
-    pub fn read(&self, offset_bytes: usize, target: &mut [u8]) -> Result<()> {
-        let to = Place::Host(target.as_mut_ptr(), None);
-        // SAFETY: both ranges are checked and borrowed.
-        unsafe { pointers::copy(&to, &self.place(offset_bytes, target.len())?, target.len()) }
-    }
-}
-
-impl Drop for DeviceBuffer {
-    fn drop(&mut self) {
-        // It fails only in a forked child that could not inherit the registry, and the memory is then the parent's.
-        let _ = pointers::free(self.pointer(), Owner::Buffer);
     }
 }

@@ -1,5 +1,7 @@
+//! Linux, macOS and the BSDs. The comments here say what each function does on any system.
 #![expect(unsafe_code, reason = "calls the C library")]
 
+use std::ffi::c_void;
 use std::fs::{File, TryLockError};
 use std::io::{self, Write};
 use std::mem::ManuallyDrop;
@@ -50,4 +52,19 @@ pub fn stay_loaded() {
             libc::dlerror();
         }
     }
+}
+
+/// Addresses that nothing else gets, and that can be neither read nor written.
+pub fn reserve_addresses(len: usize) -> Option<*mut c_void> {
+    let flags = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS;
+    // SAFETY: a new mapping, at an address of the system's choice, touches nothing that exists.
+    let start = unsafe { libc::mmap(std::ptr::null_mut(), len, libc::PROT_NONE, flags, -1, 0) };
+    (start != libc::MAP_FAILED).then_some(start)
+}
+
+/// # Safety
+/// `reserve_addresses` gave `start` for `len`, and it has not been released.
+pub unsafe fn release_addresses(start: *mut c_void, len: usize) {
+    // SAFETY: the caller owns the range.
+    unsafe { libc::munmap(start, len) };
 }

@@ -1,5 +1,7 @@
+//! The functions of `unix.rs` on Windows.
 #![expect(unsafe_code, reason = "calls Windows")]
 
+use std::ffi::c_void;
 use std::fs::File;
 use std::io::{self, Write};
 use std::os::windows::io::AsRawHandle;
@@ -13,6 +15,7 @@ use windows_sys::Win32::System::IO::OVERLAPPED;
 use windows_sys::Win32::System::LibraryLoader::{
     GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS, GET_MODULE_HANDLE_EX_FLAG_PIN, GetModuleHandleExW,
 };
+use windows_sys::Win32::System::Memory::{MEM_RELEASE, MEM_RESERVE, PAGE_NOACCESS, VirtualAlloc, VirtualFree};
 use windows_sys::Win32::System::Threading::WaitForSingleObject;
 
 /// The high half of the offset of the one byte that is locked. A lock keeps others from its bytes, so no file has this.
@@ -61,4 +64,17 @@ pub fn stay_loaded() {
     let mut module = std::ptr::null_mut();
     // SAFETY: with these flags, the name is any address inside the module.
     unsafe { GetModuleHandleExW(flags, stay_loaded as *const _, &raw mut module) };
+}
+
+pub fn reserve_addresses(len: usize) -> Option<*mut c_void> {
+    // SAFETY: a new range, at an address of the system's choice, touches nothing that exists.
+    let start = unsafe { VirtualAlloc(std::ptr::null(), len, MEM_RESERVE, PAGE_NOACCESS) };
+    (!start.is_null()).then_some(start)
+}
+
+/// # Safety
+/// As on Unix.
+pub unsafe fn release_addresses(start: *mut c_void, _len: usize) {
+    // SAFETY: the caller owns the range.
+    unsafe { VirtualFree(start, 0, MEM_RELEASE) };
 }

@@ -8,7 +8,8 @@ use gpu_allocator::MemoryLocation;
 use gpu_allocator::vulkan::{Allocation, AllocationCreateDesc, AllocationScheme};
 
 use super::device::{Device, allocation_failed};
-use super::instance::{check_validation, failed};
+use super::instance::failed;
+use super::validation::check_validation;
 use crate::error::{Result, error};
 use crate::kernel::DEVICE_ALIGNMENT;
 use crate::sync::lock;

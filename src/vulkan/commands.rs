@@ -9,8 +9,9 @@ use ash::vk;
 use super::buffer::Buffer;
 use super::device::Device;
 use super::image::ImageCopy;
-use super::instance::{check_validation, failed};
+use super::instance::failed;
 use super::interface::Push;
+use super::validation::check_validation;
 use crate::error::Result;
 
 /// A pool of command buffers, which live until it is dropped, and a fence to wait for them with.

@@ -12,11 +12,12 @@ use gpu_allocator::{AllocationError, AllocationSizes};
 use once_cell::sync::OnceCell;
 
 use super::capabilities::Adapter;
-use super::engine::{Lease, Wants};
+use super::engine::Lease;
 use super::exit;
 use super::instance::{Instance, failed};
 use super::pipelines::Pipelines;
 use super::tuning::{Choices, TuningFile};
+use super::wants::Wants;
 use crate::error::{Error, Result, error};
 use crate::sync::lock;
 

@@ -1,4 +1,4 @@
-//! An engine's device: what Tachy would like of it, and borrowing it with only what the engine enabled.
+//! Borrowing an engine's device, with only what the engine enabled.
 #![expect(unsafe_code, reason = "calls Vulkan")]
 
 use std::ffi::{CStr, c_char, c_void};
@@ -8,74 +8,19 @@ use ash::{ext, khr, vk};
 
 use super::capabilities::Adapter;
 use super::device::Device;
-use super::features::{self, MoreFeatures};
-use super::instance::{Instance, failed, has_extension};
+use super::features::MoreFeatures;
+use super::instance::{Instance, Loader};
 use crate::error::{Result, error};
 
-/// What to enable on one physical device, all of which it offers.
-#[derive(Default)]
-pub struct Wants {
-    pub extensions: Vec<&'static CStr>,
-    pub features: vk::PhysicalDeviceFeatures,
-    pub features12: vk::PhysicalDeviceVulkan12Features<'static>,
-    /// The start of a chain of the extensions' features, or null. It lives as long as the library.
-    pub more_features: *mut c_void,
-}
-
-impl Wants {
-    pub(super) fn new(instance: &Instance, adapter: &Adapter) -> Result<Self> {
-        // A device that offers it requires it.
-        let subset = instance.offers(adapter.physical, khr::portability_subset::NAME)?;
-        let mut extensions = Vec::from_iter(subset.then_some(khr::portability_subset::NAME));
-        let features = vk::PhysicalDeviceFeatures::default().shader_float64(adapter.capabilities.float64);
-        // Every device with Vulkan 1.2 has timeline semaphores.
-        let mut features12 =
-            vk::PhysicalDeviceVulkan12Features::default().buffer_device_address(true).timeline_semaphore(true);
-        let more_features = features::enable(&adapter.capabilities, &mut extensions, &mut features12);
-        Ok(Self { extensions, features, features12, more_features })
-    }
-
-    /// # Safety
-    /// `loader` serves `instance`, which has Vulkan 1.2, and `physical` belongs to that.
-    pub unsafe fn of_device(loader: Loader, instance: vk::Instance, physical: vk::PhysicalDevice) -> Result<Self> {
-        // SAFETY: passed on.
-        unsafe {
-            let instance = Instance::borrowed(loader, instance, false)?;
-            Self::new(&instance, &examine(&instance, physical, None)?)
-        }
-    }
-
-    /// The instance extensions worth enabling, of those on offer.
-    ///
-    /// # Safety
-    /// `loader` is a `vkGetInstanceProcAddr`.
-    pub unsafe fn of_instance(loader: Loader) -> Result<Vec<&'static CStr>> {
-        // SAFETY: passed on.
-        let offered = unsafe {
-            require_function(loader, vk::Instance::null(), c"vkEnumerateInstanceExtensionProperties")?;
-            let entry = ash::Entry::from_static_fn(ash::StaticFn { get_instance_proc_addr: loader });
-            entry.enumerate_instance_extension_properties(None)
-        };
-        let offered = offered.map_err(failed("vkEnumerateInstanceExtensionProperties"))?;
-        Ok([ext::debug_utils::NAME].into_iter().filter(|name| has_extension(&offered, name)).collect())
-    }
-}
-
-pub type Loader = vk::PFN_vkGetInstanceProcAddr;
-
-/// A function that ash could not load aborts when it is called.
+/// The adapter, within the limits that the environment sets.
 ///
 /// # Safety
-/// `loader` is a `vkGetInstanceProcAddr`, and `instance` is null or one that it serves.
-pub(super) unsafe fn require_function(loader: Loader, instance: vk::Instance, name: &CStr) -> Result<()> {
-    // SAFETY: passed on.
-    let found = unsafe { loader(instance, name.as_ptr()) };
-    found.map(drop).ok_or_else(|| error!(DeviceUnavailable, "the engine's vkGetInstanceProcAddr has no {name:?}"))
-}
-
-/// # Safety
 /// As for `Adapter::examine`.
-unsafe fn examine(instance: &Instance, physical: vk::PhysicalDevice, family: Option<u32>) -> Result<Adapter> {
+pub(super) unsafe fn examine(
+    instance: &Instance,
+    physical: vk::PhysicalDevice,
+    family: Option<u32>,
+) -> Result<Adapter> {
     // SAFETY: passed on.
     let mut adapter = unsafe { Adapter::examine(instance, physical, family) }?;
     adapter.capabilities.apply_environment().map(|()| adapter)

@@ -1,23 +1,17 @@
-//! The loader, the instance, validation, and what Vulkan's errors become.
+//! The loader, the instance, and what Vulkan's errors become.
 #![expect(unsafe_code, reason = "calls Vulkan")]
 
-use std::ffi::{CStr, c_void};
+use std::ffi::CStr;
 
 use ash::{ext, khr, vk};
 use once_cell::sync::OnceCell;
 
 use super::capabilities::Adapter;
-use super::engine::{Loader, require_function};
+use super::validation::{VALIDATION_LAYER, check_validation, keep_validation_error, wants_validation};
 use crate::error::{Error, Result, Status, error};
-use crate::process::OwnLock;
-use crate::settings;
-
-const VALIDATION_LAYER: &CStr = c"VK_LAYER_KHRONOS_validation";
 
 /// It stays loaded: drivers leave thread-exit handlers behind that would point into unmapped code.
 static LOADER: OnceCell<ash::Entry> = OnceCell::new();
-/// The first validation error that no call has reported. It outlives its instance, so a fault in closing one shows too.
-static VALIDATION_ERROR: OwnLock<Option<String>> = OwnLock::new(None);
 
 /// For `map_err`: the error for a failure of the Vulkan function `call`.
 pub fn failed(call: &'static str) -> impl Fn(vk::Result) -> Error {
@@ -33,37 +27,24 @@ pub fn failed(call: &'static str) -> impl Fn(vk::Result) -> Error {
     }
 }
 
-pub fn wants_validation() -> Result<bool> {
-    match settings::variable("TACHY_VULKAN_VALIDATE").as_deref() {
-        None | Some("0") => Ok(false),
-        Some("1") => Ok(true),
-        Some(other) => Err(error!(InvalidValue, "TACHY_VULKAN_VALIDATE is {other:?}, but must be 0 or 1")),
-    }
-}
+pub type Loader = vk::PFN_vkGetInstanceProcAddr;
 
-/// Fails if the validation layer has found an error since the last check.
-pub fn check_validation() -> Result<()> {
-    VALIDATION_ERROR.lock().take().map_or(Ok(()), |message| Err(error!(InternalError, "Vulkan validation: {message}")))
-}
-
-unsafe extern "system" fn keep_validation_error(
-    _: vk::DebugUtilsMessageSeverityFlagsEXT,
-    _: vk::DebugUtilsMessageTypeFlagsEXT,
-    data: *const vk::DebugUtilsMessengerCallbackDataEXT<'_>,
-    _: *mut c_void,
-) -> vk::Bool32 {
-    // SAFETY: the layer passes valid data, whose message is null or a C string.
-    let message = unsafe { (*data).message_as_c_str() }.unwrap_or_default();
-    VALIDATION_ERROR.lock().get_or_insert_with(|| message.to_string_lossy().into_owned());
-    vk::FALSE
+/// A function that ash could not load aborts when it is called.
+///
+/// # Safety
+/// `loader` is a `vkGetInstanceProcAddr`, and `instance` is null or one that it serves.
+pub unsafe fn require_function(loader: Loader, instance: vk::Instance, name: &CStr) -> Result<()> {
+    // SAFETY: passed on.
+    let found = unsafe { loader(instance, name.as_ptr()) };
+    found.map(drop).ok_or_else(|| error!(DeviceUnavailable, "the engine's vkGetInstanceProcAddr has no {name:?}"))
 }
 
 pub fn has_extension(extensions: &[vk::ExtensionProperties], name: &CStr) -> bool {
     extensions.iter().any(|extension| extension.extension_name_as_c_str() == Ok(name))
 }
 
-/// macOS has no loader of its own. An application brings one or bare MoltenVK; else the SDK or Homebrew installed it, in
-/// a folder that is not searched.
+/// macOS has no loader of its own. An application brings one or bare MoltenVK; else the SDK or Homebrew installed it,
+/// in a folder that is not searched.
 const MACOS_LOADERS: [&str; 4] = [
     "libvulkan.1.dylib",
     "libMoltenVK.dylib",

@@ -9,8 +9,8 @@ use ash::vk;
 
 use super::buffer::Buffer;
 use super::engine::{Engine, Lease};
-use super::instance::check_validation;
 use super::memory::DeviceMemory;
+use super::validation::check_validation;
 use super::{Choices, Offer, RecordedSchedule, TuningFile, VulkanBackend, lower};
 use crate::error::{Result, error};
 use crate::kernel::linear::Linear;

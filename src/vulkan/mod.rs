@@ -38,12 +38,16 @@ mod statistics;
 pub(crate) mod tests;
 mod tiling;
 mod timestamps;
+mod transfers;
 mod tuning;
+mod validation;
+mod wants;
 
 use std::sync::Arc;
 
-pub use engine::{Engine, Loader, QueueLock, Wants};
+pub use engine::{Engine, QueueLock};
 pub use image::{Image, ImageCopy};
+pub use instance::Loader;
 pub use interop::{buffers_overlap, find};
 pub use linear::Capture;
 pub use lower::Offer;
@@ -52,13 +56,15 @@ pub use script::label;
 pub use slot::{Part, Slot};
 pub use statistics::{PipelineReport, examine_pipelines};
 pub use tuning::{Choices, TuningFile};
+pub use wants::Wants;
 
 use buffer::Buffer;
 use capabilities::{Adapter, Capabilities};
 use device::Device;
 use instance::Instance;
 use linear::{Plan, Stream};
-use memory::{DeviceMemory, Transfers};
+use memory::DeviceMemory;
+use transfers::Transfers;
 
 use crate::error::{Result, error};
 use crate::kernel::linear::Linear;
@@ -68,7 +74,7 @@ use crate::kernel::{
 
 /// Fails if a variable of the environment has a bad value. It starts no driver.
 pub fn check_settings() -> Result<()> {
-    instance::wants_validation()?;
+    validation::wants_validation()?;
     TuningFile::from_environment()?;
     Capabilities::least(DeviceKind::OtherGpu).apply_environment()
 }

@@ -1,16 +1,13 @@
 //! The handle that `libtachy_blas` shares among all the threads of a process.
 
 use std::ffi::c_void;
-use std::sync::Arc;
 
 use crate::blas::Context;
-use crate::cpu::{Cpu, InstructionSet, Pool};
+use crate::cpu::Pool;
 use crate::error::Result;
 use crate::ffi::handle::HANDLES;
 use crate::handle::{Handle, HandleOptions};
 use crate::process::Process;
-use crate::tensor::Heap;
-use crate::trace::Tracer;
 
 /// A `tachy_handle` that is never destroyed, and on which no thread waits for another's workspace.
 #[derive(Clone, Copy)]
@@ -37,18 +34,7 @@ impl ProcessHandle {
 
     /// One thread of the CPU, whatever the environment says.
     pub fn last_resort() -> Self {
-        let cpu = Arc::new(Cpu::new(InstructionSet::available()[0], Pool::shared(1)));
-        Self::of(Context::unconfigured(Handle {
-            log: Arc::default(),
-            tracer: Arc::new(Tracer::closed(&crate::cpu::info(cpu.instruction_set()), 1)),
-            backend: cpu.clone(),
-            cpu,
-            heap: Heap::new(None, usize::MAX),
-            device_allocator: None,
-            precision: Default::default(),
-            keep_f32: None,
-            own_threads: 1,
-        }))
+        Self::of(Context::unconfigured(Handle::unconfigured()))
     }
 
     fn of(context: Context) -> Self {

@@ -19,8 +19,8 @@ use crate::vulkan::commands::Commands;
 use crate::vulkan::device::Device;
 use crate::vulkan::dispatches::cut;
 use crate::vulkan::hazards::Hazards;
-use crate::vulkan::instance::check_validation;
 use crate::vulkan::interface::{OPERANDS, Push};
+use crate::vulkan::validation::check_validation;
 
 /// How far the host may run ahead of the device, in submissions.
 const FRAMES: usize = 4;

@@ -29,7 +29,7 @@ fn with_device(restrict: impl FnOnce(&mut Capabilities), test: impl FnOnce(&Vulk
     if is_available() {
         test(&open_with(0, restrict).unwrap());
         // Closing the device reports whatever was left alive.
-        instance::check_validation().unwrap();
+        validation::check_validation().unwrap();
     }
 }
 

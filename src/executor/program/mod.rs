@@ -1,13 +1,15 @@
 //! A loaded network.
 
 mod builder;
+mod summary;
 mod trials;
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 use std::path::Path;
 use std::sync::Arc;
 
 pub use self::builder::{AttributeValue, ProgramBuilder};
+pub use self::summary::ModelSummary;
 use super::binding::Binding;
 use super::logging::Origin;
 use super::ports::PortIndex;
@@ -102,32 +104,4 @@ impl Program {
 fn with_file<T>(path: &Path, use_graph: impl FnOnce(Graph) -> Result<T>) -> Result<T> {
     let graph = Source::map(path).and_then(|source| program::read(source, ExternalFiles::beside(path)));
     graph.and_then(use_graph).map_err(|error| error.context(format_args!("{path:?}")))
-}
-
-/// What an ONNX file holds, whether or not Tachy can run it.
-#[derive(Clone, Debug)]
-pub struct ModelSummary {
-    /// The tool that wrote it.
-    pub producer: String,
-    /// The version of the default operator domain.
-    pub opset: i64,
-    /// As [`Program::inputs`].
-    pub inputs: Vec<Port>,
-    /// As [`Program::outputs`].
-    pub outputs: Vec<Port>,
-    /// How many nodes use each operator, in subgraphs and in each call of a function too.
-    pub operators: BTreeMap<String, usize>,
-    /// Why it cannot be loaded, a line for each node or tensor.
-    pub unsupported: Vec<String>,
-}
-
-impl ModelSummary {
-    /// Reads the graph without preparing its weights.
-    pub fn read(path: impl AsRef<Path>) -> Result<Self> {
-        with_file(path.as_ref(), |graph| {
-            let unsupported = plan::unsupported(&graph);
-            let Graph { producer, opset, inputs, outputs, operators, .. } = graph;
-            Ok(Self { producer, opset, inputs, outputs, operators, unsupported })
-        })
-    }
 }
