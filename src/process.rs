@@ -5,12 +5,12 @@
 
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU32};
-use std::sync::{Mutex, MutexGuard, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
+use std::sync::{Mutex, MutexGuard, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
 use once_cell::race::OnceBox;
 
 use crate::error::{Result, error};
-use crate::sync::lock;
+use crate::sync::{lock, read, write};
 use crate::system;
 
 static FORKS: AtomicU32 = AtomicU32::new(0);
@@ -117,10 +117,10 @@ impl<T: Clone + Default> InheritedLock<T> {
 
     #[inline]
     pub fn read(&self) -> RwLockReadGuard<'_, T> {
-        self.own().read().unwrap_or_else(PoisonError::into_inner)
+        read(self.own())
     }
 
     pub fn write(&self) -> RwLockWriteGuard<'_, T> {
-        self.own().write().unwrap_or_else(PoisonError::into_inner)
+        write(self.own())
     }
 }

@@ -2,14 +2,13 @@
 #![expect(unsafe_code, reason = "raw memory")]
 
 use std::ops::Range;
-use std::sync::Arc;
 
 use super::memory::Working;
 use super::{Input, Output, Program};
 use crate::error::{Result, error};
 use crate::handle::Handle;
 use crate::handle::pointers::{self, Place};
-use crate::kernel::{DEVICE_ALIGNMENT, DeviceKind, Runs, View};
+use crate::kernel::{DEVICE_ALIGNMENT, Runs, View};
 use crate::ops::State;
 use crate::plan::PlannedInput;
 use crate::program::{Constant, Dim, Port, Storage};
@@ -183,7 +182,7 @@ impl Binding {
     /// Whether a run writes this output's rows and nothing between them. A GPU stages host memory as one range.
     pub fn keeps_padding(&self, handle: &Handle) -> bool {
         let on_host = matches!(self.given, Some(Kept { place: Place::Host(..), .. }));
-        self.row_stride.is_none() || !on_host || handle.device().kind == DeviceKind::Cpu
+        self.row_stride.is_none() || !on_host || !handle.is_on_gpu()
     }
 
     pub fn is_given(&self) -> bool {
@@ -259,7 +258,7 @@ impl Binding {
             Some(Place::Host(data, _)) => data.addr().is_multiple_of(self.dtype.size()),
             Some(Place::Device(allocation, offset)) => {
                 let address = allocation.memory.location().add(*offset).address();
-                Arc::ptr_eq(&allocation.backend, &handle.backend) && address.is_multiple_of(DEVICE_ALIGNMENT)
+                allocation.is_on(handle) && address.is_multiple_of(DEVICE_ALIGNMENT)
             }
             None => {
                 let reserved = self.discard.reserve(handle, self.bytes());
@@ -304,9 +303,7 @@ impl Binding {
         unsafe {
             match self.rows() {
                 Some(rows) => pointers::read_runs(&given.place, rows, tensor.bytes_mut())?,
-                None => {
-                    pointers::copy(&Place::Host(tensor.bytes_mut().as_mut_ptr(), None), &given.place, self.bytes())?
-                }
+                None => pointers::read(&given.place, tensor.bytes_mut())?,
             }
         }
         Ok(tensor)

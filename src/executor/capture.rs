@@ -9,7 +9,7 @@ use super::prepared::{Prepared, node_names};
 use crate::error::{Result, Status};
 use crate::handle::pointers::{self, Place};
 use crate::handle::{Handle, location_of};
-use crate::kernel::{DeviceKind, View};
+use crate::kernel::View;
 use crate::plan::{ARENA, Fate, Fates, Piece, Plan};
 use crate::program::Graph;
 use crate::tensor::{Heap, HostMemory};
@@ -56,9 +56,8 @@ unsafe fn collect(whole: &mut Option<HostMemory>, bytes: usize, piece: &Piece, a
         Some(whole) => whole,
         None => whole.insert(HostMemory::zeroed(bytes)?),
     };
-    let rows = &mut whole[piece.bytes.clone()];
     // SAFETY: promised by the caller.
-    unsafe { pointers::copy(&Place::Host(rows.as_mut_ptr(), None), &arena.add(piece.arena_offset), rows.len()) }
+    unsafe { pointers::read(&arena.add(piece.arena_offset), &mut whole[piece.bytes.clone()]) }
 }
 
 /// The outputs that no node makes, since they were computed when the model was loaded.
@@ -114,7 +113,7 @@ unsafe fn run_with_stops(
     for (index, (given, bytes)) in ports.iter().enumerate() {
         let mut place = given.clone();
         // A GPU stages host memory around a whole run, and not around a part.
-        if handle.device().kind != DeviceKind::Cpu && matches!(place, Place::Host(..)) {
+        if handle.is_on_gpu() && matches!(place, Place::Host(..)) {
             place = handle.place_of(handle.backend.allocate(*bytes)?);
             // SAFETY: both hold the tensor.
             unsafe { pointers::copy(&place, given, if index < inputs { *bytes } else { 0 })? };

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use crate::error::Result;
 use crate::handle::Handle;
-use crate::kernel::{DeviceKind, Kernel, Location, Schedule};
+use crate::kernel::{Kernel, Location, Schedule};
 
 /// A GPU is waited for after each part, so progress does not cut its run into more than these.
 const GPU_PARTS: u64 = 100;
@@ -26,7 +26,7 @@ pub struct Parts<'a> {
 impl<'a> Parts<'a> {
     pub fn new(handle: &Handle, kernels: &'a [Kernel], progress: Option<Progress<'a>>) -> Self {
         let total_flops = kernels.iter().map(Kernel::flops).fold(1, u64::saturating_add);
-        let part_flops = if handle.device().kind == DeviceKind::Cpu { 0 } else { total_flops.div_ceil(GPU_PARTS) };
+        let part_flops = if handle.is_on_gpu() { total_flops.div_ceil(GPU_PARTS) } else { 0 };
         Self { kernels, progress, next_step: 0, total_flops, part_flops, done_flops: 0, told_flops: 0 }
     }
 

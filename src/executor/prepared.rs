@@ -10,7 +10,7 @@ use super::parts::{Parts, Progress};
 use crate::error::{Error, Result};
 use crate::handle::pointers::Place;
 use crate::handle::{Handle, location_of};
-use crate::kernel::{DeviceKind, Location, Memory, Schedule};
+use crate::kernel::{Location, Memory, Schedule};
 use crate::plan::{ARENA, Lowered, Plan, PlannedInput, Target};
 use crate::program::Graph;
 use crate::tensor::{Allowance, Debit};
@@ -47,7 +47,7 @@ impl Prepared {
         let first = locations.len() - constants.len();
         let mut sent = Vec::new();
         for (index, storage) in (first..).zip(constants.iter()) {
-            if handle.device().kind == DeviceKind::Cpu || (is_brief && Arc::strong_count(storage) == 1) {
+            if !handle.is_on_gpu() || (is_brief && Arc::strong_count(storage) == 1) {
                 locations[index] = storage.host_location();
             } else if let Location::Host(_) = locations[index] {
                 sent.push((index, storage.device_copy(&handle.backend, |bytes| handle.reserve(bytes))?));

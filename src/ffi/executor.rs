@@ -5,6 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use super::boundary::{Out, array, c_string, guard, null_argument, read_options, required_text};
 use super::handle::{HANDLES, tachy_handle};
+use super::numbers::nth;
 use super::objects::Table;
 use super::program::{PROGRAMS, PortNames, tachy_program};
 use super::tensor::{read_inputs, tachy_tensor};
@@ -265,12 +266,12 @@ pub unsafe extern "C" fn tachy_read_state(executor: tachy_executor, tensor: *mut
 pub unsafe extern "C" fn tachy_result_output(result: tachy_result, index: usize, tensor: *mut tachy_tensor) -> Status {
     guard(|| {
         let (object, out) = (RESULTS.get(result)?, unsafe { Out::new(tensor, "tensor") }?);
-        let missing = || error!(InvalidValue, "there is no output {index}; the count is {}", object.outputs.len());
-        let (name, prediction) = (&object.outputs.get(index).ok_or_else(missing)?.name, object.pending.outcome()?);
-        out.set(match (prediction.outputs.get(index), prediction.delivered.get(index)) {
-            (Some(own), _) => tachy_tensor::new(name, own.dtype(), own.dims(), own.bytes().as_ptr()),
-            (_, delivered) => {
-                let &Delivered { dtype, ref dims, address, row_stride_bytes } = delivered.ok_or_else(missing)?;
+        let (name, prediction) = (&nth(&object.outputs, index, "output")?.name, object.pending.outcome()?);
+        out.set(match prediction.outputs.get(index) {
+            Some(own) => tachy_tensor::new(name, own.dtype(), own.dims(), own.bytes().as_ptr()),
+            None => {
+                let &Delivered { dtype, ref dims, address, row_stride_bytes } =
+                    nth(&prediction.delivered, index, "output")?;
                 let dense = tachy_tensor::new(name, dtype, dims, std::ptr::with_exposed_provenance(address));
                 let bytes = match dims.first().filter(|_| row_stride_bytes != 0 && dense.bytes != 0) {
                     Some(rows) => (rows - 1) * row_stride_bytes + dense.bytes / rows,

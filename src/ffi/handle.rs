@@ -5,9 +5,10 @@ use std::ffi::{c_char, c_void};
 use super::blas::quick_handles;
 use super::boundary::{Out, guard, optional_text, read_options, write_info};
 use super::engine::resources::{read_resources, tachy_resources};
+use super::numbers::nth;
 use super::objects::Table;
 use crate::blas::Context;
-use crate::error::{Result, Status, error};
+use crate::error::{Result, Status};
 use crate::handle::pointers::{self, Owner};
 use crate::handle::{Handle, HandleOptions, Resources, devices};
 use crate::kernel::{DeviceInfo, DeviceKind};
@@ -74,11 +75,7 @@ pub unsafe extern "C" fn tachy_get_device_count(count: *mut usize) -> Status {
 /// Describes device `index`. Device 0 is the CPU.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tachy_get_device_info(index: usize, info: *mut tachy_device_info) -> Status {
-    let describe = |size| {
-        let devices = devices()?;
-        let missing = || error!(InvalidValue, "there is no device {index}; the count is {}", devices.len());
-        Ok(device_info(size, devices.get(index).ok_or_else(missing)?))
-    };
+    let describe = |size| Ok(device_info(size, nth(&devices()?, index, "device")?));
     guard(|| unsafe { write_info(info, describe) })
 }
 

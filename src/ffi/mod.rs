@@ -15,6 +15,7 @@ mod engine;
 mod executor;
 mod handle;
 mod log;
+mod numbers;
 mod objects;
 mod program;
 mod stages;

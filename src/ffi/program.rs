@@ -6,9 +6,10 @@ use std::sync::Arc;
 
 use super::boundary::{Out, array, c_string, guard, optional_text, required_text, write_info};
 use super::handle::{HANDLES, tachy_handle};
+use super::numbers::nth;
 use super::objects::Table;
 use super::tensor::{TACHY_MAX_RANK, tachy_datatype};
-use crate::error::{Result, Status, error};
+use crate::error::{Result, Status};
 use crate::executor::Program;
 use crate::handle::Handle;
 use crate::program::{Dim, Port};
@@ -74,8 +75,7 @@ fn nth_port_info(
     names: &[PortNames],
     index: usize,
 ) -> Result<tachy_port_info> {
-    let missing = || error!(InvalidValue, "there is no {role} {index}; the count is {}", ports.len());
-    ports.iter().zip(names).nth(index).map(|(port, names)| port_info(size, port, names)).ok_or_else(missing)
+    nth(ports, index, role).map(|port| port_info(size, port, &names[index]))
 }
 
 pub(super) fn port_info(struct_size: usize, port: &Port, names: &PortNames) -> tachy_port_info {

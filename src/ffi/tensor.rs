@@ -71,6 +71,12 @@ impl From<DType> for tachy_datatype {
     }
 }
 
+pub(super) fn read_dtype(datatype: &MaybeUninit<tachy_datatype>) -> Result<DType> {
+    let code = enum_code(datatype);
+    let dtype = DType::ALL.into_iter().find(|&dtype| tachy_datatype::from(dtype) as i32 == code);
+    dtype.ok_or_else(|| error!(InvalidValue, "{code} is not an element type"))
+}
+
 /// A row-major tensor in host or device memory. It describes the memory and does not own it.
 #[derive(Clone, Copy)]
 #[repr(C)]
@@ -106,9 +112,7 @@ impl tachy_tensor {
     }
 
     pub(super) fn dtype(&self) -> Result<DType> {
-        let code = enum_code(&self.datatype);
-        let dtype = DType::ALL.into_iter().find(|&dtype| tachy_datatype::from(dtype) as i32 == code);
-        dtype.ok_or_else(|| error!(InvalidValue, "{code} is not an element type"))
+        read_dtype(&self.datatype)
     }
 
     pub(super) fn dims(&self) -> Result<Dims> {

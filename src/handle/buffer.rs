@@ -51,16 +51,14 @@ impl DeviceBuffer {
 
     /// Copies `source` into the buffer.
     pub fn write(&mut self, offset_bytes: usize, source: &[u8]) -> Result<()> {
-        let from = Place::Host(source.as_ptr().cast_mut(), None);
-        // SAFETY: both ranges are checked and borrowed.
-        unsafe { pointers::copy(&self.place(offset_bytes, source.len())?, &from, source.len()) }
+        // SAFETY: the range is checked, and the buffer is borrowed.
+        unsafe { pointers::write(&self.place(offset_bytes, source.len())?, source) }
     }
 
     /// Fills `target` from the buffer.
     pub fn read(&self, offset_bytes: usize, target: &mut [u8]) -> Result<()> {
-        let to = Place::Host(target.as_mut_ptr(), None);
-        // SAFETY: both ranges are checked and borrowed.
-        unsafe { pointers::copy(&to, &self.place(offset_bytes, target.len())?, target.len()) }
+        // SAFETY: the range is checked, and the buffer is borrowed.
+        unsafe { pointers::read(&self.place(offset_bytes, target.len())?, target) }
     }
 }
 

@@ -74,7 +74,7 @@ impl Handle {
         let place = pointers::resolve(start, bytes)?;
         let on_device = match &place {
             Place::Host(..) => !self.is_on_gpu(),
-            Place::Device(allocation, _) => Arc::ptr_eq(&allocation.backend, &self.backend),
+            Place::Device(allocation, _) => allocation.is_on(self),
         };
         if !on_device || !location_of(&place).address().is_multiple_of(ALIGNMENT as u64) {
             return Err(error!(InvalidPointer, "it must be on the handle's device, and aligned to {ALIGNMENT} bytes"));

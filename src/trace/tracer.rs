@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Arc, Mutex, OnceLock, PoisonError, RwLock, RwLockReadGuard};
+use std::sync::{Arc, Mutex, OnceLock, RwLock, RwLockReadGuard};
 
 use super::format::{self, Description, End};
 use super::gather::gather;
@@ -11,7 +11,7 @@ use super::sink::Sink;
 use super::{Options, Patterns, Statistics};
 use crate::error::{Error, Result};
 use crate::kernel::{DeviceInfo, View};
-use crate::sync::lock;
+use crate::sync::{lock, read, write};
 use crate::{settings, system};
 
 /// What a record says about its tensor, besides type and shape.
@@ -105,7 +105,7 @@ impl Tracer {
     }
 
     fn replace(&self, new: Option<Trace>) -> Result<()> {
-        let mut trace = self.trace.write().unwrap_or_else(PoisonError::into_inner);
+        let mut trace = write(&self.trace);
         self.is_open.store(new.as_ref().is_some_and(|trace| trace.target.is_ok()), Relaxed);
         lock(&self.delayed).clear();
         let Some(mut old) = std::mem::replace(&mut *trace, new) else { return Ok(()) };
@@ -117,7 +117,7 @@ impl Tracer {
     }
 
     fn current(&self) -> RwLockReadGuard<'_, Option<Trace>> {
-        self.trace.read().unwrap_or_else(PoisonError::into_inner)
+        read(&self.trace)
     }
 
     /// It turns false too when the size cap is reached, or recording fails.

@@ -122,12 +122,12 @@ impl Buffer {
     }
 
     /// The contents of a buffer on the host. Its owner first waits for any work that uses them.
-    pub fn contents(&self) -> &[u8] {
+    pub fn bytes(&self) -> &[u8] {
         self.allocation.as_ref().and_then(Allocation::mapped_slice).expect("a buffer on the host is mapped")
     }
 
     /// The same, to write.
-    pub fn bytes(&mut self) -> &mut [u8] {
+    pub fn bytes_mut(&mut self) -> &mut [u8] {
         self.allocation.as_mut().and_then(Allocation::mapped_slice_mut).expect("a buffer on the host is mapped")
     }
 }

@@ -18,12 +18,15 @@ use crate::error::Result;
 pub struct Commands {
     pool: vk::CommandPool,
     fence: vk::Fence,
+    /// Whether `start` has submitted work that `wait` has not seen.
+    is_pending: bool,
     device: Arc<Device>,
 }
 
 impl Commands {
     pub fn new(device: &Arc<Device>) -> Result<Self> {
-        let mut commands = Self { pool: vk::CommandPool::null(), fence: vk::Fence::null(), device: device.clone() };
+        let (pool, fence) = (vk::CommandPool::null(), vk::Fence::null());
+        let mut commands = Self { pool, fence, is_pending: false, device: device.clone() };
         let create = vk::CommandPoolCreateInfo::default()
             .flags(vk::CommandPoolCreateFlags::RESET_COMMAND_BUFFER)
             .queue_family_index(device.adapter.queue_family);
@@ -90,8 +93,8 @@ impl Commands {
     /// Makes a submission of each group of command buffers. After an error, nothing is left pending.
     ///
     /// # Safety
-    /// The command buffers are recorded, and their accesses are in bounds. Unless this fails, `wait` comes before any
-    /// other use of `self`, and all that they use is alive until then.
+    /// There is a group. The command buffers are recorded, and their accesses are in bounds. Unless this fails, `wait`
+    /// comes before any other use of `self`, and all that they use is alive until then.
     pub unsafe fn start<Group: AsRef<[vk::CommandBuffer]>>(
         &mut self,
         submissions: impl ExactSizeIterator<Item = Group>,
@@ -106,11 +109,15 @@ impl Commands {
             }
             Ok(())
         })();
+        self.is_pending = started.is_ok();
         started.inspect_err(|_| device.recover())
     }
 
-    /// Waits for what `start` submitted. Even after an error, nothing is left pending.
+    /// Waits for what `start` submitted, if anything. Even after an error, nothing is left pending.
     pub fn wait(&mut self) -> Result<()> {
+        if !std::mem::take(&mut self.is_pending) {
+            return Ok(());
+        }
         // SAFETY: the fence is alive.
         let finished = unsafe { self.device.raw.wait_for_fences(&[self.fence], true, u64::MAX) };
         finished.map_err(self.device.failed("vkWaitForFences")).inspect_err(|_| self.device.recover())?;

@@ -55,7 +55,7 @@ impl Parameters {
     pub fn duplicate(&self, device: &Arc<Device>) -> Result<Self> {
         let (bytes, patches, indexed) = (self.bytes, self.patches.clone(), self.indexed.clone());
         let (mut on_host, on_device) = (Buffer::on_host(device, bytes)?, Buffer::on_device(device, bytes)?);
-        for (pass, values) in self.on_host.contents()[..bytes].chunks(STRIDE).enumerate() {
+        for (pass, values) in self.on_host.bytes()[..bytes].chunks(STRIDE).enumerate() {
             start_block(block(&mut on_host, pass), bytemuck::from_bytes(&values[..size_of::<Params>()]), &on_device);
         }
         Ok(Self { on_host, on_device, bytes, patches, addresses: self.addresses.clone(), indexed, stale: true })
@@ -129,5 +129,5 @@ fn start_block(block: &mut Params, values: &Params, on_device: &Buffer) {
 }
 
 fn block(buffer: &mut Buffer, pass: usize) -> &mut Params {
-    bytemuck::from_bytes_mut(&mut buffer.bytes()[pass * STRIDE..][..size_of::<Params>()])
+    bytemuck::from_bytes_mut(&mut buffer.bytes_mut()[pass * STRIDE..][..size_of::<Params>()])
 }

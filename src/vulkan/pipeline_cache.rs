@@ -1,12 +1,13 @@
 //! The driver's cache of compiled pipelines, which goes in and out as bytes.
 #![expect(unsafe_code, reason = "calls Vulkan")]
 
-use std::sync::{PoisonError, RwLock};
+use std::sync::RwLock;
 
 use ash::vk;
 
 use super::instance::failed;
 use crate::error::{Result, error};
+use crate::sync::{read, write};
 
 /// Saved bytes are this, a checksum of the rest, the `Origin`, and the driver's own data.
 const MAGIC: &[u8; 8] = b"TACHYPC1";
@@ -37,7 +38,7 @@ impl PipelineCache {
     }
 
     pub fn using<T>(&self, work: impl FnOnce(vk::PipelineCache) -> T) -> T {
-        work(*self.raw.read().unwrap_or_else(PoisonError::into_inner))
+        work(*read(&self.raw))
     }
 
     pub fn save(&self, origin: &Origin) -> Result<Vec<u8>> {
@@ -63,7 +64,7 @@ impl PipelineCache {
         // SAFETY: the checks above, and the lock gives sole use of the target.
         unsafe {
             let loaded = Self::holding(&self.device, &aligned)?;
-            let own = self.raw.write().unwrap_or_else(PoisonError::into_inner);
+            let own = write(&self.raw);
             loaded.using(|raw| self.device.merge_pipeline_caches(*own, &[raw])).map_err(failed("vkMergePipelineCaches"))
         }
     }

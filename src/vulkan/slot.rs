@@ -74,7 +74,6 @@ pub struct Slot {
     commands: Commands,
     /// For `submit`: one for each submission of the whole script.
     own: Vec<vk::CommandBuffer>,
-    pending: bool,
     stream: Arc<Stream>,
     device: Arc<Device>,
 }
@@ -91,7 +90,7 @@ impl Slot {
                 commands.execute([[own[0]]].into_iter())?;
             }
         }
-        Ok(Self { contents, commands, own, pending: false, stream: stream.clone(), device: device.clone() })
+        Ok(Self { contents, commands, own, stream: stream.clone(), device: device.clone() })
     }
 
     pub fn script(&self) -> &Script {
@@ -130,15 +129,13 @@ impl Slot {
                     recorder.host_barrier();
                 })?;
             }
-            self.commands.start(used.chunks(1))?;
+            self.commands.start(used.chunks(1))
         }
-        self.pending = true;
-        Ok(())
     }
 
     /// Waits for what `submit` started.
     pub fn wait(&mut self) -> Result<()> {
-        if std::mem::take(&mut self.pending) { self.commands.wait() } else { Ok(()) }
+        self.commands.wait()
     }
 
     /// How the last run that has finished went. An index out of range is an error that carries its step.

@@ -111,7 +111,7 @@ impl Area {
     }
 
     fn staged(&mut self, mirror: &Mirror, bytes: &Range<usize>) -> &mut [u8] {
-        &mut self.block(mirror).on_host.bytes()[mirror.position(bytes.start)..][..bytes.len()]
+        &mut self.block(mirror).on_host.bytes_mut()[mirror.position(bytes.start)..][..bytes.len()]
     }
 }
 

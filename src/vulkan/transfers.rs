@@ -66,7 +66,7 @@ impl Transfers {
                 continue;
             }
             let piece = source.split_off(..source.len().min(room - start)).expect("it is that long");
-            channel.staging.bytes()[start..][..piece.len()].copy_from_slice(piece);
+            channel.staging.bytes_mut()[start..][..piece.len()].copy_from_slice(piece);
             let size = piece.len() as u64;
             channel.waiting.push((target.raw, vk::BufferCopy { src_offset: start as u64, dst_offset, size }));
             dst_offset += size;
@@ -170,7 +170,7 @@ impl Channel {
     /// # Safety
     /// The piece fits the staging buffer, and the target from its offset on.
     pub unsafe fn upload(&mut self, piece: &[u8], to: (&Buffer, usize)) -> Result<()> {
-        self.staging.bytes()[..piece.len()].copy_from_slice(piece);
+        self.staging.bytes_mut()[..piece.len()].copy_from_slice(piece);
         // SAFETY: passed on.
         unsafe { self.transfer(|recorder, staging| recorder.copy((staging, 0), to, piece.len())) }
     }

@@ -12,7 +12,7 @@ use crate::error::{Result, error};
 use crate::executor::binding::Binding;
 use crate::handle::Handle;
 use crate::handle::pointers::{self, Place};
-use crate::kernel::{DeviceKind, Memory, Runs, View, merge_axes};
+use crate::kernel::{Memory, Runs, View, merge_axes};
 use crate::plan::SMALL_TENSOR;
 use crate::program::{Constant, Storage};
 use crate::sync::lock;
@@ -100,15 +100,15 @@ impl Spares {
         let (view, gathered) = (&constant.view, (!constant.view.is_dense()).then(|| constant.to_tensor()).transpose()?);
         let dense = gathered.as_ref().map_or_else(|| &constant.storage.bytes()[view.byte_range()], Tensor::bytes);
         let held = self.tensor(handle, view.dtype, &view.dims)?;
-        // SAFETY: both hold the tensor, the block is new, and the constant is only read.
-        unsafe { pointers::copy(held.place(), &Place::Host(dense.as_ptr().cast_mut(), None), held.bytes())? };
+        // SAFETY: the block is new, and holds the tensor.
+        unsafe { pointers::write(held.place(), &dense[..held.bytes()])? };
         Ok(held)
     }
 
     /// An input that has been located. It stays where it is if kernels can read it there, time and again.
     pub fn input(&self, handle: &Handle, input: &Binding) -> Result<Held> {
         let (view, place) = (input.view(), input.place());
-        let is_near = matches!(place, Place::Device(..)) || handle.device().kind == DeviceKind::Cpu;
+        let is_near = matches!(place, Place::Device(..)) || !handle.is_on_gpu();
         if view.is_dense() && is_near {
             return Ok(Held { dtype: view.dtype, dims: view.dims, block: Block { place, home: None }.into() });
         }
@@ -157,8 +157,7 @@ impl Held {
 
     pub fn read(&self) -> Result<Constant> {
         // SAFETY: both hold the tensor, and every run has been waited for.
-        let copy =
-            |to: &mut [u8]| unsafe { pointers::copy(&Place::Host(to.as_mut_ptr(), None), self.place(), to.len()) };
+        let copy = |to: &mut [u8]| unsafe { pointers::read(self.place(), to) };
         Ok(Constant { storage: Storage::filled(self.bytes(), HostMemory::zeroed, copy)?, view: self.view() })
     }
 

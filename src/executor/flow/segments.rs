@@ -12,7 +12,6 @@ use super::run::Run;
 use crate::error::Result;
 use crate::executor::prepared::{Prepared, name_nodes};
 use crate::executor::{Executor, capture, logging};
-use crate::kernel::DeviceKind;
 use crate::log::tree;
 use crate::plan::{Handed, Item, PlannedInput, PlannedOutput, Segment, Walk, Want, not_known};
 use crate::program::{Constant, ValueId};
@@ -94,7 +93,7 @@ impl Run<'_, '_, '_> {
         };
         let mut times = vec![Duration::ZERO; totals.len()];
         // A GPU would be slowed by stopping to ask.
-        let progress = self.watch.progress.filter(|_| handle.device().kind == DeviceKind::Cpu);
+        let progress = self.watch.progress.filter(|_| !handle.is_on_gpu());
         let ports = inputs.iter().chain(&outputs).map(|held| (held.place().clone(), held.bytes()));
         // SAFETY: the inputs have the shapes that were planned for, the outputs are new, and the memory is reserved.
         let mut run = || unsafe {

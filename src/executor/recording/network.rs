@@ -201,7 +201,7 @@ impl Network {
         let place = pointers::resolve(pointer, bytes)?;
         let location = match &place {
             _ if bytes == 0 => Location::Device(0),
-            Place::Device(allocation, _) if Arc::ptr_eq(&allocation.backend, &handle.backend) => location_of(&place),
+            Place::Device(allocation, _) if allocation.is_on(handle) => location_of(&place),
             _ => return Err(error!(InvalidPointer, "recorded commands can reach only the memory of their own device")),
         };
         if !location.address().is_multiple_of(DEVICE_ALIGNMENT) {

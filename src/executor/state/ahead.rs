@@ -8,7 +8,6 @@ use std::sync::Mutex;
 use crate::error::Result;
 use crate::executor::Executor;
 use crate::executor::prepared::Prepared;
-use crate::kernel::DeviceKind;
 use crate::plan::PlannedInput;
 use crate::sync::lock;
 use crate::tensor::element_count;
@@ -36,7 +35,7 @@ impl Executor {
         let places = Vec::from_iter(tokens.iter().map(|_| Mutex::new(old.next())));
         drop(old);
         // Neither the planner nor a driver is put on the stack of an engine's job.
-        let is_shared = handle.device().kind == DeviceKind::Cpu && handle.own_threads > 1;
+        let is_shared = !handle.is_on_gpu() && handle.own_threads > 1;
         let cpu = if is_shared { &*handle.cpu } else { &handle.cpu.alone() };
         cpu.for_each(tokens.len(), &|token| {
             let (_heap, mut place) = (handle.heap.enter(), lock(&places[token]));

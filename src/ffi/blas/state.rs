@@ -12,6 +12,7 @@ use crate::blas::{Context, Workspace};
 use crate::error::{Result, Status, error};
 use crate::ffi::boundary::{Out, enum_code, guard};
 use crate::ffi::handle::{HANDLES, tachy_handle};
+use crate::ffi::numbers::chosen;
 use crate::ffi::objects::Table;
 use crate::handle::{Handle, synchronize_all};
 use crate::kernel::complex::host_address;
@@ -43,10 +44,6 @@ fn set(handle: tachy_handle, change: impl FnOnce(&Context) -> Result<()>) -> Sta
     guard(|| change(&*HANDLES.get(handle)?).map(|()| quick_handles::refresh(handle)))
 }
 
-fn switch(code: i32, kind: &str) -> Result<bool> {
-    if matches!(code, 0 | 1) { Ok(code == 1) } else { Err(error!(InvalidValue, "{code} is not a {kind}")) }
-}
-
 /// IDs cannot tell an engine's devices apart, and each handle on the CPU has a back end of its own.
 fn gpu_address(handle: &Handle) -> Option<usize> {
     handle.is_on_gpu().then(|| Arc::as_ptr(&handle.backend).addr())
@@ -61,7 +58,7 @@ pub extern "C" fn tachy_initialize() {}
 pub extern "C" fn tachy_set_pointer_mode(handle: tachy_handle, mode: MaybeUninit<tachy_pointer_mode>) -> Status {
     set(handle, |context| {
         context.trace("set_pointer_mode", Some(&enum_code(&mode)));
-        switch(enum_code(&mode), "tachy_pointer_mode").map(|on| context.device_pointer_mode.store(on, Relaxed))
+        chosen(&mode, &[false, true], "tachy_pointer_mode").map(|on| context.device_pointer_mode.store(on, Relaxed))
     })
 }
 
@@ -81,7 +78,7 @@ pub unsafe extern "C" fn tachy_get_pointer_mode(handle: tachy_handle, mode: *mut
 #[unsafe(no_mangle)]
 pub extern "C" fn tachy_set_atomics_mode(handle: tachy_handle, mode: MaybeUninit<tachy_atomics_mode>) -> Status {
     set(handle, |context| {
-        let (code, allowed) = (enum_code(&mode), switch(enum_code(&mode), "tachy_atomics_mode"));
+        let (code, allowed) = (enum_code(&mode), chosen(&mode, &[false, true], "tachy_atomics_mode"));
         let name = allowed.as_ref().map(|&allowed| atomics_name(allowed));
         context.trace("set_atomics_mode", Some(if let Ok(name) = &name { name } else { &code }));
         allowed.map(|allowed| context.atomics_allowed.store(allowed, Relaxed))

@@ -12,7 +12,7 @@ use super::boundary::{Out, array, enum_code, guard, optional_text, required_text
 use super::handle::{HANDLES, tachy_handle};
 use super::objects::Table;
 use super::program::{PROGRAMS, PortNames, ProgramObject, port_info, tachy_port_info, tachy_program};
-use super::tensor::{tachy_datatype, tachy_tensor};
+use super::tensor::{read_dtype, tachy_datatype, tachy_tensor};
 use crate::error::{Result, Status, error};
 use crate::executor::{AttributeValue, ProgramBuilder};
 use crate::program::Dim;
@@ -167,8 +167,7 @@ pub unsafe extern "C" fn tachy_builder_input(
             }
         };
         let dims = array(dims, rank, "dims")?.iter().enumerate().map(dim).collect::<Result<Vec<_>>>()?;
-        let described = tachy_tensor { datatype, ..std::mem::zeroed() };
-        object.builder.input(required_text(name, "name")?, described.dtype()?, &dims)
+        object.builder.input(required_text(name, "name")?, read_dtype(&datatype)?, &dims)
     })
 }
 

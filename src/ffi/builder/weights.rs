@@ -2,8 +2,9 @@
 
 use std::ffi::{CString, c_char, c_void};
 
-use crate::error::{Result, Status, error};
+use crate::error::{Result, Status};
 use crate::ffi::boundary::{Out, array, c_string, guard, required_text};
+use crate::ffi::numbers::nth;
 use crate::ffi::objects::Table;
 use crate::ffi::tensor::tachy_tensor;
 use crate::weights::Weights;
@@ -108,8 +109,7 @@ pub unsafe extern "C" fn tachy_weights_count(weights: tachy_weights, count: *mut
 pub unsafe extern "C" fn tachy_weights_name(weights: tachy_weights, index: usize, name: *mut *const c_char) -> Status {
     guard(|| {
         let (object, out) = (WEIGHTS.get(weights)?, unsafe { Out::new(name, "name") }?);
-        let missing = || error!(InvalidValue, "there is no weight {index}; the count is {}", object.texts.len());
-        out.set(object.texts.get(index).ok_or_else(missing)?.1.as_ptr())
+        out.set(nth(&object.texts, index, "weight")?.1.as_ptr())
     })
 }
 

@@ -6,6 +6,7 @@ use std::sync::{Mutex, TryLockError};
 
 use super::boundary::{Out, array, enum_code, guard, null_argument, optional_text, read_options, write_info};
 use super::handle::{HANDLES, tachy_handle};
+use super::numbers::chosen;
 use super::objects::Table;
 use super::program::{PROGRAMS, ProgramObject, tachy_program};
 use super::tensor::tachy_datatype;
@@ -129,11 +130,6 @@ fn format(given: &tachy_image_format, name: &str) -> Result<Option<Format>> {
     Ok(Some(Format { dtype, channels, pixel_stride_bytes, row_stride_bytes }))
 }
 
-fn choice<C, T: Copy>(given: &MaybeUninit<C>, name: &str, choices: &[T]) -> Result<T> {
-    let code = enum_code(given);
-    choices.get(code as usize).copied().ok_or_else(|| error!(InvalidValue, "`options->{name}` cannot be {code}"))
-}
-
 /// # Safety
 /// The precision is null or a C string.
 unsafe fn convert(given: &tachy_denoise_options) -> Result<Options> {
@@ -146,8 +142,8 @@ unsafe fn convert(given: &tachy_denoise_options) -> Result<Options> {
         albedo: format(&given.albedo, "albedo")?,
         normal: format(&given.normal, "normal")?,
         output: format(&given.output, "output")?,
-        mode: choice(&given.mode, "mode", &[Hdr, Ldr, Srgb, Lightmap, DirectionalLightmap])?,
-        quality: choice(&given.quality, "quality", &[Quality::High, Quality::Balanced, Quality::Fast])?,
+        mode: chosen(&given.mode, &[Hdr, Ldr, Srgb, Lightmap, DirectionalLightmap], "denoise mode")?,
+        quality: chosen(&given.quality, &[Quality::High, Quality::Balanced, Quality::Fast], "denoise quality")?,
         clean_guides: given.clean_guides != 0,
         input_scale: Some(given.input_scale).filter(|&scale| scale != 0.0),
         max_memory_bytes: Some(given.max_memory_bytes).filter(|&bytes| bytes > 0),

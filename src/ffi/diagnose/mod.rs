@@ -6,10 +6,11 @@ use std::time::Duration;
 
 use super::boundary::{Out, c_string, guard, read_options, required_text, write_info};
 use super::executor::{EXECUTORS, tachy_executor};
+use super::numbers::nth;
 use super::objects::Table;
 use super::tensor::{read_inputs, tachy_tensor};
 use crate::diagnose::{CheckOptions, ModelCheck, Repro, StepTime, Verdict, check_model, profile_model};
-use crate::error::{Result, Status, error};
+use crate::error::{Result, Status};
 use crate::executor::{Executor, Input, StepReport};
 use crate::trace::Difference;
 
@@ -235,8 +236,7 @@ fn largest<'a>(differences: impl Iterator<Item = &'a Difference>) -> f64 {
 pub unsafe extern "C" fn tachy_report_step(report: tachy_report, index: usize, info: *mut tachy_step_info) -> Status {
     guard(|| {
         let object = REPORTS.get(report)?;
-        let missing = || error!(InvalidValue, "there is no step {index}; the count is {}", object.texts.len());
-        let texts = object.texts.get(index).ok_or_else(missing)?;
+        let texts = nth(&object.texts, index, "step")?;
         let checked = object.check.as_ref().map(|check| &check.steps[index]);
         let timed = |figure: fn(&StepTime) -> f64| object.times.get(index).map_or(0.0, figure);
         let step = |struct_size| tachy_step_info {

@@ -4,9 +4,10 @@ use std::ffi::c_char;
 use std::mem::MaybeUninit;
 
 use super::derive;
-use crate::error::{Result, Status, error};
+use crate::error::{Result, Status};
 use crate::executor::stages::{Filter, Fit, PixelFormat, PixelLayout, PixelOptions, Placement, Role};
-use crate::ffi::boundary::{enum_code, guard, optional_text, read_options, write_info};
+use crate::ffi::boundary::{guard, optional_text, read_options, write_info};
+use crate::ffi::numbers::chosen;
 use crate::ffi::program::tachy_program;
 
 /// The channels of a pixel, in memory order. Integers span 0 to 1; floats are taken as they are.
@@ -117,12 +118,6 @@ pub struct tachy_placement {
     pub scale_y: f64,
 }
 
-/// `choices` are in the order of the C enum's values.
-fn chosen<C, T: Copy>(value: &MaybeUninit<C>, choices: &[T], name: &str) -> Result<T> {
-    let code = enum_code(value);
-    choices.get(code as usize).copied().ok_or_else(|| error!(InvalidValue, "{code} is not a pixel {name}"))
-}
-
 /// # Safety
 /// `options` is null or is as its fields say.
 unsafe fn read(options: *const tachy_pixel_options) -> Result<PixelOptions> {
@@ -130,11 +125,11 @@ unsafe fn read(options: *const tachy_pixel_options) -> Result<PixelOptions> {
     let given = unsafe { read_options(options) }?;
     let filters = [Filter::Bilinear, Filter::Bicubic, Filter::Nearest, Filter::PlainBilinear];
     Ok(PixelOptions {
-        format: chosen(&given.format, &[Rgba8, Bgra8, Rgb8, Rgba16, Rgba16F, Rgba32F], "format")?,
-        layout: chosen(&given.layout, &[PixelLayout::Auto, PixelLayout::Nchw, PixelLayout::Nhwc], "layout")?,
+        format: chosen(&given.format, &[Rgba8, Bgra8, Rgb8, Rgba16, Rgba16F, Rgba32F], "pixel format")?,
+        layout: chosen(&given.layout, &[PixelLayout::Auto, PixelLayout::Nchw, PixelLayout::Nhwc], "pixel layout")?,
         bgr: given.bgr != 0,
-        fit: chosen(&given.fit, &[Fit::Stretch, Fit::Crop, Fit::Letterbox], "fit")?,
-        filter: chosen(&given.filter, &filters, "filter")?,
+        fit: chosen(&given.fit, &[Fit::Stretch, Fit::Crop, Fit::Letterbox], "pixel fit")?,
+        filter: chosen(&given.filter, &filters, "pixel filter")?,
         size: Some([given.width, given.height]).filter(|size| *size != [0; 2]),
         size_of: unsafe { optional_text(given.size_of, "size_of") }?.map(String::from),
         short_side: Some(given.short_side).filter(|&side| side != 0),

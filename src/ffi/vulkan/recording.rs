@@ -10,6 +10,7 @@ use crate::error::{Result, Status, error};
 use crate::executor::recording::{Argument, Job, RecordOptions, Recordable, Source};
 use crate::ffi::boundary::{Out, array, guard, optional_text, read_options};
 use crate::ffi::handle::{HANDLES, tachy_handle};
+use crate::ffi::numbers::{missing, nth};
 use crate::ffi::objects::Table;
 use crate::ffi::program::{PROGRAMS, PortNames, tachy_program};
 use crate::ffi::tensor::{read_inputs, tachy_tensor};
@@ -205,8 +206,7 @@ pub unsafe extern "C" fn tachy_vulkan_get_step(
 ) -> Status {
     guard(|| {
         let steps = &PREPARED.get(prepared)?.recordable.steps;
-        let missing = || error!(InvalidValue, "there is no step {index}; the count is {}", steps.len());
-        let step = steps.get(index).ok_or_else(missing)?;
+        let step = nth(steps, index, "step")?;
         unsafe { Out::new(name, "name") }.map_or(Ok(()), |out| out.set(step.name.as_ptr()))?;
         unsafe { Out::new(work, "work") }.map_or(Ok(()), |out| out.set(step.work))
     })
@@ -221,8 +221,8 @@ pub unsafe extern "C" fn tachy_vulkan_get_output(
 ) -> Status {
     guard(|| {
         let (object, out) = (PREPARED.get(prepared)?, unsafe { Out::new(tensor, "tensor") }?);
-        let missing = || error!(InvalidValue, "there is no output {index}; the count is {}", object.outputs.len());
-        let (dtype, dims) = object.recordable.outputs().nth(index).ok_or_else(missing)?;
+        let shape = object.recordable.outputs().nth(index);
+        let (dtype, dims) = shape.ok_or_else(|| missing("output", index, object.outputs.len()))?;
         out.set(tachy_tensor::new(&object.outputs[index].name, dtype, dims, std::ptr::null()))
     })
 }

@@ -9,6 +9,22 @@ use crate::tensor::HostMemory;
 /// The size of the pieces in which data passes through the host, from one GPU or one spacing to another.
 const RELAY_BYTES: usize = 16 << 20;
 
+/// Fills `target`.
+///
+/// # Safety
+/// `from` holds as many bytes, and nothing writes them meanwhile.
+pub unsafe fn read(from: &Place, target: &mut [u8]) -> Result<()> {
+    // SAFETY: promised by the caller.
+    unsafe { copy(&Place::Host(target.as_mut_ptr(), None), from, target.len()) }
+}
+
+/// # Safety
+/// `to` has room for `source`, and nothing else uses that meanwhile.
+pub unsafe fn write(to: &Place, source: &[u8]) -> Result<()> {
+    // SAFETY: promised by the caller, and a copy only reads its source.
+    unsafe { copy(to, &Place::Host(source.as_ptr().cast_mut(), None), source.len()) }
+}
+
 /// Fills `packed` from evenly spaced runs.
 ///
 /// # Safety
@@ -17,9 +33,7 @@ pub unsafe fn read_runs(from: &Place, runs: Runs, packed: &mut [u8]) -> Result<(
     // SAFETY: promised by the caller.
     unsafe {
         match from {
-            _ if runs.span_bytes() == packed.len() => {
-                copy(&Place::Host(packed.as_mut_ptr(), None), from, packed.len())?
-            }
+            _ if runs.span_bytes() == packed.len() => read(from, packed)?,
             Place::Device(allocation, offset) => allocation.memory.read_runs(*offset, runs, packed)?,
             Place::Host(start, _) => packed.chunks_exact_mut(runs.run_bytes).enumerate().for_each(|(index, run)| {
                 start.add(index * runs.pitch_bytes).copy_to(run.as_mut_ptr(), run.len());
@@ -37,9 +51,7 @@ pub unsafe fn write_runs(to: &Place, runs: Runs, packed: &[u8]) -> Result<()> {
     // SAFETY: promised by the caller.
     unsafe {
         match to {
-            _ if runs.span_bytes() == packed.len() => {
-                copy(to, &Place::Host(packed.as_ptr().cast_mut(), None), packed.len())?
-            }
+            _ if runs.span_bytes() == packed.len() => write(to, packed)?,
             Place::Device(allocation, offset) => allocation.memory.write_runs(*offset, runs, packed)?,
             Place::Host(start, _) => packed.chunks_exact(runs.run_bytes).enumerate().for_each(|(index, run)| {
                 start.add(index * runs.pitch_bytes).copy_from(run.as_ptr(), run.len());

@@ -7,9 +7,10 @@ mod snapshot;
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 
-pub use self::copies::{copy, copy_runs, read_runs, write_runs};
+pub use self::copies::{copy, copy_runs, read, read_runs, write, write_runs};
 use self::reservation::Reservation;
 pub use self::snapshot::{any_allocations, is_host_range};
+use super::Handle;
 use crate::error::{Result, error};
 use crate::kernel::{Backend, Location, Memory};
 use crate::process::{Home, InheritedLock};
@@ -66,6 +67,13 @@ impl Range {
 pub struct Allocation {
     pub memory: Arc<dyn Memory>,
     pub backend: Arc<dyn Backend>,
+}
+
+impl Allocation {
+    /// Whether it is the handle's GPU that holds it.
+    pub fn is_on(&self, handle: &Handle) -> bool {
+        Arc::ptr_eq(&self.backend, &handle.backend)
+    }
 }
 
 /// A checked range of memory. It keeps a registered allocation alive, even if another thread frees it.

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::plan::{Pass, Plan};
 use super::task::{A, B, C, Job, OUT, Spread, Task};
 use crate::error::Result;
-use crate::kernel::linear::{Factor, Linear, Starts};
+use crate::kernel::linear::{Factor, Linear};
 use crate::kernel::{Body, DEVICE_ALIGNMENT, Expr, Instruction, Kernel, Matrix, Op, View};
 use crate::tensor::DType::{self, BF16, F16, F32};
 use crate::vulkan::capabilities::Capabilities;
@@ -44,8 +44,7 @@ impl Placed {
     /// One for the whole task, or with lists of addresses one for each member. None unless it is such a product.
     fn all(task: &Task, capabilities: &Capabilities) -> Option<Vec<Self>> {
         let Shape { batch, m, n, k } = task.shape;
-        let is_listed = task.operands.iter().flatten().any(|spread| matches!(spread.starts, Starts::Listed { .. }));
-        let members = if is_listed { 1 } else { batch };
+        let members = if task.is_listed() { 1 } else { batch };
         let suits = task.job == Job::Total(Total::Product)
             && members.saturating_mul(m / SIDE).saturating_mul(n / SIDE) >= capabilities.busy_groups
             && (LEAST_DEPTH..=4 * capabilities.max_steps).contains(&k)

@@ -196,8 +196,7 @@ impl<'a> Step<'a> {
 
     fn rounds(&self, workspace: u64, most_listed: usize) -> impl Iterator<Item = Task<'a>> {
         let (Shape { batch, m, n, .. }, [members, columns]) = (self.task.shape, self.round);
-        let listed = self.task.operands.iter().flatten().any(|spread| matches!(spread.starts, Starts::Listed { .. }));
-        let members = if listed { members.min(most_listed) } else { members };
+        let members = if self.task.is_listed() { members.min(most_listed) } else { members };
         let cut = |len: usize, step: usize| (0..len).step_by(step).map(move |start| start..len.min(start + step));
         let pieces =
             cut(batch, members).flat_map(move |members| cut(n, columns).map(move |cut| (members.clone(), cut)));

@@ -36,7 +36,6 @@ struct Frame {
     passes: vk::CommandBuffer,
     on_host: Buffer,
     on_device: Buffer,
-    pending: bool,
 }
 
 /// What the open frame holds.
@@ -69,18 +68,7 @@ impl Frame {
     fn new(device: &Arc<Device>) -> Result<Self> {
         let (mut commands, bytes) = (Commands::new(device)?, device.adapter.capabilities.parameter_bytes);
         let (on_host, on_device) = (Buffer::on_host(device, bytes)?, Buffer::on_device(device, bytes)?);
-        Ok(Self {
-            upload: commands.allocate()?,
-            passes: commands.allocate()?,
-            commands,
-            on_host,
-            on_device,
-            pending: false,
-        })
-    }
-
-    fn wait(&mut self) -> Result<()> {
-        if std::mem::take(&mut self.pending) { self.commands.wait() } else { Ok(()) }
+        Ok(Self { upload: commands.allocate()?, passes: commands.allocate()?, commands, on_host, on_device })
     }
 }
 
@@ -97,7 +85,7 @@ impl State {
         if self.frames.len() <= self.submissions % FRAMES {
             self.frames.push(Frame::new(device)?);
         }
-        let finished = self.frame().wait();
+        let finished = self.frame().commands.wait();
         self.noting_failure(finished)?;
         self.hazards.clear();
         let frame = self.frame();
@@ -117,7 +105,7 @@ impl State {
             // SAFETY: the frame is open.
             unsafe { frame.commands.recorder(frame.passes) }.barrier();
         }
-        let (room, start) = (&mut frame.on_host.bytes()[gathered.bytes..], frame.on_device.address);
+        let (room, start) = (&mut frame.on_host.bytes_mut()[gathered.bytes..], frame.on_device.address);
         let address = placement::write(round, pass, room, start + gathered.bytes as u64);
         gathered.bytes += placement::bytes(round, pass);
         gathered.passes += 1;
@@ -155,7 +143,7 @@ impl State {
 
     fn submit(&mut self) -> Result<()> {
         let Some(Gathered { bytes, .. }) = self.open.take() else { return Ok(()) };
-        let Frame { commands, upload, passes, on_host, on_device, pending } = self.frame();
+        let Frame { commands, upload, passes, on_host, on_device } = self.frame();
         // SAFETY: the command buffers are this pool's, and `passes` is open. The frame is left alone until it has been
         // waited for, and those who enqueued the kernels vouch for their memory.
         let outcome = (|| unsafe {
@@ -163,7 +151,6 @@ impl State {
             commands.record(*upload, |recorder| recorder.copy((on_host, 0), (on_device, 0), bytes))?;
             commands.start([[*upload, *passes]].into_iter())
         })();
-        *pending = outcome.is_ok();
         self.submissions += 1;
         self.noting_failure(outcome)
     }
@@ -172,7 +159,7 @@ impl State {
     fn drain(&mut self, waits: bool) {
         self.submit().ok();
         for index in (0..self.frames.len()).filter(|_| waits) {
-            let finished = self.frames[index].wait();
+            let finished = self.frames[index].commands.wait();
             self.noting_failure(finished).ok();
         }
     }

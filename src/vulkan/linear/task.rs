@@ -139,6 +139,11 @@ impl<'a> Task<'a> {
         }
     }
 
+    /// Whether any array has a list of addresses, one for each member.
+    pub fn is_listed(&self) -> bool {
+        self.operands.iter().flatten().any(|spread| matches!(spread.starts, Starts::Listed { .. }))
+    }
+
     /// Exchanges rows and columns. A product's factors change places, so that A still has the rows.
     pub fn transpose(&mut self) {
         (self.shape.m, self.shape.n) = (self.shape.n, self.shape.m);
