@@ -34,13 +34,22 @@ pub mod trace;
 mod vulkan;
 pub mod weights;
 
-pub use diagnose::*;
+pub use diagnose::{
+    CheckOptions, FailedCase, KernelReport, KernelTiming, ModelCheck, Overflow, PipelineReport, Repro, SkippedCase,
+    StepCheck, StepTime, TunedProduct, Tuner, Verdict, check_kernels, check_model, examine_pipelines, profile_model,
+    time_kernels,
+};
 pub use error::{Error, Result, Status};
-pub use executor::*;
+pub use executor::{
+    AttributeValue, Executor, ExecutorOptions, Input, MemoryNeeds, ModelSummary, Output, Pending, PlanReport,
+    Prediction, Program, ProgramBuilder, SharedExecutor, StepReport, TensorFate, stages,
+};
 #[doc(hidden)]
 pub use ffi::blas::process::ProcessHandle;
-pub use handle::*;
+pub use handle::{
+    DeviceBuffer, Handle, HandleOptions, ParallelFor, Precision, Resources, Traced, devices, vulkan_devices,
+};
 pub use kernel::{DeviceInfo, DeviceKind, Dispatches};
 pub use log::{flush_profile, is_log_file};
 pub use program::{Dim, Port};
-pub use tensor::{DType, Element, MAX_RANK, Tensor};
+pub use tensor::{Allocator, DType, Element, MAX_RANK, MemoryUsage, Tensor};

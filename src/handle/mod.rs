@@ -22,8 +22,7 @@ use crate::error::{Result, error};
 use crate::kernel::{Backend, DeviceInfo, DeviceKind};
 use crate::log::Log;
 use crate::process::Home;
-use crate::tensor::Heap;
-pub use crate::tensor::{Allocator, MemoryUsage};
+use crate::tensor::{Allocator, Heap};
 use crate::trace::{Patterns, Tracer};
 use crate::{settings, system, vulkan};
 

@@ -19,6 +19,7 @@ use super::{Executor, capture};
 use crate::error::{Result, error};
 use crate::ops::is_placeholder;
 use crate::plan::{Item, PlannedInput, Walk, needs_run};
+use crate::program::Port;
 
 /// What an executor keeps for such predictions.
 #[derive(Default)]
@@ -82,7 +83,7 @@ impl Executor {
         let mut run = Run::new(self, &program, watch, is_traced);
         graph.inputs.iter().zip(inputs).for_each(|(port, input)| run.set(port.value, Item::Tensor(input)));
         run.run(0..graph.nodes.len())?;
-        let result = |port: &crate::Port| {
+        let result = |port: &Port| {
             let result = run.get(port.value).and_then(|item| item.tensor().cloned());
             result.map_err(|error| error.context(format_args!("output {:?}", port.name)))
         };

@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use crate::error::{Result, error};
 use crate::ffi::boundary::read_struct;
-use crate::handle::{Allocator, ParallelFor, Resources};
+use crate::handle::{ParallelFor, Resources};
+use crate::tensor::Allocator;
 
 /// One job of a `tachy_parallel_for`.
 pub type tachy_job = Option<unsafe extern "C" fn(context: *mut c_void, index: usize)>;
