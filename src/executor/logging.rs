@@ -34,31 +34,34 @@ impl Origin {
                     let (sizes, address) = (text::sizes(&input.dims), text::Pointer(input.data.addr() as u64));
                     format!("{line},{},{},{sizes},{address}", quoted(name), input.dtype)
                 }),
-                Layer::Bench => {
-                    let command = match self {
-                        Self::File(path) => format!("tachy bench {}", shell_word(path)),
-                        Self::Memory => "# loaded from memory: tachy bench MODEL".into(),
-                    };
-                    let option = |shape: String| {
-                        format!(" --shape{}{}", if shape.starts_with('-') { '=' } else { ' ' }, shell_word(&shape))
-                    };
-                    let work = if inputs.is_some() { shapes().map(option).collect() } else { " --load-only".to_owned() };
-                    let precision = if handle.precision == Precision::F16 { " --precision f16" } else { "" };
-                    let kept = handle.keep_f32.as_ref().map(|nodes| shell_word(&nodes.to_string()));
-                    let kept = kept.map_or(String::new(), |nodes| format!(" --keep-f32={nodes}"));
-                    format!("{command}{work} --device {device} --threads {threads}{precision}{kept}")
-                }
+                Layer::Bench => self.bench_command(handle, inputs.map(|_| shapes())),
                 Layer::Profile => {
                     let listed = Vec::from_iter(shapes().map(|shape| quoted(&shape))).join(", ");
                     let shapes = if inputs.is_some() { format!(", shapes: [{listed}]") } else { String::new() };
-                    format!("tachy_function: \"{function}\", model: {model}{shapes}, device: \"{device}\", threads: {threads}")
+                    let place = format!("device: \"{device}\", threads: {threads}");
+                    format!("tachy_function: \"{function}\", model: {model}{shapes}, {place}")
                 }
                 Layer::Tree => {
-                    let tensors = given().map(|(name, input)| argument(&quoted(name), input.dtype, text::sizes(&input.dims)));
+                    let tensors = given().map(|(name, it)| argument(&quoted(name), it.dtype, text::sizes(&it.dims)));
                     tree::line(function, [argument("model", "path", &model)].into_iter().chain(tensors))
                 }
             })
         })
+    }
+
+    /// Without `shapes`, it only loads the model.
+    fn bench_command(&self, handle: &Handle, shapes: Option<impl Iterator<Item = String>>) -> String {
+        let command = match self {
+            Self::File(path) => format!("tachy bench {}", shell_word(path)),
+            Self::Memory => "# loaded from memory: tachy bench MODEL".into(),
+        };
+        let option =
+            |shape: String| format!(" --shape{}{}", if shape.starts_with('-') { '=' } else { ' ' }, shell_word(&shape));
+        let work = shapes.map_or_else(|| " --load-only".to_owned(), |shapes| shapes.map(option).collect());
+        let precision = if handle.precision == Precision::F16 { " --precision f16" } else { "" };
+        let kept = handle.keep_f32.as_ref().map(|nodes| shell_word(&nodes.to_string()));
+        let kept = kept.map_or(String::new(), |nodes| format!(" --keep-f32={nodes}"));
+        format!("{command}{work} --device {} --threads {}{precision}{kept}", handle.device().id, handle.threads())
     }
 
     pub fn log_load(&self, handle: &Handle) -> Entry {

@@ -102,7 +102,8 @@ impl Pending {
         Err(error!(NotReady, "the prediction has not ended"))
     }
 
-    /// Asks it to end with `Cancelled`, and does not wait. One that is nearly done, or in its last run on a GPU, may succeed.
+    /// Asks it to end with `Cancelled`, and does not wait. One that is nearly done, or in its last run on a GPU, may
+    /// succeed.
     pub fn cancel(&self) {
         self.state.cancelled.store(true, Relaxed);
     }

@@ -9,7 +9,7 @@ use crate::plan::Fate;
 use crate::program::Graph;
 use crate::tensor::DType;
 
-/// How an executor runs one set of input shapes; or, where computed values decide shapes or branches, one set of inputs.
+/// How an executor runs one set of input shapes, or where computed values decide shapes or branches, of inputs.
 #[derive(Clone, Debug, Default)]
 pub struct PlanReport {
     /// The kernels, in order.

@@ -1,7 +1,8 @@
 //! The C interface. An export converts pointers, calls the Rust API, and turns the outcome into a status.
 //!
-//! The doc comments here are the text of `include/tachy.h`. Every `unsafe` block in an export rests on one promise,
-//! which the header makes for all of them: a pointer is null or is what its argument's description says.
+//! The doc comments of exported items are the text of the headers in `include/`. An `unsafe` block with no comment of
+//! its own rests on the one rule that `tachy.h` opens with: a pointer, whether to data, a function or a Vulkan object,
+//! is null or is what its description says, for as long as that says.
 #![expect(unsafe_code, reason = "the C boundary")]
 #![expect(non_camel_case_types, reason = "these are the C names")]
 #![expect(clippy::undocumented_unsafe_blocks, reason = "they share the one reason above")]

@@ -23,7 +23,7 @@ pub fn vulkan_devices() -> Result<Vec<DeviceInfo>> {
     GPUS.lock().devices()
 }
 
-/// Waits for every open GPU, even if one fails, but for those that were lost and have been replaced.
+/// Waits for every open GPU, even if one fails. One that was lost and has been replaced no longer counts.
 pub fn synchronize_all() -> Result<()> {
     let gpus = GPUS.lock();
     let open = gpus.opened.iter().map(|opened| &opened.device).chain(&gpus.adopted);

@@ -4,7 +4,6 @@
 //! calls Vulkan. A `schedule` records the result once and replays it. The `linear` kernels run once, and
 //! go through a stream of their own. Either kind can become a `script`, which a `slot` writes into the command buffers
 //! of an `engine`.
-#![expect(unsafe_code, reason = "enqueued kernels touch raw memory")]
 
 #[macro_use]
 mod declare;
@@ -159,6 +158,7 @@ impl Backend for VulkanBackend {
         Ok(Plan::new(linear, &self.device.adapter.capabilities)?.summary())
     }
 
+    #[expect(unsafe_code, reason = "enqueued kernels touch raw memory")]
     unsafe fn enqueue(&self, linear: &Linear, workspace: u64) -> Result<()> {
         self.device.require_alive()?;
         // SAFETY: passed on.

@@ -50,7 +50,7 @@ impl Script {
         self.of(step..step + 1).iter().map(work).sum()
     }
 
-    /// Writes `dispatches`, which a barrier must precede, and calls `after_step` where each step's end.
+    /// Writes `dispatches`, which a barrier must precede, and calls `after_step` at the end of each step.
     ///
     /// # Safety
     /// The recorder is on the script's device.

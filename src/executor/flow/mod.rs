@@ -57,9 +57,9 @@ impl Flow {
 }
 
 impl Executor {
-    /// Computes the outputs from the bound inputs, and sets their types and shapes. `stop` is the node that calls for it.
+    /// Computes the outputs from the bound inputs, and sets their types and shapes.
     ///
-    /// Unless it is `to_run` it leaves no trace.
+    /// `stop` is the node that calls for it. Unless it is `to_run` it leaves no trace.
     pub(super) fn run_segments(&mut self, stop: usize, to_run: bool, watch: Watch) -> Result<Vec<Held>> {
         let program = self.program.clone();
         let graph = &program.0.graph;

@@ -17,6 +17,9 @@ const VECTOR: Names = (["1", "n"], [["x", "incx"], ["y", "incy"]]);
 const MATRIX: Names = (["rows", "cols"], [["a", "lda"], ["b", "ldb"]]);
 
 /// Copies `columns` runs of `rows` elements. `sides` are the source and the destination, each with its step.
+///
+/// # Safety
+/// A side that is not memory of ours holds those runs. Nothing else uses either meanwhile.
 unsafe fn copy(
     (size_names, side_names): Names,
     [rows, columns]: [tachy_int; 2],

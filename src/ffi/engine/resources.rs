@@ -59,7 +59,9 @@ pub struct tachy_resources {
 /// A pointer that the header lets any thread pass back to the caller.
 struct User(*mut c_void);
 
+// SAFETY: we never follow it, and only pass it to functions that the header lets any thread call.
 unsafe impl Send for User {}
+// SAFETY: as above.
 unsafe impl Sync for User {}
 
 struct Functions {
@@ -68,6 +70,7 @@ struct Functions {
     user: User,
 }
 
+// SAFETY: `tachy_allocator` asks the same of the caller's functions.
 unsafe impl Allocator for Functions {
     fn allocate(&self, bytes: usize, alignment: usize) -> *mut u8 {
         unsafe { (self.allocate)(self.user.0, bytes, alignment) }.cast()
@@ -88,6 +91,7 @@ fn allocator(given: tachy_allocator, name: &str) -> Result<Option<Arc<dyn Alloca
 
 fn parallel_for(function: tachy_parallel_for, user: User) -> Option<ParallelFor> {
     unsafe extern "C" fn run_job(context: *mut c_void, index: usize) {
+        // SAFETY: the context is the `job` below, which lives until the engine has run every index.
         unsafe { (*context.cast::<&(dyn Fn(usize) + Sync)>())(index) }
     }
     let function = function?;

@@ -157,6 +157,8 @@ fn while_open(handle: tachy_handle, record: impl FnOnce(&Handle) -> Result<()>) 
     guard(|| HANDLES.get(handle).and_then(|handle| if handle.is_tracing() { record(&handle) } else { Ok(()) }))
 }
 
+/// # Safety
+/// `name` is null or a C string, and `data` is null or holds `count` elements.
 unsafe fn trace_flat(handle: tachy_handle, name: *const c_char, dtype: DType, data: *const u8, count: usize) -> Status {
     while_open(handle, |handle| unsafe {
         handle.trace(
@@ -178,6 +180,8 @@ fn row_strides(dtype: DType, dims: &[usize], row_stride_bytes: usize) -> Result<
     Ok(strides)
 }
 
+/// # Safety
+/// As for `tachy_trace_tensor`.
 unsafe fn describe(
     tensor: *const tachy_tensor,
     strides: *const i64,

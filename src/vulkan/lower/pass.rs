@@ -90,7 +90,7 @@ pub struct Pass {
 impl Pass {
     /// A pass that ends in `kernel`'s expression and output.
     ///
-    /// `aligned` are the body's views, for slots A and B, whose leading axes are those of the output.
+    /// `aligned` are the body's views, for the slots from A on, whose leading axes are those of the output.
     pub fn new(shader: Shader, kernel: &Kernel, aligned: &[&View], order: Order) -> Result<Self> {
         let (constants, params) = Default::default();
         let module = Module { shader, float64: false, variant: Variant::Plain };
