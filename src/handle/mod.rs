@@ -112,7 +112,7 @@ impl Handle {
             tracer: Arc::new(Tracer::from_environment(backend.info(), threads)?),
             backend,
             cpu,
-            heap: Heap::new(host_allocator, memory_cap_bytes.unwrap_or(usize::MAX)),
+            heap: Heap::new(host_allocator, memory_cap(memory_cap_bytes)?),
             device_allocator,
             precision: Precision::default(),
             keep_f32: None,
@@ -202,6 +202,14 @@ impl Handle {
     /// Waits until the device has finished all work given to it.
     pub fn synchronize(&self) -> Result<()> {
         self.backend.synchronize()
+    }
+}
+
+/// The caller's, or else the environment's, where 0 is none as in C.
+fn memory_cap(given: Option<usize>) -> Result<Option<usize>> {
+    match given {
+        Some(_) => Ok(given),
+        None => Ok(settings::number("TACHY_MEMORY_CAP")?.filter(|&bytes| bytes > 0)),
     }
 }
 

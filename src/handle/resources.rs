@@ -24,7 +24,7 @@ pub struct Resources {
     pub host_allocator: Option<Arc<dyn Allocator>>,
     /// Gives tensors their memory on a GPU. Each block is a whole range that is registered or allocated on that device.
     pub device_allocator: Option<Arc<dyn Allocator>>,
-    /// The most memory that tensors may hold, on the host and the device together.
+    /// The most memory that tensors may hold, on the host and the device together. By default `TACHY_MEMORY_CAP`.
     pub memory_cap_bytes: Option<usize>,
 }
 

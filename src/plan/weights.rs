@@ -86,7 +86,7 @@ pub fn pack(editor: &mut Editor, halving: Option<&Halving>) -> Result<()> {
             let packing = known.entry(key).or_insert((Arc::downgrade(&weights.storage), Packing::default())).1.clone();
             drop(dry);
             if waits {
-                // Other threads have no allowance.
+                // Counted here, so that it does not matter which thread does the job.
                 Allowance::spend(is_new.into(), packed_bytes)?;
                 wave.bytes += weights.storage.size();
                 wave.jobs.push((job, packing, is_new));
@@ -116,7 +116,7 @@ impl Wave {
         let cpu = if self.bytes < SHARED_BYTES { &alone } else { editor.cpu };
         cpu.for_each(self.jobs.len(), &|task| {
             if let (job, packing, true) = &self.jobs[task] {
-                let _heap = heap.as_ref().map(Heap::enter);
+                let (_heap, _allowance) = (heap.as_ref().map(Heap::enter), Allowance::suspend());
                 packing.get_or_init(|| job.run(graph, &alone));
             }
         })?;

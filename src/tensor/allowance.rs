@@ -9,14 +9,17 @@ use std::marker::PhantomData;
 use super::Heap;
 use crate::error::{Error, Result, error};
 
-/// The bytes that any model may take, unless the handle has a cap.
-const BASE_BYTES: u64 = 512 << 20;
+/// The bytes that any model may take, unless the handle has a cap. They hold an 8K picture of four floats a pixel three
+/// times, as a GPU needs to return one.
+const BASE_BYTES: u64 = 1536 << 20;
 /// What a cap lowers that to at most. Plans do not count against a cap, and must not fail for a small one.
 const LEAST_BASE_BYTES: u64 = 32 << 20;
 /// What each byte that is given adds. A picture enlarged 4 times in 64 channels takes 1,400.
 const BYTES_PER_BYTE: u64 = 4096;
-/// One kernel's terms, for each byte of the base and for each that is given.
-const TERMS_PER_BYTE: [u64; 2] = [8, 1 << 20];
+/// The terms that one kernel may sum, for each byte of the base.
+const TERMS_PER_BASE_BYTE: u64 = 8;
+/// And for each byte that is given. A weight is used once for each pixel.
+const TERMS_PER_BYTE: u64 = 1 << 20;
 
 #[derive(Clone, Copy)]
 struct Account {
@@ -44,8 +47,8 @@ impl Account {
     fn refusal(self, what: &str, needed: u64, limit: u64) -> Error {
         error!(
             InvalidSize,
-            "{needed} {what} pass the limit of {limit} for a model and inputs of {} bytes; a larger memory cap on the \
-             handle raises it",
+            "{needed} {what} pass the limit of {limit} for a model and inputs of {} bytes; a larger memory cap \
+             (memory_cap_bytes or TACHY_MEMORY_CAP) raises it",
             self.given_bytes
         )
     }
@@ -86,6 +89,11 @@ impl Allowance {
         Self { outer: CURRENT.replace(account), thread: PhantomData }
     }
 
+    /// Nothing counts, and nothing is refused, until it is dropped.
+    pub fn suspend() -> Self {
+        Self::start(None)
+    }
+
     /// Notes that the caller has given these bytes too.
     pub fn grant(bytes: usize) {
         update(|account| account.given_bytes = account.given_bytes.saturating_add(bytes as u64));
@@ -105,8 +113,8 @@ impl Allowance {
     /// Nothing stops a kernel once it has started, so the terms that it sums are limited.
     pub fn check_terms(terms: u64) -> Result<()> {
         let Some(account) = CURRENT.get() else { return Ok(()) };
-        let base = account.base_bytes.saturating_mul(TERMS_PER_BYTE[0]);
-        let limit = account.given_bytes.saturating_mul(TERMS_PER_BYTE[1]).saturating_add(base);
+        let base = account.base_bytes.saturating_mul(TERMS_PER_BASE_BYTE);
+        let limit = account.given_bytes.saturating_mul(TERMS_PER_BYTE).saturating_add(base);
         if terms > limit { Err(account.refusal("terms in one step", terms, limit)) } else { Ok(()) }
     }
 }

@@ -12,7 +12,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::{ALIGNMENT, Debit};
+use super::{ALIGNMENT, Allowance, Debit};
 use crate::error::{Result, error};
 
 /// A source of memory for tensors. Any thread may call it, and several at once.
@@ -74,7 +74,7 @@ pub struct MemoryUsage {
 
 pub struct Heap {
     allocator: Option<Arc<dyn Allocator>>,
-    cap_bytes: usize,
+    cap_bytes: Option<usize>,
     bytes: AtomicUsize,
     peak_bytes: AtomicUsize,
 }
@@ -89,18 +89,18 @@ fn make_current(heap: Option<Arc<Heap>>) -> Option<Arc<Heap>> {
 }
 
 impl Heap {
-    pub fn new(allocator: Option<Arc<dyn Allocator>>, cap_bytes: usize) -> Arc<Self> {
+    pub fn new(allocator: Option<Arc<dyn Allocator>>, cap_bytes: Option<usize>) -> Arc<Self> {
         Arc::new(Self { allocator, cap_bytes, bytes: 0.into(), peak_bytes: 0.into() })
     }
 
     /// This thread's allocations are this heap's until the scope is dropped.
     pub fn enter(self: &Arc<Self>) -> HeapScope {
-        HeapScope { outer: make_current(Some(self.clone())), thread: PhantomData }
+        HeapScope { outer: make_current(Some(self.clone())), _allowance: None, thread: PhantomData }
     }
 
-    /// This thread's allocations are no heap's until the scope is dropped.
+    /// This thread's allocations are no heap's, and count against no allowance, until the scope is dropped.
     pub fn leave() -> HeapScope {
-        HeapScope { outer: make_current(None), thread: PhantomData }
+        HeapScope { outer: make_current(None), _allowance: Some(Allowance::suspend()), thread: PhantomData }
     }
 
     /// The one that this thread has entered.
@@ -110,7 +110,7 @@ impl Heap {
 
     /// The cap of that one, if it has any.
     pub(super) fn current_cap() -> Option<usize> {
-        CURRENT.with_borrow(|current| current.as_ref().map(|heap| heap.cap_bytes)).filter(|&cap| cap < usize::MAX)
+        CURRENT.with_borrow(|current| current.as_ref()?.cap_bytes)
     }
 
     pub fn usage(&self) -> MemoryUsage {
@@ -121,6 +121,7 @@ impl Heap {
 #[must_use]
 pub struct HeapScope {
     outer: Option<Arc<Heap>>,
+    _allowance: Option<Allowance>,
     thread: PhantomData<*const ()>,
 }
 
@@ -130,7 +131,7 @@ impl Drop for HeapScope {
     }
 }
 
-/// Bytes that count against the cap of the thread's heap, if it has one, and against its allowance, until this is dropped.
+/// Bytes that count against the thread's heap and its allowance, if it has them, until this is dropped.
 pub struct Charge {
     heap: Option<Arc<Heap>>,
     bytes: usize,
@@ -141,10 +142,12 @@ impl Charge {
     pub fn new(bytes: usize) -> Result<Self> {
         let heap = Heap::current();
         if let Some(Heap { cap_bytes, bytes: held, .. }) = heap.as_deref() {
-            let add = |held: usize| held.checked_add(bytes).filter(|total| total <= cap_bytes);
+            let add = |held: usize| held.checked_add(bytes).filter(|&total| cap_bytes.is_none_or(|cap| total <= cap));
             held.fetch_update(Relaxed, Relaxed, add).map_err(|held| match cap_bytes {
-                &usize::MAX => error!(MemoryError, "could not allocate {bytes} bytes"),
-                _ => error!(MemoryError, "{bytes} bytes would pass the memory cap of {cap_bytes}, with {held} in use"),
+                None => error!(MemoryError, "could not allocate {bytes} bytes"),
+                Some(cap) => {
+                    error!(MemoryError, "{bytes} bytes would pass the memory cap of {cap}, with {held} in use")
+                }
             })?;
         }
         let mut charge = Self { heap, bytes, debit: Debit::default() };

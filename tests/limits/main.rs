@@ -56,9 +56,9 @@ fn a_tiny_model_cannot_take_gigabytes() {
         y = Pad x [0,1000000000] mode=wrap ! bytes of planning pass the limit
         y = RandomNormal shape=[1000000000] ! bytes of memory pass the limit
         y = Range 0 1000000000 1 ! bytes of planning pass the limit
-        y = Resize x _ _ [200000000] ! bytes of planning pass the limit
+        y = Resize x _ _ [250000000] ! bytes of planning pass the limit
         w = Expand 1.0 [1,1000000000]; y = MatMul x w ! bytes of planning pass the limit
-        r = Range 0 10000000 1; y = Unique r ! bytes of planning pass the limit
+        r = Range 0 15000000 1; y = Unique r ! bytes of planning pass the limit
         y = Expand x [1048576,1048577] ! limit of 1099511627776 elements
         e = Expand x [2000000]; s = SplitToSequence e; y = SequenceLength s ! the limit is 1048576",
     );
@@ -102,6 +102,14 @@ fn a_cap_raises_the_allowance_and_so_do_inputs() {
     assert_fails(run(&long, "[1.0]", SMALL_CAP), InvalidSize, &["a larger memory cap"]);
     assert_eq!(run(&long, "[1.0]", Some(1 << 30)).unwrap()[0].dims(), [1, 1, 1]);
     assert_eq!(run(&long, "f32[65536,1,1]", SMALL_CAP).unwrap()[0].dims(), [1, 1, 1]);
+}
+
+#[test]
+fn the_largest_cap_lifts_the_allowance() {
+    // The product is planned, and then dropped.
+    let large = model("x -> y | e = Expand x [4096,4096]; p = MatMul e e; y = Size p");
+    assert_fails(run(&large, "[1.0]", None), InvalidSize, &["terms in one step"]);
+    assert_eq!(run(&large, "[1.0]", Some(usize::MAX)).unwrap()[0].values::<i64>().unwrap(), [1 << 24]);
 }
 
 #[test]
