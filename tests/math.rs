@@ -92,7 +92,7 @@ running_totals_and_order: "
     9 TopK [1.0,5,5] k=1 -> [5.0] [1]
     11 TopK f32[2] [0] -> f32[0] i64[0]
     11 TopK f32[2] [3] -> ! k is 3
-    14 CumSum f32[2] [0,0] -> ! one element";
+    14 CumSum f32[2] [0,0] -> ! must be a scalar";
 
 norms: "
     21 GroupNormalization f32[1,4,1]{0,2,10,30} [1.0,2,3,4] [0.0,0,0,1] num_groups=2 -> f32[1,4,1]{-1,2,-3,5}

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use crate::error::Result;
 use crate::executor::{AttributeValue, ProgramBuilder};
+use crate::program::dtype_to_onnx;
 use crate::tensor::{DType, Element, Tensor};
 
 const OPSET: i64 = 21;
@@ -74,7 +75,7 @@ impl Graph {
     }
 
     pub fn cast(&mut self, x: &str, dtype: DType) -> Result<Name> {
-        self.node("Cast", &[x], &[("to", AttributeValue::Int(if dtype == DType::F16 { 10 } else { 1 }))])
+        self.node("Cast", &[x], &[("to", AttributeValue::Int(dtype_to_onnx(dtype).into()))])
     }
 
     /// Keeps a range of each of the first axes.

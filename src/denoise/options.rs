@@ -147,7 +147,7 @@ impl Task {
         if let Some(scale) = input_scale.filter(|scale| !(scale.is_normal() && *scale > 0.0)) {
             return Err(error!(InvalidValue, "the input scale is {scale}, but must be positive and finite"));
         }
-        let (archive, encoding) = network_for(options)?;
+        let (archive, encoding) = archive_for(options)?;
         let main = color.or(albedo).or(normal).expect("no network takes no image");
         let (output, mut images) = (output.unwrap_or(main), [const { None }; 4]);
         for ((image, format), name) in images.iter_mut().zip([color, albedo, normal, Some(output)]).zip(NAMES) {
@@ -171,7 +171,7 @@ impl Task {
     }
 }
 
-fn network_for(options: &Options) -> Result<(&'static str, Encoding)> {
+fn archive_for(options: &Options) -> Result<(&'static str, Encoding)> {
     use Mode::*;
     let refuse = |reason: &str| Err(error!(InvalidValue, "{reason}"));
     let guides = match (options.albedo.is_some(), options.normal.is_some()) {

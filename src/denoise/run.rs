@@ -147,6 +147,9 @@ impl Denoiser {
 
     /// Where the kernels find an image: at `start`, or in a copy on the device if they cannot use that, or if it is an
     /// input that they would overwrite through `output`.
+    ///
+    /// # Safety
+    /// `start` is null, or holds the image.
     unsafe fn place(&mut self, index: usize, start: *mut u8, output: *mut u8) -> Result<*mut u8> {
         let Some(view) = &self.task.images[index] else {
             let unwanted = || error!(InvalidValue, "it is given, but the denoiser was made without it");

@@ -92,6 +92,14 @@ impl<'a> Call<'a> {
         Ok(b.values(self.input(index, Types::Index)?)?.into_iter().map(Number::to_i64).collect())
     }
 
+    /// The value of such an input that has one element.
+    pub fn number(self, b: &Builder, index: usize, types: Types) -> Result<Number> {
+        match b.values(self.input(index, types)?)?[..] {
+            [value] => Ok(value),
+            ref values => Err(error!(InvalidSize, "input {index} has {} values, but must be a scalar", values.len())),
+        }
+    }
+
     /// Whether a setting is still attribute `name`, as before `opset`, and not input `index`. The other is refused.
     pub fn is_attribute(self, name: &str, opset: i64, index: usize) -> Result<bool> {
         if self.opset < opset && self.optional(index).is_some() {
@@ -147,6 +155,14 @@ pub fn broadcast(view: &View, dims: &[usize]) -> Result<View> {
 pub fn require_rank(view: &View, least: usize) -> Result<()> {
     if view.rank() < least {
         return Err(error!(InvalidSize, "an input has shape {:?}, but needs {least} axes or more", view.dims));
+    }
+    Ok(())
+}
+
+/// `dims` are those of the input called `name`.
+pub fn require_shape(name: &str, dims: &[usize], expected: &[usize]) -> Result<()> {
+    if dims != expected {
+        return Err(error!(InvalidSize, "{name} has shape {dims:?}, but must have {expected:?}"));
     }
     Ok(())
 }

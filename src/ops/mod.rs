@@ -28,7 +28,7 @@ pub use spatial::resample::Filter;
 use crate::error::{Result, error};
 use crate::kernel::View;
 use crate::program::{Attribute, Node};
-use crate::tensor::element_count;
+use crate::tensor::{DType, element_count};
 
 /// The versions of the default domain whose operators are implemented.
 pub const OPSETS: RangeInclusive<i64> = 7..=29;
@@ -139,6 +139,17 @@ impl Builder<'_> {
         let node = Node { attributes, outputs: vec![Some(0); outputs], ..Node::default() };
         let operator = Operator::find(name).expect("operators are composed of known ones");
         (operator.lower)(self, Call { node: &node, inputs, opset: *OPSETS.end() })
+    }
+
+    /// Joins one tensor or more along `axis`, with the checks of a Concat.
+    pub fn concat(&mut self, parts: &[&View], axis: usize) -> Result<View> {
+        self.apply("Concat", parts, &[("axis", Attribute::Int(axis as i64))])
+    }
+
+    /// One zero, repeated.
+    pub fn zeros(&mut self, dtype: DType, dims: &[usize]) -> Result<View> {
+        element_count(dims)?;
+        call::broadcast(&self.literal(dtype, &[], [0])?, dims)
     }
 }
 

@@ -2,14 +2,13 @@
 //!
 //! To the executor such a picture is one flat tensor, from its first value to its last.
 
-use std::sync::Arc;
-
 use super::builder::row_major;
 use super::call::{Types, one};
+use super::stages::{settings, unconnected_node};
 use super::{Builder, Call, Outputs, Step};
-use crate::error::{Result, error};
+use crate::error::Result;
 use crate::kernel::View;
-use crate::program::{Attribute, Node};
+use crate::program::Node;
 use crate::tensor::Dims;
 
 /// Shows a flat tensor as the picture that it holds.
@@ -26,16 +25,7 @@ pub struct Picture {
 
 impl Picture {
     pub fn node(self, op_type: &str, name: &str) -> Node {
-        let attributes = vec![("picture".into(), Attribute::Stage(Arc::new(self)))];
-        Node { name: name.into(), op_type: op_type.into(), attributes, ..Node::default() }
-    }
-
-    fn of(node: &Node) -> Result<&Self> {
-        match node.attribute("picture") {
-            Some(Attribute::Stage(picture)) => picture.downcast_ref(),
-            _ => None,
-        }
-        .ok_or_else(|| error!(NotImplemented, "this operator is not supported"))
+        unconnected_node(op_type, name, self)
     }
 
     /// The dims of the tensor that holds `view`.
@@ -45,14 +35,14 @@ impl Picture {
 }
 
 pub fn strided(_: &mut Builder, c: Call) -> Result<Outputs> {
-    let (Picture { view, .. }, flat) = (Picture::of(c.node)?, c.input(0, Types::Any)?);
+    let (Picture { view, .. }, flat) = (settings::<Picture>(c.node)?, c.input(0, Types::Any)?);
     assert!(flat.is_dense() && flat.dims == Picture::stored_dims(view), "a picture is its tensor");
     one(View { buffer: flat.buffer, offset: flat.offset, ..view.clone() })
 }
 
 /// Bytes between the picture's values are not written.
 pub fn mosaic(b: &mut Builder, c: Call) -> Result<Outputs> {
-    let (Picture { view, corners }, tiles) = (Picture::of(c.node)?, c.all_inputs(Types::Any)?);
+    let (Picture { view, corners }, tiles) = (settings::<Picture>(c.node)?, c.all_inputs(Types::Any)?);
     let dims = Picture::stored_dims(view);
     let out = b.temporary(view.dtype, &dims, &row_major(dims.len()))?;
     let picture = View { buffer: out.buffer, ..view.clone() };

@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::call::{Types, broadcast};
+use super::call::{Types, broadcast, require_shape};
 use super::layout::generate::iota;
 use super::math::matmul::packed_product;
 use super::spatial::conv::{add_bias, packed, weight_dims};
@@ -239,24 +239,17 @@ impl Direction<'_> {
     }
 }
 
-fn require_dims(name: &str, dims: &[usize], expected: &[usize]) -> Result<()> {
-    if dims != expected {
-        return Err(error!(InvalidSize, "{name} has shape {dims:?}, but must have {expected:?}"));
-    }
-    Ok(())
-}
-
 /// An optional input of known shape, in the type that it is computed in.
 fn parameter(b: &mut Builder, c: Call, index: usize, name: &str, dims: &[usize]) -> Result<Option<View>> {
     let Some(view) = c.optional_like(index, c.input(0, Types::Float)?)? else { return Ok(None) };
-    require_dims(name, &view.dims, dims)?;
+    require_shape(name, &view.dims, dims)?;
     b.widen(view).map(Some)
 }
 
 /// `[steps, batch, 1]`: whether each sequence has that step, unless all are known to have all.
 fn activity(b: &mut Builder, c: Call, steps: usize, batch: usize) -> Result<Option<View>> {
     let Some(lengths) = c.optional(4).map(|_| c.input(4, Types::Index)).transpose()? else { return Ok(None) };
-    require_dims("sequence_lens", &lengths.dims, &[batch])?;
+    require_shape("sequence_lens", &lengths.dims, &[batch])?;
     if b.as_constant(lengths)
         .filter(|_| batch <= SMALL_WORK)
         .is_some_and(|known| known.values().all(|len| len.to_i64() == steps as i64))
@@ -289,8 +282,8 @@ fn layer(b: &mut Builder, c: Call, cell: Cell) -> Result<Outputs> {
         return Err(error!(InvalidSize, "a sequence has {steps} steps; the limit is {MAX_STEPS}"));
     }
     element_count(&[steps, directions, batch, rows])?;
-    require_dims("W", weight_dims(c, 1)?, &[directions, rows, width])?;
-    require_dims("R", weight_dims(c, 2)?, &[directions, rows, hidden])?;
+    require_shape("W", weight_dims(c, 1)?, &[directions, rows, width])?;
+    require_shape("R", weight_dims(c, 2)?, &[directions, rows, hidden])?;
     let (w, r) = (packed(c, 1, |w| cell.pack(b, w))?, packed(c, 2, |r| cell.pack(b, r))?);
     let biases = parameter(b, c, 3, "B", &[directions, 2 * rows])?;
     let peepholes = parameter(b, c, 7, "P", &[directions, 3 * hidden])?;
@@ -357,6 +350,6 @@ fn stack(b: &mut Builder, states: &[&View], dims: &[usize], zero: &View, is_want
     if states.is_empty() || !is_wanted {
         return broadcast(zero, dims);
     }
-    let joined = b.apply("Concat", states, &[("axis", Attribute::Int(0))])?;
+    let joined = b.concat(states, 0)?;
     b.reshape(&joined, dims)
 }

@@ -6,7 +6,7 @@
 use std::borrow::Cow;
 
 use super::peephole;
-use crate::kernel::{Body, Expr, Kernel, View, inverse_permutation};
+use crate::kernel::{Body, Expr, Kernel, Reg, View, inverse_permutation};
 use crate::ops::{Buffer, Step};
 use crate::tensor::Dims;
 
@@ -77,12 +77,17 @@ fn merge(producer: &Kernel, consumer: &Kernel) -> Option<(Expr, View)> {
         Body::Map => reindex(&mut first.to_mut().operands, &producer.out, link)?,
         _ => reindex(second.to_mut().operands.iter_mut().chain([&mut out]), link, &producer.out)?,
     }
-    let mut expr = Expr::default();
-    let value = expr.splice(&first, |_, _, _| None);
     let is_link = |reg| second.loaded_view(reg).is_some_and(|view| view.buffer == producer.out.buffer);
-    let result = expr.splice(&second, |_, reg, _| is_link(reg).then_some(value));
+    Some((compose(&first, &second, is_link)?, out))
+}
+
+/// `second`, with the result of `first` in each register that `is_link`, unless that is too much for one kernel.
+pub fn compose(first: &Expr, second: &Expr, is_link: impl Fn(Reg) -> bool) -> Option<Expr> {
+    let mut expr = Expr::default();
+    let value = expr.splice(first, |_, _, _| None);
+    let result = expr.splice(second, |_, reg, _| is_link(reg).then_some(value));
     let expr = expr.finish(result);
-    expr.is_within_limits().then_some((expr, out))
+    expr.is_within_limits().then_some(expr)
 }
 
 /// `from` and `to` show one buffer in two ways. Rewrites `views`, indexed like `from`, to be indexed like `to`.

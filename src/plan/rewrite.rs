@@ -130,7 +130,7 @@ fn replacement<'a>(
 }
 
 /// Layer norms, RMS norms and softmaxes. The replaced nodes stay behind with no reader.
-pub fn recognise_layer_norms(editor: &mut Editor) -> Result<()> {
+pub fn recognise_norms(editor: &mut Editor) -> Result<()> {
     let producers = editor.graph.producers();
     for index in 0..editor.graph.nodes.len() {
         let (matcher, last) = (Matcher { editor, producers: &producers }, &editor.graph.nodes[index]);

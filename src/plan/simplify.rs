@@ -14,7 +14,7 @@ use crate::tensor::Allowance;
 
 /// Afterwards the graph holds each weight once, and none points into the file or the caller's buffer.
 ///
-/// With `halving`, the f32 matrices that are packed are rounded to f16.
+/// With `halving`, the packed f32 weights that it names are rounded to f16.
 pub fn simplify(graph: &mut Graph, cpu: &Cpu, halving: Option<&Halving>) -> Result<()> {
     halving.map(|halving| halving.check_names(graph)).transpose()?;
     let _allowance = Allowance::start(graph.file_bytes);
@@ -23,7 +23,7 @@ pub fn simplify(graph: &mut Graph, cpu: &Cpu, halving: Option<&Halving>) -> Resu
     let mut editor = Editor { uses: graph.use_counts(), graph, cpu };
     editor.fold_constants()?;
     quantized::rewrite(&mut editor)?;
-    rewrite::recognise_layer_norms(&mut editor)?;
+    rewrite::recognise_norms(&mut editor)?;
     rewrite::fold_batch_norms(&mut editor)?;
     halving.inspect(|halving| halving.mark(editor.graph));
     weights::pack(&mut editor, halving)?;

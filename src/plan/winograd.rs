@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
-use super::fuse::fills;
+use super::fuse::{compose, fills};
 use crate::error::Result;
 use crate::kernel::winograd::{
     GPU_CHANNELS, GPU_GROUP_SUMS, GPU_SOURCES, POINTS, Source, TASK_TILES, TILE, WEIGHT_TRANSFORM, Winograd,
@@ -246,9 +246,7 @@ fn pooled(convolution: &Kernel, pool: &Kernel) -> Option<Kernel> {
         return None;
     }
     first.operands.iter_mut().for_each(|view| view.dims.clone_from(&pool.out.dims));
-    let mut expr = Expr::default();
-    let value = expr.splice(&first, |_, _, _| None);
-    let result = expr.splice(&pool.expr, |_, reg, _| (pool.expr.instruction(reg).op == Op::Body).then_some(value));
-    let (body, expr) = (Body::Winograd(Box::new(Winograd { pools: true, ..(**body).clone() })), expr.finish(result));
-    expr.is_within_limits().then(|| Kernel { body, expr, out: pool.out.clone() })
+    let expr = compose(&first, &pool.expr, |reg| pool.expr.instruction(reg).op == Op::Body)?;
+    let body = Body::Winograd(Box::new(Winograd { pools: true, ..(**body).clone() }));
+    Some(Kernel { body, expr, out: pool.out.clone() })
 }

@@ -19,7 +19,7 @@ pub use external::ExternalFiles;
 pub use node::{Absorbed, Attribute, Node};
 pub use onnx::read;
 pub use source::Source;
-pub use tensor_data::{dims_from_onnx, dtype_from_onnx};
+pub use tensor_data::{dims_from_onnx, dtype_from_onnx, dtype_to_onnx};
 pub use write::write;
 
 use crate::tensor::DType;

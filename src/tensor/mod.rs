@@ -103,16 +103,17 @@ impl Tensor {
 
     /// The elements of any type, converted to f64.
     pub fn iter_f64(&self) -> impl ExactSizeIterator<Item = f64> + Clone {
-        self.data.chunks_exact(self.dtype.size()).map(|bytes| Number::from_bytes(self.dtype, bytes).to_f64())
+        self.numbers().map(Number::to_f64)
+    }
+
+    fn numbers(&self) -> impl ExactSizeIterator<Item = Number> + Clone {
+        self.data.chunks_exact(self.dtype.size()).map(|bytes| Number::from_bytes(self.dtype, bytes))
     }
 
     /// A copy with another element type, converted as ONNX's Cast does.
     pub fn cast(&self, dtype: DType) -> Result<Self> {
         let mut converted = Self::zeros(dtype, &self.dims)?;
-        let pairs = converted.data.chunks_exact_mut(dtype.size()).zip(self.data.chunks_exact(self.dtype.size()));
-        for (to, from) in pairs {
-            to.copy_from_slice(&Number::from_bytes(self.dtype, from).to_bits(dtype).to_le_bytes()[..dtype.size()]);
-        }
+        converted.data.chunks_exact_mut(dtype.size()).zip(self.numbers()).for_each(|(to, from)| from.store(dtype, to));
         Ok(converted)
     }
 }
@@ -127,12 +128,7 @@ impl fmt::Debug for Tensor {
 impl fmt::Display for Tensor {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         const AT_EACH_END: usize = 4;
-        let numbers = self.data.chunks_exact(self.dtype.size()).map(|bytes| Number::from_bytes(self.dtype, bytes));
-        let text = |number: Number| match number {
-            Number::Float(value) if self.dtype == DType::F64 => format!("{value:?}"),
-            Number::Float(value) => format!("{:?}", value as f32),
-            Number::Int(value) => value.to_string(),
-        };
+        let (numbers, text) = (self.numbers(), |number: Number| number.text(self.dtype));
         let list = |skip, count| Vec::from_iter(numbers.clone().skip(skip).take(count).map(text)).join(", ");
         write!(f, "{}{:?} = ", self.dtype, self.dims)?;
         if numbers.len() <= 2 * AT_EACH_END {

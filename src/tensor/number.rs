@@ -65,6 +65,21 @@ impl Number {
         }
     }
 
+    /// Writes one little-endian element, which fills `bytes`.
+    #[inline]
+    pub fn store(self, dtype: DType, bytes: &mut [u8]) {
+        bytes.copy_from_slice(&self.to_bits(dtype).to_le_bytes()[..dtype.size()]);
+    }
+
+    /// With no more digits than an element of `dtype` needs, the 16-bit floats counting as f32.
+    pub fn text(self, dtype: DType) -> String {
+        match self {
+            Self::Float(value) if dtype == DType::F64 => format!("{value:?}"),
+            Self::Float(value) => format!("{:?}", value as f32),
+            Self::Int(value) => value.to_string(),
+        }
+    }
+
     /// The value that this one becomes when it is stored as `dtype`.
     pub fn cast(self, dtype: DType) -> Self {
         Self::from_bits(dtype, self.to_bits(dtype))

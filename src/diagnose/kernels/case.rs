@@ -74,8 +74,7 @@ impl Buffer {
     }
 
     pub fn set(&mut self, position: usize, value: Number) {
-        let dtype = self.dtype;
-        self.element_mut(position).copy_from_slice(&value.to_bits(dtype).to_le_bytes()[..dtype.size()]);
+        value.store(self.dtype, self.element_mut(position));
     }
 }
 

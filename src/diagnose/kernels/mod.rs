@@ -18,7 +18,7 @@ pub(crate) use timing::time;
 use trial::Verdict;
 
 use crate::error::{Result, Status};
-use crate::kernel::Backend;
+use crate::kernel::{Backend, View};
 
 /// How a device's kernels compared with the reference.
 #[derive(Clone, Debug, Default)]
@@ -94,6 +94,12 @@ pub(crate) fn check(backend: &dyn Backend, filter: &str, every: usize, seed: u64
         }
     }
     Ok(report)
+}
+
+/// Of the element of `view` that comes `index`th in row-major order.
+pub(super) fn coordinates(view: &View, index: usize) -> Vec<usize> {
+    let along = |axis: usize| index / view.dims[axis + 1..].iter().product::<usize>() % view.dims[axis];
+    (0..view.rank()).map(along).collect()
 }
 
 /// Checks one family, as each back end's tests do.

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::case::{Buffer, Case};
+use super::coordinates;
 use super::oracle::{self, Expectation};
 use crate::error::{Error, Result, Status, error};
 use crate::kernel::{Backend, Body, DEVICE_ALIGNMENT, Location, Memory, Schedule, View};
@@ -139,14 +140,13 @@ fn compare_output(
     let Some((index, _)) = wrong.clone().rev().max_by(|a, b| a.1.total_cmp(&b.1)) else { return Ok(()) };
 
     let position = out.position(index);
-    let place = |axis: usize| index / out.dims[axis + 1..].iter().product::<usize>() % out.dims[axis];
     let operands = operands.iter().map(|view| expected.buffers[view.buffer].get(view.position(index)));
     Err(error!(
         InternalError,
         "{} of {} elements are wrong; the worst, {:?}, should be {:?} ± {:.1e} but {} (operands {:?})",
         wrong.count(),
         out.len(),
-        (0..out.rank()).map(place).collect::<Vec<_>>(),
+        coordinates(out, index),
         wanted.get(position),
         tolerance(index),
         match found.element(position) == found.poison {

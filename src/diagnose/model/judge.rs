@@ -4,7 +4,8 @@
 //! reference gives the value, and the error allowed follows from the terms summed and the expression after them. So
 //! cancellation, a steep function or a comparison that tips raises no alarm, and large neighbours hide nothing.
 
-use super::super::kernels::oracle::{Bounds, attention_roundings, evaluate, normalize_roundings, sample_roundings};
+use crate::diagnose::kernels::coordinates;
+use crate::diagnose::kernels::oracle::{Bounds, attention_roundings, evaluate, normalize_roundings, sample_roundings};
 use crate::error::Result;
 use crate::executor::inspect::HostRun;
 use crate::kernel::reference::quantized;
@@ -45,11 +46,7 @@ pub fn find_fault(
     let Some(&(index, value, right, allowed, _)) = wrong.iter().rev().max_by(|a, b| a.4.total_cmp(&b.4)) else {
         return Ok(None);
     };
-    let show = |number: Number| match number {
-        Number::Int(value) => value.to_string(),
-        Number::Float(value) if size == 8 => format!("{value:?}"),
-        Number::Float(value) => format!("{:?}", value as f32),
-    };
+    let show = |number: Number| number.text(found.dtype());
     let is_untouched = bytes(found, index).iter().zip(bytes(on_cpu, index)).all(|(found, right)| *found == !right);
     Ok(Some(format!(
         "{} should be {}{} but {}; {} of {} elements judged are wrong",
@@ -186,11 +183,6 @@ fn winograd_roundings(host: &HostRun, body: &Winograd, out: &View, index: usize)
     // The transforms magnify each channel's rounding, but the channels' errors are independent.
     let (sum, squares) = terms.fold((0.0, 0.0), |(sum, squares), term| (sum + term, squares + term * term));
     8.0 * sum + 200.0 * f64::sqrt(squares)
-}
-
-fn coordinates(view: &View, index: usize) -> Vec<usize> {
-    let along = |axis: usize| index / view.dims[axis + 1..].iter().product::<usize>() % view.dims[axis];
-    (0..view.rank()).map(along).collect()
 }
 
 /// Names an element by its coordinates in an ONNX tensor, if it ends up in one as the step writes it.

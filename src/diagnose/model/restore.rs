@@ -99,7 +99,7 @@ impl<'a> Restorer<'a> {
     }
 }
 
-/// The weights that `packed` was made from. Packing only ever widens, so this is exact.
+/// The weights that `packed` was made from. They are exact, unless half precision has rounded them.
 fn unpack(node: &Node, packed: &Constant, dtype: DType, dims: &[usize]) -> Result<Constant> {
     let ((_, pack), mut b) = (Operator::of(node).weights.expect("only such operators are packed"), Builder::default());
     let source = View::dense(b.add_buffer(Buffer::Input(0)), dtype, dims);
@@ -116,8 +116,7 @@ fn unpack(node: &Node, packed: &Constant, dtype: DType, dims: &[usize]) -> Resul
     }
     let (mut weights, size) = (HostMemory::zeroed(source.len() * dtype.size())?, dtype.size());
     for (index, weight) in (0..out.len()).filter_map(|index| Some((index, held[&out.buffer][out.position(index)]?))) {
-        let bits = packed.storage.get(&packed.view, index).to_bits(dtype);
-        weights[weight * size..][..size].copy_from_slice(&bits.to_le_bytes()[..size]);
+        packed.storage.get(&packed.view, index).store(dtype, &mut weights[weight * size..][..size]);
     }
     Constant::dense(dtype, dims, Storage::owned(weights))
 }

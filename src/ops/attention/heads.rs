@@ -6,7 +6,7 @@ use crate::kernel::attention::{Attention, Blank, Stage, StageOp};
 use crate::kernel::{Body, Compound, Kernel, Op, View};
 use crate::ops::call::broadcast;
 use crate::ops::{Builder, Call};
-use crate::program::Attribute;
+
 use crate::tensor::{DType, element_count};
 
 /// An attribute that counts heads.
@@ -35,15 +35,11 @@ pub fn join_heads(b: &mut Builder, view: &View) -> Result<View> {
     b.reshape(&view.move_axis(1, 2), &[view.dims[0], view.dims[2], view.dims[1] * view.dims[3]])
 }
 
-pub fn concat(b: &mut Builder, parts: &[&View], axis: usize) -> Result<View> {
-    b.apply("Concat", parts, &[("axis", Attribute::Int(axis as i64))])
-}
-
 /// The keys and values after those in the inputs `first` and the next, if there are such.
 pub fn after_past(b: &mut Builder, c: Call, first: usize, k: View, v: View) -> Result<[View; 2]> {
     match (c.optional_like(first, &k)?, c.optional_like(first + 1, &v)?) {
         (None, None) => Ok([k, v]),
-        (Some(past_k), Some(past_v)) => Ok([concat(b, &[past_k, &k], 2)?, concat(b, &[past_v, &v], 2)?]),
+        (Some(past_k), Some(past_v)) => Ok([b.concat(&[past_k, &k], 2)?, b.concat(&[past_v, &v], 2)?]),
         _ => Err(error!(InvalidModel, "past_key and past_value must be given together")),
     }
 }

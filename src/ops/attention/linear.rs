@@ -2,8 +2,7 @@
 
 use smallvec::smallvec;
 
-use super::heads::{concat, head_count, split_axis, split_heads};
-use super::state::zeros;
+use super::heads::{head_count, split_axis, split_heads};
 use super::{require_dims, sizes};
 use crate::error::{Result, error};
 use crate::kernel::{Op, View};
@@ -100,15 +99,15 @@ pub fn linear_attention(b: &mut Builder, c: Call) -> Result<Outputs> {
     let heads @ [q_heads, k_heads, v_heads] = head_counts(c)?;
     let (tokens, dtype) = (tokens(b, c, heads)?, c.input(0, Types::Float)?.dtype);
     let ([length, batch, .., d], e) = (sizes::<6>("query", &tokens.q)?, tokens.v.dims[5]);
-    let empty = zeros(b, dtype, &[batch, v_heads, d, e])?;
+    let empty = b.zeros(dtype, &[batch, v_heads, d, e])?;
     let past = if c.optional(3).is_some() { c.input(3, Types::Float)? } else { &empty };
     require_dims("past_state", past, &empty.dims)?;
 
     let mut state = split_axis(&b.cast(past, DType::F32)?, 1, k_heads);
     // Each list starts with no token, so that it is never empty.
     let width = q_heads.max(v_heads) * e;
-    let mut results = vec![zeros(b, DType::F32, &[batch, 0, width])?];
-    let mut states = vec![zeros(b, DType::F32, &[batch, 0, v_heads, d, e])?];
+    let mut results = vec![b.zeros(DType::F32, &[batch, 0, width])?];
+    let mut states = vec![b.zeros(DType::F32, &[batch, 0, v_heads, d, e])?];
     for token in 0..length {
         state = tokens.update(b, state, token)?;
         let result = b.apply("MatMul", &[&tokens.q.select(0, token), &state], &[])?;
@@ -118,11 +117,11 @@ pub fn linear_attention(b: &mut Builder, c: Call) -> Result<Outputs> {
         }
     }
     let scale = c.node.float("scale")?.filter(|&scale| scale != 0.0).unwrap_or((d as f32).sqrt().recip());
-    let results = concat(b, &Vec::from_iter(&results), 1)?;
+    let results = b.concat(&Vec::from_iter(&results), 1)?;
     let output = b.map([&results], |e, [result]| {
         let scaled = e.apply_constant(Op::Mul, result, scale.into());
         e.cast(scaled, dtype)
     })?;
-    let (state, states) = (b.reshape(&state, &empty.dims)?, concat(b, &Vec::from_iter(&states), 1)?);
+    let (state, states) = (b.reshape(&state, &empty.dims)?, b.concat(&Vec::from_iter(&states), 1)?);
     Ok(smallvec![output, b.cast(&state, past.dtype)?, b.cast(&states, past.dtype)?])
 }

@@ -8,6 +8,7 @@ mod standard;
 mod state;
 
 use self::microsoft::{fused, grouped, multi_head};
+use super::call::require_shape;
 use super::math::matmul;
 use super::{Builder, Operator, op};
 use crate::error::{Result, error};
@@ -46,10 +47,7 @@ fn sizes<const N: usize>(name: &str, view: &View) -> Result<[usize; N]> {
 }
 
 fn require_dims(name: &str, view: &View, dims: &[usize]) -> Result<()> {
-    if view.dims[..] != *dims {
-        return Err(error!(InvalidSize, "{name} has shape {:?}, but must have {dims:?}", view.dims));
-    }
-    Ok(())
+    require_shape(name, &view.dims, dims)
 }
 
 /// `len` i64 numbers from `first` on, along the last axis.

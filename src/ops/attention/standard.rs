@@ -2,7 +2,7 @@
 
 use smallvec::smallvec;
 
-use super::heads::{Heads, after_past, concat, head_count, split_heads};
+use super::heads::{Heads, after_past, head_count, split_heads};
 use super::require_dims;
 use crate::error::{Result, error};
 use crate::kernel::attention::{Attention, Stage, StageOp};
@@ -66,7 +66,7 @@ fn full_mask(b: &mut Builder, c: Call, mask: &View, heads: &Heads) -> Result<Vie
     };
     *len = keys - *len;
     let hidden = b.literal(mask.dtype, &[], [if mask.dtype == DType::Bool { 0.0 } else { f64::NEG_INFINITY }])?;
-    concat(b, &[&mask, &broadcast(&hidden, &dims)?], dims.len() - 1)
+    b.concat(&[&mask, &broadcast(&hidden, &dims)?], dims.len() - 1)
 }
 
 fn limit(b: &mut Builder, c: Call, heads: &mut Heads) -> Result<()> {

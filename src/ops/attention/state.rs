@@ -2,30 +2,14 @@
 
 use smallvec::smallvec;
 
-use super::heads::concat;
 use super::{count_from, require_dims, sizes};
 use crate::error::{Result, error};
-use crate::kernel::{Op, View};
-use crate::ops::call::{Types, broadcast, one};
+use crate::kernel::Op;
+use crate::ops::call::{Types, one};
+use crate::ops::math::activation::swish_of;
 use crate::ops::{Builder, Call, Outputs};
 use crate::program::Attribute;
-use crate::tensor::{DType, element_count};
-
-pub fn zeros(b: &mut Builder, dtype: DType, dims: &[usize]) -> Result<View> {
-    element_count(dims)?;
-    broadcast(&b.literal(dtype, &[], [0.0])?, dims)
-}
-
-/// x sigmoid(alpha x), rounded to its type only once.
-pub fn swish(b: &mut Builder, x: &View, alpha: f64) -> Result<View> {
-    let wide = b.widen(x)?;
-    b.map([&wide], |e, [value]| {
-        let scaled = e.apply_constant(Op::Mul, value, alpha);
-        let gate = e.apply(Op::Sigmoid, [scaled]);
-        let product = e.apply(Op::Mul, [value, gate]);
-        e.cast(product, x.dtype)
-    })
-}
+use crate::tensor::DType;
 
 pub fn tensor_scatter(b: &mut Builder, c: Call) -> Result<Outputs> {
     let cache = c.input(0, Types::Any)?;
@@ -45,7 +29,7 @@ pub fn tensor_scatter(b: &mut Builder, c: Call) -> Result<Outputs> {
         other => return Err(error!(InvalidModel, "mode is {other:?}, but must be \"linear\" or \"circular\"")),
     };
     if c.optional(2).is_none() {
-        return one(concat(b, &[update, &cache.narrow(axis, len, capacity - len)], axis)?);
+        return one(b.concat(&[update, &cache.narrow(axis, len, capacity - len)], axis)?);
     }
     let starts = c.input(2, Types::Index)?;
     require_dims("write_indices", starts, &cache.dims[..1])?;
@@ -78,10 +62,10 @@ pub fn causal_conv(b: &mut Builder, c: Call) -> Result<Outputs> {
         "silu" | "swish" => true,
         other => return Err(error!(InvalidModel, "activation is {other:?}, but must be none, silu or swish")),
     };
-    let empty = zeros(b, x.dtype, &[batch, channels, history])?;
+    let empty = b.zeros(x.dtype, &[batch, channels, history])?;
     let past = c.optional_like(3, x)?.unwrap_or(&empty);
     require_dims("past_state", past, &empty.dims)?;
-    let whole = concat(b, &[past, x], 2)?;
+    let whole = b.concat(&[past, x], 2)?;
     let present = whole.narrow(2, length, history);
     if x.is_empty() {
         return Ok(smallvec![x.clone(), present]);
@@ -89,5 +73,5 @@ pub fn causal_conv(b: &mut Builder, c: Call) -> Result<Outputs> {
     let attributes = [("group", Attribute::Int(channels as i64)), ("dilations", Attribute::Ints(vec![dilation]))];
     let inputs = [Some(&whole), Some(weight), c.optional_like(2, x)?];
     let sums = b.apply_all("Conv", &inputs, &attributes, 1)?.swap_remove(0);
-    Ok(smallvec![if is_gated { swish(b, &sums, 1.0)? } else { sums }, present])
+    Ok(smallvec![if is_gated { swish_of(b, &sums, 1.0)? } else { sums }, present])
 }

@@ -4,7 +4,7 @@ use crate::error::{Result, error};
 use crate::kernel::View;
 use crate::ops::call::{Types, resolve_axis};
 use crate::ops::{Builder, Call};
-use crate::program::Attribute;
+
 use crate::tensor::{Allowance, element_count};
 
 /// The most tensors that one is split into.
@@ -46,7 +46,7 @@ pub fn concat_from_sequence(b: &mut Builder, c: Call, parts: &[View]) -> Result<
     if c.node.flag("new_axis", false)? {
         return stack(b, parts, resolve_axis(axis, first.rank() + 1)?);
     }
-    concat(b, parts, axis)
+    b.concat(&Vec::from_iter(parts), resolve_axis(axis, first.rank())?)
 }
 
 /// Joins one tensor or more along a new axis.
@@ -57,9 +57,5 @@ pub fn stack(b: &mut Builder, parts: &[View], axis: usize) -> Result<View> {
     }
     let slices = Vec::from_iter(parts.iter().map(|part| part.clone().insert_axis(axis, 1)));
     element_count(&slices[0].dims)?;
-    concat(b, &slices, axis as i64)
-}
-
-fn concat(b: &mut Builder, parts: &[View], axis: i64) -> Result<View> {
-    b.apply("Concat", &Vec::from_iter(parts), &[("axis", Attribute::Int(axis))])
+    b.concat(&Vec::from_iter(&slices), axis)
 }

@@ -34,8 +34,7 @@ fn normalize(dtype: DType, elements: &mut [u8]) {
     for element in elements.chunks_exact_mut(dtype.size()).filter(|_| dtype.is_float() || dtype == DType::Bool) {
         let value = Number::from_bytes(dtype, element).to_f64();
         if value == 0.0 || value.is_nan() || dtype == DType::Bool {
-            let bits = Number::Float(if value.is_nan() { f64::NAN } else { value.abs() }).to_bits(dtype);
-            element.copy_from_slice(&bits.to_le_bytes()[..dtype.size()]);
+            Number::Float(if value.is_nan() { f64::NAN } else { value.abs() }).store(dtype, element);
         }
     }
 }

@@ -57,7 +57,7 @@ fn word_bits(dtype: DType) -> Result<usize> {
 /// Cuts the stream of `from`-bit numbers in each row of the matrix `x` into `len` numbers of `to` bits.
 fn recut(b: &mut Builder, x: &View, [from, to]: [usize; 2], len: usize, dtype: DType) -> Result<View> {
     let sources = |number: usize| number * to / from..((number + 1) * to).div_ceil(from).min(x.dims[1]);
-    let mut out = b.literal(dtype, &[], [0])?.broadcast_to(&[x.dims[0], len]).expect("a scalar takes any shape");
+    let mut out = b.zeros(dtype, &[x.dims[0], len])?;
     for turn in 0..(0..len.min(from)).map(|number| sources(number).len()).max().unwrap_or(0) {
         // A number that has had all its sources takes the last again.
         let source = |number: usize| (sources(number).start + turn).min(sources(number).end - 1);

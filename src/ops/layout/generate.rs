@@ -50,10 +50,7 @@ pub fn size(b: &mut Builder, c: Call) -> Result<Outputs> {
 
 pub fn range(b: &mut Builder, c: Call) -> Result<Outputs> {
     let first = c.input(0, Types::Numeric)?;
-    let scalar = |index| match b.values(c.input_like(index, first)?)?[..] {
-        [value] => Ok(value),
-        _ => Err(error!(InvalidSize, "input {index} must be a scalar")),
-    };
+    let scalar = |index| c.input_like(index, first).and_then(|_| c.number(b, index, Types::Any));
     let (start, limit, delta) = (scalar(0)?, scalar(1)?, scalar(2)?);
     if !delta.is_true() {
         return Err(error!(InvalidValue, "delta is zero"));

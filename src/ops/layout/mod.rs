@@ -3,7 +3,7 @@
 mod bits;
 pub mod generate;
 pub mod indexing;
-pub mod reshape;
+mod reshape;
 mod scatter;
 
 use super::{MANY, Operator, op};

@@ -75,7 +75,7 @@ fn flatten_tuples(b: &mut Builder, indices: &View, dims: &[usize]) -> Result<Vie
     if dims.len() == 1 {
         return Ok(indices.select(last, 0));
     }
-    let zero = broadcast(&b.literal(DType::I64, &[], [0])?, &indices.dims[..last])?;
+    let zero = b.zeros(DType::I64, &indices.dims[..last])?;
     dims.iter().enumerate().try_fold(zero.clone(), |flat, (axis, &size)| {
         // Picking one of `size` zeros checks the index against its own axis.
         let indices = indices.select(last, axis);

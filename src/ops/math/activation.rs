@@ -169,8 +169,12 @@ pub fn mish(e: &mut Expr, x: Reg) -> Reg {
 }
 
 pub fn swish(b: &mut Builder, c: Call) -> Result<Outputs> {
-    let alpha = c.node.float_or("alpha", 1.0)?;
-    function(b, c, |e, x| {
+    one(swish_of(b, c.input(0, Types::Float)?, c.node.float_or("alpha", 1.0)?)?)
+}
+
+/// x sigmoid(`alpha` x).
+pub fn swish_of(b: &mut Builder, input: &View, alpha: f64) -> Result<View> {
+    in_real_type(b, input, |e, x| {
         let scaled = if alpha == 1.0 { x } else { e.apply_constant(Op::Mul, x, alpha) };
         let gate = e.apply(Op::Sigmoid, [scaled]);
         e.apply(Op::Mul, [x, gate])

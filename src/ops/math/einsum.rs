@@ -14,7 +14,9 @@ type Labels = PerAxis<u8>;
 type LabelSet = u128;
 type Sizes = [usize; LabelSet::BITS as usize];
 
-const MOST_OPERANDS: usize = 256;
+const MAX_INPUTS: usize = 256;
+/// What planning spends on weighing one pair of terms.
+const PAIR_BYTES: usize = 64;
 
 fn set_of(labels: &[u8]) -> LabelSet {
     labels.iter().fold(0, |set, label| set | 1 << label)
@@ -122,8 +124,8 @@ fn needed_beyond(terms: &[Term], output: LabelSet) -> impl Fn([LabelSet; 2]) -> 
 
 pub fn einsum(b: &mut Builder, c: Call) -> Result<Outputs> {
     let inputs = c.all_inputs(Types::Numeric)?;
-    if inputs.len() > MOST_OPERANDS {
-        return Err(error!(InvalidSize, "it has {} inputs; the limit is {MOST_OPERANDS}", inputs.len()));
+    if inputs.len() > MAX_INPUTS {
+        return Err(error!(InvalidSize, "it has {} inputs; the limit is {MAX_INPUTS}", inputs.len()));
     }
     let equation = c.node.text("equation")?.ok_or_else(|| error!(InvalidModel, "attribute equation is missing"))?;
     let misfit = || {
@@ -150,7 +152,7 @@ pub fn einsum(b: &mut Builder, c: Call) -> Result<Outputs> {
     };
     let mut terms = terms.into_iter().map(summed).collect::<Result<Vec<_>>>()?;
     loop {
-        Allowance::spend(terms.len() * terms.len(), 64)?;
+        Allowance::spend(terms.len() * terms.len(), PAIR_BYTES)?;
         // The pair that shrinks most goes first, and outer products last.
         let needed = needed_beyond(&terms, set_of(&output));
         let sets = Vec::from_iter(terms.iter().map(|term| set_of(&term.labels)));

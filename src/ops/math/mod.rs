@@ -1,7 +1,7 @@
 //! Arithmetic, activations, reductions, norms, matrix products and random numbers.
 
 pub mod activation;
-pub mod arithmetic;
+mod arithmetic;
 mod determinant;
 mod einsum;
 mod loss;

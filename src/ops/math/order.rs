@@ -35,16 +35,10 @@ fn shifted_scan(b: &mut Builder, op: Op, x: &View, axis: usize, [reverse, exclus
     Ok(out)
 }
 
-fn single_int(b: &Builder, c: Call, index: usize) -> Result<i64> {
-    match c.ints(b, index)?[..] {
-        [value] => Ok(value),
-        _ => Err(error!(InvalidSize, "input {index} must have one element")),
-    }
-}
-
 pub fn cumulative(b: &mut Builder, c: Call, op: Op) -> Result<Outputs> {
     let x = c.input(0, Types::Numeric)?;
-    let (axis, wide) = (resolve_axis(single_int(b, c, 1)?, x.rank())?, b.cast(x, accumulator_type(x.dtype))?);
+    let (axis, wide) =
+        (resolve_axis(c.number(b, 1, Types::Index)?.to_i64(), x.rank())?, b.cast(x, accumulator_type(x.dtype))?);
     let out = shifted_scan(b, op, &wide, axis, [c.node.flag("reverse", false)?, c.node.flag("exclusive", false)?])?;
     one(b.cast(&out, x.dtype)?)
 }
@@ -60,7 +54,8 @@ pub fn log_cum_sum_exp(b: &mut Builder, c: Call) -> Result<Outputs> {
 pub fn top_k(b: &mut Builder, c: Call) -> Result<Outputs> {
     let x = c.input(0, Types::Numeric)?;
     let (axis, descending, last) = (c.axis(-1, x.rank())?, c.node.flag("largest", true)?, x.rank() - 1);
-    let k = if c.is_attribute("k", 10, 1)? { c.node.required_int("k")? } else { single_int(b, c, 1)? };
+    let k =
+        if c.is_attribute("k", 10, 1)? { c.node.required_int("k")? } else { c.number(b, 1, Types::Index)?.to_i64() };
     let Some(k) = usize::try_from(k).ok().filter(|&k| k <= x.dims[axis]) else {
         return Err(error!(InvalidSize, "k is {k}, but axis {axis} has {} elements", x.dims[axis]));
     };

@@ -134,7 +134,7 @@ pub fn multinomial(b: &mut Builder, c: Call) -> Result<Outputs> {
     let totals = scan(b, Op::Max, &possible, 1)?;
     let units = units(b, c, wide.dtype, &[batch, samples])?;
     let targets = b.map([&units, &totals.narrow(1, classes - 1, 1)], |e, args| e.apply(Op::Mul, args))?;
-    let (mut first, mut left) = (broadcast(&b.literal(DType::I64, &[], [0])?, &targets.dims)?, classes);
+    let (mut first, mut left) = (b.zeros(DType::I64, &targets.dims)?, classes);
     while left > 1 {
         let half = left / 2;
         let below = take_along(b, &totals.narrow(1, half - 1, classes - half + 1), &first, 1)?;

@@ -5,7 +5,7 @@ use crate::error::{Result, error};
 use crate::kernel::{Op, View};
 use crate::ops::call::{Types, one};
 use crate::ops::{Builder, Call, Outputs};
-use crate::program::{Attribute, dims_from_onnx, dtype_from_onnx};
+use crate::program::{Attribute, dims_from_onnx, dtype_from_onnx, dtype_to_onnx};
 use crate::tensor::{DType, element_count};
 
 type Decode = fn(&mut Blocks) -> Result<View>;
@@ -77,7 +77,7 @@ impl Blocks<'_, '_> {
             let high = e.apply_constant(Op::ShiftLeft, high, 8.0);
             e.apply(Op::Or, [low, high])
         })?;
-        let code = Attribute::Int(10);
+        let code = Attribute::Int(dtype_to_onnx(DType::F16).into());
         self.b.apply("BitCast", &[&bits], &[("to", code)]).and_then(|half| self.b.cast(&half, DType::F32))
     }
 
@@ -142,7 +142,7 @@ impl Blocks<'_, '_> {
             let first =
                 self.b.map([&self.bytes.narrow(1, 4 + 4 * which, 4)], |e, [x]| e.apply_constant(Op::And, x, 63.0))?;
             let last = self.join(&halves.narrow(1, 4 * which, 4), &quarters.narrow(1, 12, 4), 4.0)?;
-            let all = self.b.apply("Concat", &[&first, &last], &[("axis", Attribute::Int(1))])?;
+            let all = self.b.concat(&[&first, &last], 1)?;
             Ok(self.centred(&all, 0.0, 2 * which)?.select(1, 0))
         };
         let [scales, offsets]: [Result<View>; 2] = [factors(0), factors(1)];

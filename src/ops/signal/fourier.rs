@@ -1,7 +1,7 @@
 //! DFT and STFT.
 
+use super::size;
 use super::transform::Transform;
-use super::{scalar, size};
 use crate::error::{Result, error};
 use crate::kernel::{Op, View};
 use crate::ops::call::{Types, broadcast, one, resolve_axis};
@@ -24,7 +24,7 @@ pub fn dft(b: &mut Builder, c: Call) -> Result<Outputs> {
     require_parts(input)?;
     let axis = match c.is_attribute("axis", 20, 2)? {
         true => c.node.int_or("axis", 1)?,
-        false => c.optional(2).map_or(Ok(-2), |_| scalar(b, c, 2, Types::Index).map(|axis| axis.to_i64()))?,
+        false => c.optional(2).map_or(Ok(-2), |_| c.number(b, 2, Types::Index).map(|axis| axis.to_i64()))?,
     };
     let (axis, last) = (resolve_axis(axis, input.rank())?, input.rank() - 1);
     if axis == last {

@@ -7,7 +7,6 @@ mod weights;
 use super::call::Types;
 use super::{Builder, Call, Operator, op};
 use crate::error::{Result, error};
-use crate::tensor::Number;
 
 pub const OPERATORS: &[Operator] = &[
     op("BlackmanWindow", 1, |b, c| weights::window(b, c, [0.42, 0.5, 0.08])).decided_by(&[0]),
@@ -21,13 +20,6 @@ pub const OPERATORS: &[Operator] = &[
 /// The most points in a transform or a window, and the most elements in a mel matrix. Planning visits each.
 const MAX_POINTS: i64 = 1 << 26;
 
-fn scalar(b: &Builder, c: Call, index: usize, types: Types) -> Result<Number> {
-    match b.values(c.input(index, types)?)?[..] {
-        [value] => Ok(value),
-        ref values => Err(error!(InvalidSize, "input {index} has {} values, but must be a scalar", values.len())),
-    }
-}
-
 fn checked_size(name: &str, size: i64, least: i64) -> Result<usize> {
     if !(least..=MAX_POINTS).contains(&size) {
         return Err(error!(InvalidValue, "{name} is {size}, but must be in {least}..={MAX_POINTS}"));
@@ -39,7 +31,7 @@ fn checked_size(name: &str, size: i64, least: i64) -> Result<usize> {
 fn size(b: &Builder, c: Call, index: usize, name: &str, default: Option<usize>) -> Result<usize> {
     let size = match default.filter(|_| c.optional(index).is_none()) {
         Some(default) => default as i64,
-        None => scalar(b, c, index, Types::Index)?.to_i64(),
+        None => c.number(b, index, Types::Index)?.to_i64(),
     };
     checked_size(name, size, 1)
 }

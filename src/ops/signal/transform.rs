@@ -25,7 +25,7 @@ impl Transform {
         let dims = [rows, &[self.bins, 2]].concat();
         element_count(&dims)?;
         if x.is_empty() {
-            return broadcast(&b.literal(x.dtype, &[], [0.0])?, &dims);
+            return b.zeros(x.dtype, &dims);
         }
         let is_smooth = radices(self.len).is_some();
         if is_smooth && self.len <= MAX_LEN {

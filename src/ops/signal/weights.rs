@@ -2,7 +2,7 @@
 
 use std::f64::consts::TAU;
 
-use super::{checked_size, scalar, size};
+use super::{checked_size, size};
 use crate::error::{Result, error};
 use crate::ops::call::{Types, one};
 use crate::ops::{Builder, Call, Outputs};
@@ -15,7 +15,7 @@ fn output_type(c: Call) -> Result<DType> {
 
 /// A sum of cosines, whose signs alternate.
 pub fn window(b: &mut Builder, c: Call, [constant, first, second]: [f64; 3]) -> Result<Outputs> {
-    let len = checked_size("size", scalar(b, c, 0, Types::Index)?.to_i64(), 0)?;
+    let len = checked_size("size", c.number(b, 0, Types::Index)?.to_i64(), 0)?;
     let period = if c.node.flag("periodic", true)? { len } else { len.saturating_sub(1) };
     let value = |at: usize| {
         // The only point of a symmetric window is its middle.
@@ -38,7 +38,7 @@ pub fn mel(b: &mut Builder, c: Call) -> Result<Outputs> {
     let (bands, len) = (size(b, c, 0, "num_mel_bins", None)?, size(b, c, 1, "dft_length", None)?);
     let (bins, rate) = (len / 2 + 1, size(b, c, 2, "sample_rate", None)? as f64);
     let count = checked_size("the size of the matrix", bins as i64 * bands as i64, 1)?;
-    let (lower, upper) = (scalar(b, c, 3, Types::Float)?.to_f64(), scalar(b, c, 4, Types::Float)?.to_f64());
+    let (lower, upper) = (c.number(b, 3, Types::Float)?.to_f64(), c.number(b, 4, Types::Float)?.to_f64());
     let bin_of = |hertz: f64| ((len + 1) as f64 * hertz / rate).floor();
     if !(0.0 <= lower && lower <= upper && bin_of(upper) <= bins as f64) {
         return Err(error!(InvalidValue, "edges {lower} and {upper} Hz must rise from 0 to half the rate of {rate}"));

@@ -6,7 +6,7 @@ use crate::error::{Result, error};
 use crate::kernel::sample::{Edge, Sample, SampleOp};
 use crate::kernel::{Body, Expr, Geometry, Kernel, Matrix, Op, Reg, Slide, View};
 use crate::ops::builder::compute_type;
-use crate::ops::call::{Types, broadcast, one, require_rank};
+use crate::ops::call::{Types, broadcast, one, require_rank, require_shape};
 use crate::ops::{Builder, Call, Outputs};
 use crate::program::dims_from_onnx;
 use crate::tensor::{DType, Dims, element_count};
@@ -30,7 +30,7 @@ fn interpolate(
         return Err(error!(InvalidSize, "sizes {spatial:?} pass the limit of {MAX_SIZE} for sampling"));
     }
     if x.is_empty() {
-        return broadcast(&b.literal(x.dtype, &[], [0.0])?, dims);
+        return b.zeros(x.dtype, dims);
     }
     let last = order.len();
     let places = b.temporary(x.dtype, &[&dims[..last], &[spatial.len()]].concat(), &[&[last], order].concat())?;
@@ -143,11 +143,9 @@ pub fn deform_conv(b: &mut Builder, c: Call) -> Result<Outputs> {
     // As `[points.., values]`.
     let mut by_point = |name: &str, view: &View, values: usize| {
         let dims = [&[batch, groups * taps * values], &size[3 - spatial..]].concat();
-        if view.dims[..] != dims {
-            return Err(error!(InvalidSize, "{name} has shape {:?}, but must have {dims:?}", view.dims));
-        }
+        require_shape(name, &view.dims, &dims)?;
         let wide = b.widen(view)?;
-        Ok(b.reshape(&wide, &[batch, groups, taps, values, pixels])?.permute(&[0, 4, 2, 1, 3]))
+        b.reshape(&wide, &[batch, groups, taps, values, pixels]).map(|split| split.permute(&[0, 4, 2, 1, 3]))
     };
     let offsets = by_point("offset", c.input_like(2, input)?, spatial)?;
     let mask = c.optional_like(4, input)?.map(|mask| by_point("mask", mask, 1)).transpose()?;

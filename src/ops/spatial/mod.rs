@@ -4,10 +4,10 @@ mod col2im;
 pub mod conv;
 mod grid;
 mod phases;
-pub mod pool;
+mod pool;
 pub mod regions;
 pub mod resample;
-pub mod resize;
+mod resize;
 mod transposed;
 pub mod window;
 

@@ -6,7 +6,7 @@ use super::regions::unsigned;
 use super::window::{Sliding, channels_last, slides};
 use crate::error::{Result, error};
 use crate::kernel::{Body, Op, ReduceOp, View, WindowOp};
-use crate::ops::call::{Types, broadcast, one, require_rank};
+use crate::ops::call::{Types, one, require_rank};
 use crate::ops::{Builder, Call, Outputs};
 use crate::program::dims_from_onnx;
 use crate::tensor::{DType, Dims, element_count};
@@ -132,7 +132,7 @@ pub fn unpool(b: &mut Builder, c: Call) -> Result<Outputs> {
     if dims.len() != x.rank() {
         return Err(error!(InvalidSize, "output_shape {dims:?} does not fit shape {:?}", x.dims));
     }
-    let zeros = broadcast(&b.literal(x.dtype, &[], [0.0])?, &[element_count(&dims)?])?;
+    let zeros = b.zeros(x.dtype, &[element_count(&dims)?])?;
     let (indices, values) = (unsigned(b, indices)?, b.reshape(x, &[x.len()])?);
     let indices = b.reshape(&indices, &[x.len()])?;
     let out = b.apply("ScatterElements", &[&zeros, &indices, &values], &[])?;

@@ -7,7 +7,7 @@ use crate::kernel::{Body, Expr, Op, Reg, View};
 use crate::ops::call::{Types, one};
 use crate::ops::layout::generate::iota;
 use crate::ops::{Builder, Call, Outputs};
-use crate::program::{Attribute, dims_from_onnx};
+use crate::program::dims_from_onnx;
 use crate::tensor::DType;
 
 const MAX_RATIO: i64 = 1024;
@@ -59,7 +59,7 @@ fn pool(
         to_size(e, distance)
     })?;
     let images = checked_indices(b, images, x.dims[0], x.dtype)?.insert_axis(1, 1);
-    let places = b.apply("Concat", &[&images, &starts, &sizes], &[("axis", Attribute::Int(1))])?;
+    let places = b.concat(&[&images, &starts, &sizes], 1)?;
     if x.dims[0] == 0 && !places.is_empty() {
         return Err(error!(InvalidSize, "it has regions, but no image"));
     }

@@ -7,6 +7,9 @@ use crate::kernel::{Body, Kernel, View};
 use crate::ops::Builder;
 use crate::tensor::DType;
 
+/// The longest side of a picture, or of a tensor that holds one. It also bounds the taps of a Resample.
+pub const MAX_SIDE: usize = 1 << 15;
+
 /// How the pixels of a resized picture are made.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Filter {

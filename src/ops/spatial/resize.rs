@@ -1,7 +1,7 @@
 //! Resize and Upsample. Whole repeats are one copy, and a picture is one Resample. Other axes are weighted gathers.
 
 use super::grid::exact_type;
-use super::resample::{Window, blend};
+use super::resample::{MAX_SIDE, Window, blend};
 use crate::error::{Result, error};
 use crate::kernel::{Body, Op, View, inverse_permutation};
 use crate::ops::builder::{ELEMENT_BYTES, layout_of, row_major};
@@ -11,8 +11,6 @@ use crate::tensor::{Allowance, DType, Dims, MAX_RANK, Number, PerAxis, element_c
 
 /// The longest axis of a result. Planning visits each of its positions.
 const MAX_SIZE: f64 = (1 << 28) as f64;
-/// The longest side of a picture, which keeps its windows within what a Resample takes.
-const MAX_SIDE: usize = 1 << 15;
 /// The most channels of a picture. With more, gathers copy long enough runs.
 const MAX_CHANNELS: usize = 1024;
 

@@ -10,7 +10,7 @@ use crate::kernel::{Body, Expr, Geometry, Kernel, Op, PANEL, Slide, View};
 use crate::ops::builder::row_major;
 use crate::ops::call::{Types, broadcast, one};
 use crate::ops::{Builder, Call, Outputs};
-use crate::program::{Attribute, Node};
+use crate::program::Node;
 use crate::tensor::PerAxis;
 
 /// All that follows from a ConvTranspose's attributes and the shape of its weights.
@@ -53,7 +53,7 @@ impl Filters {
             let part = self.channels.pack(b, &matrices)?;
             parts.push(b.reshape(&part, &[part.len()])?);
         }
-        b.apply("Concat", &Vec::from_iter(&parts), &[("axis", Attribute::Int(0))])
+        b.concat(&Vec::from_iter(&parts), 0)
     }
 
     /// The positions along each axis that make the output. Padding takes some away.

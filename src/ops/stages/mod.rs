@@ -29,14 +29,12 @@ pub fn node(
     inputs: &[Option<ValueId>],
     output: ValueId,
 ) -> Node {
-    Node {
-        name: name.into(),
-        op_type: op_type.into(),
-        inputs: inputs.into(),
-        outputs: vec![Some(output)],
-        attributes: vec![(SETTINGS.into(), Attribute::Stage(Arc::new(settings)))],
-        ..Node::default()
-    }
+    Node { inputs: inputs.into(), outputs: vec![Some(output)], ..unconnected_node(op_type, name, settings) }
+}
+
+pub fn unconnected_node(op_type: &str, name: &str, settings: impl Any + Send + Sync) -> Node {
+    let attributes = vec![(SETTINGS.into(), Attribute::Stage(Arc::new(settings)))];
+    Node { name: name.into(), op_type: op_type.into(), attributes, ..Node::default() }
 }
 
 pub fn settings<T: Any>(node: &Node) -> Result<&T> {

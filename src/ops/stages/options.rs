@@ -2,11 +2,8 @@
 
 use super::{Fit, Placement};
 use crate::error::{Result, error};
-use crate::ops::Filter;
+use crate::ops::spatial::resample::{Filter, MAX_SIDE};
 use crate::tensor::DType;
-
-/// The longest side of a picture, or of a tensor that holds one. It also bounds the taps of a Resample.
-const MAX_SIDE: usize = 1 << 15;
 
 /// The channels of a pixel, in memory order. Integers span 0 to 1; floats are taken as they are.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

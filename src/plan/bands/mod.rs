@@ -50,7 +50,7 @@ pub fn split(steps: &mut Vec<Step>, buffers: &mut Vec<Buffer>, removable: &[bool
     cuts
 }
 
-/// The buffers that are `passing` are written only as they are about to be read. It fails if there are too many bands.
+/// The buffers that are `passing` are written only as they are about to be read. It fails once the allowance is spent.
 fn interleave(steps: &[Step], passing: &[bool], banding: Banding) -> Result<Vec<Step>> {
     let (mut writers, mut is_read) = (vec![VecDeque::new(); passing.len()], vec![false; passing.len()]);
     for (index, step) in steps.iter().enumerate() {

@@ -6,10 +6,10 @@ use super::refuse_settings;
 use crate::error::{Result, error};
 use crate::kernel::{Body, Op, ReduceOp, View};
 use crate::ops::attention::heads::head_count;
-use crate::ops::attention::state::{swish, zeros};
 use crate::ops::attention::{require_dims, sizes};
 use crate::ops::call::{Types, broadcast, one, require_rank};
 use crate::ops::layout::generate::iota;
+use crate::ops::math::activation::swish_of;
 use crate::ops::math::matmul::gemm;
 use crate::ops::{Builder, Call, OPSETS, Outputs};
 use crate::program::Attribute;
@@ -44,7 +44,7 @@ pub fn gelu(b: &mut Builder, c: Call, approximate: &str) -> Result<Outputs> {
 }
 
 pub fn quick_gelu(b: &mut Builder, c: Call) -> Result<Outputs> {
-    one(swish(b, c.input(0, Types::Float)?, c.node.float_or("alpha", 1.702)?)?)
+    one(swish_of(b, c.input(0, Types::Float)?, c.node.float_or("alpha", 1.702)?)?)
 }
 
 pub fn bias_add(b: &mut Builder, c: Call) -> Result<Outputs> {
@@ -117,7 +117,7 @@ pub fn embed_norm(b: &mut Builder, c: Call) -> Result<Outputs> {
             let x = b.cast(c.input(7, Types::Index)?, DType::I32)?;
             b.compute(Body::Reduce { op: ReduceOp::Sum, x }, &[batch])?
         }
-        None => zeros(b, DType::I32, &[batch])?,
+        None => b.zeros(DType::I32, &[batch])?,
     };
     Ok(smallvec![b.cast(&out, words.dtype)?, mask_index, b.cast(&total, words.dtype)?])
 }
@@ -131,7 +131,7 @@ pub fn group_norm(b: &mut Builder, c: Call) -> Result<Outputs> {
     let mut out = b.apply("GroupNormalization", &[&x.move_axis(channels, 1), &gamma, &beta], &attributes)?;
     match c.node.required_int("activation")? {
         0 => {}
-        1 => out = swish(b, &out, 1.0)?,
+        1 => out = swish_of(b, &out, 1.0)?,
         other => return Err(error!(InvalidModel, "activation is {other}, but must be 0 or 1")),
     }
     one(narrow(b, c, &out.move_axis(1, channels))?)

@@ -5,9 +5,8 @@ use smallvec::smallvec;
 use super::{refuse_settings, scale};
 use crate::error::{Result, error};
 use crate::kernel::View;
-use crate::ops::attention::heads::{Heads, concat, head_count, split_heads};
+use crate::ops::attention::heads::{Heads, head_count, split_heads};
 use crate::ops::attention::rotary::Rotation;
-use crate::ops::attention::state::zeros;
 use crate::ops::attention::{count_from, require_dims, sizes};
 use crate::ops::call::{Types, broadcast};
 use crate::ops::{Builder, Call, Outputs};
@@ -55,20 +54,20 @@ impl Lengths {
     /// The cache with the new keys or values in their places, and zeros after them.
     fn append(&self, b: &mut Builder, name: &str, past: Option<&View>, new: &View) -> Result<View> {
         let [batch, heads, length, size] = sizes(name, new)?;
-        let room = zeros(b, new.dtype, &[batch, heads, self.capacity, size])?;
+        let room = b.zeros(new.dtype, &[batch, heads, self.capacity, size])?;
         let past = past.unwrap_or(&room);
         require_dims(name, past, &[batch, heads, sizes::<4>(name, past)?[2], size])?;
         let mut join = |first: usize, count: usize| {
             let before = self.before.get(first).copied().unwrap_or(0);
             let parts = [past.narrow(2, 0, before), new.clone(), room.narrow(2, 0, self.capacity - before - length)];
             let parts = parts.map(|part| part.narrow(0, first, count));
-            concat(b, &parts.each_ref()[..if parts[2].is_empty() { 2 } else { 3 }], 2)
+            b.concat(&parts.each_ref()[..if parts[2].is_empty() { 2 } else { 3 }], 2)
         };
         if self.before.iter().all(|&before| before == self.before[0]) {
             return join(0, batch);
         }
         let members = (0..batch).map(|member| join(member, 1)).collect::<Result<Vec<_>>>()?;
-        concat(b, &Vec::from_iter(&members), 0)
+        b.concat(&Vec::from_iter(&members), 0)
     }
 }
 

@@ -5,7 +5,7 @@ use smallvec::smallvec;
 use super::{refuse_settings, scale};
 use crate::error::{Result, error};
 use crate::kernel::{Op, View};
-use crate::ops::attention::heads::{Heads, after_past, concat, head_count, split_axis, split_heads};
+use crate::ops::attention::heads::{Heads, after_past, head_count, split_axis, split_heads};
 use crate::ops::attention::{require_dims, sizes};
 use crate::ops::call::Types;
 use crate::ops::layout::generate::iota;
@@ -33,9 +33,9 @@ pub fn projected(b: &mut Builder, c: Call) -> Result<Outputs> {
     let (mut k, mut v) = (split_heads("the key", &k, count)?, split_heads("the value", &v, count)?);
     let (past, mut present) = (c.optional_like(4, x)?, None);
     if past.is_some() || c.wants_output(1) {
-        let mut both = concat(b, &[&k.insert_axis(0, 1), &v.insert_axis(0, 1)], 0)?;
+        let mut both = b.concat(&[&k.insert_axis(0, 1), &v.insert_axis(0, 1)], 0)?;
         if let Some(past) = past {
-            both = concat(b, &[past, &both], 3)?;
+            both = b.concat(&[past, &both], 3)?;
         }
         (k, v, present) = (both.select(0, 0), both.select(0, 1), Some(both));
     }
