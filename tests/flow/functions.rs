@@ -4,7 +4,7 @@ use tachy::Status::{InvalidModel, InvalidSize, NotImplemented};
 use tachy::{Program, TensorFate};
 
 use crate::common::{cpu, proto};
-use crate::{assert_fails, check, function, model, plan, refuse, with};
+use crate::{assert_fails, check, function, plan, refuse, with};
 
 fn import(domain: &str, version: i64) -> Vec<proto::Opset> {
     vec![proto::Opset { domain: domain.into(), version }]

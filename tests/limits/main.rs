@@ -4,7 +4,6 @@
 mod common;
 mod findings;
 mod growth;
-#[expect(dead_code, reason = "it uses a part")]
 #[path = "../flow/text.rs"]
 mod text;
 
