@@ -6,7 +6,6 @@ use crate::kernel::attention::{Attention, Blank, Stage, StageOp};
 use crate::kernel::{Body, Compound, Kernel, Op, View};
 use crate::ops::call::broadcast;
 use crate::ops::{Builder, Call};
-
 use crate::tensor::{DType, element_count};
 
 /// An attribute that counts heads.

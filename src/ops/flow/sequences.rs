@@ -4,7 +4,6 @@ use crate::error::{Result, error};
 use crate::kernel::View;
 use crate::ops::call::{Types, resolve_axis};
 use crate::ops::{Builder, Call};
-
 use crate::tensor::{Allowance, element_count};
 
 /// The most tensors that one is split into.
