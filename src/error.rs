@@ -49,7 +49,11 @@ pub enum Status {
 
 /// A failed call.
 #[derive(Clone, Debug)]
-pub struct Error {
+pub struct Error(Box<Failure>);
+
+/// It is boxed so that results stay small, and with them the code that passes them on.
+#[derive(Clone, Debug)]
+struct Failure {
     status: Status,
     message: String,
     step: Option<usize>,
@@ -60,7 +64,13 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 impl Error {
     pub(crate) fn new(status: Status, message: impl Into<String>) -> Self {
-        Self { status, message: message.into(), step: None }
+        Self(Box::new(Failure { status, message: message.into(), step: None }))
+    }
+
+    #[cold]
+    #[inline(never)]
+    pub(crate) fn formatted(status: Status, message: fmt::Arguments) -> Self {
+        Self::new(status, fmt::format(message))
     }
 
     /// For a panic that was caught.
@@ -71,34 +81,40 @@ impl Error {
 
     /// The kind of failure.
     pub fn status(&self) -> Status {
-        self.status
+        self.0.status
     }
 
     /// Names the argument, node or file at fault, and says what is wrong with it.
     pub fn message(&self) -> &str {
-        &self.message
+        &self.0.message
     }
 
     /// Puts `subject` in front of the message.
-    pub(crate) fn context(mut self, subject: impl fmt::Display) -> Self {
-        self.message = format!("{subject}: {}", self.message);
+    pub(crate) fn context(self, subject: impl fmt::Display) -> Self {
+        self.prefixed(&subject)
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn prefixed(mut self, subject: &dyn fmt::Display) -> Self {
+        self.0.message = format!("{subject}: {}", self.0.message);
         self
     }
 
     /// Back ends know kernels only by position; the executor turns that into ONNX node names.
     pub(crate) fn at_step(mut self, step: usize) -> Self {
-        self.step = Some(step);
+        self.0.step = Some(step);
         self
     }
 
     pub(crate) fn step(&self) -> Option<usize> {
-        self.step
+        self.0.step
     }
 }
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.message)
+        f.write_str(&self.0.message)
     }
 }
 
@@ -107,7 +123,7 @@ impl std::error::Error for Error {}
 /// `error!(InvalidSize, "format", ..)` builds an [`Error`].
 macro_rules! error {
     ($status:ident, $($message:tt)+) => {
-        $crate::error::Error::new($crate::error::Status::$status, format!($($message)+))
+        $crate::error::Error::formatted($crate::error::Status::$status, format_args!($($message)+))
     };
 }
 pub(crate) use error;

@@ -21,6 +21,13 @@ pub fn guard(call: impl FnOnce() -> Result<()>) -> Status {
 
 /// For a call that can succeed in more than one way.
 pub fn guard_status(call: impl FnOnce() -> Result<Status>) -> Status {
+    let mut call = Some(call);
+    guarded(&mut || call.take().expect("it is called once")())
+}
+
+/// Not generic, since each export would have a copy.
+#[inline(never)]
+fn guarded(call: &mut dyn FnMut() -> Result<Status>) -> Status {
     let _mode = DefaultFloatMode::enter();
     silence_our_panics();
     let outer = INSIDE_CALL.replace(true);

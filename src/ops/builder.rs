@@ -3,6 +3,7 @@
 
 mod state;
 
+use std::array::from_fn;
 use std::sync::Arc;
 
 use smallvec::{SmallVec, smallvec};
@@ -90,7 +91,17 @@ impl Builder<'_> {
         dims: &[usize],
         values: impl IntoIterator<Item = T, IntoIter: ExactSizeIterator>,
     ) -> Result<View> {
-        let bits = values.into_iter().map(|value| value.into().to_bits(dtype));
+        self.literal_of(dtype, dims, &mut values.into_iter().map(Into::into))
+    }
+
+    #[inline(never)]
+    fn literal_of(
+        &mut self,
+        dtype: DType,
+        dims: &[usize],
+        values: &mut dyn ExactSizeIterator<Item = Number>,
+    ) -> Result<View> {
+        let bits = values.map(|value| value.to_bits(dtype));
         Allowance::spend(bits.len(), ELEMENT_BYTES)?;
         Ok(self.import(&Constant::from_bits(dtype, dims, bits)?))
     }
@@ -131,13 +142,23 @@ impl Builder<'_> {
     /// Adds the kernels that together fill the temporary `out`. Those with an empty output are dropped.
     pub fn emit(&mut self, out: &View, kernels: impl IntoIterator<Item = Kernel>) -> Result<()> {
         let first = self.steps.len();
-        for kernel in kernels {
-            Allowance::spend(1, Allowance::STEP_BYTES)?;
-            if !kernel.out.is_empty() {
-                Allowance::check_terms(work(&kernel) as u64)?;
-                self.steps.push(Step::new(kernel, self.node));
-            }
+        kernels.into_iter().try_for_each(|kernel| self.push(kernel))?;
+        self.fold_if_constant(out, first)
+    }
+
+    #[inline(never)]
+    fn push(&mut self, kernel: Kernel) -> Result<()> {
+        Allowance::spend(1, Allowance::STEP_BYTES)?;
+        if !kernel.out.is_empty() {
+            Allowance::check_terms(work(&kernel) as u64)?;
+            self.steps.push(Step::new(kernel, self.node));
         }
+        Ok(())
+    }
+
+    /// Makes `out` a constant, in place of the steps from `first` on, if they read only constants and are small.
+    #[inline(never)]
+    fn fold_if_constant(&mut self, out: &View, first: usize) -> Result<()> {
         let kernels = || self.steps[first..].iter().map(|step| &step.kernel);
         if !kernels().all(|kernel| kernel.reads().all(|view| self.is_constant(view))) {
             return Ok(());
@@ -207,6 +228,13 @@ impl Builder<'_> {
         inputs: [&View; N],
         build: impl FnOnce(&mut Expr, [Reg; N]) -> Reg,
     ) -> Result<View> {
+        let mut build = Some(build);
+        self.map_any(&inputs, &mut |expr, regs| build.take().expect("it is called once")(expr, from_fn(|at| regs[at])))
+    }
+
+    /// Not generic, since hundreds of operators would each have a copy.
+    #[inline(never)]
+    fn map_any(&mut self, inputs: &[&View], build: &mut dyn FnMut(&mut Expr, &[Reg]) -> Reg) -> Result<View> {
         let mut dims = Dims::from_slice(&inputs[0].dims);
         for view in &inputs[1..] {
             if view.dims != dims {
@@ -214,13 +242,13 @@ impl Builder<'_> {
             }
         }
         element_count(&dims)?;
-        let inputs = inputs.map(|view| view.broadcast_to(&dims).expect("the dims come from these views"));
+        let broadcast = |view: &View| view.broadcast_to(&dims).expect("the dims come from these views");
         let largest = inputs.iter().rev().max_by_key(|view| (self.storage(view).is_none(), distinct_elements(view)));
-        let order = layout_of(largest.expect("a Map has an input"));
+        let order = layout_of(&broadcast(largest.expect("a Map has an input")));
         let mut expr = Expr::default();
-        expr.operands.reserve_exact(N);
-        let regs = inputs.map(|view| self.operand(&mut expr, view));
-        let result = build(&mut expr, regs);
+        expr.operands.reserve_exact(inputs.len());
+        let regs = PerAxis::from_iter(inputs.iter().map(|view| self.operand(&mut expr, broadcast(view))));
+        let result = build(&mut expr, &regs);
         let expr = expr.finish(result);
         if let Some(unchanged) = expr.loaded_view(expr.result()) {
             return Ok(unchanged.clone());
