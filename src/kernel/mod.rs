@@ -337,6 +337,18 @@ impl Kernel {
         }
     }
 
+    /// Roughly how many terms a back end works through for the whole output. Outputs that share a row share its terms.
+    pub fn terms(&self) -> u64 {
+        let len = self.out.len() as u64;
+        match &self.body {
+            Body::Scan(_) => len,
+            Body::Sort(body) => body.x.len() as u64,
+            Body::Scatter(body) => len + body.updates.len() as u64,
+            Body::Attention(_) => self.flops() / 2,
+            _ => len.saturating_mul(self.depth().max(1) as u64),
+        }
+    }
+
     /// Arithmetic operations of the direct method, a multiply-add counting as two.
     pub fn flops(&self) -> u64 {
         let body = match_body! { &self.body,

@@ -150,7 +150,7 @@ impl Builder<'_> {
     fn push(&mut self, kernel: Kernel) -> Result<()> {
         Allowance::spend(1, Allowance::STEP_BYTES)?;
         if !kernel.out.is_empty() {
-            Allowance::check_terms(work(&kernel) as u64)?;
+            Allowance::check_terms(kernel.terms())?;
             self.steps.push(Step::new(kernel, self.node));
         }
         Ok(())

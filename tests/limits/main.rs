@@ -78,6 +78,15 @@ fn no_step_runs_beyond_cancelling() {
 }
 
 #[test]
+fn long_scans_scatters_and_sorts_are_not_taken_for_quadratic() {
+    for nodes in ["c = CumSum m 0; y = ArgMax c", "n = NonZero m; y = Size n", "v _ = TopK m [200000]; y = ReduceMax v"]
+    {
+        let text = format!("x -> y | r = Range 0 200000 1; one = Cast x to=7; m = Mul r one; {nodes}");
+        assert_eq!(run(&model(&text), "[1.0]", None).expect(nodes)[0].values::<i64>().unwrap(), [199_999], "{nodes}");
+    }
+}
+
+#[test]
 fn planning_ends_however_much_a_model_asks_for() {
     refuse(
         SMALL_CAP,
