@@ -163,7 +163,8 @@ impl Builder<'_> {
         if !kernels().all(|kernel| kernel.reads().all(|view| self.is_constant(view))) {
             return Ok(());
         }
-        let work = kernels().map(work).fold(0, usize::saturating_add);
+        let work = kernels().map(|kernel| kernel.out.len().saturating_mul(kernel.depth().max(1)));
+        let work = work.fold(0, usize::saturating_add);
         let is_mask = out.len() > SMALL_MASK && (out.dtype == DType::Bool || out.dtype.is_float());
         if work > self.folder.map_or(SMALL_WORK, |(_, limit)| limit) || (is_mask && !self.states.is_empty()) {
             return Ok(());
@@ -289,11 +290,6 @@ impl Builder<'_> {
             None => Ok(self.copy(view)?.reshape(dims).expect("a row-major tensor takes any shape")),
         }
     }
-}
-
-/// In elements read.
-fn work(kernel: &Kernel) -> usize {
-    kernel.out.len().saturating_mul(kernel.depth().max(1))
 }
 
 /// Half-precision values are summed, and go through functions of several steps, as f32.

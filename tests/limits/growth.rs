@@ -1,4 +1,4 @@
-//! Long and wide graphs, which must neither recurse nor take quadratic time. tools/bench-nodes times larger ones.
+//! Long and wide graphs, which must neither recurse nor take quadratic time. tools/bench-scaling times larger ones.
 
 use crate::run;
 use crate::text::model;
