@@ -128,7 +128,7 @@ impl Handle {
             tracer: Arc::new(Tracer::closed(cpu.info(), 1)),
             backend: cpu.clone(),
             cpu,
-            heap: Heap::new(None, usize::MAX),
+            heap: Heap::new(None, None),
             device_allocator: None,
             precision: Precision::default(),
             keep_f32: None,
