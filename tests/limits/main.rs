@@ -92,7 +92,7 @@ fn planning_ends_however_much_a_model_asks_for() {
         SMALL_CAP,
         "e = Expand x [65536,1,1]; y = LSTM e f32[1,4,1] f32[1,4,1] ! bytes of planning
         e = Expand x [65537,1,1]; y = LSTM e f32[1,4,1] f32[1,4,1] ! the limit is 65536
-        e = Expand x [20000,20000]; y = Det e ! bytes of planning
+        e = Expand x [4000,4000]; y = Det e ! bytes of planning
         e = Expand x [1000000]; s = SplitToSequence e; y = SequenceLength s ! bytes of planning
         b = Expand f32[4]{0} [1,100000,4]; s = Expand x [1,1,100000];
             y = NonMaxSuppression b s 100000 ! bytes of planning
