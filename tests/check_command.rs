@@ -1,43 +1,26 @@
 //! `tachy check`, and the steps' times in `tachy bench`, through the real binary.
 
 mod common;
-
-use std::path::Path;
-use std::process::Command;
+mod folder;
 
 use common::{Model, random};
+use folder::{Folder, finish};
 use serde_json::{Value, json};
 use tachy::Tensor;
 
 /// It holds `m.onnx`, whose last node has a name that is dangerous in JSON and on a terminal.
-fn folder() -> tempfile::TempDir {
-    let (folder, nodes) = (tempfile::tempdir().unwrap(), "c = Conv x w; r = Relu c; \"\u{1b}y = GlobalAveragePool r");
+fn folder() -> Folder {
+    let (folder, nodes) = (Folder::empty(), "c = Conv x w; r = Relu c; \"\u{1b}y = GlobalAveragePool r");
     let model = Model::new(17).inputs("x:f32[1,3,8,8]").weight("w", &random(&[16, 3, 3, 3], 1)).nodes(nodes);
-    std::fs::write(folder.path().join("m.onnx"), model.outputs("\"\u{1b}y").bytes()).unwrap();
+    folder.write("m.onnx", model.outputs("\"\u{1b}y").bytes());
     folder
-}
-
-/// Standard output, then standard error.
-#[track_caller]
-fn tachy(folder: &Path, status: i32, arguments: &str) -> String {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_tachy"));
-    let output = command.args(arguments.split(' ')).current_dir(folder).env("TACHY_DEVICE", "cpu").output().unwrap();
-    let text = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
-    assert_eq!(output.status.code(), Some(status), "tachy {arguments}\n{text}");
-    text
-}
-
-#[track_caller]
-fn report(folder: &Path, arguments: &str) -> Value {
-    let text = tachy(folder, 0, &format!("{arguments} --json"));
-    serde_json::Deserializer::from_str(&text).into_iter().next().unwrap().unwrap()
 }
 
 #[test]
 fn a_sound_device_passes_and_gets_no_repro() {
     let folder = folder();
     for handle in common::handles() {
-        let check = report(folder.path(), &format!("check m.onnx --repro bug --device {}", handle.device().id));
+        let check = folder.json(&format!("check m.onnx --repro bug --device {}", handle.device().id));
         assert_eq!(
             [&check["passed"], &check["first_fault"], &check["repro"]],
             [&json!(true), &Value::Null, &Value::Null]
@@ -46,9 +29,9 @@ fn a_sound_device_passes_and_gets_no_repro() {
             [&check["steps"][1]["nodes"], &check["steps"][1]["verdict"]],
             [&json!(["c", "r"]), &json!("passed")]
         );
-        assert!(check["drift"][0]["within_tolerance"] == true && !folder.path().join("bug").exists());
+        assert!(check["drift"][0]["within_tolerance"] == true && !folder.path("bug").exists());
     }
-    let text = tachy(folder.path(), 0, "check m.onnx --steps --samples 100000");
+    let text = folder.ends_with(0, "check m.onnx --steps --samples 100000");
     assert!(
         text.contains("3 passed, 0 faulty, 0 skipped") && text.contains(r"\u001by") && !text.contains('\u{1b}'),
         "{text}"
@@ -58,10 +41,12 @@ fn a_sound_device_passes_and_gets_no_repro() {
 #[test]
 fn a_repro_checks_as_its_readme_says() {
     let folder = folder();
-    let original = report(folder.path(), "check m.onnx --repro new/bug --repro-step 1");
-    let bug = folder.path().join(original["repro"].as_str().unwrap());
+    let original = folder.json("check m.onnx --repro new/bug --repro-step 1");
+    let bug = folder.path(original["repro"].as_str().unwrap());
     let readme = std::fs::read_to_string(bug.join("README.txt")).unwrap();
-    let again = report(&bug, &readme.lines().last().unwrap().replace("  tachy ", "").replace('*', "0"));
+    let line = readme.lines().last().unwrap().replace("  tachy ", "").replace('*', "0") + " --json";
+    let [again, _] = finish(folder.command(line.split(' ')).current_dir(&bug), 0);
+    let again: Value = serde_json::from_str(&again).unwrap();
     let same = |step: &Value| ["kernel", "strategy", "nodes"].iter().all(|key| step[key] == original["steps"][1][key]);
     assert!(again["passed"] == true && again["steps"].as_array().unwrap().iter().any(same), "{again}");
     let (name, expected) =
@@ -72,7 +57,7 @@ fn a_repro_checks_as_its_readme_says() {
 #[test]
 fn bad_arguments_are_refused_and_lose_nothing() {
     let folder = folder();
-    std::fs::copy(folder.path().join("m.onnx"), folder.path().join("m.json")).unwrap();
+    std::fs::copy(folder.path("m.onnx"), folder.path("m.json")).unwrap();
     for (arguments, cause) in [
         ("check m.onnx --repro .", "is not empty"),
         ("check m.onnx --repro m.onnx", "m.onnx"),
@@ -83,22 +68,19 @@ fn bad_arguments_are_refused_and_lose_nothing() {
         ("bench m.json --timeline m.json", "m.json"),
         ("bench m.onnx --runs 1 --timeline absent/t.json", "its folder does not exist"),
     ] {
-        let message = tachy(folder.path(), 2, arguments);
-        assert!(message.contains(cause), "{arguments}: {message}");
+        folder.refuses(arguments, cause);
     }
-    assert_eq!(std::fs::read_dir(&folder).unwrap().count(), 2);
-    tachy(folder.path(), 0, "check m.json");
+    assert_eq!(folder.entries().len(), 2);
+    folder.ends_with(0, "check m.json");
 }
 
 #[test]
 fn the_timeline_holds_the_figures_of_the_profile() {
     let (folder, number) = (folder(), |value: &Value| value.as_f64().unwrap());
     for handle in common::handles() {
-        let bench = report(
-            folder.path(),
-            &format!("bench m.onnx --runs 3 --profile --timeline t.json --device {}", handle.device().id),
-        );
-        let timeline: Value = serde_json::from_slice(&std::fs::read(folder.path().join("t.json")).unwrap()).unwrap();
+        let bench =
+            folder.json(&format!("bench m.onnx --runs 3 --profile --timeline t.json --device {}", handle.device().id));
+        let timeline: Value = serde_json::from_slice(&folder.read("t.json")).unwrap();
         let (steps, events) = (bench["steps"].as_array().unwrap(), &timeline["traceEvents"].as_array().unwrap()[1..]);
         assert_eq!(Vec::from_iter(events.iter().map(|event| &event["args"])), Vec::from_iter(steps));
         assert_eq!(Vec::from_iter(events.iter().map(|event| event["name"].as_str().unwrap())), ["c", "c", "\"\u{1b}y"]);
@@ -115,20 +97,20 @@ fn the_timeline_holds_the_figures_of_the_profile() {
                 < 1e-9
         );
     }
-    assert!(tachy(folder.path(), 0, "bench m.onnx --runs 1 --profile").contains(" GB/s  kernel"));
+    assert!(folder.ends_with(0, "bench m.onnx --runs 1 --profile").contains(" GB/s  kernel"));
 }
 
 #[test]
 fn tables_add_up_the_bands_of_a_step() {
-    let folder = tempfile::tempdir().unwrap();
+    let folder = Folder::empty();
     let model = Model::new(17).inputs("x:f32[65536,4]").weight("w", &random(&[4, 128], 1));
     let model = model.weight("v", &random(&[128, 32], 2)).nodes("wide = MatMul x w; y = MatMul wide v").outputs("y");
-    std::fs::write(folder.path().join("m.onnx"), model.bytes()).unwrap();
-    let steps = report(folder.path(), "info m.onnx --steps --threads 1")["plan"]["steps"].take();
+    folder.write("m.onnx", model.bytes());
+    let steps = folder.json("info m.onnx --steps --threads 1")["plan"]["steps"].take();
     let bands = steps.as_array().unwrap().iter().filter(|step| step["nodes"] == json!(["wide"])).count();
     assert!(bands > 1, "{steps}");
     for (arguments, figure) in [("info m.onnx --steps", "67.1 MFLOP"), ("bench m.onnx --runs 1 --profile", "%")] {
-        let text = tachy(folder.path(), 0, &format!("{arguments} --threads 1"));
+        let text = folder.ends_with(0, &format!("{arguments} --threads 1"));
         let rows = Vec::from_iter(text.lines().filter(|line| line.ends_with(" wide")));
         let label = format!("{bands} like gemm");
         assert!(matches!(rows[..], [row] if row.contains(&label) && row.contains(figure)), "{text}");

@@ -1,12 +1,14 @@
 //! Runs the real `tachy` binary on files made here.
 
 mod common;
+mod folder;
 
 use std::io::{Cursor, Write};
-use std::process::{Command, Output};
 
 use common::{Model, stored, tensor};
+use folder::Folder;
 use image::codecs::jpeg::JpegEncoder;
+use image::codecs::png::PngEncoder;
 use image::{DynamicImage, ImageEncoder, Rgb, RgbImage, imageops};
 use prost::Message;
 use serde_json::{Value, json};
@@ -14,15 +16,10 @@ use tachy::{DType, Tensor};
 
 const DENOISER: &[u8] = include_bytes!("../src/bin/tachy/demo/denoiser.onnx");
 
-/// The folder that the command runs in. It holds `denoiser.onnx`.
-struct Folder {
-    path: tempfile::TempDir,
-    hide_vulkan: bool,
-}
-
 impl Folder {
+    /// With `denoiser.onnx`.
     fn new() -> Self {
-        let folder = Self { path: tempfile::tempdir().unwrap(), hide_vulkan: false };
+        let folder = Self::empty();
         folder.write("denoiser.onnx", DENOISER);
         folder
     }
@@ -37,49 +34,6 @@ impl Folder {
     /// With an `m.onnx` whose output `y` is its input `x`.
     fn echoing(declared: &str) -> Self {
         Self::with_model(&format!("x:{declared}"), "y = Identity x", "y")
-    }
-
-    fn write(&self, name: &str, bytes: impl AsRef<[u8]>) {
-        std::fs::write(self.path.path().join(name), bytes).unwrap();
-    }
-
-    fn read(&self, name: &str) -> Vec<u8> {
-        std::fs::read(self.path.path().join(name)).unwrap()
-    }
-
-    fn command(&self, arguments: &str) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_tachy"));
-        command.args(arguments.split(' ')).current_dir(&self.path).env("TACHY_DEVICE", "cpu");
-        if self.hide_vulkan {
-            command.envs([("VK_DRIVER_FILES", "/absent.json"), ("VK_ICD_FILENAMES", "/absent.json")]);
-        }
-        command
-    }
-
-    /// Standard output and standard error.
-    #[track_caller]
-    fn ends_with(&self, status: i32, arguments: &str) -> [String; 2] {
-        let Output { status: ended, stdout, stderr } = self.command(arguments).output().unwrap();
-        let streams = [stdout, stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-        assert_eq!(ended.code(), Some(status), "tachy {arguments}\n{}", streams.concat());
-        streams
-    }
-
-    #[track_caller]
-    fn json(&self, arguments: &str) -> Value {
-        serde_json::from_str(&self.ends_with(0, &format!("{arguments} --json"))[0]).unwrap()
-    }
-
-    #[track_caller]
-    fn says(&self, arguments: &str, phrase: &str) {
-        let text = self.ends_with(0, arguments).concat();
-        assert!(text.contains(phrase), "no {phrase:?} in\n{text}");
-    }
-
-    #[track_caller]
-    fn refuses(&self, arguments: &str, cause: &str) {
-        let [report, message] = self.ends_with(2, arguments);
-        assert!(report.is_empty() && message.contains(cause), "no {cause:?} in\n{message}");
     }
 
     /// Runs `m.onnx` on a new file, and gives the first output's summary.
@@ -149,8 +103,8 @@ fn devices_lists_each_and_explains_an_absence() {
     assert!(device_ids().iter().all(|id| listed.contains(&&json!(id))));
     assert_eq!(report["auto"], common::open("auto", 1).unwrap().device().id);
 
-    folder.hide_vulkan = cfg!(target_os = "linux");
-    if folder.hide_vulkan {
+    if cfg!(target_os = "linux") {
+        folder.variables.extend([("VK_DRIVER_FILES", "/absent.json"), ("VK_ICD_FILENAMES", "/absent.json")]);
         folder.says("devices", "auto takes cpu.\nNo Vulkan device: ");
         folder.says("demo", "Ran on the CPU only. No Vulkan device: ");
         folder.refuses("demo --device vulkan", "Vulkan");
@@ -161,9 +115,8 @@ fn devices_lists_each_and_explains_an_absence() {
 fn auto_refuses_a_mistyped_vulkan_setting() {
     let folder = Folder::echoing("f32[2]");
     for (name, value) in [("TACHY_VULKAN_DISABLE", "fp64"), ("TACHY_VULKAN_VALIDATE", "yes")] {
-        let output = folder.command("bench m.onnx --device auto").env(name, value).output().unwrap();
-        let message = String::from_utf8_lossy(&output.stderr);
-        assert!(!output.status.success() && message.contains(name) && message.contains(value), "{message}");
+        let message = folder.ends_with(2, &format!("{name}={value} bench m.onnx --device auto"));
+        assert!(message.contains(name) && message.contains(value), "{message}");
     }
 }
 
@@ -369,9 +322,37 @@ fn every_form_of_a_picture_gives_the_same_values() {
     for file in [png(grey.to_luma8()), png(grey.to_luma16()), png(grey.to_luma_alpha8())] {
         assert_eq!(folder.run_on("misnamed.jpg", file, "")["first"], json!([7, 7, 7, 200, 200, 200]));
     }
+    let mut four_bits = Vec::new();
+    let mut encoder = png::Encoder::new(&mut four_bits, 2, 1);
+    encoder.set_depth(png::BitDepth::Four);
+    encoder.write_header().unwrap().write_image_data(&[0x1f]).unwrap();
+    assert_eq!(folder.run_on("x.png", four_bits, "")["first"], json!([17, 17, 17, 255, 255, 255]));
+    let deep = png(image::ImageBuffer::from_pixel(1, 1, image::Luma([1u16])));
+    let darkest = number(&Folder::echoing("f32[1,1,3]").run_on("x.png", deep, "")["max"]);
+    assert!((darkest * 65535.0 - 1.0).abs() < 1e-4, "the low byte counts: {darkest}");
     folder.write("clear.png", png(image::RgbaImage::new(1, 1)));
     folder.says("run m.onnx -i clear.png", "transparency is ignored");
     folder.refuses_file("cut.png", &png(colour)[..50], "cannot decode the picture");
+}
+
+/// EXIF data with only an orientation, and then a thumbnail's end marker.
+fn exif(orientation: u8) -> Vec<u8> {
+    [&b"MM\0*\0\0\0\x08\0\x01\x01\x12\0\x03\0\0\0\x01\0"[..], &[orientation], b"\0\0\0\0\0\0\xff\xd9"].concat()
+}
+
+#[test]
+fn a_picture_is_seen_in_each_orientation_as_a_viewer_shows_it() {
+    let (folder, stored) = (Folder::echoing("u8[h,w,1]"), image::GrayImage::from_raw(3, 2, (1..=6).collect()).unwrap());
+    let lying = [[1, 2, 3, 4, 5, 6], [3, 2, 1, 6, 5, 4], [6, 5, 4, 3, 2, 1], [4, 5, 6, 1, 2, 3]];
+    let standing = [[1, 4, 2, 5, 3, 6], [4, 1, 5, 2, 6, 3], [6, 3, 5, 2, 4, 1], [3, 6, 2, 5, 1, 4]];
+    for (orientation, shown) in (1..).zip([lying, standing].concat()) {
+        let mut file = Vec::new();
+        let mut encoder = PngEncoder::new(&mut file);
+        encoder.set_exif_metadata(exif(orientation)).unwrap();
+        stored.write_with_encoder(encoder).unwrap();
+        let (found, rows) = (folder.run_on("x.png", file, ""), if orientation > 4 { 3 } else { 2 });
+        assert_eq!((&found["first"], &found["shape"][0]), (&json!(shown), &json!(rows)), "{orientation}");
+    }
 }
 
 #[test]
@@ -380,10 +361,8 @@ fn a_jpeg_is_turned_upright_and_must_be_whole() {
     let upright = RgbImage::from_fn(32, 16, |x, y| Rgb([if x < 8 && y < 8 { 200 } else { 40 }; 3]));
     let mut file = Vec::new();
     let mut encoder = JpegEncoder::new_with_quality(&mut file, 100);
-    // Orientation 6, a quarter turn to the right, and then a thumbnail's end marker.
-    encoder
-        .set_exif_metadata(b"MM\0*\0\0\0\x08\0\x01\x01\x12\0\x03\0\0\0\x01\0\x06\0\0\0\0\0\0\xff\xd9".into())
-        .unwrap();
+    // A quarter turn to the right.
+    encoder.set_exif_metadata(exif(6)).unwrap();
     imageops::rotate270(&upright).write_with_encoder(encoder).unwrap();
     assert_eq!(folder.run_on("x.jpg", &file, ""), folder.run_on("x.png", png(upright), ""));
     folder.refuses_file("cut.jpg", &file[..file.len() - 10], "truncated");
@@ -441,7 +420,7 @@ fn run_writes_a_trace() {
     folder.write("x.png", png(two_pixels([255, 0, 0, 0, 255, 255])));
     let names = |options: &str| {
         folder.ends_with(0, &format!("run m.onnx -i x.png --trace t {options}"));
-        let reader = tachy::trace::Reader::open(folder.path.path().join("t")).unwrap();
+        let reader = tachy::trace::Reader::open(folder.path("t")).unwrap();
         Vec::from_iter(reader.records.iter().map(|record| record.name.clone()))
     };
     for device in device_ids() {
@@ -462,15 +441,36 @@ fn top_classes_get_their_labels() {
     let class =
         |class: usize, score: f64| json!({"class": class, "score": score, "label": (["ant", "b e", "ça"][class])});
     let expected = json!([[class(2, 7.0), class(0, 5.0)], [class(0, 1.0), class(1, 1.0)]]);
-    for labels in ["ant\nb e\nça", "ant\r\nb e\r\nça\r\n", "\u{feff}ant\nb e\nça\n", "ant \nb e\nça\n\n \r\n"] {
-        folder.write("labels.txt", labels);
-        assert_eq!(folder.json("run m.onnx -i x.npy --top 2 --labels labels.txt")["top"], expected, "{labels:?}");
+    let run = "run m.onnx -i x.npy --top 2 --labels labels.txt";
+    let wide = |encode: fn(u16) -> [u8; 2]| Vec::from_iter("\u{feff}ant\r\nb e\r\nça".encode_utf16().flat_map(encode));
+    let forms = [
+        "ant\nb e\nça",
+        "ant\r\nb e\r\nça\r\n",
+        "ant\rb e\rça\r",
+        "\u{feff}ant\nb e\nça\n",
+        "ant \nb e\nça\n\n \r\n",
+        "\nant\n\n\t\nb e\r\r\nça\n",
+    ];
+    for labels in forms.map(Vec::from).into_iter().chain([wide(u16::to_le_bytes), wide(u16::to_be_bytes)]) {
+        folder.write("labels.txt", &labels);
+        assert_eq!(folder.json(run)["top"], expected, "{labels:?}");
     }
     folder.says("run m.onnx -i x.npy --labels labels.txt", "7.0  ça");
-    folder.write("labels.txt", "background\nant\nb e\nça");
-    folder.refuses("run m.onnx -i x.npy --labels labels.txt", "3 classes, but the label file has 4 lines");
-    folder.write("labels.txt", b"\xff\xfea\0");
-    folder.refuses("run m.onnx -i x.npy --labels labels.txt", "UTF-8");
+
+    folder.write("labels.txt", "\nb e\nça\n\n");
+    let top = &folder.json(run)["top"];
+    assert_eq!([&top[1][0]["label"], &top[1][1]["label"]], ["", "b e"], "the first class has no name");
+    for (labels, cause) in [
+        (&b"background\nant\nb e\nc"[..], "3 classes, but the label file has 4 lines"),
+        (b"ant\nb e\n\n", "3 classes, but the label file has 2 lines"),
+        (b"ant\n\n\nb e\n", "2 lines, and 2 more that are blank"),
+        (b"ant\nb e\n\xe7a", "save them as UTF-8"),
+        (b"a\0\n\0b\0\n\0c\0", "save them as UTF-8"),
+        (b"\n<!DOCTYPE html>\n<html>", "a web page"),
+    ] {
+        folder.write("labels.txt", labels);
+        folder.refuses(run, cause);
+    }
 }
 
 #[test]
@@ -483,7 +483,7 @@ fn bad_input_is_named() {
     for subcommand in ["info", "run", "bench"] {
         folder.refuses(&format!("{subcommand} absent.onnx"), "\"absent.onnx\": cannot read");
         folder.refuses(&format!("{subcommand} cut.onnx"), "truncated");
-        folder.refuses(&format!("{subcommand} page.onnx"), "not an ONNX model");
+        folder.refuses(&format!("{subcommand} page.onnx"), "a web page");
         folder.refuses(&format!("{subcommand} pointer.onnx"), "Git LFS pointer");
         folder.refuses(&format!("{subcommand} m.onnx -i x=absent.npy"), "\"absent.npy\": cannot read");
     }
@@ -491,11 +491,14 @@ fn bad_input_is_named() {
         folder.refuses(&format!("{subcommand} --device cuda"), "\"cuda\": there is no such device");
     }
     folder.refuses_file("x.npy", pointer, "Git LFS pointer");
+    folder.refuses_file("x.npz", "<html></html>", "a web page");
+    folder.refuses("trace show pointer.onnx", "Git LFS pointer");
+    folder.refuses("bench --replay page.onnx", "a web page");
     folder.refuses_file("x.npy", "", "empty");
     folder.refuses_file("x.npy", "1,2", "not an .npy file");
     folder.refuses_file("x.csv", "1,2", "must end in .npy");
     folder.refuses_file("x.pb", DENOISER, "not an ONNX tensor");
-    folder.refuses_file("x.npy", npy_as("<c8", "False", "f64[2]"), "'<c8' is not a real number");
+    folder.refuses_file("x.npy", npy_as("<c8", "False", "f64[2]"), "'<c8' is not a boolean or a real number");
     folder.refuses_file("x.npy", npy("f32[1,2]"), "\"x.npy\": input \"x\": shape [1, 2] does not fit f32[2]");
     folder.refuses("run m.onnx -i x.npy --mean 0.5", "only to PNG and JPEG");
 }
@@ -505,19 +508,20 @@ fn a_failure_leaves_the_output_file_alone() {
     let folder = Folder::echoing("f32[2]");
     folder.write("x.npy", npy("f32[2]"));
     folder.write("out.npz", "precious");
-    let path = folder.path.path().join("out.npz");
+    let path = folder.path("out.npz");
     let mut permissions = path.metadata().unwrap().permissions();
     permissions.set_readonly(true);
     folder.refuses("run m.onnx -o out.npz", "missing");
     std::fs::set_permissions(path, permissions).unwrap();
     folder.refuses("run m.onnx -i x.npy -o out.npz", "read-only");
     folder.refuses("run m.onnx -i x.npy -o absent/out.npz", "folder does not exist");
-    folder.refuses("run m.onnx -i x.npy -o x.npy", "saved as .npz");
+    folder.refuses("run m.onnx -i x.npy -o x.npy", "must end in .npz");
     folder.refuses("run m.onnx -i x.npy -o out.npz --trace ./out.npz", "name one file");
+    folder.refuses("run m.onnx -i x.npy -o out.npz --trace t", "read-only");
     folder.write("x.npz", npz(&[("x", "f32[2]")], zip::CompressionMethod::Stored));
     folder.refuses("run m.onnx -i x=x.npz -o ./x.npz", "is an input");
     assert_eq!(folder.read("out.npz"), b"precious");
-    assert_eq!(folder.path.path().read_dir().unwrap().count(), 5, "a temporary file is left");
+    assert_eq!(folder.entries().len(), 5, "a temporary file or a trace is left");
 }
 
 #[test]
@@ -528,7 +532,7 @@ fn names_cannot_steer_the_terminal() {
     for arguments in
         ["info m.onnx --steps", "run m.onnx -i x.npy", "bench m.onnx --runs 1 --profile", "info m.onnx --json"]
     {
-        let text = folder.ends_with(0, arguments).concat();
+        let text = folder.ends_with(0, arguments);
         assert!(text.is_ascii() && !text.contains('\u{1b}') && text.contains(r"y\u001bc\u009b\u202e"), "{text:?}");
     }
 }
@@ -537,9 +541,52 @@ fn names_cannot_steer_the_terminal() {
 fn a_closed_pipe_is_not_an_error() {
     let (folder, (reader, writer)) = (Folder::new(), std::io::pipe().unwrap());
     drop(reader);
-    for (arguments, status) in [("info denoiser.onnx", 0), ("--help", 0), ("info absent.onnx", 2)] {
-        let mut command = folder.command(arguments);
+    for (arguments, status) in
+        [("info denoiser.onnx", 0), ("--help", 0), ("completions zsh", 0), ("info absent.onnx", 2)]
+    {
+        let mut command = folder.command(arguments.split(' '));
         command.stdout(writer.try_clone().unwrap()).stderr(writer.try_clone().unwrap());
         assert_eq!(command.status().unwrap().code(), Some(status), "{arguments}");
+    }
+}
+
+#[test]
+fn a_name_to_keep_in_f32_must_match_a_node() {
+    let folder = Folder::with_model("x:f32[1,4]", "y = MatMul x f32[4,8]", "y");
+    folder.write("x.npy", npy("f32[1,4]"));
+    for subcommand in ["info", "run", "bench", "check"] {
+        let line = format!("{subcommand} m.onnx -i x.npy --precision f16 --keep-f32 y");
+        folder.refuses(&format!("{line},z*"), "\"z*\" is to be kept in f32, but matches no node");
+    }
+    let weight_bytes = |kept| number(&folder.json(&format!("info m.onnx --precision f16{kept}"))["weight_bytes"]);
+    assert_eq!(weight_bytes(" --keep-f32 y*"), 2.0 * weight_bytes(""));
+}
+
+#[test]
+fn every_shell_gets_completions() {
+    for shell in ["bash", "zsh", "fish", "powershell", "elvish"] {
+        let script = Folder::empty().ends_with(0, &format!("completions {shell}"));
+        assert!(["keep-f32", "transposeA", "compare"].iter().all(|word| script.contains(word)), "{shell}");
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn bash_completes_subcommands_options_and_values() {
+    let folder = Folder::empty();
+    folder.write("script", folder.ends_with(0, "completions bash"));
+    let complete = r#". ./script; COMP_WORDS=(tachy "$@"); COMP_CWORD=$#
+        _tachy tachy "${COMP_WORDS[$#]}" "${COMP_WORDS[$# - 1]}"; printf %s "${COMPREPLY[*]}""#;
+    for (typed, offered) in [
+        ("de", "demo devices denoise"),
+        ("trace co", "compare"),
+        ("run m.onnx --lab", "--labels"),
+        ("run m.onnx --device v", "vulkan"),
+        ("check m.onnx --precision f1", "f16"),
+        ("bench --rep", "--replay"),
+    ] {
+        let mut bash = std::process::Command::new("bash");
+        bash.args(["-c", complete, "bash"]).args(typed.split(' ')).current_dir(folder.path(""));
+        assert_eq!(folder::finish(&mut bash, 0), [offered, ""], "{typed}");
     }
 }

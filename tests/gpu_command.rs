@@ -1,55 +1,21 @@
 //! What only a Vulkan device does, through the real binary: half precision, tuning and the pipeline cache.
 
 mod common;
-
-use std::process::Command;
+mod folder;
 
 use common::{Model, random};
+use folder::Folder;
 use serde_json::{Value, json};
 use tachy::{DType, ExecutorOptions, Input, Precision, Status};
-
-struct Folder(tempfile::TempDir);
 
 impl Folder {
     /// It holds the model as `m.onnx`. `None` if there is no Vulkan device.
     fn with(model: &Model) -> Option<Self> {
         common::vulkan()?;
-        let folder = Self(tempfile::tempdir().unwrap());
+        let mut folder = Self::empty();
+        folder.variables.extend([("TACHY_DEVICE", "vulkan"), ("TACHY_CACHE_DIR", "cache")]);
         folder.write("m.onnx", model.bytes());
         Some(folder)
-    }
-
-    fn write(&self, name: &str, bytes: impl AsRef<[u8]>) {
-        std::fs::write(self.0.path().join(name), bytes).unwrap();
-    }
-
-    fn read(&self, name: &str) -> String {
-        std::fs::read_to_string(self.0.path().join(name)).unwrap()
-    }
-
-    /// Standard output, then standard error. Words such as `TACHY_X=1` set the environment.
-    #[track_caller]
-    fn run(&self, status: i32, line: &str) -> String {
-        let (settings, words): (Vec<_>, Vec<_>) = line.split(' ').partition(|word| word.starts_with("TACHY_"));
-        let mut command = Command::new(env!("CARGO_BIN_EXE_tachy"));
-        command.envs([("TACHY_DEVICE", "vulkan"), ("TACHY_CACHE_DIR", "cache")]).current_dir(&self.0);
-        let output =
-            command.envs(settings.iter().filter_map(|word| word.split_once('='))).args(words).output().unwrap();
-        let text = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
-        assert_eq!(output.status.code(), Some(status), "{line}\n{text}");
-        text
-    }
-
-    #[track_caller]
-    fn report(&self, status: i32, line: &str) -> Value {
-        let text = self.run(status, &format!("{line} --json"));
-        serde_json::Deserializer::from_str(&text).into_iter().next().unwrap().unwrap()
-    }
-
-    #[track_caller]
-    fn refuses(&self, line: &str, cause: &str) {
-        let text = self.run(2, line);
-        assert!(text.contains(cause), "{text}");
     }
 }
 
@@ -91,7 +57,7 @@ fn convolutions() -> Model {
 fn half_precision_is_right_with_the_tiles_of_a_large_gpu() {
     for model in [convolutions(), layers("2.0")] {
         let Some(folder) = Folder::with(&model) else { return };
-        folder.run(0, "TACHY_VULKAN_LIMITS=cores=132 check m.onnx --precision f16");
+        folder.ends_with(0, "TACHY_VULKAN_LIMITS=cores=132 check m.onnx --precision f16");
     }
 }
 
@@ -119,15 +85,15 @@ fn check_names_what_overflows_and_its_advice_mends_it() {
         [&json!("b"), &json!("b"), &Value::Null]
     );
     assert!(overflow["largest"].as_f64() > Some(65504.0));
-    assert!(folder.run(1, "check m.onnx --precision f16").contains("add --keep-f32=b\n"));
-    assert_eq!(folder.report(0, "check m.onnx --precision f16 --keep-f32=b")["overflows"], json!([]));
+    assert!(folder.ends_with(1, "check m.onnx --precision f16").contains("add --keep-f32=b\n"));
+    assert_eq!(folder.json("check m.onnx --precision f16 --keep-f32=b")["overflows"], json!([]));
 }
 
 #[test]
 fn what_is_too_small_for_half_precision_is_kept_or_named() {
     let Some(folder) = Folder::with(&layers("0.00000001")) else { return };
     assert_eq!(folder.report(1, "check m.onnx --precision f16")["overflows"][0]["node"], "b");
-    assert!(folder.run(0, "info m.onnx --keep-f32=b").contains("does nothing without --precision f16"));
+    assert!(folder.ends_with(0, "info m.onnx --keep-f32=b").contains("does nothing without --precision f16"));
 
     let model = Model::new(17).inputs("x:f32[2,64]").weight("v", &random(&[64, 24], 1));
     let model = model.nodes("w = Mul v 0.00000001; a = MatMul x w; y = Div a 0.00000001").outputs("y");
@@ -140,8 +106,8 @@ fn what_is_too_small_for_half_precision_is_kept_or_named() {
 fn a_tuning_file_chooses_tilings_on_its_own_device_only() {
     let Some(folder) = Folder::with(&layers("2.0")) else { return };
     folder.write("t", "\u{feff}tachy-tuning 1\r\n# by hand\r\ndevice 1:2:3 Another GPU\r\ngemm a : b\r\n");
-    let tuned = folder.report(0, "tune m.onnx -o t --filter x40x24x");
-    let (product, file) = (&tuned["products"][0], folder.read("t"));
+    let tuned = folder.json("tune m.onnx -o t --filter x40x24x");
+    let (product, file) = (&tuned["products"][0], folder.read_text("t"));
     let tilings = product["tilings"].as_array().unwrap();
     assert!(tilings.len() >= 4 && tilings.iter().all(|tiling| tiling["median_ms"].is_f64()), "{product}");
     let chosen = tilings[product["chosen"].as_u64().unwrap() as usize]["name"].as_str().unwrap();
@@ -150,7 +116,7 @@ fn a_tuning_file_chooses_tilings_on_its_own_device_only() {
 
     let strategy = |file: String| {
         folder.write("u", file);
-        folder.report(0, "TACHY_TUNING=u info m.onnx --device vulkan --steps").to_string()
+        folder.json("TACHY_TUNING=u info m.onnx --device vulkan --steps").to_string()
     };
     let (usual, wasteful) = (strategy("tachy-tuning 1".into()), file.replace(chosen, "scalars 128x64 8x8 parts=1"));
     assert!(!usual.contains("gemm_128x64") && strategy(wasteful.clone()).contains("gemm_128x64"));
@@ -168,7 +134,7 @@ fn a_tuning_file_chooses_tilings_on_its_own_device_only() {
 fn bad_tuning_files_and_limits_are_refused_by_name() {
     let Some(folder) = Folder::with(&layers("2.0")) else { return };
     folder.refuses("tune m.onnx -o m.onnx", "not a file that `tachy tune` wrote");
-    assert!(!folder.run(2, "tune m.onnx -o absent/t").contains("1/2"));
+    assert!(!folder.ends_with(2, "tune m.onnx -o absent/t").contains("1/2"));
     folder.refuses("tune m.onnx --device cpu", "only a Vulkan device");
     folder.refuses("TACHY_TUNING=absent info m.onnx --device vulkan", "\"absent\": it cannot be read");
     for (file, cause) in [("tachy-tuning 2", "version is \"2\""), ("tachy-tuning 1\n\na : b", "line 3")] {
@@ -185,7 +151,7 @@ fn a_log_is_tuned_for_its_large_products() {
     let calls =
         ["-f axpy -r s -n 100", "-f gemm -r s -m 192 -n 128 -k 16 --transposeB T", "-f gemm -r s -m 8 -n 8 -k 8"];
     folder.write("log", calls.map(|call| format!("tachy bench {call}\n")).concat());
-    let tuned = folder.report(0, "TACHY_VULKAN_LIMITS=cores=1,invocations=128,shared_bytes=16384 tune --replay log");
+    let tuned = folder.json("TACHY_VULKAN_LIMITS=cores=1,invocations=128,shared_bytes=16384 tune --replay log");
     let names = Vec::from_iter(tuned["products"].as_array().unwrap().iter().map(|product| &product["name"]));
     assert_eq!(names, ["blas_gemm f32 f32 tn 1x128x192x16"]);
 }
@@ -193,11 +159,11 @@ fn a_log_is_tuned_for_its_large_products() {
 #[test]
 fn the_pipeline_cache_is_kept_and_a_damaged_one_is_replaced() {
     let Some(folder) = Folder::with(&layers("2.0")) else { return };
-    let cache = || std::fs::read_dir(folder.0.path().join("cache")).map(|mut all| all.next().unwrap().unwrap().path());
-    folder.run(0, "TACHY_CACHE_DIR= info m.onnx --device vulkan");
+    let cache = || std::fs::read_dir(folder.path("cache")).map(|mut all| all.next().unwrap().unwrap().path());
+    folder.ends_with(0, "TACHY_CACHE_DIR= info m.onnx --device vulkan");
     assert!(cache().is_err());
-    assert!(folder.run(0, "info m.onnx --device vulkan").contains("dispatches      2, and "));
+    assert!(folder.ends_with(0, "info m.onnx --device vulkan").contains("dispatches      2, and "));
     std::fs::write(cache().unwrap(), "rubbish").unwrap();
-    folder.run(0, "info m.onnx --device vulkan");
+    folder.ends_with(0, "info m.onnx --device vulkan");
     common::vulkan().unwrap().load_pipeline_cache(&std::fs::read(cache().unwrap()).unwrap()).unwrap();
 }

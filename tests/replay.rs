@@ -1,45 +1,42 @@
 //! Runs `tachy bench` on BLAS calls, and on logs of ours and of rocBLAS's.
 
 mod common;
+mod folder;
 
 use std::fs::File;
 use std::process::Command;
 
 use common::Model;
+use folder::{Folder, finish};
 use serde_json::{Value, json};
 use tachy::blas::Problem;
-use tempfile::TempDir;
 
-/// A folder to run in, and the variables to run with.
-struct Setting(TempDir, Vec<(&'static str, &'static str)>);
+/// A folder with a file called `log`, which is also standard input.
+struct Setting(Folder);
 
 impl Setting {
-    /// With a file called `log`, which is also standard input.
     fn with_log(log: impl AsRef<[u8]>) -> Self {
-        let setting = Self(tempfile::tempdir().unwrap(), vec![("TACHY_DEVICE", "cpu")]);
-        std::fs::write(setting.0.path().join("log"), log).unwrap();
-        setting
+        let folder = Folder::empty();
+        folder.write("log", log);
+        Self(folder)
     }
 
     fn logging(mut self) -> Self {
-        self.1.extend([("TACHY_LAYER", "6"), ("TACHY_LOG_BENCH_PATH", "bench"), ("TACHY_LOG_PROFILE_PATH", "profile")]);
+        let paths = [("TACHY_LOG_BENCH_PATH", "bench"), ("TACHY_LOG_PROFILE_PATH", "profile")];
+        self.0.variables.extend(paths.into_iter().chain([("TACHY_LAYER", "6")]));
         self
     }
 
     fn quiet(mut self) -> Self {
-        self.1.truncate(1);
+        self.0.variables.retain(|(name, _)| !name.starts_with("TACHY_L"));
         self
     }
 
     /// Standard output and standard error.
     #[track_caller]
     fn bench(&self, status: i32, arguments: &str) -> [String; 2] {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_tachy"));
-        command.arg("bench").args(arguments.split(' ')).current_dir(&self.0).envs(self.1.clone());
-        let output = command.stdin(File::open(self.0.path().join("log")).unwrap()).output().unwrap();
-        let streams = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-        assert_eq!(output.status.code(), Some(status), "tachy bench {arguments}\n{}", streams.concat());
-        streams
+        let mut command = self.0.command(["bench"].into_iter().chain(arguments.split(' ')));
+        finish(command.stdin(File::open(self.0.path("log")).unwrap()), status)
     }
 
     #[track_caller]
@@ -182,7 +179,7 @@ tachy bench -f nrm2 -n 8 --initialization random_int --workspace_size 9 2>err"#;
     for saved in [script.as_bytes(), windows.as_bytes(), &wide, script.replace('\n', "\r").as_bytes()] {
         let setting = Setting::with_log(saved);
         assert_eq!(setting.listed("--replay log"), wanted);
-        assert_eq!(std::fs::read_dir(&setting.0).unwrap().count(), 1);
+        assert_eq!(setting.0.entries().len(), 1);
     }
 }
 
@@ -223,6 +220,9 @@ fn all_dialects_are_read() {
     let scal = "-f scal --a_type f32_c --b_type f32_r -n 8 --alpha -1 --incx 1";
     let wanted = [(2, 4, dot.into()), (8, 7, gemm_ex("", "f16_r", "")), (10, 2, scal.into())];
     assert_eq!(Setting::with_log(profile).listed("--yaml log"), wanted);
+    let spaced = format!("\u{feff}{}", profile.replace('\n', "\r\n \r\n"));
+    let wanted = wanted.map(|(line, calls, command)| (2 * line - 1, calls, command));
+    assert_eq!(Setting::with_log(spaced).listed("--yaml log"), wanted);
 }
 
 #[test]
@@ -260,7 +260,7 @@ fn the_rest_runs_around_what_is_lacking_or_unreadable() {
 fn models_replay_whatever_their_path_holds() {
     let (setting, name) = (Setting::with_log("").logging(), "a'b\"$(c);\nrocblas-bench\t-f\tasum#é\u{2028}.onnx");
     let model = Model::new(17).inputs("x:f32[n,3]").nodes("y = Relu x").outputs("y");
-    std::fs::write(setting.0.path().join(name), model.bytes()).unwrap();
+    setting.0.write(name, model.bytes());
     setting.bench(0, &format!("{name} --shape x=5x3 --runs 2 --threads 1"));
     let setting = setting.quiet();
     for log in ["--replay bench", "--yaml profile"] {
@@ -275,6 +275,6 @@ fn models_replay_whatever_their_path_holds() {
     // A shell reads the same lines as commands that run.
     let mut shell = Command::new("bash");
     shell.args(["-ec", "tachy() { \"$0\" \"$@\"; }; eval \"$(head -1 bench)\"", env!("CARGO_BIN_EXE_tachy")]);
-    let output = shell.current_dir(&setting.0).output().unwrap();
+    let output = shell.current_dir(setting.0.path("")).output().unwrap();
     assert!(output.status.success() && output.stderr.is_empty(), "{output:?}");
 }

@@ -55,7 +55,7 @@ class Bench:
         subprocess.run([sys.executable, *map(str, dump)], check=True, stdout=subprocess.DEVNULL)
         for device in devices:
             report = self.compare(self.trace(self.model, device, "right.trace"), reference)
-            largest = max(pair.get("max_relative_error", 1) for pair in report["tensors"])
+            largest = max(pair.get("max_relative", 1) for pair in report["tensors"])
             passed &= report["passes"] and not report["only_in_a"]
             print(f"  {device}: {len(report['tensors'])} pairs, {len(report['only_in_a'])} unpaired,", end=" ")
             print(f"largest relative error {largest:.1e}, first difference: {report['first_difference']}")
@@ -63,7 +63,7 @@ class Bench:
         report = self.compare(self.trace(changed, "cpu", "wrong.trace"), reference)
         first = next((pair for pair in report["tensors"] if not pair["passes"]), report["tensors"][0])
         is_named = not first["passes"] and node in first["nodes"]
-        verdict = f"named, at {first['max_relative_error']:.1e}" if is_named else "MISSED"
+        verdict = f"named, at {first['max_relative']:.1e}" if is_named else "MISSED"
         print(f"  one weight of {node} changed: {verdict}")
         return passed and is_named
 

@@ -18,11 +18,11 @@ mod command {
     pub mod bench;
     pub mod device;
     pub mod files;
-    pub mod info;
     pub mod inputs;
     pub mod pipeline_cache;
     pub mod replay;
     pub mod report;
+    pub mod step;
     pub mod timing;
     pub mod trace;
 }
@@ -50,10 +50,6 @@ use self::library::{error, settings};
 const REPOSITORY: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/..");
 /// Where a target puts its input for what reads only files.
 const INPUT_FILE: &str = "input";
-
-trait BenchArgs: clap::Args {
-    fn report(&self, json: bool) -> anyhow::Result<report::Outcome>;
-}
 
 struct Target {
     run: fn(&[u8]),

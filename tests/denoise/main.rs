@@ -5,6 +5,9 @@ mod archive;
 mod command;
 #[path = "../common/mod.rs"]
 mod common;
+#[cfg(feature = "cli")]
+#[path = "../folder/mod.rs"]
+mod folder;
 mod reference;
 mod refusals;
 

@@ -5,18 +5,22 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use serde::Serialize;
 use serde_json::{Value, json};
 use tachy::{Executor, ExecutorOptions, Program, StepReport, StepTime};
 
-use crate::BenchArgs;
 use crate::device::{ModelDeviceArgs, Setup};
-use crate::files;
-use crate::info::{Step, rows};
+use crate::files::output;
 use crate::inputs::InputArgs;
-use crate::report::{Outcome, Report, Shaped, complain, print, table};
+use crate::report::{Outcome, Report, Shaped, print, table};
+use crate::step::{Step, rows};
 use crate::timing::{AtLeast, Times, giga_rate, milliseconds};
+
+/// `bench` has one set of options for a model and one for BLAS, because `-i` means another thing in each.
+pub trait BenchArgs: clap::Args {
+    fn report(&self, json: bool) -> Result<Outcome>;
+}
 
 /// Time a model: loading, the first prediction, and the median of many more. Or time BLAS calls and replay logs
 #[derive(Clone, clap::Args)]
@@ -31,7 +35,7 @@ Inputs that -i does not give are generated.
   tachy bench -f gemm --help")]
 pub struct Args {
     /// An ONNX file
-    pub model: PathBuf,
+    model: PathBuf,
     /// Timed predictions after the first [default: two seconds' worth, and at least 3]
     #[arg(long, value_name = "N")]
     pub runs: Option<NonZeroUsize>,
@@ -99,17 +103,14 @@ impl Args {
     }
 
     pub fn execute(&self) -> Result<Bench> {
-        if let Some(path) = &self.timeline {
-            // No file of inputs ends in it, so none can be replaced.
-            let real = path.canonicalize().unwrap_or_else(|_| path.clone());
-            ensure!(files::extension(&real) == "json", "{real:?}: a timeline is JSON, so the name must end in .json");
-            files::ensure_not_input(path, &[&self.model])?;
-        }
         let (Load { setup, load_ms }, mut executor) = self.load()?;
-        let inputs = self.inputs.read(executor.program().inputs())?.generate_missing()?;
+        let given = self.inputs.read(executor.program().inputs())?;
+        let read = Vec::from_iter(given.paths().chain([&*self.model]));
+        self.timeline.iter().try_for_each(|path| output::check(path, &["json"], &read))?;
+        let inputs = given.generate_missing()?;
         let list = inputs.list();
         let mut first = inputs.advise(executor.predict(&list))?;
-        inputs.assumption().inspect(|assumption| complain("warning", assumption));
+        inputs.warn_of_assumption();
         let enough = match self.runs {
             Some(runs) => AtLeast { runs: runs.get(), time: Duration::ZERO },
             None => AtLeast { runs: 3, time: Duration::from_secs(2) },
@@ -127,7 +128,7 @@ impl Args {
             steps.extend(times.into_iter().map(TimedStep::from));
         }
         if let Some(path) = &self.timeline {
-            files::replace(path, |file| Ok(serde_json::to_writer(file, &timeline(&steps, &setup))?))?;
+            output::replace(path, |file| Ok(serde_json::to_writer(file, &timeline(&steps, &setup))?))?;
         }
         Ok(Bench {
             setup,
@@ -138,7 +139,7 @@ impl Args {
             min_ms,
             runs,
             flops,
-            gflops: giga_rate(flops, median_ms),
+            gflops: giga_rate(flops as f64, median_ms),
             steps: self.profile.then_some(steps),
         })
     }
@@ -186,7 +187,7 @@ impl fmt::Display for Bench {
                 let (ms, share) =
                     parts().fold((0.0, 0.0), |(ms, share), part| (ms + part.median_ms, share + part.share));
                 let rate = |amount: fn(&Step) -> u64| {
-                    format!("{:.1}", giga_rate(parts().map(|part| amount(&part.step)).sum(), ms))
+                    format!("{:.1}", giga_rate(parts().map(|part| amount(&part.step) as f64).sum(), ms))
                 };
                 let (time, share) = (format!("{ms:.3}"), format!("{:.1}%", 100.0 * share));
                 let [kernel, strategy, nodes] = steps[row[0]].step.cells(row.len());

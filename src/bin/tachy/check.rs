@@ -10,15 +10,15 @@ use tachy::trace::Difference;
 use tachy::{CheckOptions, Executor, ExecutorOptions, Overflow, Program, Repro, StepCheck, Verdict};
 
 use crate::device::{ModelDeviceArgs, Setup};
-use crate::info::Step;
 use crate::inputs::InputArgs;
-use crate::report::{Outcome, Report, Shaped, Value, complain, printable, table};
+use crate::report::{Outcome, Report, Shaped, complain, float, printable, table};
+use crate::step::Step;
 
 /// Find the first step of a model that a device computes wrongly
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   tachy check model.onnx --device vulkan
-  tachy check minilm.onnx -i inputs.npz --device vulkan --repro bug
+  tachy check model.onnx -i inputs.npz --device vulkan --repro bug
   tachy check model.onnx --device cpu --steps
 
 Each step runs alone, on the inputs that the CPU computes for it. Inputs that -i does not give are generated.
@@ -95,11 +95,6 @@ struct Errors {
     max_relative: f64,
 }
 
-/// JSON has no number for infinity.
-fn float<S: serde::Serializer>(value: &f64, serializer: S) -> Result<S::Ok, S::Error> {
-    Value::Float(*value).serialize(serializer)
-}
-
 impl From<&Difference> for Errors {
     fn from(&Difference { max_absolute, max_relative, .. }: &Difference) -> Self {
         Self { max_absolute, max_relative }
@@ -133,7 +128,7 @@ impl Args {
         let chosen = write(&executor, self.repro_step)?;
         let options = CheckOptions { samples: self.samples.map(NonZeroUsize::get) };
         let check = inputs.advise(tachy::check_model(&mut executor, &list, &options))?;
-        inputs.assumption().inspect(|assumption| complain("warning", assumption));
+        inputs.warn_of_assumption();
         // The findings are worth showing even if the repro cannot be written.
         let repro = chosen
             .or_else(|| write(&executor, check.first_fault()).inspect_err(|error| complain("error", error)).ok()?);

@@ -46,8 +46,12 @@ impl ModelDeviceArgs {
         self.open_named(self.target.device.as_deref())
     }
 
+    pub fn keeps_f32(&self) -> bool {
+        !self.keep_f32.is_empty()
+    }
+
     pub fn open_named(&self, device: Option<&str>) -> tachy::Result<Handle> {
-        if !self.keep_f32.is_empty() && self.precision != Precision::F16 {
+        if self.keeps_f32() && self.precision != Precision::F16 {
             crate::report::complain("warning", "--keep-f32 does nothing without --precision f16");
         }
         Ok(self.target.open_named(device)?.with_precision(self.precision).with_keep_f32(&self.keep_f32.join(",")))

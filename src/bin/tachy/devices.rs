@@ -11,6 +11,9 @@ use crate::report::{Report, quantity, table};
 
 /// List the devices, and say which one `auto` takes
 #[derive(clap::Args)]
+#[command(after_help = "Examples:
+  tachy devices
+  tachy devices --json")]
 pub struct Args {}
 
 #[derive(Serialize)]

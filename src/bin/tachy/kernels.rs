@@ -9,21 +9,21 @@ use serde_json::{Value, json};
 use tachy::{FailedCase, KernelReport, KernelTiming, PipelineReport, SkippedCase};
 
 use crate::device::{Device, DeviceArgs, Setup};
-use crate::report::{Outcome, Report};
+use crate::report::{Outcome, Report, print};
 use crate::timing::{giga_rate, milliseconds};
 
 /// Check a device's kernels against the reference, or time them
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
-  tachy kernels --device vulkan
-  tachy kernels --filter conv --seed 7
-  tachy kernels --time --filter gemm --json
+  tachy kernels --device vulkan --every 50
+  tachy kernels --filter gather --seed 7
+  tachy kernels --time --filter m=256 --json
 
 The exit status is 1 if a case fails.")]
 pub struct Args {
     /// Only the cases whose names contain this
-    #[arg(long, value_name = "TEXT")]
-    filter: Option<String>,
+    #[arg(long, value_name = "TEXT", default_value = "", hide_default_value = true)]
+    filter: String,
     /// Only each family's first case and one in N of the others, which the seed chooses
     #[arg(long, value_name = "N", default_value = "1", conflicts_with_all = ["time", "pipelines"])]
     every: NonZero<usize>,
@@ -32,16 +32,16 @@ pub struct Args {
     seed: u64,
     /// Time large shapes from real networks instead
     #[arg(long)]
-    pub time: bool,
+    time: bool,
     /// Only compile those shapes, with every tile, and show the Vulkan driver's statistics; with --json its code too
     #[arg(long, conflicts_with_all = ["time", "seed"])]
-    pub pipelines: bool,
+    pipelines: bool,
     #[command(flatten)]
     device: DeviceArgs,
 }
 
 #[derive(Serialize)]
-pub struct Checked {
+struct Checked {
     #[serde(flatten)]
     setup: Setup,
     seed: u64,
@@ -50,7 +50,7 @@ pub struct Checked {
 }
 
 #[derive(Serialize)]
-pub struct Timed {
+struct Timed {
     #[serde(flatten)]
     setup: Setup,
     #[serde(serialize_with = "timings")]
@@ -58,39 +58,43 @@ pub struct Timed {
 }
 
 #[derive(Serialize)]
-pub struct Examined {
+struct Examined {
     device: Device,
     #[serde(serialize_with = "pipelines")]
     pipelines: Vec<PipelineReport>,
 }
 
 impl Args {
-    fn filter(&self) -> &str {
-        self.filter.as_deref().unwrap_or_default()
+    pub fn report(&self, json: bool) -> Result<Outcome> {
+        match self {
+            Self { time: true, .. } => print(&self.time()?, json),
+            Self { pipelines: true, .. } => print(&self.examine()?, json),
+            _ => print(&self.check()?, json),
+        }
     }
 
-    pub fn check(&self) -> Result<Checked> {
+    fn check(&self) -> Result<Checked> {
         let handle = self.device.open()?;
-        let report = tachy::check_kernels(&handle, self.filter(), self.every, self.seed)?;
+        let report = tachy::check_kernels(&handle, &self.filter, self.every, self.seed)?;
         let count = report.passed + report.failed.len() + report.skipped.len();
-        ensure!(count > 0, "no case has {:?} in its name; try a family, such as gemm or conv", self.filter());
+        ensure!(count > 0, "no case has {:?} in its name; try a family, such as gemm or conv", self.filter);
         Ok(Checked { setup: (&handle).into(), seed: self.seed, report })
     }
 
     /// It opens no handle, since a driver with no hardware can compile but not run.
-    pub fn examine(&self) -> Result<Examined> {
+    fn examine(&self) -> Result<Examined> {
         let name = self.device.device.as_deref().filter(|&name| name != "vulkan").unwrap_or("vulkan:0");
         let index = name.strip_prefix("vulkan:").and_then(|index| index.parse().ok());
         let (device, pipelines) =
-            tachy::examine_pipelines(index.context("--pipelines needs vulkan or vulkan:N")?, self.filter())?;
-        ensure!(!pipelines.is_empty(), "no timed shape has {:?} in its name", self.filter());
+            tachy::examine_pipelines(index.context("--pipelines needs vulkan or vulkan:N")?, &self.filter)?;
+        ensure!(!pipelines.is_empty(), "no timed shape has {:?} in its name", self.filter);
         Ok(Examined { device: (&device).into(), pipelines })
     }
 
-    pub fn time(&self) -> Result<Timed> {
+    fn time(&self) -> Result<Timed> {
         let handle = self.device.open()?;
-        let kernels = tachy::time_kernels(&handle, self.filter())?;
-        ensure!(!kernels.is_empty(), "no timed shape has {:?} in its name", self.filter());
+        let kernels = tachy::time_kernels(&handle, &self.filter)?;
+        ensure!(!kernels.is_empty(), "no timed shape has {:?} in its name", self.filter);
         Ok(Timed { setup: (&handle).into(), kernels })
     }
 }
@@ -115,7 +119,7 @@ fn timings<S: serde::Serializer>(timings: &[KernelTiming], serializer: S) -> Res
             "flops": flops,
             "bytes": bytes,
             "median_ms": median_ms,
-            "gflops": median_ms.map(|ms| giga_rate(*flops, ms)),
+            "gflops": median_ms.map(|ms| giga_rate(*flops as f64, ms)),
         })
     }))
 }

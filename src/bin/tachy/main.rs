@@ -2,6 +2,7 @@
 
 mod bench;
 mod check;
+mod completions;
 mod demo;
 mod denoise;
 mod device;
@@ -10,11 +11,11 @@ mod files;
 mod info;
 mod inputs;
 mod kernels;
-mod listing;
 mod pipeline_cache;
 mod replay;
 mod report;
 mod run;
+mod step;
 mod timing;
 mod trace;
 mod tune;
@@ -22,12 +23,12 @@ mod tune;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
-use crate::listing::Listing;
+use crate::bench::BenchArgs;
 use crate::report::{Outcome, print};
 
-/// Runs ONNX networks on any Vulkan GPU or on the CPU.
+/// Runs ONNX networks, BLAS and a denoiser on any Vulkan GPU or on the CPU
 #[derive(Parser)]
 #[command(
     version,
@@ -39,6 +40,7 @@ use crate::report::{Outcome, print};
   tachy bench -f gemm -r f32_r -m 512 -n 512 -k 512
   tachy trace compare gpu.trace cpu.trace --html report.html
 
+`tachy SUBCOMMAND --help` has the options and examples of each.
 Exit status: 0 fine, 1 a difference was found, 2 an error."
 )]
 struct Cli<B: BenchArgs> {
@@ -61,28 +63,22 @@ enum Command<B: BenchArgs> {
     Denoise(Box<denoise::Args>),
     Kernels(kernels::Args),
     Tune(tune::Args),
-}
-
-/// `bench` has one set of options for a model and one for BLAS, because `-i` means another thing in each.
-trait BenchArgs: clap::Args {
-    fn report(&self, json: bool) -> Result<Outcome>;
+    Completions(completions::Args),
 }
 
 fn execute<B: BenchArgs>(Cli { command, json }: Cli<B>) -> Result<Outcome> {
     match command {
         Command::Demo(args) => print(&args.execute()?, json),
         Command::Devices(args) => print(&args.execute()?, json),
-        Command::Info(args) if Listing::is_archive(&args.model) => print(&Listing::read(&args.model)?, json),
-        Command::Info(args) => print(&args.execute()?, json),
+        Command::Info(args) => args.report(json),
         Command::Run(args) => print(&args.execute()?, json),
         Command::Bench(args) => args.report(json),
         Command::Check(args) => print(&args.execute()?, json),
         Command::Trace(args) => args.report(json),
         Command::Denoise(args) => print(&args.execute()?, json),
-        Command::Kernels(args) if args.time => print(&args.time()?, json),
-        Command::Kernels(args) if args.pipelines => print(&args.examine()?, json),
-        Command::Kernels(args) => print(&args.check()?, json),
+        Command::Kernels(args) => args.report(json),
         Command::Tune(args) => print(&args.execute()?, json),
+        Command::Completions(args) => args.print(Cli::<bench::Args>::command()),
     }
 }
 

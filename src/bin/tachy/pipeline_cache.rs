@@ -10,7 +10,7 @@ use std::sync::Mutex;
 use etcetera::BaseStrategy;
 use tachy::{DeviceKind, Handle};
 
-use crate::files;
+use crate::files::output;
 
 /// A cache only grows, so a larger one is dropped, and starts again with what is still in use.
 const MOST_BYTES: usize = 64 << 20;
@@ -44,7 +44,7 @@ pub fn save_all() {
             Ok(cache) if cache.len() > MOST_BYTES => drop(std::fs::remove_file(&path)),
             Ok(cache) if cache.len() != loaded_bytes => {
                 path.parent().map(std::fs::create_dir_all);
-                drop(files::replace(&path, |file| Ok(file.write_all(&cache)?)));
+                drop(output::replace(&path, |file| Ok(file.write_all(&cache)?)));
             }
             _ => {}
         }

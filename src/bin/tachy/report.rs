@@ -29,7 +29,12 @@ pub fn print(report: &impl Report, json: bool) -> Result<Outcome> {
 
 /// Writes to standard output, and tells whether anyone still reads it.
 pub fn show(text: &str) -> Result<bool> {
-    match io::stdout().write_all(printable_lines(text).as_bytes()) {
+    show_verbatim(printable_lines(text).as_bytes())
+}
+
+/// As `show`, for text that holds nothing of the user's.
+pub fn show_verbatim(text: &[u8]) -> Result<bool> {
+    match io::stdout().write_all(text) {
         // The reader, such as `head`, has all that it wants.
         Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(false),
         written => written.map(|()| true).context("cannot write the report"),
@@ -144,4 +149,9 @@ impl Serialize for Value {
             Self::Float(_) => serializer.collect_str(self),
         }
     }
+}
+
+/// For a field that may be infinite.
+pub fn float<S: serde::Serializer>(value: &f64, serializer: S) -> Result<S::Ok, S::Error> {
+    Value::Float(*value).serialize(serializer)
 }

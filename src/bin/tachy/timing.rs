@@ -48,6 +48,6 @@ pub fn milliseconds(time: Duration) -> f64 {
 }
 
 /// Billions a second, as in GFLOP/s; zero if the clock saw no time pass.
-pub fn giga_rate(amount: u64, ms: f64) -> f64 {
-    if ms > 0.0 { amount as f64 / ms / 1e6 } else { 0.0 }
+pub fn giga_rate(amount: f64, ms: f64) -> f64 {
+    if ms > 0.0 { amount / ms / 1e6 } else { 0.0 }
 }

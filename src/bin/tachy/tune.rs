@@ -9,17 +9,18 @@ use serde::Serialize;
 use tachy::{Executor, ExecutorOptions, Program, TunedProduct, Tuner};
 
 use crate::device::{ModelDeviceArgs, Setup};
+use crate::files::output;
 use crate::inputs::InputArgs;
+use crate::replay;
 use crate::report::{Outcome, Report, complain, printable, table};
 use crate::timing::{giga_rate, milliseconds};
-use crate::{files, replay};
 
 /// Find the fastest tiles on this GPU for the products of a model or of a BLAS log, and save them for the library
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
-  tachy tune resnet50.onnx --precision f16 -o game.tuning
+  tachy tune resnet18.onnx --precision f16 -o game.tuning
   tachy tune --replay bench.log -o game.tuning
-  TACHY_TUNING=game.tuning tachy bench resnet50.onnx --precision f16
+  TACHY_TUNING=game.tuning tachy bench resnet18.onnx --precision f16
 
 With neither a model nor a log it takes the shapes of `tachy kernels --time`. Each tiling is checked against the
 reference, and the exit status is 1 if one is wrong.")]
@@ -93,18 +94,17 @@ impl Args {
             if tuned.is_empty() {
                 Ok(())
             } else {
-                files::replace(&self.output, |file| Ok(file.write_all(text.as_bytes())?))
+                output::replace(&self.output, |file| Ok(file.write_all(text.as_bytes())?))
             }
         };
         save(&tuner, &[])?;
-        let has_folder = std::path::absolute(&self.output)?.parent().is_some_and(Path::is_dir);
-        ensure!(has_folder, "cannot write {:?}: its folder does not exist", self.output);
+        output::check(&self.output, &[], &[])?;
         if let Some(path) = &self.model {
             let program = Program::load(&handle, path)?;
             let inputs = self.inputs.read(program.inputs())?.generate_missing()?;
             let executor = Executor::new(&handle, &program, &ExecutorOptions::default())?;
             inputs.advise(tuner.add_model(&executor, &inputs.list()))?;
-            inputs.assumption().inspect(|assumption| complain("warning", assumption));
+            inputs.warn_of_assumption();
         }
         if let Some(path) = self.replay.as_ref().or(self.yaml.as_ref()) {
             replay::calls(path, self.yaml.is_some())?.iter().try_for_each(|call| tuner.add_call(call))?;
@@ -147,7 +147,7 @@ impl fmt::Display for Tuned {
             let (usual, best) = (&tilings[0], &tilings[chosen.unwrap_or(0)]);
             let [usual_ms, best_ms] =
                 [usual, best].map(|it| it.median_ms.map_or("wrong".into(), |ms| format!("{ms:.3}")));
-            let rate = best.median_ms.map_or(String::new(), |ms| format!("{:.1}", giga_rate(*flops, ms)));
+            let rate = best.median_ms.map_or(String::new(), |ms| format!("{:.1}", giga_rate(*flops as f64, ms)));
             [name.clone(), usual.name.clone(), usual_ms, best.name.clone(), best_ms, rate]
         };
         table(f, ["product", "usual", ">ms", "chosen", ">ms", ">GFLOP/s"], self.products.iter().map(row))?;

@@ -16,7 +16,7 @@ use tachy::{DeviceKind, Executor, ExecutorOptions, Handle, Input, Program};
 use self::scene::{HEIGHT, WIDTH};
 use self::traces::{Compared, Traces};
 use crate::device::{DeviceArgs, Setup};
-use crate::files;
+use crate::files::output;
 use crate::report::{Outcome, Report, table};
 use crate::timing::{AtLeast, milliseconds};
 
@@ -30,7 +30,11 @@ const TOLERANCE: f32 = 1e-4;
 #[derive(clap::Args)]
 #[command(
     mut_arg("device", |arg| arg.help("Compare only this device with the CPU [default: every Vulkan device]")),
-    after_help = "The exit status is 1 if a device disagrees with the CPU."
+    after_help = "Examples:
+  tachy demo
+  tachy demo --device vulkan --json
+
+The exit status is 1 if a device disagrees with the CPU."
 )]
 pub struct Args {
     #[command(flatten)]
@@ -133,7 +137,7 @@ fn save_side_by_side(halves: [&[f32]; 2]) -> Result<()> {
         let (planes, x, y) = (halves[x as usize / WIDTH], x as usize % WIDTH, y as usize);
         Rgb([0, 1, 2].map(|channel| (planes[(channel * HEIGHT + y) * WIDTH + x] * 255.0).round() as u8))
     });
-    files::replace(Path::new(PICTURE), |file| {
+    output::replace(Path::new(PICTURE), |file| {
         Ok(picture.write_with_encoder(PngEncoder::new_with_quality(
             file,
             CompressionType::Best,

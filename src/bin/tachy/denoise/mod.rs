@@ -1,37 +1,31 @@
 //! `tachy denoise`.
 
+mod comparison;
+mod images;
 mod openexr;
 mod pfm;
 mod picture;
 
 use std::fmt;
-use std::io::{Cursor, Write};
-use std::path::{Path, PathBuf};
+use std::io::Write;
+use std::path::PathBuf;
 use std::time::Instant;
 
-use anyhow::{Context, Result, ensure};
-use clap::builder::{OsStringValueParser, TypedValueParser, ValueParser};
+use anyhow::{Context, Result};
 use clap::{ArgGroup, ValueEnum};
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
-use tachy::DType;
-use tachy::denoise::{self, Denoiser, Format, Mode, Options, Source, Target};
+use tachy::denoise::{self, Denoiser, Format, Options, Source, Target};
 use tachy::weights::Weights;
+use tachy::{DType, Precision};
 
-use self::picture::{Location, Meaning, Picture, Reader};
+use self::comparison::Comparison;
+use self::images::{ImageArgs, Images};
+use self::picture::Picture;
 use crate::device::{DeviceArgs, Setup};
-use crate::files;
-use crate::report::{Outcome, Report, Value, printable, quantity};
+use crate::files::{self, output};
+use crate::report::{Outcome, Report, printable, quantity};
 use crate::timing::milliseconds;
-
-/// What Blender and other renderers call the layers, in the order in which they are tried.
-const COLOR_LAYERS: &[&str] = &["Noisy Image", "", "Combined", "beauty", "color", "rgba"];
-const ALBEDO_LAYERS: &[&str] = &["Denoising Albedo", "albedo"];
-const NORMAL_LAYERS: &[&str] = &["Denoising Normal", "normal", "N"];
-
-fn location() -> ValueParser {
-    OsStringValueParser::new().map(|text| Location::from(&*text)).into()
-}
 
 /// Remove the noise from a render, with Open Image Denoise's weights
 #[derive(clap::Args)]
@@ -42,27 +36,14 @@ fn location() -> ValueParser {
     after_help = "Examples:
   tachy denoise --hdr color.pfm --alb albedo.pfm --nrm normal.pfm --weights oidn-weights -o clean.pfm
   tachy denoise --hdr frame.exr --alb frame.exr --nrm frame.exr:Normal --weights oidn-weights -o clean.exr
-  tachy denoise --ldr noisy.png --weights rt_ldr.tza -o clean.png --ref converged.png
+  tachy denoise --ldr noisy.png --weights oidn-weights/rt_ldr.tza -o clean.png --ref converged.png
 
 An IMAGE is a .pfm, .exr or .png file, or FILE.exr:LAYER. Without --hdr, --ldr or --dir, the albedo or the normal
 itself is denoised."
 )]
 pub struct Args {
-    /// Colour with no upper limit
-    #[arg(long, value_name = "IMAGE", value_parser = location())]
-    hdr: Option<Location>,
-    /// Colour from 0 to 1
-    #[arg(long, value_name = "IMAGE", value_parser = location())]
-    ldr: Option<Location>,
-    /// A directional lightmap, from -1 to 1
-    #[arg(long, value_name = "IMAGE", value_parser = location())]
-    dir: Option<Location>,
-    /// Albedo
-    #[arg(long, alias = "albedo", value_name = "IMAGE", value_parser = location())]
-    alb: Option<Location>,
-    /// Normals
-    #[arg(long, alias = "normal", value_name = "IMAGE", value_parser = location())]
-    nrm: Option<Location>,
+    #[command(flatten)]
+    images: ImageArgs,
     /// A .tza archive, or a folder of them
     #[arg(short, long, value_name = "FILE_OR_DIR")]
     weights: PathBuf,
@@ -72,12 +53,9 @@ pub struct Args {
     /// RTLightmap if the --hdr image is a baked lightmap
     #[arg(short, long, value_enum, ignore_case = true, default_value = "RT")]
     filter: Filter,
-    /// A PFM or EXR image from 0 to 1 is sRGB-encoded, as a PNG file always is
-    #[arg(long, conflicts_with_all = ["hdr", "dir"])]
-    srgb: bool,
     /// Albedo and normals are free of noise
-    #[arg(long, alias = "clean_aux")]
-    clean_aux: bool,
+    #[arg(long, visible_alias = "clean-aux", alias = "clean_aux")]
+    clean_guides: bool,
     /// Multiplies the image, and divides the result [default: autoexposure with --hdr, else 1]
     #[arg(long, aliases = ["is", "input_scale"], value_name = "FACTOR")]
     input_scale: Option<f32>,
@@ -85,17 +63,14 @@ pub struct Args {
     #[arg(short, long, value_enum, default_value = "high")]
     quality: Quality,
     /// The type of an EXR output [default: the input's]
-    #[arg(short = 't', long = "type", value_enum)]
+    #[arg(short = 't', long = "type", value_enum, value_name = "TYPE")]
+    exr_type: Option<ExrType>,
+    /// The precision of the network on a Vulkan device [default: f16]
+    #[arg(long, value_name = "f32|f16")]
     precision: Option<Precision>,
-    /// That of the network on a Vulkan device [default: f16]
-    #[arg(long = "precision", value_name = "f32|f16")]
-    network_precision: Option<tachy::Precision>,
     /// The most working memory, beyond which the image is done in tiles [default: 1 GiB]
     #[arg(long, value_name = "MB")]
     maxmem: Option<usize>,
-    /// Compare the result with this image
-    #[arg(short, long = "ref", value_name = "IMAGE", value_parser = location())]
-    reference: Option<Location>,
     /// Exit with 1 if an error over max(1, |reference|) is larger
     #[arg(long, value_name = "ERROR", requires = "reference")]
     maxerror: Option<f64>,
@@ -125,7 +100,7 @@ enum Quality {
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
-enum Precision {
+enum ExrType {
     Half,
     Float,
 }
@@ -145,106 +120,37 @@ pub struct Denoised {
     reference: Option<Comparison>,
 }
 
-#[derive(Serialize)]
-struct Comparison {
-    input_psnr_db: Value,
-    psnr_db: Value,
-    max_error: Value,
-    passed: bool,
-}
-
 impl Args {
-    fn mode(&self) -> Result<Mode> {
-        let is_lightmap = self.filter == Filter::Lightmap;
-        ensure!(!is_lightmap || self.hdr.is_some() || self.dir.is_some(), "RTLightmap takes --hdr or --dir");
-        Ok(match () {
-            () if self.dir.is_some() => Mode::DirectionalLightmap,
-            () if is_lightmap => Mode::Lightmap,
-            () if self.hdr.is_some() => Mode::Hdr,
-            () if self.srgb => Mode::Srgb,
-            () => Mode::Ldr,
-        })
-    }
-
-    fn options(&self, pictures: &[Option<Picture>; 3], main: &Picture) -> Result<Options> {
+    fn options(&self, images: &Images) -> Result<Options> {
         let [color, albedo, normal] =
-            pictures.each_ref().map(|picture| Some(Format::packed(DType::F32, picture.as_ref()?.channels)));
+            images.inputs.each_ref().map(|picture| Some(Format::packed(DType::F32, picture.as_ref()?.channels)));
         Ok(Options {
-            width: main.width,
-            height: main.height,
+            width: images.main().width,
+            height: images.main().height,
             color,
             albedo,
             normal,
             output: None,
-            mode: self.mode()?,
-            quality: [denoise::Quality::Fast, denoise::Quality::Balanced, denoise::Quality::High]
-                [self.quality as usize],
-            clean_guides: self.clean_aux,
+            mode: self.images.mode(self.filter == Filter::Lightmap)?,
+            quality: match self.quality {
+                Quality::Fast => denoise::Quality::Fast,
+                Quality::Balanced => denoise::Quality::Balanced,
+                Quality::High => denoise::Quality::High,
+            },
+            clean_guides: self.clean_guides,
             input_scale: self.input_scale,
-            precision: self.network_precision,
+            precision: self.precision,
             max_memory_bytes: self.maxmem.map(|megabytes| megabytes.saturating_mul(1_000_000)),
         })
     }
 
-    /// Refuses, before any work is done, names that cannot be written.
-    fn check_outputs(&self, inputs: &[&Path]) -> Result<()> {
-        for (path, kinds) in [(&self.output, &["pfm", "exr", "png"][..]), (&self.export, &["onnx"])] {
-            let Some(path) = path else { continue };
-            ensure!(
-                kinds.contains(&&*files::extension(path)),
-                "{path:?}: the name must end in .{}",
-                kinds.join(" or .")
-            );
-            let has_folder = std::path::absolute(path)?.parent().is_some_and(Path::is_dir);
-            ensure!(has_folder, "{path:?}: its folder does not exist");
-            files::ensure_not_input(path, inputs)?;
-        }
-        Ok(())
-    }
-
-    /// The colour, albedo and normal that there are, then the reference; and what the main image's values are.
-    fn read(&self) -> Result<([Option<Picture>; 3], Option<Picture>, Meaning)> {
-        let color = [&self.hdr, &self.ldr, &self.dir].into_iter().find_map(Option::as_ref);
-        let locations = [color, self.alb.as_ref(), self.nrm.as_ref()];
-        let light = if self.srgb { Meaning::Srgb } else { Meaning::Linear };
-        let mut wanted = vec![
-            (color, if self.dir.is_some() { Meaning::Signed } else { light }, COLOR_LAYERS),
-            (self.alb.as_ref(), if color.is_some() { Meaning::Linear } else { light }, ALBEDO_LAYERS),
-            (self.nrm.as_ref(), Meaning::Signed, NORMAL_LAYERS),
-        ];
-        let (_, meaning, layers) = *wanted.iter().find(|(location, ..)| location.is_some()).expect("clap requires one");
-        wanted.push((self.reference.as_ref(), meaning, layers));
-        let paths = wanted.iter().filter_map(|(location, ..)| Some(&*location.as_ref()?.path));
-        self.check_outputs(&Vec::from_iter(paths.chain([&*self.weights])))?;
-
-        let (mut reader, mut pictures, mut first) = (Reader::default(), [const { None }; 4], None);
-        for (slot, (location, meaning, layers)) in pictures.iter_mut().zip(wanted) {
-            let Some(location) = location else { continue };
-            let (Picture { width, height, .. }, path) =
-                (slot.insert(reader.read(location, meaning, layers)?), &location.path);
-            let size = format!("{width}x{height}");
-            let (main_path, main_size) = first.get_or_insert((path, size.clone()));
-            ensure!(size == *main_size, "{path:?} is {size}, but {main_path:?} is {main_size}");
-        }
-        let [color, albedo, normal, reference] = pictures;
-        let mut taken = Vec::new();
-        for (location, picture) in locations.into_iter().flatten().zip([&color, &albedo, &normal].into_iter().flatten())
-        {
-            let (path, origin) = (&location.path, (location.path.canonicalize().ok(), picture.layer()));
-            let is_repeated = location.layer.is_none() && taken.contains(&origin);
-            ensure!(!is_repeated, "{path:?} gives the same image twice, and an image cannot be its own guide");
-            taken.push(origin);
-        }
-        Ok(([color, albedo, normal], reference, meaning))
-    }
-
     pub fn execute(&self) -> Result<Denoised> {
-        let (pictures, reference, meaning) = self.read()?;
-        let main = pictures.iter().flatten().next().expect("clap requires one");
-        if let Some(channels) = reference.as_ref().map(|reference| reference.channels) {
-            ensure!(channels == main.channels, "the reference has {channels} channels, not {}", main.channels);
-        }
-        let (options, handle) = (self.options(&pictures, main)?, self.device.open()?);
+        let read = Vec::from_iter(self.images.paths().chain([&*self.weights]));
+        self.output.iter().try_for_each(|path| output::check(path, &["pfm", "exr", "png"], &read))?;
+        self.export.iter().try_for_each(|path| output::check(path, &["onnx"], &read))?;
+        let handle = self.device.open()?;
+        let images = self.images.read(handle.threads())?;
+        let (main, options) = (images.main(), self.options(&images)?);
         let archive = denoise::find_archive(&self.weights, &options)?;
         let weights = Weights::load(&archive)?;
         let mut denoiser = Denoiser::new(&handle, &weights, &options).with_context(|| format!("{archive:?}"))?;
@@ -255,7 +161,7 @@ impl Args {
             bar.set_position((100.0 * share) as u64);
             true
         };
-        let sources = Vec::from_iter(pictures.iter().flatten().map(|picture| Source::host(&picture.values)));
+        let sources = Vec::from_iter(images.inputs.iter().flatten().map(|picture| Source::host(&picture.values)));
         let outcome = denoiser.run(&sources, Target::host(&mut values), (!bar.is_hidden()).then_some(&mut advance));
         bar.finish_and_clear();
         outcome?;
@@ -267,33 +173,20 @@ impl Args {
             tiles: denoiser.tiles(),
             working_bytes: denoiser.working_bytes(),
             elapsed_ms: milliseconds(started.elapsed()),
-            reference: reference.map(|reference| self.compare([&main.values, &values], &reference.values, meaning)),
+            reference: Comparison::new(&images, &values, self.maxerror),
         };
 
         if let Some(path) = &self.output {
             // Encoding is slow, and an interrupt during it must leave no file behind.
-            let (mut encoded, half) = (Cursor::new(Vec::new()), self.precision.map(|asked| asked == Precision::Half));
-            let result = Picture { values, ..pictures.into_iter().flatten().next().expect("clap requires one") };
-            result.write(&mut encoded, &files::extension(path), meaning, half)?;
-            files::replace(path, |file| Ok(file.write_all(encoded.get_ref())?))?;
+            let (meaning, half) = (images.meaning, self.exr_type.map(|asked| asked == ExrType::Half));
+            let result = Picture { values, ..images.into_main() };
+            let encoded = result.encode(&files::extension(path), meaning, half, handle.threads())?;
+            output::replace(path, |file| Ok(file.write_all(&encoded)?))?;
         }
         if let Some(path) = &self.export {
-            files::replace(path, |file| Ok(file.write_all(&denoise::to_onnx(&weights, &options)?)?))?;
+            output::replace(path, |file| Ok(file.write_all(&denoise::to_onnx(&weights, &options)?)?))?;
         }
         Ok(report)
-    }
-
-    /// The PSNR is that of the values as a screen shows them.
-    fn compare(&self, [input, output]: [&[f32]; 2], reference: &[f32], meaning: Meaning) -> Comparison {
-        let psnr = |values: &[f32]| {
-            let squares =
-                values.iter().zip(reference).map(|(&a, &b)| f64::from(meaning.show(a) - meaning.show(b)).powi(2));
-            Value::Float((-1000.0 * (squares.sum::<f64>() / values.len() as f64).log10()).round() / 100.0)
-        };
-        let errors = output.iter().zip(reference).map(|(a, b)| f64::from((a - b) / b.abs().max(1.0)).abs());
-        let max_error = errors.max_by(f64::total_cmp).unwrap_or(0.0);
-        let passed = self.maxerror.is_none_or(|limit| max_error <= limit);
-        Comparison { input_psnr_db: psnr(input), psnr_db: psnr(output), max_error: Value::Float(max_error), passed }
     }
 }
 
@@ -314,8 +207,6 @@ impl fmt::Display for Denoised {
         let tiles = if rows * columns > 1 { format!(" in {columns}x{rows} tiles") } else { String::new() };
         writeln!(f, "{width}x{height}{tiles} with {archive}")?;
         writeln!(f, "{elapsed_ms:.0} ms and {memory} on {setup}")?;
-        let Some(Comparison { input_psnr_db, psnr_db, max_error, passed }) = &self.reference else { return Ok(()) };
-        let verdict = if *passed { "" } else { ", which is above --maxerror" };
-        writeln!(f, "PSNR {psnr_db} dB, from {input_psnr_db} dB; largest error {max_error}{verdict}")
+        self.reference.iter().try_for_each(|comparison| comparison.fmt(f))
     }
 }

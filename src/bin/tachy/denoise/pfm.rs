@@ -1,7 +1,5 @@
 //! Portable float maps: a text header, and then the rows from the bottom up.
 
-use std::io::Write;
-
 use anyhow::{Context, Result, bail, ensure};
 
 use super::picture::{Picture, Stored};
@@ -23,16 +21,19 @@ pub fn read(bytes: &[u8]) -> Result<Picture> {
     let header = header().filter(|(size, scale): &([usize; 2], _)| !size.contains(&0) && scale.is_normal());
     let ([width, height], scale) = header.context("the PFM header is damaged")?;
     let size = width.saturating_mul(height).saturating_mul(4 * channels);
-    let data = &rest[if rest.starts_with(b"\r\n") && rest.len() - 2 == size { 2 } else { 1 }..];
-    ensure!(data.len() >= size, "it is truncated: {width}x{height} pixels take {size} bytes, not {}", data.len());
+    // The values may start with bytes that look like white space, so only the first newline ends the header.
+    let line_end = rest.iter().position(|byte| !b" \t\r".contains(byte)).filter(|&at| rest[at] == b'\n');
+    let data = &rest[line_end.filter(|at| rest.len() - at > size).unwrap_or(0) + 1..];
+    let sizes = format!("{width}x{height} pixels take {size} bytes, not {}", data.len());
+    ensure!(data.len() >= size, "it is truncated: {sizes}");
+    ensure!(data[size..].trim_ascii().is_empty(), "it is too long, as after a conversion of line ends: {sizes}");
     let decode = if scale < 0.0 { f32::from_le_bytes } else { f32::from_be_bytes };
     let rows = data[..size].as_chunks().0.rchunks(width * channels);
     let values = rows.flatten().map(|&bytes| decode(bytes) * scale.abs()).collect();
     Ok(Picture { width, height, channels, values, alpha: None, stored: Stored::Pfm })
 }
 
-pub fn write(file: &mut impl Write, picture: &Picture) -> Result<()> {
-    let Picture { width, height, channels, values, .. } = picture;
-    write!(file, "{}\n{width} {height}\n-1.0\n", if *channels == 3 { "PF" } else { "Pf" })?;
-    Ok(values.rchunks(width * channels).flatten().try_for_each(|value| file.write_all(&value.to_le_bytes()))?)
+pub fn encode(Picture { width, height, channels, values, .. }: &Picture) -> Vec<u8> {
+    let header = format!("{}\n{width} {height}\n-1.0\n", if *channels == 3 { "PF" } else { "Pf" });
+    header.bytes().chain(values.rchunks(width * channels).flatten().flat_map(|value| value.to_le_bytes())).collect()
 }

@@ -1,18 +1,10 @@
 //! An image as floats, whichever kind of file it comes from or goes to.
 
-use std::collections::HashMap;
-use std::collections::hash_map::Entry;
-use std::ffi::OsStr;
-use std::io::{Seek, Write};
-use std::path::{Path, PathBuf};
-
-use anyhow::{Context, Result, bail};
-use exr::prelude::FlatImage;
+use anyhow::Result;
 use image::codecs::png::PngEncoder;
 use image::{DynamicImage, ExtendedColorType, ImageEncoder};
 
 use super::{openexr, pfm};
-use crate::files::{self, Contents};
 use crate::report::complain;
 
 pub struct Picture {
@@ -66,59 +58,12 @@ impl Meaning {
     }
 }
 
-/// `FILE`, or `FILE.exr:LAYER`.
-#[derive(Clone)]
-pub struct Location {
-    pub path: PathBuf,
-    pub layer: Option<String>,
-}
-
-impl From<&OsStr> for Location {
-    fn from(text: &OsStr) -> Self {
-        let with_layer = text.to_str().filter(|text| !Path::new(text).exists()).and_then(|text| {
-            let end = text.to_ascii_lowercase().rfind(".exr:")? + ".exr".len();
-            Some(Self { path: text[..end].into(), layer: Some(text[end + 1..].into()) })
-        });
-        with_layer.unwrap_or_else(|| Self { path: text.into(), layer: None })
-    }
-}
-
-/// Decodes each EXR file once, however many of its layers are read.
-#[derive(Default)]
-pub struct Reader(HashMap<PathBuf, FlatImage>);
-
-impl Reader {
-    /// `usual_layers` are tried in turn where an EXR file has several, and the location names none.
-    pub fn read(&mut self, location: &Location, meaning: Meaning, usual_layers: &[&str]) -> Result<Picture> {
-        let Location { path, layer } = location;
-        let bytes = || std::fs::read(path).context("cannot read the file");
-        let mut read = || match files::extension(path).as_str() {
-            "pfm" => pfm::read(&bytes()?),
-            "exr" => {
-                let file = match self.0.entry(path.clone()) {
-                    Entry::Occupied(known) => known.into_mut(),
-                    Entry::Vacant(place) => {
-                        place.insert(openexr::decode(&bytes()?).context("cannot decode the EXR file")?)
-                    }
-                };
-                openexr::read(file, layer.as_deref(), usual_layers)
-            }
-            "png" => match files::read(path)? {
-                Contents::Picture(image) => Ok(Picture::from_png(&image, meaning)),
-                _ => unreachable!("a PNG file holds a picture"),
-            },
-            _ => bail!("an image's name must end in .pfm, .exr or .png"),
-        };
-        read().with_context(|| format!("{path:?}"))
-    }
-}
-
 impl Picture {
     pub fn layer(&self) -> Option<&str> {
         if let Stored::Exr(header) = &self.stored { Some(&header.layer) } else { None }
     }
 
-    fn from_png(image: &DynamicImage, meaning: Meaning) -> Self {
+    pub fn from_png(image: &DynamicImage, meaning: Meaning) -> Self {
         let (color, pixels) = (image.color(), image.to_rgba32f());
         let channels = if color.has_color() { 3 } else { 1 };
         Self {
@@ -131,7 +76,7 @@ impl Picture {
         }
     }
 
-    fn write_png(&self, file: impl Write, meaning: Meaning) -> Result<()> {
+    fn to_png(&self, meaning: Meaning) -> Result<Vec<u8>> {
         use ExtendedColorType::*;
         let deep = matches!(self.stored, Stored::Png { has_16_bits: true });
         let types = if deep { [L16, La16, Rgb16, Rgba16] } else { [L8, La8, Rgb8, Rgba8] };
@@ -146,7 +91,9 @@ impl Picture {
             }
         }
         let color = types[self.channels - 1 + usize::from(self.alpha.is_some())];
-        Ok(PngEncoder::new(file).write_image(&bytes, self.width as u32, self.height as u32, color)?)
+        let mut file = Vec::new();
+        PngEncoder::new(&mut file).write_image(&bytes, self.width as u32, self.height as u32, color)?;
+        Ok(file)
     }
 
     fn apply_alpha(&mut self, change: fn(f32, f32) -> f32) {
@@ -155,15 +102,9 @@ impl Picture {
         }
     }
 
-    /// `half` chooses an EXR file's type.
-    pub fn write(
-        mut self,
-        file: &mut (impl Write + Seek),
-        kind: &str,
-        meaning: Meaning,
-        half: Option<bool>,
-    ) -> Result<()> {
-        match (&self.stored, kind, meaning) {
+    /// The file with this extension. `half` chooses an EXR file's type.
+    pub fn encode(mut self, extension: &str, meaning: Meaning, half: Option<bool>, threads: usize) -> Result<Vec<u8>> {
+        match (&self.stored, extension, meaning) {
             (_, _, Meaning::Signed) => {}
             (Stored::Exr(_), "png", _) => {
                 self.apply_alpha(|value, alpha| if alpha > 0.0 { value / alpha } else { value })
@@ -171,14 +112,14 @@ impl Picture {
             (Stored::Png { .. }, "exr", _) => self.apply_alpha(|value, alpha| value * alpha),
             _ => {}
         }
-        match kind {
-            "exr" => openexr::write(file, &self, half),
-            "png" => self.write_png(file, meaning),
+        match extension {
+            "exr" => openexr::encode(&self, half, threads),
+            "png" => self.to_png(meaning),
             _ => {
                 if self.alpha.iter().flatten().any(|&alpha| alpha != 1.0) {
                     complain("warning", "a PFM file has no alpha; write .exr or .png to keep it");
                 }
-                pfm::write(file, &self)
+                Ok(pfm::encode(&self))
             }
         }
     }

@@ -34,7 +34,8 @@ pub enum Complex {
 
 pub fn read_array(mut reader: impl Read, complex: Complex) -> Result<Tensor> {
     let header = NpyHeader::from_reader(&mut reader).context("truncated or not an .npy file")?;
-    let unsupported = || format!("element type {} is not a real number or a boolean", header.dtype().descr());
+    let unsupported =
+        || format!("element type {} is not a boolean or a real number of up to 64 bits", header.dtype().descr());
     let npyz::DType::Plain(stored) = header.dtype() else { anyhow::bail!(unsupported()) };
     let is_split = complex == Complex::Split && stored.type_char() == TypeChar::Complex;
     let (kind, parts) = if is_split { (TypeChar::Float, 2) } else { (stored.type_char(), 1) };
@@ -83,13 +84,8 @@ fn write_array(mut writer: impl Write, tensor: &Tensor) -> Result<()> {
     Ok(writer.write_all(tensor.bytes())?)
 }
 
-/// A name that repeats is written once: a model may list one tensor as several outputs.
-pub fn write_archive(writer: impl Write + Seek, tensors: &[(&str, &Tensor)]) -> Result<()> {
-    write_each(writer, tensors.iter().map(|&(name, tensor)| Ok((name, tensor))))
-}
-
-/// As `write_archive`, with one tensor in memory at a time.
-pub fn write_each<'a>(
+/// Holds one tensor at a time. A name that repeats is written once: a model may list a tensor as several outputs.
+pub fn write_archive<'a>(
     writer: impl Write + Seek,
     tensors: impl Iterator<Item = Result<(&'a str, impl Borrow<Tensor>)>>,
 ) -> Result<()> {

@@ -2,11 +2,15 @@
 
 use std::io::Cursor;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader};
 
 /// The picture as a viewer shows it: turned as its EXIF data say.
 pub fn read(bytes: &[u8]) -> Result<DynamicImage> {
+    decode(bytes).context("cannot decode the picture")
+}
+
+fn decode(bytes: &[u8]) -> Result<DynamicImage> {
     let reader = ImageReader::new(Cursor::new(bytes)).with_guessed_format()?;
     // The decoder would paint the missing part grey and report nothing.
     ensure!(reader.format() != Some(ImageFormat::Jpeg) || jpeg_ends(bytes), "the JPEG file is truncated");

@@ -35,7 +35,7 @@ pub struct Given {
     ports: Vec<Port>,
     sources: Vec<Option<Source>>,
     /// The files that were read.
-    pub paths: Vec<PathBuf>,
+    paths: Vec<PathBuf>,
 }
 
 enum Source {
@@ -115,6 +115,10 @@ fn split_name<'a>(argument: &'a Path, ports: &[Port]) -> Result<(Option<usize>, 
 }
 
 impl Given {
+    pub fn paths(&self) -> impl Iterator<Item = &Path> {
+        self.paths.iter().map(PathBuf::as_path)
+    }
+
     fn set(&mut self, index: usize, make: impl FnOnce(&Port) -> Result<Source>) -> Result<()> {
         let port = &self.ports[index];
         ensure!(self.sources[index].is_none(), "input {:?} is given twice", port.name);
@@ -197,8 +201,13 @@ impl Inputs {
         self.tensors.iter().map(|(name, tensor)| Shaped::new(name, tensor)).collect()
     }
 
+    /// For work that has succeeded, perhaps on sizes that nobody uses.
+    pub fn warn_of_assumption(&self) {
+        self.assumption().inspect(|assumption| complain("warning", assumption));
+    }
+
     /// Says which sizes were assumed, if any, and how to give others.
-    pub fn assumption(&self) -> Option<String> {
+    fn assumption(&self) -> Option<String> {
         let arguments = self.assumed.join(" ");
         (!arguments.is_empty())
             .then(|| format!("free axes were given size 1; pass real sizes with --shape {arguments}"))

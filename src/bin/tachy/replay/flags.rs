@@ -41,6 +41,11 @@ impl Repeats {
             verify: self.verify.or(other.verify),
         }
     }
+
+    /// The calls before the timed ones, and the timed ones.
+    pub fn counts(self) -> [u32; 2] {
+        [self.cold_iters.unwrap_or(2), self.iters.map_or(10, NonZeroU32::get)]
+    }
 }
 
 /// The options that describe a call, which come from the library's table.

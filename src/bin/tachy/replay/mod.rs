@@ -2,6 +2,7 @@
 
 mod flags;
 mod profile;
+mod runner;
 mod script;
 mod shell;
 mod summary;
@@ -11,12 +12,15 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
+use tachy::weights::reject_placeholder;
 
 use self::flags::{Repeats, RoutineArgs};
+use self::runner::Runner;
 use self::summary::{Row, Summary};
-use self::work::{Job, Runner, Workload};
-use crate::BenchArgs;
+use self::work::{Job, Workload};
+use crate::bench::BenchArgs;
 use crate::device::DeviceArgs;
+use crate::files::text;
 use crate::report::{Outcome, complain, print, printable, show};
 
 /// Time a BLAS call as rocblas-bench does, or all the calls in a log of Tachy's or rocBLAS's
@@ -54,18 +58,23 @@ pub fn selects_blas(word: &str) -> bool {
     word.starts_with("-f") || matches!(word.split('=').next(), Some("--function" | "--replay" | "--yaml"))
 }
 
-fn read_text(path: &Path) -> Result<String> {
+fn read_log(path: &Path, is_profile: bool, repeats: Repeats) -> Result<Workload> {
     ensure!(!tachy::is_log_file(path), "{path:?} is also where this run would log; copy it, or set TACHY_LAYER=0");
     let mut bytes = Vec::new();
     let read = if path == "-" { std::io::stdin().read_to_end(&mut bytes).map(|_| bytes) } else { std::fs::read(path) };
     let bytes = read.with_context(|| format!("{path:?}"))?;
-    Ok(encoding_rs::UTF_8.decode(&bytes).0.replace("\r\n", "\n").replace('\r', "\n"))
+    reject_placeholder(&bytes).with_context(|| format!("{path:?}"))?;
+    // A byte that is no character spoils only its own line, which may well be a comment.
+    let (lines, mut workload) = (text::decode(&bytes).lines, Workload::new(repeats));
+    (if is_profile { profile::read } else { script::read })(&lines, &mut workload);
+    let other = if is_profile { "a bench log needs --replay" } else { "a profile needs --yaml" };
+    ensure!(!workload.is_empty(), "the log has no call to replay; {other}");
+    Ok(workload)
 }
 
 /// The distinct BLAS calls of a bench log or of a profile. A line that cannot be read is an error.
 pub fn calls(path: &Path, is_profile: bool) -> Result<Vec<tachy::blas::Problem>> {
-    let mut workload = Workload::new(Repeats::default());
-    (if is_profile { profile::read } else { script::read })(&read_text(path)?, &mut workload);
+    let workload = read_log(path, is_profile, Repeats::default())?;
     if let Some(line) = workload.unreadable.first() {
         bail!("{path:?}: {line}");
     }
@@ -76,14 +85,11 @@ pub fn calls(path: &Path, is_profile: bool) -> Result<Vec<tachy::blas::Problem>>
 
 impl Args {
     fn workload(&self) -> Result<Workload> {
-        let mut workload = Workload::new(self.repeats);
-        match (&self.replay, &self.yaml) {
-            (Some(path), _) => script::read(&read_text(path)?, &mut workload),
-            (_, Some(path)) => profile::read(&read_text(path)?, &mut workload),
-            _ => workload.add(1, 1, Ok(Job::routine(self.routine.problem()?, Repeats::default()))),
+        if let Some(path) = self.replay.as_ref().or(self.yaml.as_ref()) {
+            return read_log(path, self.yaml.is_some(), self.repeats);
         }
-        let other = if self.replay.is_some() { "a profile needs --yaml" } else { "a bench log needs --replay" };
-        ensure!(!workload.is_empty(), "the log has no call to replay; {other}");
+        let mut workload = Workload::new(self.repeats);
+        workload.add(1, 1, Ok(Job::routine(self.routine.problem()?, Repeats::default())));
         Ok(workload)
     }
 }

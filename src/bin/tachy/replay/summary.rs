@@ -4,9 +4,11 @@ use std::fmt;
 
 use serde::Serialize;
 
-use super::work::{Item, Job, Omission, Timing, Verified, is_lacking, rate};
+use super::runner::{Timing, Verified};
+use super::work::{Item, Job, Omission, is_lacking};
 use crate::device::Setup;
 use crate::report::{Outcome, Report, table};
+use crate::timing::giga_rate;
 
 /// The rows of the final table. The rest are summed in one.
 const SHOWN: usize = 20;
@@ -86,7 +88,7 @@ impl Row {
         measured.push(("us", figure(timing.us)));
         if let Some(&Verified { reference_us, norm_error, .. }) = self.verification() {
             let reference = [
-                ("CPU-Gflops", rate(problem.flops(), reference_us)),
+                ("CPU-Gflops", giga_rate(problem.flops(), reference_us / 1e3)),
                 ("CPU-us", reference_us),
                 ("norm_error_1", norm_error),
             ];

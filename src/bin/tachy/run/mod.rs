@@ -1,5 +1,6 @@
 //! `tachy run`.
 
+mod labels;
 mod ranking;
 mod summary;
 mod tracing;
@@ -12,11 +13,12 @@ use anyhow::{Context, Result, ensure};
 use serde::Serialize;
 use tachy::{Executor, ExecutorOptions, Program};
 
+use self::labels::Labels;
 use self::ranking::Ranking;
 use self::summary::Summary;
 use self::tracing::TraceArgs;
 use crate::device::{ModelDeviceArgs, Setup};
-use crate::files::{self, numpy};
+use crate::files::{numpy, output};
 use crate::inputs::InputArgs;
 use crate::report::Report;
 use crate::timing::milliseconds;
@@ -26,7 +28,7 @@ use crate::timing::milliseconds;
 #[command(after_help = "Examples:
   tachy run model.onnx -i input.npy -o outputs.npz
   tachy run minilm.onnx -i input_ids=ids.npy attention_mask=mask.npy
-  tachy run minilm.onnx -i inputs.safetensors --device vulkan --trace vulkan.trace
+  tachy run model.onnx -i inputs.npz --device vulkan --trace gpu.trace
   tachy run resnet18.onnx -i cat.jpg --crop 256 --mean 0.485,0.456,0.406 --std 0.229,0.224,0.225 --labels classes.txt")]
 pub struct Args {
     /// An ONNX file
@@ -61,16 +63,15 @@ pub struct Run {
 impl Args {
     pub fn execute(&self) -> Result<Run> {
         if let Some(path) = &self.output {
-            ensure!(files::extension(path) == "npz", "{path:?}: outputs are saved as .npz, so the name must end in it");
             let absolute = |path| std::path::absolute(path).ok();
             ensure!(self.tracing.trace.as_ref().and_then(absolute) != absolute(path), "-o and --trace name one file");
         }
-        let labels = self.labels.as_deref().map(files::read_labels).transpose()?;
+        let labels = self.labels.as_deref().map(Labels::read).transpose()?;
         let handle = self.device.open()?;
         let program = Program::load(&handle, &self.model)?;
         let given = self.inputs.read(program.inputs())?;
-        let read = Vec::from_iter(given.paths.iter().chain([&self.model]).chain(&self.labels).map(PathBuf::as_path));
-        self.output.iter().try_for_each(|path| files::ensure_not_input(path, &read))?;
+        let read = Vec::from_iter(given.paths().chain([&*self.model]).chain(self.labels.as_deref()));
+        self.output.iter().try_for_each(|path| output::check(path, &["npz"], &read))?;
         let (program, inputs) = given.require_all(program)?;
         let mut executor = Executor::new(&handle, &program, &ExecutorOptions::default())?;
         // Inputs that cannot run must not cost an earlier trace.
@@ -83,10 +84,10 @@ impl Args {
             program.outputs().iter().map(|port| port.name.as_str()).zip(&prediction.outputs).collect();
         let count = self.top.map(NonZeroUsize::get).or(labels.is_some().then_some(5));
         let (name, scores) = outputs[0];
-        let top = count.map(|count| Ranking::new(scores, count, labels.as_deref())).transpose();
+        let top = count.map(|count| Ranking::new(scores, count, labels.as_ref())).transpose();
         let top = top.with_context(|| format!("output {name:?}"))?;
         if let Some(path) = &self.output {
-            files::replace(path, |file| numpy::write_archive(file, &outputs))?;
+            output::replace(path, |file| numpy::write_archive(file, outputs.iter().copied().map(Ok)))?;
         }
         Ok(Run {
             setup: (&handle).into(),

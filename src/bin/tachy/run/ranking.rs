@@ -3,10 +3,11 @@
 use std::cmp::Ordering;
 use std::fmt;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use serde::Serialize;
 use tachy::Tensor;
 
+use super::labels::Labels;
 use crate::report::{Value, table};
 
 /// For each row of scores, its classes from the best down.
@@ -23,18 +24,20 @@ struct Class {
 
 impl Ranking {
     /// Classes lie along the last axis that is longer than 1, so `[1, 1000, 1, 1]` is one row.
-    pub fn new(scores: &Tensor, count: usize, labels: Option<&[String]>) -> Result<Self> {
+    pub fn new(scores: &Tensor, count: usize, labels: Option<&Labels>) -> Result<Self> {
         let classes = scores.dims().iter().copied().rfind(|&size| size > 1).unwrap_or(1);
-        let lines = labels.map_or(classes, <[_]>::len);
-        ensure!(lines == classes, "it has {classes} classes, but the label file has {lines} lines");
+        let labels = labels.map(|labels| labels.of_classes(classes)).transpose()?;
         let rank = |row: &[Value]| {
             let mut order: Vec<_> = (0..classes).collect();
             let nan_last = |a: Value, b: Value| a.is_nan().cmp(&b.is_nan());
             order.sort_by(|&a, &b| {
                 nan_last(row[a], row[b]).then(row[b].partial_cmp(&row[a]).unwrap_or(Ordering::Equal))
             });
-            let class =
-                |&class: &usize| Class { class, score: row[class], label: labels.map(|all| all[class].clone()) };
+            let class = |&class: &usize| Class {
+                class,
+                score: row[class],
+                label: labels.as_ref().map(|all| all[class].into()),
+            };
             order.iter().take(count).map(class).collect()
         };
         Ok(Self(Value::all(scores).collect::<Vec<_>>().chunks(classes).map(rank).collect()))

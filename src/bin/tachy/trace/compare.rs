@@ -11,7 +11,7 @@ use tachy::trace::INPUT;
 use super::dump::{About, Dump, Entry, FilterArgs, Format};
 use super::page;
 use super::pair::{Pair, ToleranceArgs};
-use crate::files;
+use crate::files::output;
 use crate::report::{Outcome, Report, printable, table};
 
 /// How many unmatched names of each side the text lists without `--all`.
@@ -19,7 +19,11 @@ const FIRST_UNMATCHED: usize = 8;
 
 /// Find the first tensor in which two traces differ
 #[derive(clap::Args)]
-#[command(after_help = "Tensors pair by name and occurrence. An element passes if
+#[command(after_help = "Examples:
+  tachy trace compare gpu.trace cpu.trace --html report.html
+  tachy trace compare gpu.trace reference.npz --rtol 1e-4 --filter '!*Relu*'
+
+Tensors pair by name and occurrence. An element passes if
   |a - b| <= atol + rtol * max(|b|, root mean square of B's tensor)
 
 Exit status: 0 all pairs pass, 1 one does not, 2 no name is in both files, or what passes is only a part.")]
@@ -59,7 +63,7 @@ pub struct Comparison {
 
 impl Args {
     pub fn execute(&self) -> Result<Comparison> {
-        self.html.iter().try_for_each(|page| files::ensure_not_input(page, &[&self.a, &self.b]))?;
+        self.html.iter().try_for_each(|page| output::check(page, &[], &[&self.a, &self.b]))?;
         let mut dumps = [self.filter.open(&self.a)?, self.filter.open(&self.b)?];
         let comparison = Comparison::new(&mut dumps, &self.tolerance)?;
         self.html.iter().try_for_each(|path| page::write(path, &comparison, &mut dumps))?;

@@ -11,7 +11,7 @@ use serde::Serialize;
 use tachy::trace::{Ending, Patterns, Reader, Statistics, is_trace};
 use tachy::{DType, Tensor};
 
-use crate::files::{Stored, numpy, safetensors, whisper};
+use crate::files::{self, Stored, numpy, safetensors, whisper};
 use crate::report::printable;
 
 /// From the one that says most about the order of its tensors to the one that says nothing.
@@ -110,7 +110,8 @@ impl FilterArgs {
 impl Dump {
     fn open(path: &Path) -> Result<Self> {
         let (mut start, file) = (Vec::new(), File::open(path).context("cannot read the file")?);
-        (&file).take(16).read_to_end(&mut start).context("cannot read the file")?;
+        (&file).take(256).read_to_end(&mut start).context("cannot read the file")?;
+        files::check_start(&start)?;
         let about = |format| About {
             path: path.display().to_string(),
             format,
@@ -119,7 +120,6 @@ impl Dump {
             damage: Vec::new(),
         };
         let (format, Stored { names, mut read }) = match &start[..] {
-            [] => bail!("the file is empty (0 bytes)"),
             start if is_trace(start) => return Ok(Self::of_trace(Reader::open(path)?, about(Format::Tachy))),
             start if whisper::recognises(start) => (Format::Whisper, whisper::open(file)?),
             [b'P', b'K', 3, 4, ..] | [b'P', b'K', 5, 6, ..] => {

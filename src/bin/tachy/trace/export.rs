@@ -8,12 +8,16 @@ use serde::Serialize;
 use tachy::DType;
 
 use super::dump::{About, Content, FilterArgs, Format};
-use crate::files::{self, numpy, safetensors, whisper};
+use crate::files::{self, numpy, output, safetensors, whisper};
 use crate::report::{Report, printable};
 
 /// Write a trace's tensors in another format
 #[derive(clap::Args)]
-#[command(after_help = "In .npz and .safetensors files, the second tensor named x is x#2.")]
+#[command(after_help = "Examples:
+  tachy trace export gpu.trace -o tensors.npz
+  tachy trace export gpu.trace --filter logits -o logits.safetensors
+
+In .npz and .safetensors files, the second tensor named x is x#2.")]
 pub struct Args {
     /// A trace, or an .npz or .safetensors file
     file: PathBuf,
@@ -44,7 +48,7 @@ impl Args {
             "bin" => (Format::Whisper, |dtype| whisper::TYPES.contains(&dtype)),
             _ => bail!("{:?}: the name must end in .npz, .safetensors, or .bin for a Whisper trace", self.output),
         };
-        files::ensure_not_input(&self.output, &[&self.file])?;
+        output::check(&self.output, &[], &[&self.file])?;
         let mut dump = self.filter.open(&self.file)?;
 
         // A .safetensors file starts with the list of its tensors, so what is intact must be known first.
@@ -61,13 +65,13 @@ impl Args {
         let lacks = if without_values > 0 { "holds only statistics" } else { "has no tensor to export" };
         ensure!(!intact.is_empty(), "{:?} {lacks}", self.file);
 
-        files::replace(&self.output, |file| {
+        output::replace(&self.output, |file| {
             if format == Format::Safetensors {
                 let listed: Vec<_> = intact.iter().map(|(_, name, dtype, dims)| (&**name, *dtype, &dims[..])).collect();
                 return safetensors::write(file, &listed, |index| dump.read_values(intact[index].0));
             }
             let tensors = intact.iter().map(|(position, name, ..)| Ok((&**name, dump.read_values(*position)?)));
-            if format == Format::Npz { numpy::write_each(file, tensors) } else { whisper::write(file, tensors) }
+            if format == Format::Npz { numpy::write_archive(file, tensors) } else { whisper::write(file, tensors) }
         })?;
         let converted = intact.iter().filter(|(_, _, dtype, _)| !has_type(*dtype)).count();
         let output = self.output.display().to_string();

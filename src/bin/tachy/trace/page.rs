@@ -12,7 +12,7 @@ use super::compare::Comparison;
 use super::dump::Dump;
 use super::heat::{self, COLOURS, EQUAL};
 use super::pair::Pair;
-use crate::files;
+use crate::files::output;
 use crate::report::printable;
 
 /// Browsers slow down beyond this many pairs or names.
@@ -25,8 +25,8 @@ fn escaped(text: &str) -> String {
 
 /// Infinite for a NaN, an infinity or a shape that does not match.
 fn height(pair: &Pair) -> f64 {
-    let measured = pair.errors.as_ref().filter(|errors| errors.nan_mismatches == 0 && errors.inf_mismatches == 0);
-    measured.map_or(f64::INFINITY, |errors| errors.max_relative_error)
+    let measured = pair.errors.as_ref().filter(|errors| errors.nan_mismatches == 0 && errors.infinity_mismatches == 0);
+    measured.map_or(f64::INFINITY, |errors| errors.max_relative)
 }
 
 pub fn write(path: &Path, comparison: &Comparison, dumps: &mut [Dump; 2]) -> Result<()> {
@@ -61,7 +61,7 @@ pub fn write(path: &Path, comparison: &Comparison, dumps: &mut [Dump; 2]) -> Res
     heat_maps(&mut page, &mapped, dumps)?;
     table(&mut page, &pairs, &mapped)?;
     page += include_str!("page/foot.html");
-    files::replace(path, |file| Ok(file.write_all(page.as_bytes())?))
+    output::replace(path, |file| Ok(file.write_all(page.as_bytes())?))
 }
 
 /// A pair and its number in the comparison.

@@ -7,7 +7,7 @@ use tachy::trace::{Difference, Tolerance, shapes_match};
 
 use super::dump::{Content, Dump, Entry, Format};
 use crate::files::whisper;
-use crate::report::Value;
+use crate::report::{Value, float};
 
 #[derive(clap::Args, Default)]
 pub struct ToleranceArgs {
@@ -44,11 +44,14 @@ pub struct Pair {
 
 #[derive(Serialize)]
 pub struct Errors {
-    pub max_absolute_error: f64,
-    pub max_relative_error: f64,
-    pub mean_squared_error: f64,
+    #[serde(serialize_with = "float")]
+    pub max_absolute: f64,
+    #[serde(serialize_with = "float")]
+    pub max_relative: f64,
+    #[serde(serialize_with = "float")]
+    pub mean_squared: f64,
     pub nan_mismatches: u64,
-    pub inf_mismatches: u64,
+    pub infinity_mismatches: u64,
     pub out_of_tolerance: u64,
     pub worst: Option<Worst>,
 }
@@ -90,12 +93,12 @@ impl Pair {
     }
 
     pub fn relative_error(&self) -> f64 {
-        self.errors.as_ref().map_or(0.0, |errors| errors.max_relative_error)
+        self.errors.as_ref().map_or(0.0, |errors| errors.max_relative)
     }
 
     pub fn finding(&self) -> String {
         let Some(errors) = &self.errors else { return format!("shapes differ: {}", self.shapes.join(" and ")) };
-        let &Errors { out_of_tolerance: count, nan_mismatches: nans, inf_mismatches: infinities, .. } = errors;
+        let &Errors { out_of_tolerance: count, nan_mismatches: nans, infinity_mismatches: infinities, .. } = errors;
         let rtol = if self.rtol == 0.0 { "0".into() } else { format!("{:e}", self.rtol) };
         match &errors.worst {
             Some(Worst { coordinates, a, b }) => {
@@ -106,17 +109,16 @@ impl Pair {
             None if nans > 0 || infinities > 0 => {
                 format!("the counts of NaNs differ by {nans}, and of infinities by {infinities}")
             }
-            None => format!("its statistics differ by {:.1e}, at rtol {rtol}", errors.max_relative_error),
+            None => format!("its statistics differ by {:.1e}, at rtol {rtol}", errors.max_relative),
         }
     }
 
     /// Its errors, as a table shows them.
     pub fn figures(&self) -> [String; 5] {
         let Some(errors) = &self.errors else { return ["-"; 5].map(String::from) };
-        let [absolute, relative, squared] =
-            [errors.max_absolute_error, errors.max_relative_error, errors.mean_squared_error]
-                .map(|error| if error == 0.0 { "0".into() } else { format!("{error:.1e}") });
-        [absolute, relative, squared, errors.nan_mismatches.to_string(), errors.inf_mismatches.to_string()]
+        let [absolute, relative, squared] = [errors.max_absolute, errors.max_relative, errors.mean_squared]
+            .map(|error| if error == 0.0 { "0".into() } else { format!("{error:.1e}") });
+        [absolute, relative, squared, errors.nan_mismatches.to_string(), errors.infinity_mismatches.to_string()]
     }
 
     pub fn result(&self) -> &'static str {
@@ -173,11 +175,11 @@ impl Errors {
 impl From<&Difference> for Errors {
     fn from(difference: &Difference) -> Self {
         Self {
-            max_absolute_error: difference.max_absolute,
-            max_relative_error: difference.max_relative,
-            mean_squared_error: difference.mean_squared,
+            max_absolute: difference.max_absolute,
+            max_relative: difference.max_relative,
+            mean_squared: difference.mean_squared,
             nan_mismatches: difference.nan_mismatches,
-            inf_mismatches: difference.infinity_mismatches,
+            infinity_mismatches: difference.infinity_mismatches,
             out_of_tolerance: difference.out_of_tolerance,
             worst: None,
         }

@@ -16,6 +16,9 @@ const LINE_VALUES: usize = 8;
 
 /// List a trace's tensors, or print one
 #[derive(clap::Args)]
+#[command(after_help = "Examples:
+  tachy trace show gpu.trace
+  tachy trace show gpu.trace logits --all")]
 pub struct Args {
     /// A trace, or an .npz or .safetensors file
     file: PathBuf,

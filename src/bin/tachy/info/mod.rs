@@ -1,18 +1,24 @@
 //! `tachy info`.
 
+mod archive;
+
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::fmt;
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, anyhow, bail};
 use serde::Serialize;
 use serde_json::Value;
-use tachy::{DType, Dim, Dispatches, Executor, ExecutorOptions, Handle, ModelSummary, Port, Program, StepReport};
+use tachy::{
+    DType, Dim, Dispatches, Executor, ExecutorOptions, Handle, ModelSummary, Port, Program, Status, StepReport,
+};
 
+use self::archive::Listing;
 use crate::device::{ModelDeviceArgs, Setup};
 use crate::inputs::{Given, InputArgs};
-use crate::report::{Report, Shaped, printable, quantity, table};
+use crate::report::{Outcome, Report, Shaped, print, printable, quantity, table};
+use crate::step::{Step, rows};
 
 /// Describe a model: inputs, outputs, operators, work, memory and unsupported nodes
 #[derive(clap::Args)]
@@ -21,13 +27,14 @@ use crate::report::{Report, Shaped, printable, quantity, table};
     after_help = "Examples:
   tachy info resnet18.onnx
   tachy info minilm.onnx --shape input_ids=1x128 --steps
+  tachy info oidn-weights/rt_hdr.tza
 
 Free axes have size 1 unless --shape or -i says otherwise. A model whose shapes or branches depend on computed values
 is run once."
 )]
 pub struct Args {
     /// An ONNX file, or a .tza or .safetensors archive of weights
-    pub model: PathBuf,
+    model: PathBuf,
     /// List the plan's kernels, with their strategies and ONNX nodes
     #[arg(long)]
     steps: bool,
@@ -38,7 +45,7 @@ pub struct Args {
 }
 
 #[derive(Serialize)]
-pub struct Info {
+struct Info {
     producer: String,
     opset: i64,
     #[serde(serialize_with = "ports")]
@@ -70,63 +77,33 @@ struct Plan {
     steps: Option<Vec<Step>>,
 }
 
-/// One kernel of a plan.
-#[derive(Serialize)]
-pub struct Step {
-    pub kernel: String,
-    pub strategy: String,
-    pub nodes: Vec<String>,
-    pub runs: u64,
-    pub flops: u64,
-    pub bytes: u64,
-}
-
-impl From<StepReport> for Step {
-    fn from(StepReport { kernel, strategy, nodes, runs, flops, bytes }: StepReport) -> Self {
-        Self { kernel, strategy, nodes, runs, flops, bytes }
-    }
-}
-
 fn dispatches<S: serde::Serializer>(dispatches: &Option<Dispatches>, serializer: S) -> Result<S::Ok, S::Error> {
     serializer.collect_map(dispatches.iter().flat_map(|&Dispatches { count, adding_parts, barriers, submissions }| {
         [("count", count), ("adding_parts", adding_parts), ("barriers", barriers), ("submissions", submissions)]
     }))
 }
 
-/// The steps that tables show as one row: the bands of a kernel, or the copies that one node makes.
-pub fn rows<'a>(steps: impl Iterator<Item = &'a Step>) -> Vec<Vec<usize>> {
-    let (mut rows, mut known) = (Vec::<Vec<usize>>::new(), HashMap::new());
-    for (index, Step { kernel, nodes, .. }) in steps.enumerate() {
-        let without_sizes = (kernel.split('[').next(), kernel.rsplit(']').next());
-        let row = *known.entry((nodes, without_sizes)).or_insert(rows.len());
-        rows.resize(rows.len().max(row + 1), Vec::new());
-        rows[row].push(index);
-    }
-    rows
-}
-
-impl Step {
-    /// The kernel, strategy and nodes of a row that starts with this step and has `count`.
-    pub fn cells(&self, count: usize) -> [String; 3] {
-        let kernel = if count > 1 { format!("{count} like {}", self.kernel) } else { self.kernel.clone() };
-        let kernel = if self.runs > 1 { format!("{kernel}, {} times", self.runs) } else { kernel };
-        [kernel, self.strategy.clone(), self.nodes.join(" ")]
-    }
-}
-
 impl Args {
-    pub fn execute(&self) -> Result<Info> {
+    pub fn report(&self, json: bool) -> Result<Outcome> {
+        match Listing::is_archive(&self.model) {
+            true => print(&Listing::read(&self.model)?, json),
+            false => print(&self.describe()?, json),
+        }
+    }
+
+    fn describe(&self) -> Result<Info> {
         let handle = self.device.open_named(self.device.target.device.as_deref().or(Some("cpu")))?;
         let ModelSummary { producer, opset, inputs, outputs, operators, unsupported } =
             ModelSummary::read(&self.model)?;
         let given = self.inputs.read(&inputs)?;
-        let mut weight_bytes = None;
-        let planned = (|| {
-            anyhow::ensure!(unsupported.is_empty(), "the model needs what is listed as unsupported");
-            let program = Program::load(&handle, &self.model)?;
-            weight_bytes = Some(program.weight_bytes());
-            self.plan(&handle, &program, given)
-        })();
+        let loaded = match unsupported.is_empty().then(|| Program::load(&handle, &self.model)) {
+            None => Err(anyhow!("the model needs what is listed as unsupported")),
+            // The fault is in an option, such as a name after --keep-f32, and not in the model.
+            Some(Err(error)) if error.status() == Status::InvalidValue && self.device.keeps_f32() => bail!(error),
+            Some(loaded) => loaded.map_err(Into::into),
+        };
+        let weight_bytes = loaded.as_ref().ok().map(Program::weight_bytes);
+        let planned = loaded.and_then(|program| self.plan(&handle, &program, given));
         let problem = planned.as_ref().err().map(|error| format!("{error:#}"));
         Ok(Info { producer, opset, inputs, outputs, operators, unsupported, weight_bytes, plan: planned.ok(), problem })
     }

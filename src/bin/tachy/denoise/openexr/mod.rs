@@ -1,14 +1,14 @@
 //! OpenEXR files. A layer is a part of the file, or the channels whose names agree up to their last dot.
 
-use std::collections::BTreeMap;
-use std::io::{Cursor, Seek, Write};
+pub mod codec;
 
-use anyhow::{Context, Result, bail, ensure};
+use std::collections::BTreeMap;
+
+use anyhow::{Context, Result, bail};
 use exr::prelude::{
-    AnyChannel, AnyChannels, Encoding, FlatImage, FlatSamples, Image, ImageAttributes, Layer, LayerAttributes,
-    MetaData, ReadChannels, ReadLayers, Text, Vec2, WritableImage, f16,
+    AnyChannel, AnyChannels, Encoding, FlatImage, FlatSamples, Image, ImageAttributes, Layer, LayerAttributes, Text,
+    Vec2, f16,
 };
-use tachy::denoise::MAX_SIDE;
 
 use super::picture::{Picture, Stored};
 
@@ -23,17 +23,6 @@ pub struct Header {
 type Part = Layer<AnyChannels<FlatSamples>>;
 /// By the last part of their names, in upper case.
 type Channels<'a> = BTreeMap<String, &'a FlatSamples>;
-
-pub fn decode(bytes: &[u8]) -> Result<FlatImage> {
-    // The decoder allocates whatever a header claims.
-    for header in MetaData::read_from_buffered(bytes, true)?.headers {
-        let Vec2(width, height) = header.layer_size;
-        ensure!(width.max(height) <= MAX_SIDE, "it claims {width}x{height} pixels, but a side has at most {MAX_SIDE}");
-    }
-    // Unless it is pedantic, the decoder leaves the missing part of a file black and reports nothing.
-    let reader = exr::prelude::read().no_deep_data().largest_resolution_level().all_channels().all_layers();
-    Ok(reader.all_attributes().pedantic().from_buffered(Cursor::new(bytes))?)
-}
 
 /// A layer that several parts have, as the views of a stereo file may, gets its part's name in front.
 fn layers(file: &FlatImage) -> BTreeMap<String, (&Part, Channels<'_>)> {
@@ -104,7 +93,7 @@ pub fn read(file: &FlatImage, asked: Option<&str>, usual: &[&str]) -> Result<Pic
 }
 
 /// Without `half`, the type is that of the picture's own file.
-pub fn write(file: impl Write + Seek, picture: &Picture, half: Option<bool>) -> Result<()> {
+pub fn encode(picture: &Picture, half: Option<bool>, threads: usize) -> Result<Vec<u8>> {
     let header = if let Stored::Exr(header) = &picture.stored { Some(header) } else { None };
     let channel = |name: &str, values: Vec<f32>| match half.unwrap_or(header.is_some_and(|header| header.is_half)) {
         true => {
@@ -122,5 +111,5 @@ pub fn write(file: impl Write + Seek, picture: &Picture, half: Option<bool>) -> 
     if let Some(header) = header {
         (image.attributes, image.layer_data.attributes.layer_position) = (header.image.clone(), header.position);
     }
-    Ok(image.write().to_buffered(file)?)
+    codec::encode(&image, threads)
 }
