@@ -70,8 +70,9 @@ foreach(language c cpp)
 endforeach()
 
 target_compile_definitions(devices PRIVATE "VERSION=\"${PROJECT_VERSION}\"")
-target_compile_definitions(example PRIVATE "CLASSIFY=\"$<TARGET_FILE:classify>\"")
-add_dependencies(example classify)
+target_compile_definitions(example PRIVATE "CLASSIFY=\"$<TARGET_FILE:classify>\""
+    "MINIMAL=\"$<TARGET_FILE:minimal>\"")
+add_dependencies(example classify minimal)
 # The library prints nothing. Mesa's device selection layer does where there is no display, so it is turned off.
 set_tests_properties(guest.cpu guest.vulkan without_vulkan.cpu PROPERTIES
     FAIL_REGULAR_EXPRESSION "." ENVIRONMENT NODEVICE_SELECT=1)

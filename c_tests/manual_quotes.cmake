@@ -1,4 +1,5 @@
 # Checks that each C, C++ and CMake block in the manual is, indentation aside, part of something that the tests build.
+# tests/manual runs its commands.
 cmake_minimum_required(VERSION 3.21)
 
 function(read_unindented path variable)
@@ -8,14 +9,12 @@ function(read_unindented path variable)
 endfunction()
 
 file(GLOB_RECURSE paths examples/* c_tests/manual.c* c_tests/builder/*.c c_tests/decoders/*.c
-    c_tests/diagnose/*.c
-    c_tests/consumer/CMakeLists.txt)
+    c_tests/diagnose/*.c c_tests/consumer/CMakeLists.txt)
 foreach(path ${paths})
     read_unindented(${path} sources)
 endforeach()
 
-file(GLOB pages docs/*.md)
-list(FILTER pages EXCLUDE REGEX "(blas|logging)\\.md$")
+file(GLOB pages README.md docs/*.md)
 foreach(page ${pages})
     set(manual "")
     read_unindented(${page} manual)

@@ -1,0 +1,15 @@
+//! The README, docs/ and `--help` say only what is true: their commands run, and what they name exists.
+//!
+//! `c_tests/manual_quotes.cmake` does the same for their C, C++ and CMake.
+
+#[path = "../denoise/archive.rs"]
+#[allow(dead_code, reason = "only the archives are used")]
+mod archive;
+mod commands;
+#[path = "../common/mod.rs"]
+mod common;
+#[path = "../folder/mod.rs"]
+mod folder;
+mod pages;
+mod references;
+mod stand_ins;
