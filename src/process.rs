@@ -5,12 +5,12 @@
 
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU32};
-use std::sync::{Mutex, MutexGuard, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
+use std::sync::{Mutex, MutexGuard, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
 use once_cell::race::OnceBox;
 
 use crate::error::{Result, error};
-use crate::sync::lock;
+use crate::sync::{lock, read, write};
 use crate::system;
 
 static FORKS: AtomicU32 = AtomicU32::new(0);
@@ -75,6 +75,7 @@ impl<T> PerProcess<T> {
         Self { process: Process(0), value, child: OnceBox::new() }
     }
 
+    /// `inherit` makes a child's value from its parent's. Several threads may call it at once, and one result is kept.
     #[inline]
     pub fn get(&self, inherit: impl Fn(&T) -> T) -> &T {
         let (mut own, process) = (self, Process::current());
@@ -98,7 +99,8 @@ impl<T: Default> OwnLock<T> {
     }
 }
 
-/// A static's lock. A child starts with a copy of the value, unless another thread was changing that.
+/// A static's lock. A child starts with a copy of the value, or with the default if another thread was changing it or
+/// waiting to.
 ///
 /// The original is never dropped there, and so neither is anything that it shares with the copy.
 pub struct InheritedLock<T>(PerProcess<RwLock<T>>);
@@ -115,10 +117,10 @@ impl<T: Clone + Default> InheritedLock<T> {
 
     #[inline]
     pub fn read(&self) -> RwLockReadGuard<'_, T> {
-        self.own().read().unwrap_or_else(PoisonError::into_inner)
+        read(self.own())
     }
 
     pub fn write(&self) -> RwLockWriteGuard<'_, T> {
-        self.own().write().unwrap_or_else(PoisonError::into_inner)
+        write(self.own())
     }
 }

@@ -11,11 +11,11 @@ use crate::kernel::Kernel;
 use crate::kernel::fft::{Fft, MAX_RADIX, radices};
 use crate::tensor::{DType, Dims};
 
-pub fn step<S: Isa>(isa: S, kernel: &Kernel, body: &Fft, _threads: usize) -> Option<Box<dyn Step>> {
-    Some(match body.x.dtype {
+pub fn step<S: Isa>(isa: S, kernel: &Kernel, body: &Fft) -> Box<dyn Step> {
+    match body.x.dtype {
         DType::F64 => Box::new(Transform::<S, f64>::new(isa, kernel, body)),
         _ => Box::new(Transform::<S, f32>::new(isa, kernel, body)),
-    })
+    }
 }
 
 /// The real and the imaginary parts of a vector's worth of rows.
@@ -41,8 +41,7 @@ impl<S: Isa, T: Real> Transform<S, T> {
 
     fn new(isa: S, kernel: &Kernel, body: &Fft) -> Self {
         let (x, last) = (&body.x, body.x.rank() - 1);
-        let (mut expr, mut out) = (kernel.expr.clone(), kernel.out.clone());
-        expr.operands.iter_mut().chain([&mut out]).for_each(|view| *view = view.move_axis(last, 0));
+        let Kernel { expr, out, .. } = kernel.rearranged(|view| view.move_axis(last, 0));
         let rows = Walk::new(x, 0..last - 1);
         Self {
             isa,
@@ -106,6 +105,9 @@ impl<S: Isa, T: Real> Transform<S, T> {
     }
 
     /// Joins transforms of length `done`, stored as `[bin, transform]`, into those `radix` times as long.
+    ///
+    /// # Safety
+    /// `from` and `to` are two lines of `len` numbers, `roots` is the kernel's, and `done * radix` divides `len`.
     #[inline(always)]
     unsafe fn stage<const MOST: usize>(&self, radix: usize, done: usize, roots: *const T, from: *const T, to: *mut T) {
         let (len, lanes, zero) = (self.len, Self::LANES, T::Wide::<S>::splat(self.isa, T::from_f64(0.0)));

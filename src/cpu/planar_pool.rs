@@ -1,8 +1,7 @@
 //! Pooling of one channel, with vectors along the width: first down the rows under a window, then across that line.
 
 use super::elementwise::{Epilogue, Position};
-use super::grid::{Block, Grid, Origin, Strip};
-use super::map::Blocks;
+use super::grid::{Block, Blocks, Grid, Origin, Strip};
 use super::simd::{Isa, Pack, Vector, prefetch};
 use super::step::{Context, Scratch, Step, TASK_ELEMENTS, pieces};
 use crate::kernel::{Geometry, Kernel, Slide, View, WindowOp};
@@ -32,8 +31,7 @@ impl<S: Isa> PlanarPool<S> {
         if x.dims[4] != 1 || x.strides[3] != 1 || across.stride > 2 || across.span() + SURPLUS > LINE {
             return None;
         }
-        let mut kernel = kernel.clone();
-        kernel.expr.operands.iter_mut().chain([&mut kernel.out]).for_each(|view| *view = view.select(4, 0));
+        let kernel = kernel.rearranged(|view| view.select(4, 0));
         let out = Grid::new(&kernel.out);
         let divisors = match *op {
             WindowOp::Max => None,
@@ -48,10 +46,6 @@ impl<S: Isa> PlanarPool<S> {
         Some(Self { isa, divisors, x: x.clone(), geometry, size, epilogue, blocks })
     }
 
-    fn spill_floats(&self) -> usize {
-        self.blocks.rows.size * self.blocks.columns.size
-    }
-
     fn line_floats(&self) -> usize {
         let across = self.geometry.0[2];
         (self.blocks.columns.size * across.stride + across.span() + SURPLUS).next_multiple_of(16)
@@ -61,7 +55,7 @@ impl<S: Isa> PlanarPool<S> {
     unsafe fn run_block<const MAX: bool>(&self, context: &Context, block: &Block, mut scratch: Scratch) {
         let ([deep, down, across], [depth, height], x) = (self.geometry.0, self.size, &self.x);
         let (isa, lanes) = (self.isa, Vector::<S>::LANES);
-        let spill = Strip::dense(scratch.take::<f32>(self.spill_floats()), 4, block.columns.len());
+        let spill = Strip::dense(scratch.take::<f32>(self.blocks.capacity()), 4, block.columns.len());
         let lines = Strip::dense(scratch.take::<f32>(LINES * self.line_floats()), 4, self.line_floats());
         let finish = self.epilogue.place(context, block, spill);
         let identity = Vector::splat(isa, if MAX { f32::NEG_INFINITY } else { 0.0 });
@@ -127,6 +121,9 @@ impl<S: Isa> PlanarPool<S> {
     }
 
     /// A vector of windows along a line, whose stride is 1 or 2.
+    ///
+    /// # Safety
+    /// The line has a vector of strides and a span.
     #[inline(always)]
     unsafe fn across<const MAX: bool>(&self, line: *const f32, slide: Slide, identity: Vector<S>) -> Vector<S> {
         let lanes = Vector::<S>::LANES;
@@ -145,6 +142,9 @@ impl<S: Isa> PlanarPool<S> {
     }
 
     /// The windows that start at each of a vector of neighbours.
+    ///
+    /// # Safety
+    /// The line has a vector and a span.
     #[inline(always)]
     unsafe fn windows<const MAX: bool>(&self, line: *const f32, slide: Slide, mut total: Vector<S>) -> Vector<S> {
         for tap in 0..slide.taps {
@@ -170,8 +170,8 @@ impl<S: Isa> Step for PlanarPool<S> {
     }
 
     fn scratch_bytes(&self) -> usize {
-        let buffers = [self.spill_floats(), LINES * self.line_floats()].map(Scratch::bytes::<f32>);
-        buffers[0] + buffers[1] + self.epilogue.scratch_bytes()
+        Scratch::total_bytes::<f32>(&[self.blocks.capacity(), LINES * self.line_floats()])
+            + self.epilogue.scratch_bytes()
     }
 
     unsafe fn run(&self, task: usize, context: &Context, scratch: Scratch) {

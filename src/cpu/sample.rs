@@ -1,8 +1,7 @@
 //! Sampling of f32. The taps of each pixel are found once, and vectors then run along its channels.
 
 use super::elementwise::Interpreter;
-use super::grid::{Block, Grid, Origin, Strip};
-use super::map::Blocks;
+use super::grid::{Block, Blocks, Grid, Origin, Strip};
 use super::simd::{Isa, Pack, Vector};
 use super::step::{Context, Scratch, Split, Step, TASK_ELEMENTS, pieces};
 use crate::kernel::sample::{Bin, Edge, FARTHEST, Regions, Sample, SampleOp, tap_weight};
@@ -18,7 +17,7 @@ static ZEROS: [f32; CHANNELS] = [0.0; CHANNELS];
 const OUTSIDE: isize = isize::MIN / 16;
 
 /// `None` leaves it to the reference.
-pub fn step<S: Isa>(isa: S, kernel: &Kernel, body: &Sample, _threads: usize) -> Option<Box<dyn Step>> {
+pub fn step<S: Isa>(isa: S, kernel: &Kernel, body: &Sample) -> Option<Box<dyn Step>> {
     if body.x.dtype != DType::F32 {
         return None;
     }
@@ -115,6 +114,9 @@ impl<S: Isa> Sampler<S> {
     }
 
     /// Fills the table, one axis at a time, with every combination of the axes' taps.
+    ///
+    /// # Safety
+    /// The points lie in the grid, and the table has room for every combination.
     #[inline(always)]
     unsafe fn find_taps(
         &self,
@@ -160,6 +162,8 @@ impl<S: Isa> Sampler<S> {
         }
     }
 
+    /// # Safety
+    /// `find_taps` made the table for these points, and the target has a row of whole vectors for each.
     #[inline(always)]
     unsafe fn blend(&self, context: &Context, x: &Grid, points: &Block, table: &[Taps], target: Strip) {
         let zero = Vector::splat(self.isa, 0.0);
@@ -189,6 +193,9 @@ impl<S: Isa> Sampler<S> {
     }
 
     /// Computes the block's channels of one bin.
+    ///
+    /// # Safety
+    /// The target has the block's channels, in whole vectors.
     #[inline(always)]
     unsafe fn pool(&self, context: &Context, regions: &Regions, row: usize, block: &Block, target: *mut f32) {
         let (Sample { x, places, .. }, [height, width], isa) = (&self.body, regions.bins, self.isa);

@@ -27,14 +27,11 @@ struct Running<S> {
     columns: Split,
 }
 
-pub fn step<S: Isa>(isa: S, kernel: &Kernel, scan: &Scan, threads: usize) -> Option<Box<dyn Step>> {
-    let (mut kernel, mut x, last, len) = (kernel.clone(), scan.x.clone(), scan.x.rank() - 1, kernel.depth());
+pub fn step<S: Isa>(isa: S, kernel: &Kernel, scan: &Scan, threads: usize) -> Box<dyn Step> {
+    let (x, last, len) = (&scan.x, scan.x.rank() - 1, kernel.depth());
     let fastest = x.memory_order().pop().filter(|&axis| axis != last && x.dims[axis] >= COLUMNS.start);
-    if let Some(axis) = fastest {
-        let turn = |view: &mut View| *view = view.move_axis(axis, last);
-        kernel.expr.operands.iter_mut().chain([&mut kernel.out, &mut x]).for_each(turn);
-    }
-    let (x, down) = (Grid::new(&x), fastest.map(|_| len));
+    let turn = |view: &View| view.move_axis(fastest.unwrap_or(last), last);
+    let (kernel, x, down) = (kernel.rearranged(turn), Grid::new(&turn(x)), fastest.map(|_| len));
     let runs = x.rows.len() / down.unwrap_or(1);
     let columns = match down {
         Some(_) => Split::new(x.columns, COLUMNS.end, 16),
@@ -43,7 +40,7 @@ pub fn step<S: Isa>(isa: S, kernel: &Kernel, scan: &Scan, threads: usize) -> Opt
     };
     let outer = Split::new(runs, TASK_ELEMENTS / (x.columns.min(columns.size) * down.unwrap_or(1)), 1);
     let (combine, epilogue) = (combining(scan.op, x.dtype), Interpreter::new(&kernel.expr, &kernel.out));
-    Some(Box::new(Running { isa, combine, x, epilogue, down, outer, columns }))
+    Box::new(Running { isa, combine, x, epilogue, down, outer, columns })
 }
 
 /// A task's memory.

@@ -5,9 +5,7 @@ use std::ops::Range;
 use super::copy::copy_tiled;
 use super::elementwise::combine::{Combine, Indices, Updates, combining, replacing};
 use super::elementwise::lanes::convert;
-use super::grid::{Grid, Strip};
-use super::map::Blocks;
-use super::simd::Isa;
+use super::grid::{Blocks, Grid, Strip};
 use super::step::{Context, Scratch, Split, Step, TASK_ELEMENTS};
 use crate::kernel::reference::bad_index;
 use crate::kernel::scatter::Scatter;
@@ -26,7 +24,7 @@ struct Scattering {
     places: Split,
 }
 
-pub fn step<S: Isa>(_: S, kernel: &Kernel, scatter: &Scatter, threads: usize) -> Option<Box<dyn Step>> {
+pub fn step(kernel: &Kernel, scatter: &Scatter, threads: usize) -> Box<dyn Step> {
     let (views, last) = ([&kernel.out, &scatter.data, &scatter.indices, &scatter.updates], kernel.out.rank() - 1);
     let (mut firsts, len, count) = (views.map(|view| view.select(last, 0)), kernel.out.dims[last], scatter.count());
     coalesce(&mut firsts.each_mut());
@@ -41,11 +39,7 @@ pub fn step<S: Isa>(_: S, kernel: &Kernel, scatter: &Scatter, threads: usize) ->
     let parts = if is_cheap && kernel.out.len() > 4 * TASK_ELEMENTS { threads.div_ceil(blocks.count()) } else { 1 };
     let combine = scatter.op.map_or_else(|| replacing(out.dtype), |op| combining(op, out.dtype));
     let places = Split::new(len, len.div_ceil(parts), 1);
-    Some(Box::new(Scattering { combine, sides, len, count, across, blocks, places }))
-}
-
-fn transposed(strip: Strip) -> Strip {
-    Strip { row_stride: strip.column_stride, column_stride: strip.row_stride, ..strip }
+    Box::new(Scattering { combine, sides, len, count, across, blocks, places })
 }
 
 impl Scattering {
@@ -74,8 +68,8 @@ impl Scattering {
             }
             for step in 0..if self.across { self.count } else { width } {
                 if !self.across {
-                    copy(transposed(to.from(0, step)), transposed(from.from(0, step)), [1, own.len()]);
-                    let [values, strip] = [updates, indices].map(|strip| transposed(strip.from(0, step)));
+                    copy(to.from(0, step).turned(), from.from(0, step).turned(), [1, own.len()]);
+                    let [values, strip] = [updates, indices].map(|strip| strip.from(0, step).turned());
                     self.combine
                         .scatter(&line(Strip { column_stride: 0, ..out.from(0, step) }, values, strip), self.count)?;
                 } else if indices.column_stride != 0 || !is_adjacent(out) || !is_adjacent(updates) {

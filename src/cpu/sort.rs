@@ -62,11 +62,11 @@ struct Sorting<S> {
     most: usize,
 }
 
-pub fn step<S: Isa>(isa: S, kernel: &Kernel, sort: &Sort, _threads: usize) -> Option<Box<dyn Step>> {
+pub fn step<S: Isa>(isa: S, kernel: &Kernel, sort: &Sort) -> Box<dyn Step> {
     let (x, epilogue) = (Grid::new(&sort.x), Interpreter::new(&kernel.expr, &kernel.out));
     let (rows, most) =
         (Split::new(x.rows.len(), TASK_ELEMENTS / x.columns, 1), x.columns.min(2 * epilogue.out.columns + RUN));
-    Some(Box::new(Sorting { isa, x, descending: sort.descending, epilogue, rows, most }))
+    Box::new(Sorting { isa, x, descending: sort.descending, epilogue, rows, most })
 }
 
 /// Moves the `count` best to the front, the worst of them last.
@@ -77,6 +77,9 @@ fn keep_best(candidates: &mut [Candidate], count: usize) {
 
 impl<S: Isa> Sorting<S> {
     /// Fills `candidates` with some that include the row's best, and gives their number.
+    ///
+    /// # Safety
+    /// `row` is one of the grid's, `T` its lane, and the buffer has room for `CHUNK` lanes.
     unsafe fn collect<T: Keyed>(&self, row: Strip, buffer: *mut u8, candidates: &mut [Candidate]) -> usize {
         let (flip, wanted) = (if self.descending { u64::MAX } else { 0 }, self.epilogue.out.columns);
         let (mut count, mut worst) = (0, None::<(T, Candidate)>);

@@ -5,10 +5,12 @@ use std::ffi::{c_char, c_void};
 use super::blas::quick_handles;
 use super::boundary::{Out, guard, optional_text, read_options, write_info};
 use super::engine::resources::{read_resources, tachy_resources};
+use super::numbers::nth;
 use super::objects::Table;
 use crate::blas::Context;
-use crate::error::{Result, Status, error};
-use crate::handle::{Handle, HandleOptions, Resources, devices, pointers};
+use crate::error::{Result, Status};
+use crate::handle::pointers::{self, Owner};
+use crate::handle::{Handle, HandleOptions, Resources, devices};
 use crate::kernel::{DeviceInfo, DeviceKind};
 
 /// What a `tachy_handle` stands for.
@@ -73,11 +75,7 @@ pub unsafe extern "C" fn tachy_get_device_count(count: *mut usize) -> Status {
 /// Describes device `index`. Device 0 is the CPU.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tachy_get_device_info(index: usize, info: *mut tachy_device_info) -> Status {
-    let describe = |size| {
-        let devices = devices()?;
-        let missing = || error!(InvalidValue, "there is no device {index}; the count is {}", devices.len());
-        Ok(device_info(size, devices.get(index).ok_or_else(missing)?))
-    };
+    let describe = |size| Ok(device_info(size, nth(&devices()?, index, "device")?));
     guard(|| unsafe { write_info(info, describe) })
 }
 
@@ -152,7 +150,7 @@ pub unsafe extern "C" fn tachy_malloc(handle: tachy_handle, pointer: *mut *mut c
     guard(|| {
         let (handle, out) = (HANDLES.get(handle), unsafe { Out::cleared(pointer, "pointer") });
         let (handle, out) = (handle?, out?);
-        if bytes == 0 { Ok(()) } else { out.set(handle.allocate_pointer(bytes)?.cast()) }
+        if bytes == 0 { Ok(()) } else { out.set(handle.allocate_pointer(bytes, Owner::Caller)?.cast()) }
     })
 }
 
@@ -163,7 +161,7 @@ pub extern "C" fn tachy_free(handle: tachy_handle, pointer: *mut c_void) -> Stat
         if !handle.is_null() {
             HANDLES.find(handle)?;
         }
-        if pointer.is_null() { Ok(()) } else { pointers::free(pointer.cast()) }
+        if pointer.is_null() { Ok(()) } else { pointers::free(pointer.cast(), Owner::Caller) }
     })
 }
 

@@ -62,9 +62,9 @@ pub struct Kernel {
     pub out: View,
 }
 
-/// The views of a body share one type, which is also its value's unless a variant says otherwise.
+/// The views of a body share one type, which is also its value's, unless a variant says otherwise.
 ///
-/// A product, a convolution or a window gives f32 from any mixture of f32 and 16-bit floats.
+/// But a product, a convolution or a window gives f32 from any mixture of f32 and 16-bit floats.
 #[derive(Clone, Debug)]
 pub enum Body {
     /// No value: the expression is all there is.
@@ -316,6 +316,13 @@ impl Kernel {
         self.body.views_mut().into_iter().chain(&mut self.expr.operands).chain([&mut self.out])
     }
 
+    /// With the output and the expression's operands, which have its dims, each seen through `change`.
+    pub fn rearranged(&self, change: impl Fn(&View) -> View) -> Self {
+        let mut kernel = self.clone();
+        kernel.expr.operands.iter_mut().chain([&mut kernel.out]).for_each(|view| *view = change(view));
+        kernel
+    }
+
     /// How many input elements, or pairs of them, go into one output element.
     pub fn depth(&self) -> usize {
         match_body! { &self.body,
@@ -327,6 +334,18 @@ impl Kernel {
             Body::Conv { weights, .. } => weights.dims[2],
             Body::Winograd(body) => body.weights.dims[2] * if body.pools { 4 } else { 1 },
             Body::Window { geometry, .. } => geometry.taps(),
+        }
+    }
+
+    /// Roughly how many terms a back end works through for the whole output. Outputs that share a row share its terms.
+    pub fn terms(&self) -> u64 {
+        let len = self.out.len() as u64;
+        match &self.body {
+            Body::Scan(_) => len,
+            Body::Sort(body) => body.x.len() as u64,
+            Body::Scatter(body) => len + body.updates.len() as u64,
+            Body::Attention(_) => self.flops() / 2,
+            _ => len.saturating_mul(self.depth().max(1) as u64),
         }
     }
 

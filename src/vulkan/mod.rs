@@ -4,7 +4,6 @@
 //! calls Vulkan. A `schedule` records the result once and replays it. The `linear` kernels run once, and
 //! go through a stream of their own. Either kind can become a `script`, which a `slot` writes into the command buffers
 //! of an `engine`.
-#![expect(unsafe_code, reason = "enqueued kernels touch raw memory")]
 
 #[macro_use]
 mod declare;
@@ -38,12 +37,16 @@ mod statistics;
 pub(crate) mod tests;
 mod tiling;
 mod timestamps;
+mod transfers;
 mod tuning;
+mod validation;
+mod wants;
 
 use std::sync::Arc;
 
-pub use engine::{Engine, Loader, QueueLock, Wants};
+pub use engine::{Engine, QueueLock};
 pub use image::{Image, ImageCopy};
+pub use instance::Loader;
 pub use interop::{buffers_overlap, find};
 pub use linear::Capture;
 pub use lower::Offer;
@@ -52,13 +55,15 @@ pub use script::label;
 pub use slot::{Part, Slot};
 pub use statistics::{PipelineReport, examine_pipelines};
 pub use tuning::{Choices, TuningFile};
+pub use wants::Wants;
 
 use buffer::Buffer;
 use capabilities::{Adapter, Capabilities};
 use device::Device;
 use instance::Instance;
 use linear::{Plan, Stream};
-use memory::{DeviceMemory, Transfers};
+use memory::DeviceMemory;
+use transfers::Transfers;
 
 use crate::error::{Result, error};
 use crate::kernel::linear::Linear;
@@ -68,7 +73,7 @@ use crate::kernel::{
 
 /// Fails if a variable of the environment has a bad value. It starts no driver.
 pub fn check_settings() -> Result<()> {
-    instance::wants_validation()?;
+    validation::wants_validation()?;
     TuningFile::from_environment()?;
     Capabilities::least(DeviceKind::OtherGpu).apply_environment()
 }
@@ -153,6 +158,7 @@ impl Backend for VulkanBackend {
         Ok(Plan::new(linear, &self.device.adapter.capabilities)?.summary())
     }
 
+    #[expect(unsafe_code, reason = "enqueued kernels touch raw memory")]
     unsafe fn enqueue(&self, linear: &Linear, workspace: u64) -> Result<()> {
         self.device.require_alive()?;
         // SAFETY: passed on.

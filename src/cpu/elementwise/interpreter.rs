@@ -69,7 +69,7 @@ impl Interpreter {
                     _ => false,
                 };
             let is_bound = matches!((instruction.op, dtype), (Op::Max | Op::Min, DType::F32))
-                && expr.constant_value(instruction.args[1]).is_some_and(|bound| !bound.to_f64().is_nan());
+                && expr.ordered_constant(instruction.args[1]).is_some();
             Statement {
                 instruction,
                 argument_types,
@@ -142,6 +142,8 @@ impl Interpreter {
         );
     }
 
+    /// # Safety
+    /// There is a register for each instruction.
     #[inline(always)]
     unsafe fn fill_constants(&self, registers: *mut Register, len: usize) {
         for (index, Statement { instruction, .. }) in self.code.iter().enumerate() {
@@ -300,6 +302,8 @@ fn as_register<S: Isa>(strip: Strip, dtype: DType, size: [usize; 2]) -> Option<*
     serves.then_some(strip.start)
 }
 
+/// # Safety
+/// As for `lanes::convert`, with adjacent lanes in `to`.
 #[inline(always)]
 unsafe fn load<S: Isa>(isa: S, to: Strip, from: Strip, dtype: DType, size: [usize; 2]) {
     // SAFETY: passed on.

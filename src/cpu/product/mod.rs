@@ -6,12 +6,14 @@
 
 pub mod blocking;
 mod gemv;
+mod lanewise;
 mod narrow;
 pub mod operands;
 mod tile;
 
 use self::blocking::{BLOCK_ROWS, Blocking, Shape, Task, Upcoming, weight_block_bytes};
 use self::gemv::Gemv;
+pub use self::lanewise::LaneProduct;
 use self::narrow::Narrow;
 use self::operands::{Matrices, Panels, Right};
 use super::caches;
@@ -144,8 +146,7 @@ impl<S: Isa> Step for Product<S> {
     }
 
     fn scratch_bytes(&self) -> usize {
-        let floats: usize = self.scratch_floats().map(Scratch::bytes::<f32>).iter().sum();
-        floats + self.blocking.left_bytes() + self.epilogue.scratch_bytes()
+        Scratch::total_bytes::<f32>(&self.scratch_floats()) + self.blocking.left_bytes() + self.epilogue.scratch_bytes()
     }
 
     unsafe fn run(&self, task: usize, context: &Context, scratch: Scratch) {

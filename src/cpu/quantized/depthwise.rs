@@ -3,8 +3,7 @@
 use super::finish::Sums;
 use super::requantize::Requantizer;
 use super::{TILE_COLUMNS, Zeros};
-use crate::cpu::grid::{Grid, Strip};
-use crate::cpu::map::Blocks;
+use crate::cpu::grid::{Blocks, Grid, Strip};
 use crate::cpu::patches::{Patches, Segment, TILE_ROWS};
 use crate::cpu::product::operands::Panels;
 use crate::cpu::simd::Isa;
@@ -106,8 +105,9 @@ impl<S: Isa> Step for Depthwise<S> {
     }
 
     fn scratch_bytes(&self) -> usize {
-        let words: usize = self.scratch_words().map(Scratch::bytes::<i32>).iter().sum();
-        words + Scratch::bytes::<Segment>(self.taps) + self.requantizer.scratch_bytes()
+        Scratch::total_bytes::<i32>(&self.scratch_words())
+            + Scratch::bytes::<Segment>(self.taps)
+            + self.requantizer.scratch_bytes()
     }
 
     unsafe fn run(&self, task: usize, context: &Context, scratch: Scratch) {

@@ -2,8 +2,7 @@
 
 use super::Table;
 use crate::cpu::elementwise::{Epilogue, Position};
-use crate::cpu::grid::{Block, Grid, Origin, Strip, Walk};
-use crate::cpu::map::Blocks;
+use crate::cpu::grid::{Block, Blocks, Grid, Origin, Strip, Walk};
 use crate::cpu::simd::{Isa, Pack, Vector, WidePack};
 use crate::cpu::step::{Context, Scratch, Step, TASK_ELEMENTS, pieces};
 use crate::kernel::{Kernel, View};
@@ -40,8 +39,7 @@ impl<S: Isa> Enlarge<S> {
         if !S::HAS_PERMUTE || !is_planar || x.dims[2] > widest {
             return None;
         }
-        let mut kernel = kernel.clone();
-        kernel.expr.operands.iter_mut().chain([&mut kernel.out]).for_each(|view| *view = view.move_axis(3, 1));
+        let kernel = kernel.rearranged(|view| view.move_axis(3, 1));
         let (out, [down, across]) = (Grid::new(&kernel.out), Table::pair(x, tables));
         Some(Self {
             isa,
@@ -64,6 +62,9 @@ impl<S: Isa> Enlarge<S> {
     }
 
     /// Lists each vector's first inputs, and its weights tap by tap. Gives the lowest input and the number of them.
+    ///
+    /// # Safety
+    /// `firsts` and `weights` have room for the block's columns, in whole vectors.
     #[inline(always)]
     unsafe fn lay_out(&self, context: &Context, block: &Block, firsts: *mut Firsts, weights: *mut f32) -> [usize; 2] {
         let (lanes, taps, mut low, mut high) = (Vector::<S>::LANES, self.across.taps, usize::MAX, 0);
@@ -135,6 +136,8 @@ impl<S: Isa> Enlarge<S> {
         }
     }
 
+    /// # Safety
+    /// The line has a whole vector, and every lane's input.
     #[inline(always)]
     unsafe fn pick(&self, line: *const f32, firsts: &Firsts) -> Vector<S> {
         // SAFETY: the line has every lane's input, and no vector is wider than the arrays.
@@ -159,8 +162,9 @@ impl<S: Isa> Step for Enlarge<S> {
     }
 
     fn scratch_bytes(&self) -> usize {
-        let floats: usize = self.scratch_floats().map(Scratch::bytes::<f32>).iter().sum();
-        floats + Scratch::bytes::<Firsts>(self.blocks.columns.size / Vector::<S>::LANES) + self.epilogue.scratch_bytes()
+        Scratch::total_bytes::<f32>(&self.scratch_floats())
+            + Scratch::bytes::<Firsts>(self.blocks.columns.size / Vector::<S>::LANES)
+            + self.epilogue.scratch_bytes()
     }
 
     unsafe fn run(&self, task: usize, context: &Context, scratch: Scratch) {

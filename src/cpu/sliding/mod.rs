@@ -7,8 +7,7 @@ mod tile;
 
 use self::tile::{DENSE, DEPTHWISE, MAX, MAX_PIXELS, Row, tile};
 use crate::cpu::elementwise::{Epilogue, Finish, Patch};
-use crate::cpu::grid::{Block, Grid, Origin, Strip};
-use crate::cpu::map::Blocks;
+use crate::cpu::grid::{Block, Blocks, Grid, Origin, Strip};
 use crate::cpu::product::blocking::OWN_ROWS;
 use crate::cpu::simd::{Isa, Pack, Vector};
 use crate::cpu::step::{Context, Scratch, Split, Step, TASK_ELEMENTS, pieces};
@@ -76,12 +75,15 @@ impl<S: Isa> Sliding<S> {
     }
 
     fn spill_floats(&self) -> usize {
-        if self.epilogue.is_direct() { 0 } else { self.blocks.rows.size * self.blocks.columns.size }
+        if self.epilogue.is_direct() { 0 } else { self.blocks.capacity() }
     }
 
     /// Lists the rows of taps for the tile whose first input, which may be padding, is at `corner`.
     ///
     /// For one line those outside the input are left out. A pair of lines has four rows.
+    ///
+    /// # Safety
+    /// `table` has room for `MAX_ROWS`, and is not written again while the result is used.
     #[inline(always)]
     unsafe fn list<'a, const LINES: usize>(
         &self,

@@ -132,6 +132,8 @@ impl<S: Isa> Convolution<S> {
         })
     }
 
+    /// # Safety
+    /// `inputs` holds the transforms of `tiles`, an even number, and `sums` has room for them by `columns`.
     unsafe fn multiply(
         &self,
         transformed: *mut f32,
@@ -193,8 +195,8 @@ impl<S: Isa> Step for Convolution<S> {
     }
 
     fn scratch_bytes(&self) -> usize {
-        let own: usize = self.scratch_sizes().map(Scratch::bytes::<f32>).iter().sum();
-        own + if let Output::Interpreted(interpreter) = &self.output { interpreter.scratch_bytes() } else { 0 }
+        Scratch::total_bytes::<f32>(&self.scratch_sizes())
+            + if let Output::Interpreted(interpreter) = &self.output { interpreter.scratch_bytes() } else { 0 }
     }
 
     unsafe fn run(&self, task: usize, context: &Context, mut scratch: Scratch) {

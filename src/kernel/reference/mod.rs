@@ -1,6 +1,7 @@
 //! Every kernel written plainly, one element at a time, with f64 sums.
 //!
-//! It is the oracle for the tuned back ends, and it evaluates shape arithmetic and rare types. It never allocates.
+//! It is the oracle for the tuned back ends, and it evaluates shape arithmetic and rare types. Only Scatter and
+//! Sort allocate, and linear kernels with a shaped matrix.
 #![expect(unsafe_code, reason = "raw memory")]
 
 pub mod arithmetic;
@@ -105,7 +106,7 @@ impl Buffers<'_> {
     }
 
     fn get(self, view: &View, index: usize) -> Number {
-        // SAFETY: the element belongs to the view, which `run`'s caller vouched for.
+        // SAFETY: the element belongs to the view, which the caller of `run_elements` vouched for.
         let bytes = unsafe { std::slice::from_raw_parts(self.address(view, index), view.dtype.size()) };
         Number::from_bytes(view.dtype, bytes)
     }
@@ -135,10 +136,8 @@ impl Buffers<'_> {
         values[usize::from(expr.result())]
     }
 
-    /// Element `[row, column]` of matrix `matrix` in a packed view.
     fn packed(self, view: &View, matrix: usize, row: usize, column: usize) -> Number {
-        let (panels, k) = (view.dims[view.rank() - 3], view.dims[view.rank() - 2]);
-        self.get(view, ((matrix * panels + column / PANEL) * k + row) * PANEL + column % PANEL)
+        self.get(view, packed_index(view, matrix, row, column))
     }
 
     fn gemm(self, a: &View, b: &Matrix, out: &View, index: usize) -> Number {
@@ -227,6 +226,12 @@ struct Tap {
     source: [usize; 3],
     /// The row-major index of the input pixel's first channel.
     pixel: usize,
+}
+
+/// The row-major index, in a packed view, of element `[row, column]` of matrix `matrix`.
+fn packed_index(view: &View, matrix: usize, row: usize, column: usize) -> usize {
+    let (panels, rows) = (view.dims[view.rank() - 3], view.dims[view.rank() - 2]);
+    ((matrix * panels + column / PANEL) * rows + row) * PANEL + column % PANEL
 }
 
 /// The first four coordinates of output element `index`.
