@@ -124,9 +124,7 @@ fn auto_refuses_a_mistyped_vulkan_setting() {
 fn the_environment_gives_the_memory_cap() {
     let folder = Folder::with_model("x:f32[1000]", "y = Neg x", "y");
     for (cap, part) in [("100", "would pass the memory cap of 100,"), ("much", "TACHY_MEMORY_CAP is \"much\"")] {
-        let output = folder.command("bench m.onnx").env("TACHY_MEMORY_CAP", cap).output().unwrap();
-        let message = String::from_utf8_lossy(&output.stderr);
-        assert!(!output.status.success() && message.contains(part), "{message}");
+        folder.refuses(&format!("TACHY_MEMORY_CAP={cap} bench m.onnx"), part);
     }
 }
 

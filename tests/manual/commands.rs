@@ -63,7 +63,7 @@ impl Tally {
         let Self { ran, skipped } = self;
         let count: usize = skipped.values().sum();
         // The test harness would hide `eprintln`.
-        writeln!(std::io::stderr(), "{source}: ran {ran} lines, SKIPPED {count}: {skipped:?}").unwrap();
+        let _ = writeln!(std::io::stderr(), "{source}: ran {ran} lines, SKIPPED {count}: {skipped:?}");
         assert!(*ran > 20, "only {ran} lines were found");
     }
 }
