@@ -34,7 +34,7 @@ static void a_path_that_is_no_file(void) {
 static void a_file_that_is_no_model(void) {
     static const char page[] = "<!DOCTYPE html><title>404</title>", png[] = "\x89PNG\r\n\x1a\n";
     check_contents_refused("", 0, "empty");
-    check_contents_refused(page, strlen(page), "not an ONNX model");
+    check_contents_refused(page, strlen(page), "a web page");
     check_contents_refused(png, strlen(png), "not an ONNX model");
     check_contents_refused(LFS_POINTER, strlen(LFS_POINTER), "Git LFS pointer");
 }

@@ -94,7 +94,7 @@ static void create_handle(void) {
     options.device = USUALLY(const char *, "cpu", "cpu", "gpu", "cpu:1");
     options.threads = USUALLY(size_t, 1, 2, SIZE_MAX);
     options.precision = USUALLY(const char *, NULL, "f16", "f8");
-    options.f32_nodes = name(), options.resources = &resources;
+    options.keep_f32 = name(), options.resources = &resources;
     tachy_create_handle_with_options(&options, fresh(HANDLE));
 }
 
