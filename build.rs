@@ -2,11 +2,13 @@
 
 use std::error::Error;
 use std::fmt::Write;
+use std::io::Write as _;
 use std::path::PathBuf;
 use std::{env, fs};
 
 use glslang::include::{IncludeHandler, IncludeResult, IncludeType};
 use glslang::{Compiler, CompilerOptions, ShaderInput, ShaderSource, ShaderStage, SpirvVersion, Target, VulkanVersion};
+use lzma_rust2::{Lzma2Options, Lzma2Writer, LzmaOptions};
 use op::{MAX_INSTRUCTIONS, MAX_OPERANDS, Op};
 
 /// A field's type in GLSL, and its length if it is an array.
@@ -175,7 +177,17 @@ fn variants_of(enumeration: &str) -> &'static [&'static str] {
     interface::ENUMERATIONS.iter().find(|(name, _)| *name == enumeration).map_or(&[], |(_, all)| all)
 }
 
-/// Writes each variant of each shader, compressed, and `modules.rs`, a table of them.
+fn compress(bytes: &[u8]) -> std::io::Result<Vec<u8>> {
+    let mut options = Lzma2Options::with_preset(6);
+    // Code comes in words of four bytes.
+    let LzmaOptions { dict_size, lc, lp, .. } = &mut options.lzma_options;
+    (*dict_size, *lc, *lp) = (relative::WINDOW_BYTES, 2, 2);
+    let mut writer = Lzma2Writer::new(Vec::new(), options);
+    writer.write_all(bytes)?;
+    writer.finish()
+}
+
+/// Writes each shader's variants, which differ little, as one compressed file; and `modules.rs`, a table of them.
 ///
 /// A variant exists only for a SPIR-V capability, since a module may not even mention one that the device lacks.
 fn build_shaders() -> Result<(), Box<dyn Error>> {
@@ -187,9 +199,10 @@ fn build_shaders() -> Result<(), Box<dyn Error>> {
         let source = fs::read_to_string(format!("shaders/{name}.comp"))?;
         let listed = source.lines().find_map(|line| line.strip_prefix("// variants: ")).unwrap_or_default();
         let is_listed = |variant: &&&str| **variant == "Plain" || listed.contains(&upper_snake_case(variant));
-        for (variant, float64) in
-            variants_of("Variant").iter().filter(is_listed).flat_map(|it| [(it, false), (it, true)])
-        {
+        let (mut joined, mut modules) = (Vec::new(), String::new());
+        // The commonest come first, since all before a module are unpacked with it.
+        let variants = |float64| variants_of("Variant").iter().filter(is_listed).map(move |variant| (variant, float64));
+        for (variant, float64) in [false, true].into_iter().flat_map(variants) {
             // An expression with f64 after a product of narrow types is too rare to earn more modules.
             if float64 && !["Plain", "Subgroups"].contains(variant) {
                 continue;
@@ -198,12 +211,15 @@ fn build_shaders() -> Result<(), Box<dyn Error>> {
             let defines = [(define.as_str(), Some("1")), ("FLOAT64", Some("1"))];
             let code = compile(&source, &defines[..1 + usize::from(float64)], &mut includes);
             let code = code.unwrap_or_else(|error| panic!("{name}.comp, {variant}: {error}"));
-            let path = out_dir.join(format!("{name}_{variant}_{float64}.spv.deflate"));
-            fs::write(&path, miniz_oxide::deflate::compress_to_vec(&compressible(&code), 6))?;
+            let start = joined.len();
+            joined.extend(compressible(&code));
             let module =
                 format!("Module {{ shader: Shader::{shader}, float64: {float64}, variant: Variant::{variant} }}");
-            writeln!(table, "({module}, include_bytes!({path:?})),")?;
+            writeln!(modules, "({module}, {start}..{}),", joined.len())?;
         }
+        let path = out_dir.join(format!("{name}.spv.lzma2"));
+        fs::write(&path, compress(&joined)?)?;
+        writeln!(table, "Packed {{ bytes: include_bytes!({path:?}), modules: &[{modules}] }},")?;
     }
     Ok(fs::write(out_dir.join("modules.rs"), table + "]")?)
 }

@@ -11,8 +11,10 @@ pub fn generate() -> String {
         for (column, precision) in routine.precisions.iter().enumerate() {
             for form in Form::ALL {
                 let function = Function { routine, precision, form };
+                // One constant for all of it would be copied from memory, and fold only late in optimising, or never.
+                let (routine, precision) = (format!("&ROUTINES[{row}]"), format!("precisions[{column}]"));
                 let constant = format!(
-                    "Function {{ routine: &ROUTINES[{row}], precision: &ROUTINES[{row}].precisions[{column}], form: Form::{form:?} }}"
+                    "Function {{ routine: const {{ {routine} }}, precision: const {{ {routine}.{precision} }}, form: Form::{form:?} }}"
                 );
                 source += &export(function, &constant);
             }
@@ -40,7 +42,7 @@ fn export(function: Function, constant: &str) -> String {
         "{documentation}#[unsafe(no_mangle)]
 pub unsafe extern \"C\" fn tachy_{name}(handle: tachy_handle{signature}) -> Status {{
     unsafe {{ {entry}(handle, #[inline(always)] move || {{
-        let mut call = Call::new(const {{ {constant} }});
+        let mut call = Call::new({constant});
 {body}        call
     }}) }}
 }}\n\n",

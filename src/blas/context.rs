@@ -11,7 +11,6 @@ use super::givens;
 use super::lower::{Lowered, Scalars, lower};
 use super::operand::gpu;
 use super::refusal::Refusal;
-use super::schema::Kind;
 use super::tracing;
 use super::workspace::{Growing, Workspace, note_need};
 use crate::cpu::{InstructionSet, is_inside_job_system};
@@ -144,7 +143,7 @@ impl Context {
     }
 
     fn workspace_need(&self, call: &Call) -> usize {
-        if matches!(call.function.routine.kind, Kind::Rotg | Kind::Rotmg) {
+        if !call.function.routine.kind.has_kernel() {
             return 0;
         }
         let mut call = *call;
@@ -158,6 +157,8 @@ impl Context {
         need(2.0).max(need(0.0))
     }
 
+    /// # Safety
+    /// As for `call`.
     pub(super) unsafe fn run(&self, call: &Call) -> Result<()> {
         let _heap = self.heap.enter();
         if gpu(&self.handle.backend).is_some()
@@ -166,7 +167,7 @@ impl Context {
             // SAFETY: passed on.
             return unsafe { capture.add(self, call) };
         }
-        if matches!(call.function.routine.kind, Kind::Rotg | Kind::Rotmg) {
+        if !call.function.routine.kind.has_kernel() {
             let trace = |index, operand: &_| tracing::record(self, call, index, operand, "reference");
             // SAFETY: passed on.
             return unsafe { givens::run(call, self.check_numerics(), trace) };

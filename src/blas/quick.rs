@@ -52,7 +52,7 @@ pub unsafe fn try_quickly<T: Real, const FAMILY: u8>(
     run_large: &dyn Fn(&Linear) -> bool,
 ) -> bool {
     let kind = call.function.routine.kind;
-    if const { FAMILY & family::GIVENS != 0 } && matches!(kind, Kind::Rotg | Kind::Rotmg) {
+    if const { FAMILY & family::GIVENS != 0 } && !kind.has_kernel() {
         // SAFETY: passed on.
         return !any_allocations && unsafe { givens::run_on_host::<T>(call) };
     }
@@ -63,37 +63,28 @@ pub unsafe fn try_quickly<T: Real, const FAMILY: u8>(
         Ok(Some(lowered)) => lowered.linear,
         outcome => return outcome.is_ok(),
     };
-    // SAFETY: passed on.
+    // SAFETY: the arrays are host memory, checked where that is possible.
     unsafe {
         if const { FAMILY == family::GENERAL } {
-            run::<T>(set, linear, any_allocations, run_large)
-        } else if !any_allocations && linear.shaped().is_some() {
-            // These refuse an increment of zero, so there is nothing left to check.
-            cpu::linear::run_shaped_if_small::<T>(set, &linear) || run_large(&linear)
+            is_plain(linear, any_allocations)
+                && (cpu::linear::run_if_small::<T>(set, &linear) || run_large(&{ linear }))
         } else {
-            run_apart::<T>(set, &linear, any_allocations, run_large)
+            // Those with a shaped matrix refuse an increment of zero, so there may be nothing left to check.
+            let is_shaped = linear.shaped().is_some();
+            ((is_shaped && !any_allocations) || is_plain_apart(&linear, any_allocations))
+                && ((is_shaped && cpu::linear::run_shaped_if_small::<T>(set, &linear)) || run_large(&linear))
         }
     }
 }
 
 #[inline(never)]
-unsafe fn run_apart<T: Real>(
-    set: InstructionSet,
-    linear: &Linear,
-    any_allocations: bool,
-    run_large: &dyn Fn(&Linear) -> bool,
-) -> bool {
-    // SAFETY: passed on.
-    unsafe { run::<T>(set, *linear, any_allocations, run_large) }
+fn is_plain_apart(linear: &Linear, any_allocations: bool) -> bool {
+    is_plain(*linear, any_allocations)
 }
 
+/// Whether all its arrays are on the host, and it writes no element twice.
 #[inline(always)]
-unsafe fn run<T: Real>(
-    set: InstructionSet,
-    mut linear: Linear,
-    any_allocations: bool,
-    run_large: &dyn Fn(&Linear) -> bool,
-) -> bool {
+fn is_plain(mut linear: Linear, any_allocations: bool) -> bool {
     let mut plain = true;
     linear.for_each_array(
         #[inline(always)]
@@ -104,6 +95,5 @@ unsafe fn run<T: Real>(
             }
         },
     );
-    // SAFETY: the arrays are host memory, checked where that is possible.
-    plain && (unsafe { cpu::linear::run_if_small::<T>(set, &linear) } || run_large(&{ linear }))
+    plain
 }

@@ -24,6 +24,7 @@ mod interop;
 mod linear;
 mod lower;
 mod memory;
+mod modules;
 mod parameters;
 mod pipeline_cache;
 mod pipelines;

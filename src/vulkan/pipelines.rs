@@ -1,4 +1,4 @@
-//! The embedded SPIR-V, and a device's pipelines, each compiled when it is first needed.
+//! A device's pipelines, each compiled when it is first needed.
 #![expect(unsafe_code, reason = "calls Vulkan")]
 
 use std::collections::{HashMap, HashSet};
@@ -8,22 +8,12 @@ use ash::vk;
 use once_cell::sync::OnceCell;
 
 use super::instance::failed;
-use super::interface::{Constants, Push, Shader, Variant};
+use super::interface::{Constants, Push, Variant};
 use super::lower::Pass;
+use super::modules::Module;
 use super::pipeline_cache::PipelineCache;
 use crate::error::Result;
 use crate::sync::lock;
-
-/// A shader, and the optional features that it was compiled with.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Module {
-    pub shader: Shader,
-    pub float64: bool,
-    pub variant: Variant,
-}
-
-/// Each has relative IDs, and is compressed with DEFLATE.
-const MODULES: &[(Module, &[u8])] = include!(concat!(env!("OUT_DIR"), "/modules.rs"));
 
 /// Each value is made once, by the first thread that wants it, while others go on using the map.
 type Cache<Key, Value> = Mutex<HashMap<Key, Arc<OnceCell<Value>>>>;
@@ -77,7 +67,7 @@ impl Pipelines {
             });
             let values = vk::SpecializationInfo::default().map_entries(&entries).data(bytemuck::bytes_of(constants));
             let subgroup = matches!(module.variant, Variant::Halves | Variant::Bytes).then_some(constants.team);
-            let code = cached(&self.modules, module, || self.create_module(&embedded(module)))?;
+            let code = cached(&self.modules, module, || self.create_module(&module.code()))?;
             self.create_pipeline(code, &values, subgroup)
         })
     }
@@ -154,14 +144,6 @@ impl Pipelines {
     }
 }
 
-fn embedded(module: Module) -> Vec<u32> {
-    let (_, packed) = MODULES.iter().find(|(built, _)| *built == module).expect("build.rs compiles every variant");
-    let bytes = miniz_oxide::inflate::decompress_to_vec(packed).expect("build.rs compressed it");
-    let mut words = Vec::from_iter(bytes.as_chunks().0.iter().copied().map(u32::from_le_bytes));
-    super::relative::exchange(&mut words, true);
-    words
-}
-
 impl Drop for Pipelines {
     fn drop(&mut self) {
         // SAFETY: schedules and the stream keep the device, and so `self`, alive; none is left.
@@ -176,17 +158,5 @@ impl Drop for Pipelines {
             }
             self.device.destroy_pipeline_layout(self.layout, None);
         }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::{MODULES, embedded};
-
-    #[test]
-    fn the_embedded_modules_are_small_and_inflate_to_spirv() {
-        MODULES.iter().for_each(|&(module, _)| assert_eq!(embedded(module)[0], spirv::MAGIC_NUMBER));
-        let total: usize = MODULES.iter().map(|(_, packed)| packed.len()).sum();
-        assert!(total < 1_500_000, "the shaders add {total} bytes to the library");
     }
 }

@@ -1,5 +1,8 @@
 //! A reversible change to SPIR-V that makes it a third smaller once compressed. `build.rs` includes this file too.
 
+/// How far back compression looks, which is more than the length of a module.
+pub const WINDOW_BYTES: u32 = 256 << 10;
+
 /// Exchanges the IDs near the last result with their distances from it, so that repeated code looks the same.
 ///
 /// `is_done` says whether `words` have been through this already, which it then undoes.

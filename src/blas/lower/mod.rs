@@ -32,12 +32,16 @@ pub mod family {
 }
 
 /// `None` is a quick return. rotg and rotmg have no kernel and do not come here.
-pub fn lower(call: &Call, scalars: &mut impl Scalars) -> Result<Option<Lowered>, Refusal> {
+#[inline(never)]
+pub fn lower(call: &Call, scalars: &mut dyn Scalars) -> Result<Option<Lowered>, Refusal> {
     lower_in::<{ family::ANY }>(call, scalars)
 }
 
 #[inline(always)]
-pub fn lower_in<const FAMILY: u8>(call: &Call, scalars: &mut impl Scalars) -> Result<Option<Lowered>, Refusal> {
+pub fn lower_in<const FAMILY: u8>(
+    call: &Call,
+    scalars: &mut (impl Scalars + ?Sized),
+) -> Result<Option<Lowered>, Refusal> {
     let mut checker = Checker { call, scalars };
     let Some(mut lowered) = checker.lower::<FAMILY>()? else { return Ok(None) };
     let (mut position, mut null) = (0, None);
@@ -71,12 +75,12 @@ pub fn array(call: &Call, index: usize, format: Format) -> Array<'static> {
     Array { starts, format, strides, conjugate: false }
 }
 
-struct Checker<'a, S> {
+struct Checker<'a, S: ?Sized> {
     call: &'a Call,
     scalars: &'a mut S,
 }
 
-impl<S: Scalars> Checker<'_, S> {
+impl<S: Scalars + ?Sized> Checker<'_, S> {
     #[inline(always)]
     fn lower<const FAMILY: u8>(&mut self) -> Result<Option<Lowered>, Refusal> {
         let call = self.call;

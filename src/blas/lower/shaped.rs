@@ -6,7 +6,7 @@ use crate::blas::refusal::Refusal;
 use crate::blas::schema::{Choice, Kind};
 use crate::kernel::linear::{Array, Factor, Linear, LinearOp, Shaped};
 
-impl<S: Scalars> Checker<'_, S> {
+impl<S: Scalars + ?Sized> Checker<'_, S> {
     #[inline(always)]
     pub(super) fn lower_shaped(&mut self, batch: usize, [m, n, k]: [usize; 3]) -> Result<Option<Lowered>, Refusal> {
         let (call, routine) = (self.call, self.call.function.routine);

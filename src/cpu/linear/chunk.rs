@@ -75,6 +75,16 @@ pub unsafe fn run<S: Isa, T: Real>(isa: S, linear: &Linear, member: usize, block
     [0.0; 2]
 }
 
+/// One copy of `run`, for callers in which nothing of it would fold away.
+///
+/// # Safety
+/// As for `run`.
+#[inline(never)]
+pub unsafe fn run_any<S: Isa, T: Real>(isa: S, linear: &Linear, member: usize, block: &Block) -> Partial {
+    // SAFETY: passed on.
+    unsafe { run::<S, T>(isa, linear, member, block) }
+}
+
 /// `b` repeats along its rows or its columns.
 #[inline(never)]
 unsafe fn times<S: Isa, T: Real>(isa: S, arrays: [Array; 3], member: usize, block: &Block) {

@@ -111,7 +111,8 @@ fn simplified<'a>(mut linear: Linear<'a>) -> Linear<'a> {
     linear
 }
 
-/// Runs a kernel of one member, made of `T`, that needs no thread and no workspace; or does nothing and gives `false`.
+/// Runs a kernel of one member, made of `T` and with no shaped matrix, that needs no thread and no workspace; or does
+/// nothing and gives `false`.
 ///
 /// Inlined into an export, only one kernel's code remains. For that, nothing on the way may index `linear` by a
 /// variable or pass its address to a call.
@@ -125,9 +126,6 @@ pub unsafe fn run_if_small<T: Real>(set: InstructionSet, linear: &Linear) -> boo
         if let LinearOp::Product { k, alpha, .. } = linear.op {
             return k > 0 && alpha != Factor::ZERO && gemm::run_if_small::<T>(set, linear);
         }
-        if linear.shaped().is_some() {
-            return run_shaped_if_small::<T>(set, &{ *linear });
-        }
         let linear = &simplified(*linear);
         let block = Block { rows: 0..linear.m, columns: 0..linear.n };
         (1..=most_whole(linear)).contains(&(linear.m * linear.n))
@@ -136,7 +134,7 @@ pub unsafe fn run_if_small<T: Real>(set: InstructionSet, linear: &Linear) -> boo
 }
 
 /// # Safety
-/// As for `run_if_small`, which it is for a kernel with a shaped matrix.
+/// As for `run_if_small`, but the kernel has a shaped matrix.
 #[inline(never)]
 pub unsafe fn run_shaped_if_small<T: Real>(set: InstructionSet, linear: &Linear) -> bool {
     // SAFETY: passed on.
@@ -245,9 +243,9 @@ unsafe fn run_chunk<S: Isa, T: Real>(isa: S, linear: &Linear, member: usize, blo
     // SAFETY: passed on.
     unsafe {
         match &linear.op {
-            _ if is_native(linear) && scale == 1.0 => return chunk::run::<S, T>(isa, linear, member, block),
+            _ if is_native(linear) && scale == 1.0 => return chunk::run_any::<S, T>(isa, linear, member, block),
             LinearOp::Dot { x, .. } if x.format.dtype == DType::F32 => {
-                return chunk::run::<S, f32>(isa, linear, member, block);
+                return chunk::run_any::<S, f32>(isa, linear, member, block);
             }
             // Widening would not keep every NaN's bits.
             LinearOp::Copy { x, out } => {

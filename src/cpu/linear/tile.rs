@@ -69,7 +69,7 @@ pub fn strip_width<S: Isa, T: Real>() -> usize {
 pub unsafe fn run<S: Isa, T: Real>(isa: S, job: &Job<T>) {
     let (lanes, width) = (T::Wide::<S>::LANES, strip_width::<S, T>());
     // SAFETY: passed on.
-    if unsafe { small::run(isa, job) } {
+    if const { S::HAS_SPECIAL_CASES } && unsafe { small::run(isa, job) } {
         return;
     }
     let (whole, rest) = (job.columns / width, job.columns % width);

@@ -82,7 +82,7 @@ pub unsafe fn run<S: Isa, T: Real>(isa: S, linear: &Linear, member: usize, block
         });
         // SAFETY: the copy's arrays are the buffers, and what is stored back is this piece.
         let mut partial = unsafe {
-            let partial = chunk::run::<S, T>(isa, &copy, 0, &Block { rows: 0..rows.len(), columns: 0..1 });
+            let partial = chunk::run_any::<S, T>(isa, &copy, 0, &Block { rows: 0..rows.len(), columns: 0..1 });
             written
                 .into_iter()
                 .flatten()

@@ -19,6 +19,8 @@ pub trait Isa: pulp::Simd {
     /// Whether loads and stores are fast under any mask.
     const HAS_SPARSE_MASKS: bool = false;
     const HAS_PERMUTE: bool = false;
+    /// Whether it gets code for special shapes. The baseline is too seldom run to earn that much of the library's size.
+    const HAS_SPECIAL_CASES: bool = true;
 
     /// Runs `code` with the instructions enabled. It and all that it calls must be `#[inline(always)]`.
     ///
@@ -329,6 +331,7 @@ impl Isa for pulp::Scalar128b {
     const NAME: &str = "baseline";
     const TILE_VECTORS: usize = 2;
     const FUSED_MULTIPLY_ADD: bool = false;
+    const HAS_SPECIAL_CASES: bool = false;
 
     #[inline(always)]
     fn enter<R>(self, code: impl FnOnce() -> R) -> R {

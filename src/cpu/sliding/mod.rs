@@ -36,6 +36,9 @@ pub struct Sliding<S> {
 
 impl<S: Isa> Sliding<S> {
     pub fn step(isa: S, kernel: &Kernel, threads: usize) -> Option<Box<dyn Step>> {
+        if const { !S::HAS_SPECIAL_CASES } {
+            return None;
+        }
         let (kind, weights, x, geometry) = match &kernel.body {
             Body::Window { op: WindowOp::Depthwise(weights), x, geometry } => (DEPTHWISE, Some(weights), x, *geometry),
             Body::Window { op: WindowOp::Max, x, geometry } => (MAX, None, x, *geometry),

@@ -119,8 +119,10 @@ impl Input {
                         }
                         match is_inside {
                             true if len == S::F32_LANES => to_points!(|row, column, pixel| Vector::load(isa, pixel)),
-                            true => to_points!(|row, column, pixel| Vector::load_masked(isa, pixel, len)),
-                            false => to_points!(|row, column, pixel| {
+                            true if const { S::HAS_SPECIAL_CASES } => {
+                                to_points!(|row, column, pixel| Vector::load_masked(isa, pixel, len))
+                            }
+                            _ => to_points!(|row, column, pixel| {
                                 match (0..size[0]).contains(&(top + row)) && (0..size[1]).contains(&(left + column)) {
                                     true => Vector::load_masked(isa, pixel, len),
                                     false => Vector::splat(isa, 0.0),

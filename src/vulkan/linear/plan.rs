@@ -13,7 +13,7 @@ use crate::vulkan::interface::{
     Constants, Each, LinearParams, Matrices, Params, Scalar, Shader, Strides, TILE_K, Total, Variant,
 };
 use crate::vulkan::lower::{ELEMENT_WORK, THREADS, divisor, type_code, word};
-use crate::vulkan::pipelines::Module;
+use crate::vulkan::modules::Module;
 use crate::vulkan::tiling::{Shape, TILES, Tile, Tiling};
 
 /// Keeps a pass's count of invocations within 31 bits.

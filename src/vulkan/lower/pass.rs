@@ -11,7 +11,7 @@ use crate::kernel::{self, DEVICE_ALIGNMENT, Kernel, View, coalesce, merge_axes};
 use crate::tensor::DType;
 use crate::vulkan::hazards::Touch;
 use crate::vulkan::interface::{Access, Constants, Divisor, MAX_AXES, PANEL, Params, SLOTS, Shader, Slot, Variant};
-use crate::vulkan::pipelines::Module;
+use crate::vulkan::modules::Module;
 
 const _: () = assert!(PANEL == kernel::PANEL);
 

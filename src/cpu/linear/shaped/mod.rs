@@ -48,7 +48,7 @@ macro_rules! with_way {
 }
 
 /// The plan of one member.
-#[inline(always)]
+#[inline(never)]
 fn plan_member<S: Isa, T: Real>(isa: S, linear: &Linear, threads: usize) -> LinearPlan {
     with_way!(linear, way => way::plan::<S, T>(isa, linear, threads))
 }
@@ -93,7 +93,9 @@ pub unsafe fn run<S: Isa, T: Real>(isa: S, crew: Crew, linear: &Linear) -> Resul
 /// As for `Backend::enqueue`.
 #[inline(never)]
 pub unsafe fn run_if_small<S: Isa, T: Real>(isa: S, linear: &Linear) -> bool {
-    let (plan, alone) = (plan_member::<S, T>(isa, linear, 2), Crew { pool: None, workspace: 0 });
+    // Not through `plan_member`, so that the parts which are not asked for fold away.
+    let plan = with_way!(linear, way => way::plan::<S, T>(isa, linear, 2));
+    let alone = Crew { pool: None, workspace: 0 };
     // SAFETY: passed on.
     plan.workers == 1 && plan.workspace_bytes == 0 && unsafe { run_member::<S, T>(isa, alone, linear, 0) }.is_ok()
 }
