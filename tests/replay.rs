@@ -261,12 +261,13 @@ fn models_replay_whatever_their_path_holds() {
     let (setting, name) = (Setting::with_log("").logging(), "a'b\"$(c);\nrocblas-bench\t-f\tasum#é\u{2028}.onnx");
     let model = Model::new(17).inputs("x:f32[n,3]").nodes("y = Relu x").outputs("y");
     setting.0.write(name, model.bytes());
-    setting.bench(0, &format!("{name} --shape x=5x3 --runs 2 --threads 1"));
+    setting.bench(0, &format!("{name} --shape x=5x3 --runs 2 --threads 1 --precision f16 --keep-f32 y"));
     let setting = setting.quiet();
     for log in ["--replay bench", "--yaml profile"] {
         let report = setting.json(0, &format!("{log} -i 1"));
         let [load, predict] = &report["problems"].as_array().unwrap()[..] else { panic!("{report}") };
         assert!(load["calls"] == 1 && text(&load["command"]).contains("--load-only"), "{load}");
+        assert!(["f16", "--keep-f32"].iter().all(|word| text(&predict["command"]).contains(word)), "{predict}");
         assert!(
             predict["calls"] == 3 && text(&predict["command"]).contains("x=5x3") && predict["us"].is_f64(),
             "{predict}"

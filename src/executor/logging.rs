@@ -39,7 +39,10 @@ impl Origin {
                     let listed = Vec::from_iter(shapes().map(|shape| quoted(&shape))).join(", ");
                     let shapes = if inputs.is_some() { format!(", shapes: [{listed}]") } else { String::new() };
                     let place = format!("device: \"{device}\", threads: {threads}");
-                    format!("tachy_function: \"{function}\", model: {model}{shapes}, {place}")
+                    let precision = if handle.precision == Precision::F16 { ", precision: \"f16\"" } else { "" };
+                    let kept = handle.keep_f32.as_ref().map(|nodes| quoted(&nodes.to_string()));
+                    let kept = kept.map_or(String::new(), |nodes| format!(", keep_f32: {nodes}"));
+                    format!("tachy_function: \"{function}\", model: {model}{shapes}, {place}{precision}{kept}")
                 }
                 Layer::Tree => {
                     let tensors = given().map(|(name, it)| argument(&quoted(name), it.dtype, text::sizes(&it.dims)));

@@ -69,8 +69,8 @@ impl Entry {
             })?,
             None => arguments.push("--load-only".into()),
         }
-        for key in ["device", "threads"] {
-            arguments.extend(self.take(key)?.into_iter().flat_map(|value| [format!("--{key}"), value]));
+        for key in ["device", "threads", "precision", "keep_f32"] {
+            arguments.extend(self.take::<String>(key)?.map(|value| format!("--{}={value}", key.replace('_', "-"))));
         }
         script::model(arguments)
     }
