@@ -49,6 +49,18 @@ if(TACHY_BUILD_COMMAND)
     install_binary(PROGRAMS "${library_dir}/${command}" "${CMAKE_INSTALL_BINDIR}" ${command})
 endif()
 
+# The command writes them, so it must be able to run here.
+if(TACHY_BUILD_COMMAND AND NOT CMAKE_CROSSCOMPILING)
+    set(shells bash zsh fish)
+    set(scripts tachy _tachy tachy.fish)
+    set(folders bash-completion/completions zsh/site-functions fish/vendor_completions.d)
+    foreach(shell script folder IN ZIP_LISTS shells scripts folders)
+        install(CODE "execute_process(COMMAND \"${library_dir}/${command}\" completions ${shell}
+            OUTPUT_FILE \"${staged}/${script}\" COMMAND_ERROR_IS_FATAL ANY)")
+        install(FILES "${staged}/${script}" DESTINATION "${CMAKE_INSTALL_DATADIR}/${folder}")
+    endforeach()
+endif()
+
 function(install_cmake_package)
     set(folder "${lib_dir}/cmake/tachy")
     set(static_dir "${lib_dir}")

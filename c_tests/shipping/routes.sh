@@ -63,7 +63,7 @@ use_installation() {
     [ -d "$PREFIX/lib" ] || ln -s lib64 "$PREFIX/lib"
     ! grep -rF -e "$1" -e "$root" "$PREFIX"/lib/{cmake,pkgconfig} || fail "a path is left in the installation"
     [ ! -e "$PREFIX/include/cblas.h" ] && [ ! -e "$PREFIX/include/rocblas" ] || fail "another's header may be hidden"
-    for file in include/tachy_stage.glsl share/doc/tachy/LICENSE-{APACHE,MIT}; do
+    for file in include/tachy_stage.glsl share/doc/tachy/LICENSE-{APACHE,MIT} share/bash-completion/completions/tachy; do
         [ -s "$PREFIX/$file" ] || fail "$file is missing"
     done
     run_command "$PREFIX/bin/tachy"
