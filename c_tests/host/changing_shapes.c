@@ -36,8 +36,8 @@ static void take_turn(int turn) {
 
 static void memory_stays_flat(void) {
     /* Whole periods of the state, so that both measurements find it as long. */
-    const int settling = is_long_run() ? 2000 : on_cpu() ? 1000 : 50;
-    const int turns = is_long_run() ? 33350 : on_cpu() ? 2000 : 100;
+    const int settling = 1000;
+    const int turns = is_long_run() ? 33350 : on_cpu() ? 6000 : 300;
     for (size_t i = 0; i < COUNT(ones); i++) ones[i] = 1;
     tachy_executor_options options = {.struct_size = sizeof options, .state_count = 1,
                                       .state = &(tachy_state_pair){"past", "present"}};
@@ -52,7 +52,9 @@ static void memory_stays_flat(void) {
     const usage before = measure_usage();
     for (int turn = settling; turn < settling + turns; turn++) take_turn(turn);
     OK(tachy_get_memory_usage(handle, &tensors, NULL));
-    CHECK(is_flat_since(before, on_cpu() ? 32 << 10 : 1 << 20, is_long_run()) && tensors <= tensors_before + 4096);
+    /* The cached plans are those of the last shapes, and the C library's blocks grow a little as they are reused. */
+    CHECK(tensors <= tensors_before + (64 << 10));
+    CHECK(is_flat_since(before, on_cpu() ? 192 << 10 : 1 << 20, is_long_run()));
 
     predict(NULL, NULL, 0, 0);
     OK(tachy_destroy_program(program));

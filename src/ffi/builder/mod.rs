@@ -190,8 +190,9 @@ pub unsafe extern "C" fn tachy_builder_weight(
     key: *const c_char,
 ) -> Status {
     edit(builder, |object| {
+        let file = WEIGHTS.get(weights)?;
         let (name, key) = unsafe { (optional_text(name, "name")?, required_text(key, "key")?) };
-        object.builder.weight(name.unwrap_or(key), WEIGHTS.get(weights)?.weights.get(key)?)
+        object.builder.weight(name.unwrap_or(key), file.weights.get(key)?)
     })
 }
 
