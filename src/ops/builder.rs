@@ -285,6 +285,10 @@ impl Builder<'_> {
 
     /// A view if strides allow, else a copy.
     pub fn reshape(&mut self, view: &View, dims: &[usize]) -> Result<View> {
+        // The other axes of an empty tensor could be of any size.
+        if view.is_empty() {
+            element_count(dims)?;
+        }
         match view.reshape(dims) {
             Some(reshaped) => Ok(reshaped),
             None => Ok(self.copy(view)?.reshape(dims).expect("a row-major tensor takes any shape")),
