@@ -3,13 +3,8 @@
 # Programs that are not built, each with its tests.
 set(left_out_programs
     example # A POSIX shell
-    guest log_unload # /proc and dlopen
+    guest # /proc and dlopen
     trace_processes # fork and limits on files
-)
-# Other tests of ctest's.
-set(left_out_tests
-    exports # ELF
-    add_subdirectory # A native build
 )
 # Functions in the programs that do run.
 set(left_out_functions
