@@ -1,4 +1,5 @@
 #include <assert.h>
+#include <direct.h>
 #include <stdlib.h>
 #include <string.h>
 #include <windows.h>

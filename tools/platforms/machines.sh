@@ -35,7 +35,8 @@ add_mingw_to_rust() {
 use_wine() {
     need g++-mingw-w64-x86-64-posix wine wine64
     add_mingw_to_rust
-    export WINEPREFIX=$PWD/.tools/wine WINEDEBUG=-all WINEDLLOVERRIDES='mscoree,mshtml,winemenubuilder.exe,winedbg.exe='
+    # Not in .tools: it has a link to the root folder, which cargo would follow when it lists the package.
+    export WINEPREFIX=$work/wine WINEDEBUG=-all WINEDLLOVERRIDES='mscoree,mshtml,winemenubuilder.exe,winedbg.exe='
     export LC_ALL=C.UTF-8
     # Rust's standard library needs this DLL, which Wine 8 lacks.
     local random=$WINEPREFIX/drive_c/windows/system32/bcryptprimitives.dll
