@@ -154,7 +154,10 @@ impl Call {
     pub fn type_of(&self, index: usize) -> Option<Type> {
         let data = self.describe(index);
         let stated = if data.class == Class::Compute { self.compute_type } else { self.data[index].datatype };
-        self.function.fixed_type(data).or_else(|| Type::from_code(stated))
+        match self.function.fixed_type(data) {
+            None => Type::from_code(stated),
+            fixed => fixed,
+        }
     }
 
     /// The rows and columns of a pointer argument as it is stored. They may be negative.
@@ -177,6 +180,7 @@ impl Call {
 impl Type {
     pub const ALL: [Self; 8] = [Self::F16, Self::F32, Self::F64, Self::C32, Self::C64, Self::I8, Self::I32, Self::BF16];
 
+    #[inline(never)]
     pub fn from_code(code: i32) -> Option<Self> {
         Self::ALL.into_iter().find(|&known| known as i32 == code)
     }

@@ -85,7 +85,7 @@ unsafe fn compute<T: Real>(call: &Call, cells: [*mut u8; 5]) {
     let read = |argument, real| unsafe { at(argument, real).read_unaligned().into() };
     // SAFETY: as above.
     let write = |argument, real, value| unsafe { at(argument, real).write_unaligned(T::from_f64(value)) };
-    if call.function.routine.kind == Kind::Rotmg {
+    if matches!(call.function.routine.kind, Kind::Rotmg) {
         let ([d1, d2, x1], flag, h) = rotmg([read(0, 0), read(1, 0), read(2, 0), read(3, 0)]);
         [(0, d1), (1, d2), (2, x1), (4, flag)].into_iter().for_each(|(argument, value)| write(argument, 0, value));
         // Entries of H that the flag implies are left as they were.

@@ -56,7 +56,9 @@ pub unsafe fn try_quickly<T: Real, const FAMILY: u8>(
         // SAFETY: passed on.
         return !any_allocations && unsafe { givens::run_on_host::<T>(call) };
     }
-    if const { FAMILY == family::GIVENS } || (kind == Kind::Trtri && call.data[0].address == call.data[1].address) {
+    if const { FAMILY == family::GIVENS }
+        || (matches!(kind, Kind::Trtri) && call.data[0].address == call.data[1].address)
+    {
         return false;
     }
     let linear = match lower_in::<FAMILY>(call, &mut HostScalars { call, any_allocations }) {

@@ -1,5 +1,6 @@
 //! The objects that C holds. Each is a number that is never used twice, so a stale or wrong one is an error.
 
+use std::any::Any;
 use std::collections::BTreeMap;
 use std::marker::PhantomData;
 use std::sync::Arc;
@@ -13,16 +14,23 @@ pub const ID_STEP: usize = 16;
 
 static NEXT: AtomicUsize = AtomicUsize::new(1);
 
+type Object = Arc<dyn Any + Send + Sync>;
+
 /// The live objects of Rust type `T`, which C knows as `*mut Opaque`.
 pub struct Table<Opaque, T> {
-    kind: &'static str,
-    live: InheritedLock<BTreeMap<usize, (Arc<T>, Home)>>,
-    opaque: PhantomData<Opaque>,
+    untyped: Untyped,
+    types: PhantomData<(Opaque, T)>,
 }
 
-impl<Opaque, T> Table<Opaque, T> {
+/// The part of a table whose code all tables share.
+struct Untyped {
+    kind: &'static str,
+    live: InheritedLock<BTreeMap<usize, (Object, Home)>>,
+}
+
+impl<Opaque, T: Any + Send + Sync> Table<Opaque, T> {
     pub const fn new(kind: &'static str) -> Self {
-        Self { kind, live: InheritedLock::new(BTreeMap::new()), opaque: PhantomData }
+        Self { untyped: Untyped { kind, live: InheritedLock::new(BTreeMap::new()) }, types: PhantomData }
     }
 
     /// For an object that is on no device.
@@ -31,29 +39,47 @@ impl<Opaque, T> Table<Opaque, T> {
     }
 
     pub fn insert_at(&self, home: Home, object: T) -> *mut Opaque {
-        let id = NEXT.fetch_add(1, Ordering::Relaxed) * ID_STEP;
-        self.live.write().insert(id, (Arc::new(object), home));
-        std::ptr::without_provenance_mut(id)
+        std::ptr::without_provenance_mut(self.untyped.insert(Arc::new(object), home))
     }
 
     /// The object stays alive for the call, even if another thread destroys it.
+    #[inline(never)]
     pub fn get(&self, id: *mut Opaque) -> Result<Arc<T>> {
         self.find(id).and_then(|(object, home)| home.check().map(|()| object))
     }
 
     /// The same, even if it does not work in this process.
     pub fn find(&self, id: *mut Opaque) -> Result<(Arc<T>, Home)> {
-        self.live.read().get(&id.addr()).cloned().ok_or_else(|| self.invalid(id))
+        let (object, home) = self.untyped.find(id.addr())?;
+        Ok((object.downcast().expect("a table holds one type"), home))
     }
 
     pub fn remove(&self, id: *mut Opaque) -> Result<()> {
+        self.untyped.remove(id.addr())
+    }
+}
+
+impl Untyped {
+    #[inline(never)]
+    fn insert(&self, object: Object, home: Home) -> usize {
+        let id = NEXT.fetch_add(1, Ordering::Relaxed) * ID_STEP;
+        self.live.write().insert(id, (object, home));
+        id
+    }
+
+    fn find(&self, id: usize) -> Result<(Object, Home)> {
+        self.live.read().get(&id).cloned().ok_or_else(|| self.invalid(id))
+    }
+
+    #[inline(never)]
+    fn remove(&self, id: usize) -> Result<()> {
         // It is dropped outside the lock.
-        let object = self.live.write().remove(&id.addr());
+        let object = self.live.write().remove(&id);
         object.map(drop).ok_or_else(|| self.invalid(id))
     }
 
-    fn invalid(&self, id: *mut Opaque) -> Error {
-        let state = if id.is_null() { "is null" } else { "was destroyed, or never created" };
+    fn invalid(&self, id: usize) -> Error {
+        let state = if id == 0 { "is null" } else { "was destroyed, or never created" };
         error!(InvalidHandle, "the {} {state}", self.kind)
     }
 }

@@ -1,6 +1,7 @@
 //! Checks a call in rocBLAS's order, with its quick returns, and gives the kernel that does the work.
 //!
-//! Everything here is inlined into the exports, where the table's row is a constant and folds away.
+//! Everything here is inlined into the exports, where the table's row is a constant and folds away. One helper that
+//! stays a call spoils that, as `Option::or_else` and a derived `==` on `Kind` do in functions this large.
 
 mod shaped;
 
@@ -104,7 +105,7 @@ impl<S: Scalars + ?Sized> Checker<'_, S> {
             self.require(1)?;
         }
         let gives_zero = fold.is_some() || matches!(kind, Kind::Dot { .. });
-        if batch == 0 || m == 0 || (n == 0 && !gives_zero) || (kind == Kind::Scal && call.data[1].step <= 0) {
+        if batch == 0 || m == 0 || (n == 0 && !gives_zero) || (matches!(kind, Kind::Scal) && call.data[1].step <= 0) {
             return Ok(None);
         }
         self.check_types()?;
@@ -207,7 +208,9 @@ impl<S: Scalars + ?Sized> Checker<'_, S> {
             let (step, least) = (call.data[index].step, call.size_of(index)[0].max((routine.kind.level() == 2).into()));
             match data.layout {
                 Layout::Matrix if i64::from(step) < least => return Err(Refusal::Below(Parameter::Step(index), least)),
-                Layout::Vector if step == 0 && routine.kind != Kind::Dgmm => return Err(Refusal::ZeroIncrement(index)),
+                Layout::Vector if step == 0 && !matches!(routine.kind, Kind::Dgmm) => {
+                    return Err(Refusal::ZeroIncrement(index));
+                }
                 _ => {}
             }
         }

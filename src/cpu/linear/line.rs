@@ -110,6 +110,17 @@ pub struct Spaced<S> {
     words: u32,
 }
 
+/// The lanes that whole steps cover, and the mask of the elements in them, with `words` bits for each lane.
+#[inline(never)]
+fn spaced_mask(lanes: u32, step: u32, parts: u32, words: u32) -> (u32, u32) {
+    let (mut width, mut mask) = (0, 0);
+    while width + step <= lanes {
+        mask |= ((1 << (parts * words)) - 1) << (width * words);
+        width += step;
+    }
+    (width, mask)
+}
+
 impl<S: Isa> Spaced<S> {
     /// For `len` elements of `parts` reals, with the number of positions, if that is faster than one by one.
     #[inline(always)]
@@ -117,12 +128,11 @@ impl<S: Isa> Spaced<S> {
         let (step, lanes, words) = (step as usize, T::Wide::<S>::LANES, size_of::<T>() / 4);
         // A load that shares bytes with the last store waits for it, whatever their masks.
         let suits = (1..=lanes / 2).contains(&step) && len >= 16 && (!writes || step.is_power_of_two());
-        suits.then(|| {
-            let width = lanes - lanes % step;
-            let element = (1 << (parts * words)) - 1;
-            let words = (0..width).step_by(step).fold(0, |mask, lane| mask | element << (lane * words));
-            (Self { isa, width, words }, (len - 1) * step + parts)
-        })
+        if !suits {
+            return None;
+        }
+        let (width, words) = spaced_mask(lanes as u32, step as u32, parts as u32, words as u32);
+        Some((Self { isa, width: width as usize, words }, (len - 1) * step + parts))
     }
 
     #[inline(always)]

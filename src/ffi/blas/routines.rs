@@ -66,7 +66,7 @@ unsafe fn attempt<T: Real, const FAMILY: u8>(
     // Reading the mode takes half of a small call. A copy does not depend on it, and a norm relies on it.
     let needs_mode = match call().function.routine.kind {
         Kind::Copy | Kind::Swap => false,
-        kind => !keeps_mode || kind.level() > 1 || kind == Kind::Nrm2,
+        kind => !keeps_mode || kind.level() > 1 || matches!(kind, Kind::Nrm2),
     };
     if needs_mode && !DefaultFloatMode::is_in_force() {
         return None;
