@@ -24,27 +24,36 @@ pub fn generate() -> String {
 }
 
 fn export(function: Function, constant: &str) -> String {
-    let (mut signature, mut body) = (String::new(), String::new());
+    let (mut signature, mut parameters, mut values) = (String::new(), Vec::new(), Vec::new());
     for parameter in function.parameters() {
         let (name, (rust_type, conversion)) = (function.parameter_name(parameter), rust_type(function, parameter));
-        let variant =
-            format!("Parameter::{parameter:?}").replace("Size(", "Size(Size::").replace("Choice(", "Choice(Choice::");
         write!(signature, ", {name}: {rust_type}").unwrap();
-        writeln!(body, "        call.set({variant}, {conversion}({name}));").unwrap();
+        let variant = format!("Parameter::{parameter:?}");
+        parameters.push(variant.replace("Size(", "Size(Size::").replace("Choice(", "Choice(Choice::"));
+        values.push(format!("{conversion}({name})"));
     }
-    let entry = match function.quick_type().map(|real| names_of(real).0) {
-        Some(real) if function.routine.sizes.is_empty() => format!("enter_plainly::<{real}, GIVENS>"),
-        Some(real) if function.routine.kind.is_general() => format!("enter_quickly::<{real}>"),
-        Some(real) => format!("enter_plainly::<{real}, SHAPED>"),
-        None => "enter".into(),
+    let body = match function.quick_type().map(|real| names_of(real).0) {
+        None => format!("enter_listed(handle, {constant}, &[{}], &[{}])", parameters.join(", "), values.join(", ")),
+        Some(real) => {
+            let entry = match function.routine {
+                routine if routine.sizes.is_empty() => format!("enter_plainly::<{real}, GIVENS>"),
+                routine if routine.kind.is_general() => format!("enter_quickly::<{real}>"),
+                _ => format!("enter_plainly::<{real}, SHAPED>"),
+            };
+            let set = |(parameter, value)| format!("        call.set({parameter}, {value});\n");
+            let sets = String::from_iter(parameters.iter().zip(&values).map(set));
+            format!(
+                "{entry}(handle, #[inline(always)] move || {{
+        let mut call = Call::new({constant});
+{sets}        call
+    }})"
+            )
+        }
     };
     format!(
         "{documentation}#[unsafe(no_mangle)]
 pub unsafe extern \"C\" fn tachy_{name}(handle: tachy_handle{signature}) -> Status {{
-    unsafe {{ {entry}(handle, #[inline(always)] move || {{
-        let mut call = Call::new({constant});
-{body}        call
-    }}) }}
+    unsafe {{ {body} }}
 }}\n\n",
         documentation = documentation(function),
         name = function.name(),

@@ -174,7 +174,9 @@ fn tuned_step<S: Isa>(isa: S, kernel: &Kernel, threads: usize) -> Option<Box<dyn
             Box::new(argmax_pool::ArgMaxPool::new(isa, kernel, x, geometry, steps))
         }
         Body::Window { op, x, geometry } if geometry.taps() <= window::MAX_TAPS => {
-            if let Some(step) = planar_pool::PlanarPool::new(isa, kernel, op, x, *geometry) {
+            if const { S::HAS_SPECIAL_CASES }
+                && let Some(step) = planar_pool::PlanarPool::new(isa, kernel, op, x, *geometry)
+            {
                 return Some(Box::new(step));
             }
             match sliding::Sliding::step(isa, kernel, threads) {

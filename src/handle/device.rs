@@ -6,6 +6,7 @@ use std::sync::{Arc, Weak};
 use crate::error::{Result, Status, error};
 use crate::kernel::{Backend, DeviceInfo, DeviceKind};
 use crate::process::OwnLock;
+use crate::tensor::sort_few;
 use crate::{cpu, vulkan};
 
 static GPUS: OwnLock<Gpus> = OwnLock::new(Gpus::new(vulkan::devices, vulkan::open));
@@ -78,7 +79,7 @@ pub fn open(name: &str) -> Result<Option<Arc<dyn Backend>>> {
 /// Indices, best first: by kind, then by memory.
 fn ranked(devices: &[DeviceInfo]) -> Vec<usize> {
     let mut order: Vec<_> = (0..devices.len()).collect();
-    order.sort_by_key(|&index| (devices[index].kind as u32, std::cmp::Reverse(devices[index].memory_bytes)));
+    sort_few(&mut order, |&index| (devices[index].kind as u32, std::cmp::Reverse(devices[index].memory_bytes)));
     order
 }
 

@@ -51,6 +51,7 @@ impl Expr {
         expr
     }
 
+    #[inline(never)]
     pub fn push(&mut self, instruction: Instruction) -> Reg {
         let known = self.code.iter().position(|other| *other == instruction);
         known.unwrap_or_else(|| {
@@ -90,6 +91,7 @@ impl Expr {
     }
 
     /// Any operation but `Body`, `Load`, `Const`, `Cast` and `Entropy`.
+    #[inline(never)]
     pub fn apply<const N: usize>(&mut self, op: Op, args: [Reg; N]) -> Reg {
         debug_assert_eq!(op.arity(), N);
         let compares = matches!(op, Op::Equal | Op::Less | Op::LessEqual);
@@ -100,6 +102,7 @@ impl Expr {
     }
 
     /// `value op constant`, with the constant in the value's type.
+    #[inline(never)]
     pub fn apply_constant(&mut self, op: Op, value: Reg, constant: f64) -> Reg {
         let constant = self.constant(self.dtype(value), constant);
         self.apply(op, [value, constant])

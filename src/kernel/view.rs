@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::tensor::{DType, Dims, MAX_RANK, PerAxis};
+use crate::tensor::{DType, Dims, MAX_RANK, PerAxis, sort_few};
 
 pub type Strides = PerAxis<isize>;
 
@@ -33,7 +33,7 @@ fn per_axis<T: Copy + Default>(rank: usize, value: impl Fn(usize) -> T) -> PerAx
 }
 
 impl Clone for View {
-    #[inline]
+    #[inline(never)]
     fn clone(&self) -> Self {
         let (dims, strides) = (&self.dims[..], &self.strides[..]);
         Self {
@@ -161,7 +161,7 @@ impl View {
     pub fn memory_order(&self) -> Dims {
         let mut order = per_axis(self.rank(), |axis| axis);
         let reach = |axis: usize| if self.dims[axis] == 1 { usize::MAX } else { self.strides[axis].unsigned_abs() };
-        order.sort_by_key(|&axis| std::cmp::Reverse(reach(axis)));
+        sort_few(&mut order, |&axis| std::cmp::Reverse(reach(axis)));
         order
     }
 

@@ -52,6 +52,7 @@ impl<'a> Call<'a> {
         self.inputs.get(index).copied().flatten()
     }
 
+    #[inline(never)]
     pub fn input(self, index: usize, types: Types) -> Result<&'a View> {
         let view = self.optional(index).ok_or_else(|| error!(InvalidModel, "input {index} is missing"))?;
         types.check(view.dtype)?;
@@ -65,6 +66,7 @@ impl<'a> Call<'a> {
     }
 
     /// An input that must have the type of `other`.
+    #[inline(never)]
     pub fn input_like(self, index: usize, other: &View) -> Result<&'a View> {
         let view = self.input(index, Types::Any)?;
         if view.dtype != other.dtype {

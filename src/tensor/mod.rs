@@ -40,6 +40,17 @@ pub(crate) fn element_count(dims: &[usize]) -> Result<usize> {
     Ok(dims.iter().product())
 }
 
+/// A stable sort of a few items, such as axes. Each use of the standard one adds several kilobytes to the library.
+pub(crate) fn sort_few<T, K: Ord>(items: &mut [T], key: impl Fn(&T) -> K) {
+    for next in 1..items.len() {
+        let mut at = next;
+        while at > 0 && key(&items[at]) < key(&items[at - 1]) {
+            items.swap(at, at - 1);
+            at -= 1;
+        }
+    }
+}
+
 /// Allocates `needed` bytes in place of a block of `old`, and some more if it can: a decoder's needs grow with each token.
 pub(crate) fn grow<T>(old: usize, needed: usize, mut allocate: impl FnMut(usize) -> Result<T>) -> Result<T> {
     match old + old / 4 {

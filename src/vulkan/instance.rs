@@ -9,6 +9,7 @@ use once_cell::sync::OnceCell;
 use super::capabilities::Adapter;
 use super::validation::{VALIDATION_LAYER, check_validation, keep_validation_error, wants_validation};
 use crate::error::{Error, Result, Status, error};
+use crate::tensor::sort_few;
 
 /// It stays loaded: drivers leave thread-exit handlers behind that would point into unmapped code.
 static LOADER: OnceCell<ash::Entry> = OnceCell::new();
@@ -186,7 +187,7 @@ impl Instance {
         if adapters.is_empty() {
             return Err(error!(DeviceUnavailable, "Vulkan has no usable device{refusals}"));
         }
-        adapters.sort_by_key(|adapter| (adapter.info.kind as u32, adapter.uuids));
+        sort_few(&mut adapters, |adapter| (adapter.info.kind as u32, adapter.uuids));
         for (index, adapter) in adapters.iter_mut().enumerate() {
             adapter.info.id = format!("vulkan:{index}");
         }

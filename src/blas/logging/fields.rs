@@ -2,6 +2,7 @@
 //! its own pattern, that is said here and nowhere else.
 
 use crate::blas::schema::{Class, Function, Kind, Layout, Parameter, Size, Type};
+use crate::tensor::sort_few;
 
 /// Where a list of arguments appears.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -61,10 +62,10 @@ impl Function {
             }
         };
         match (kind, listing) {
-            (Kind::Nrm2 | Kind::Scal, Listing::Bench) => parameters.sort_by_key(is_type),
+            (Kind::Nrm2 | Kind::Scal, Listing::Bench) => sort_few(&mut parameters, is_type),
             (Kind::Nrm2, _) => move_before(Parameter::Type(1), Parameter::BatchCount),
             (Kind::Gemm, Listing::Csv) => move_before(Parameter::Pointer(3), Parameter::Step(2)),
-            (Kind::Gemm, Listing::Profile) => parameters.sort_by_key(|parameter| !is_type(parameter)),
+            (Kind::Gemm, Listing::Profile) => sort_few(&mut parameters, |parameter| !is_type(parameter)),
             _ => {}
         }
         parameters

@@ -275,6 +275,17 @@ impl Operation {
                 Op::ShiftRight => {
                     self.each_lane(|a: T, b| if (0..T::BITS as T).contains(&b) { a >> b } else { a >> (T::BITS - 1) >> 1 })
                 }
+                _ => self.run_integers_one_by_one(),
+            })
+        }
+    }
+
+    /// No vector instructions serve these, so all instruction sets share one copy.
+    #[inline(never)]
+    unsafe fn run_integers_one_by_one(&self) {
+        // SAFETY: as for `run`.
+        unsafe {
+            with_lane!(self.argument_lane(), T: integer => match self.instruction.op {
                 Op::Div => self.each_lane(|a: T, b| if b == 0 { 0 } else { a.wrapping_div(b) }),
                 Op::Rem => self.each_lane(|a: T, b| if b == 0 { 0 } else { a.wrapping_rem(b) }),
                 op => self.each_lane(|a: T, b| arithmetic::integer(op, a.into(), b.into()) as T),

@@ -64,11 +64,11 @@ impl<T: Real> Gemv<T> {
         // SAFETY: passed on.
         unsafe {
             match self.is_complex {
-                false if self.is_short && !self.has_adjacent_rows => isa.enter(
+                false if const { S::HAS_SPECIAL_CASES } && self.is_short && !self.has_adjacent_rows => isa.enter(
                     #[inline(always)]
                     move || self.run_short::<T::Wide<S>, false>(isa),
                 ),
-                true if self.is_short && !self.has_adjacent_rows => isa.enter(
+                true if const { S::HAS_SPECIAL_CASES } && self.is_short && !self.has_adjacent_rows => isa.enter(
                     #[inline(always)]
                     move || self.run_short::<T::Wide<S>, true>(isa),
                 ),

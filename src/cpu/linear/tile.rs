@@ -92,10 +92,14 @@ pub unsafe fn run<S: Isa, T: Real>(isa: S, job: &Job<T>) {
     }
 }
 
+const fn has_tall_tiles<S: Isa>(vectors: usize) -> bool {
+    S::HAS_SPECIAL_CASES && 2 * vectors <= S::TILE_VECTORS
+}
+
 /// Covers the rows with tiles of which none is too low to be fast.
 #[inline(always)]
 unsafe fn run_rows<P: Pack, const N: usize, const PARTIAL: bool>(isa: P::Isa, job: &Job<P::Real>, mut tiles: Tiles) {
-    let tallest = if const { 2 * N <= P::Isa::TILE_VECTORS } { TILE_ROWS + 2 } else { TILE_ROWS };
+    let tallest = if const { has_tall_tiles::<P::Isa>(N) } { TILE_ROWS + 2 } else { TILE_ROWS };
     while tiles.row < job.rows {
         let rest = job.rows - tiles.row;
         (tiles.height, tiles.down) =
@@ -104,12 +108,15 @@ unsafe fn run_rows<P: Pack, const N: usize, const PARTIAL: bool>(isa: P::Isa, jo
                 0 => (tallest - 2, 1),
                 down => (tallest, down),
             };
+        if const { !P::Isa::HAS_SPECIAL_CASES } && tiles.height < tallest - 1 {
+            tiles.height = tiles.height.min(2);
+        }
         // SAFETY: passed on.
         unsafe {
             match tiles.height {
                 1 | 2 => run_tiles::<P, 2, N, PARTIAL>(isa, job, &tiles),
-                3 | 4 => run_tiles::<P, 4, N, PARTIAL>(isa, job, &tiles),
-                7 | 8 if const { 2 * N <= P::Isa::TILE_VECTORS } => run_tiles::<P, 8, N, PARTIAL>(isa, job, &tiles),
+                3 | 4 if const { P::Isa::HAS_SPECIAL_CASES } => run_tiles::<P, 4, N, PARTIAL>(isa, job, &tiles),
+                7 | 8 if const { has_tall_tiles::<P::Isa>(N) } => run_tiles::<P, 8, N, PARTIAL>(isa, job, &tiles),
                 _ => run_tiles::<P, TILE_ROWS, N, PARTIAL>(isa, job, &tiles),
             }
         }

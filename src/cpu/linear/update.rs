@@ -87,12 +87,12 @@ impl<P: Pack> Multiplier<P> {
 
 /// Gives `body` each pack of `len` positions, as its start and its count.
 #[inline(always)]
-pub fn sweep<T: Real>(walk: impl Walk<T>, written: Line<T>, len: usize, body: impl Fn(usize, usize)) {
+pub fn sweep<T: Real, W: Walk<T>>(walk: W, written: Line<T>, len: usize, body: impl Fn(usize, usize)) {
     let (lanes, mut at) = (walk.width(), walk.head(written, len));
     if at > 0 {
         body(0, at);
     }
-    while len - at >= 4 * lanes {
+    while const { <W::Pack as Pack>::Isa::HAS_SPECIAL_CASES } && len - at >= 4 * lanes {
         for _ in 0..4 {
             body(at, lanes);
             at += lanes;

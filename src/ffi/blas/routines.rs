@@ -52,7 +52,7 @@ unsafe fn enter_plainly<T: Real, const FAMILY: u8>(
 ) -> Status {
     let attempted =
         unsafe { attempt::<T, FAMILY>(handle, call, any_allocations(), |linear| run_large(handle, linear)) };
-    attempted.unwrap_or_else(|| unsafe { enter(handle, call) })
+    attempted.unwrap_or_else(|| unsafe { enter(handle, &call()) })
 }
 
 #[inline(always)]
@@ -92,13 +92,17 @@ fn report(panic: Box<dyn std::any::Any + Send>) -> Status {
     guard(|| Err(panic_error(panic)))
 }
 
-#[inline(always)]
-unsafe fn enter(handle: tachy_handle, call: impl Fn() -> Call) -> Status {
-    #[inline(never)]
-    unsafe fn shared(handle: tachy_handle, call: &Call) -> Status {
-        guard_status(|| unsafe { HANDLES.get(handle)?.call(call) })
-    }
-    unsafe { shared(handle, &call()) }
+#[inline(never)]
+unsafe fn enter(handle: tachy_handle, call: &Call) -> Status {
+    guard_status(|| unsafe { HANDLES.get(handle)?.call(call) })
+}
+
+/// For the exports with no quick path. Most are, and so they only list their arguments.
+#[inline(never)]
+unsafe fn enter_listed(handle: tachy_handle, function: Function, parameters: &[Parameter], values: &[i64]) -> Status {
+    let mut call = Call::new(function);
+    parameters.iter().zip(values).for_each(|(&parameter, &value)| call.set(parameter, value));
+    unsafe { enter(handle, &call) }
 }
 
 include!(concat!(env!("OUT_DIR"), "/blas_exports.rs"));

@@ -7,7 +7,7 @@ use crate::kernel::{Body, Op, View, inverse_permutation};
 use crate::ops::builder::{ELEMENT_BYTES, layout_of, row_major};
 use crate::ops::call::{Types, broadcast, one, resolve_axes};
 use crate::ops::{Builder, Call, Outputs};
-use crate::tensor::{Allowance, DType, Dims, MAX_RANK, Number, PerAxis, element_count};
+use crate::tensor::{Allowance, DType, Dims, MAX_RANK, Number, PerAxis, element_count, sort_few};
 
 /// The longest axis of a result. Planning visits each of its positions.
 const MAX_SIZE: f64 = (1 << 28) as f64;
@@ -150,7 +150,7 @@ pub fn resize(b: &mut Builder, c: Call) -> Result<Outputs> {
     // Gathers write row-major, so the axes are taken as they lie in memory. Those that shrink go first.
     let order = layout_of(input);
     let (places, mut x) = (inverse_permutation(&order), input.permute(&order));
-    axes.sort_by_key(|axis| axis.to > axis.from);
+    sort_few(&mut axes, |axis| axis.to > axis.from);
     let picture = picture(&x, &axes, &places, filter.is_some());
     let is_gathered = |axis: &&Axis| picture.is_none_or(|sides| !sides.contains(&places[axis.index]));
     for &axis in axes.iter().filter(is_gathered) {

@@ -6,7 +6,7 @@ use super::Lowering;
 use super::pass::{A, B, ELEMENT_WORK, Order, Pass, THREADS, divisor, word};
 use crate::error::Result;
 use crate::kernel::{Kernel, NormalizeOp, ReduceOp, View};
-use crate::tensor::{DType, Number, PerAxis};
+use crate::tensor::{DType, Number, PerAxis, sort_few};
 use crate::vulkan::interface::{Access, Fold, Norm, Shader, Variant};
 
 /// A team of this size or more has its workgroup to itself.
@@ -89,7 +89,7 @@ impl Lowering<'_> {
 
         let mut axes: PerAxis<_> = x.axes().skip(kernel.out.rank()).filter(|_| depth > 0).collect();
         if !finds_index {
-            axes.sort_by_key(|axis| Reverse(axis.1.unsigned_abs()));
+            sort_few(&mut axes, |axis| Reverse(axis.1.unsigned_abs()));
         }
         pass.set_inner(axes.into_iter())?;
         let (inner, across) = (pass.params.inner_strides, pass.params.tensors[A].column_stride);
