@@ -177,23 +177,24 @@ fn variants_of(enumeration: &str) -> &'static [&'static str] {
     interface::ENUMERATIONS.iter().find(|(name, _)| *name == enumeration).map_or(&[], |(_, all)| all)
 }
 
-fn compress(bytes: &[u8]) -> std::io::Result<Vec<u8>> {
+fn compress(bytes: &[u8], dictionary: Option<Vec<u8>>) -> std::io::Result<Vec<u8>> {
     let mut options = Lzma2Options::with_preset(6);
     // Code comes in words of four bytes.
-    let LzmaOptions { dict_size, lc, lp, .. } = &mut options.lzma_options;
-    (*dict_size, *lc, *lp) = (relative::WINDOW_BYTES, 2, 2);
+    let LzmaOptions { dict_size, lc, lp, preset_dict, .. } = &mut options.lzma_options;
+    (*dict_size, *lc, *lp, *preset_dict) = (relative::WINDOW_BYTES, 2, 2, dictionary);
     let mut writer = Lzma2Writer::new(Vec::new(), options);
     writer.write_all(bytes)?;
     writer.finish()
 }
 
 /// Writes each shader's variants, which differ little, as one compressed file; and `modules.rs`, a table of them.
+/// The first shader is little but the code of expressions, which all have, so it is the others' dictionary.
 ///
 /// A variant exists only for a SPIR-V capability, since a module may not even mention one that the device lacks.
 fn build_shaders() -> Result<(), Box<dyn Error>> {
     let out_dir = PathBuf::from(env::var("OUT_DIR")?);
     let mut includes = Includes { name: "interface.glsl", text: interface_glsl()? };
-    let mut table = String::from("&[\n");
+    let (mut table, mut dictionary) = (String::from("&[\n"), None);
     for shader in variants_of("Shader") {
         let name = upper_snake_case(shader).to_lowercase();
         let source = fs::read_to_string(format!("shaders/{name}.comp"))?;
@@ -218,7 +219,8 @@ fn build_shaders() -> Result<(), Box<dyn Error>> {
             writeln!(modules, "({module}, {start}..{}),", joined.len())?;
         }
         let path = out_dir.join(format!("{name}.spv.lzma2"));
-        fs::write(&path, compress(&joined)?)?;
+        fs::write(&path, compress(&joined, dictionary.clone())?)?;
+        dictionary.get_or_insert(joined);
         writeln!(table, "Packed {{ bytes: include_bytes!({path:?}), modules: &[{modules}] }},")?;
     }
     Ok(fs::write(out_dir.join("modules.rs"), table + "]")?)

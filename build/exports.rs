@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use crate::blas::schema::{Access, Form, Function, Parameter, Type};
+use crate::blas::schema::{Access, Form, Function, Kind, Parameter, Type};
 use crate::blas::table::ROUTINES;
 
 pub fn generate() -> String {
@@ -36,8 +36,10 @@ fn export(function: Function, constant: &str) -> String {
         None => format!("enter_listed(handle, {constant}, &[{}], &[{}])", parameters.join(", "), values.join(", ")),
         Some(real) => {
             let entry = match function.routine {
-                routine if routine.sizes.is_empty() => format!("enter_plainly::<{real}, GIVENS>"),
-                routine if routine.kind.is_general() => format!("enter_quickly::<{real}>"),
+                routine if routine.sizes.is_empty() => format!("enter_quickly::<{real}, GIVENS>"),
+                // It has no increments to fold away.
+                routine if routine.kind == Kind::Geam => format!("enter_plainly::<{real}, GENERAL>"),
+                routine if routine.kind.is_general() => format!("enter_quickly::<{real}, GENERAL>"),
                 _ => format!("enter_plainly::<{real}, SHAPED>"),
             };
             let set = |(parameter, value)| format!("        call.set({parameter}, {value});\n");

@@ -11,8 +11,7 @@ use super::schema::{Access, Kind};
 use crate::cpu::Real;
 use crate::error::Result;
 use crate::kernel::complex::host_pointer;
-use crate::tensor::DType;
-use crate::tensor::HostMemory;
+use crate::tensor::{DType, HostMemory};
 
 /// # Safety
 /// Pointers that Tachy did not allocate hold what the call says.
@@ -27,8 +26,7 @@ pub unsafe fn run(call: &Call, check_numerics: u32, on_written: impl Fn(usize, &
         let size = call.size_of(index).map(|size| size as usize);
         // SAFETY: passed on.
         let operand = unsafe { Operand::new(call, index, array(call, index, format), size)? };
-        let mut packed = HostMemory::zeroed(operand.packed_bytes())?;
-        operand.gather(&mut packed).map(|()| (operand, packed))
+        operand.gathered().map(|packed| (operand, packed))
     };
     let mut arguments = (0..count).map(fetch).collect::<Result<Vec<_>>>()?;
     // rotmg leaves the entries of `param` that the flag implies, so they may hold anything.
@@ -191,7 +189,8 @@ fn is_out_of_scale(d: f64) -> bool {
     (d.abs() <= 1.0 / (GAMMA * GAMMA) || d.abs() >= GAMMA * GAMMA) && d != 0.0 && d.is_finite()
 }
 
-#[cold]
+/// A call would keep the results in memory, even where it is not made.
+#[inline(always)]
 fn rescaled(mut values: [f64; 3], mut h: [f64; 4]) -> Modified {
     for row in 0..2 {
         while is_out_of_scale(values[row]) {

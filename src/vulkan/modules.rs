@@ -6,7 +6,7 @@ use std::ops::Range;
 use lzma_rust2::Lzma2Reader;
 
 use super::interface::{Shader, Variant};
-use super::relative;
+use super::relative::{self, WINDOW_BYTES};
 
 /// A shader, and the optional features that it was compiled with.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -17,6 +17,8 @@ pub struct Module {
 }
 
 /// All the modules of one shader, with relative IDs, and where each lies once they are unpacked.
+///
+/// The first shader is the dictionary of the others.
 struct Packed {
     bytes: &'static [u8],
     modules: &'static [(Module, Range<usize>)],
@@ -24,14 +26,21 @@ struct Packed {
 
 static SHADERS: &[Packed] = include!(concat!(env!("OUT_DIR"), "/modules.rs"));
 
+impl Packed {
+    fn unpack(&self, bytes: usize, dictionary: Option<&[u8]>) -> Vec<u8> {
+        let (mut reader, mut unpacked) = (Lzma2Reader::new(self.bytes, WINDOW_BYTES, dictionary), vec![0; bytes]);
+        reader.read_exact(&mut unpacked).expect("build.rs compressed it");
+        unpacked
+    }
+}
+
 impl Module {
     pub fn code(self) -> Vec<u32> {
-        let Packed { bytes, modules } = SHADERS[self.shader as usize];
-        let (_, range) = modules.iter().find(|(built, _)| *built == self).expect("build.rs compiles every variant");
-        let mut unpacked = vec![0; range.end];
-        Lzma2Reader::new(bytes, relative::WINDOW_BYTES, None)
-            .read_exact(&mut unpacked)
-            .expect("build.rs compressed it");
+        let (packed, first) = (&SHADERS[self.shader as usize], &SHADERS[0]);
+        let first_bytes = first.modules.last().map_or(0, |(_, range)| range.end);
+        let dictionary = (self.shader as usize > 0).then(|| first.unpack(first_bytes, None));
+        let (_, range) = packed.modules.iter().find(|(built, _)| *built == self).expect("build.rs compiles them all");
+        let unpacked = packed.unpack(range.end, dictionary.as_deref());
         let mut words = Vec::from_iter(unpacked[range.clone()].as_chunks().0.iter().copied().map(u32::from_le_bytes));
         relative::exchange(&mut words, true);
         words
@@ -48,6 +57,6 @@ mod tests {
             assert_eq!(module.code()[0], spirv::MAGIC_NUMBER);
         }
         let total: usize = SHADERS.iter().map(|packed| packed.bytes.len()).sum();
-        assert!(total < 600_000, "the shaders add {total} bytes to the library");
+        assert!(total < 400_000, "the shaders add {total} bytes to the library");
     }
 }

@@ -1,7 +1,7 @@
 //! A reversible change to SPIR-V that makes it a third smaller once compressed. `build.rs` includes this file too.
 
-/// How far back compression looks, which is more than the length of a module.
-pub const WINDOW_BYTES: u32 = 256 << 10;
+/// How far back compression looks, which is past the dictionary from the end of a module.
+pub const WINDOW_BYTES: u32 = 512 << 10;
 
 /// Exchanges the IDs near the last result with their distances from it, so that repeated code looks the same.
 ///

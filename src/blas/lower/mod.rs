@@ -14,6 +14,12 @@ use crate::kernel::linear::{Array, Factor, Fold, Format, Linear, LinearOp, Start
 pub trait Scalars {
     /// The scalar at a pointer that is not null. With `now` it must be a value.
     fn factor(&mut self, index: usize, format: Format, now: bool) -> Result<Factor, Refusal>;
+
+    /// It is here so that `lower`, in which nothing folds, calls it and does not have fifty copies.
+    #[inline(always)]
+    fn array(&self, call: &Call, index: usize) -> Array<'static> {
+        array(call, index, format(call, index))
+    }
 }
 
 /// A kernel over the caller's own pointers. For a `_batched` call they still point at the arrays of pointers.
@@ -57,6 +63,11 @@ pub fn lower_in<const FAMILY: u8>(
         },
     );
     null.map_or(Ok(Some(lowered)), |index| Err(Refusal::Null(index)))
+}
+
+#[inline(always)]
+fn format(call: &Call, index: usize) -> Format {
+    call.type_of(index).expect("the types have been checked").format()
 }
 
 /// A pointer argument as it is stored. A negative increment walks back from the far end.
@@ -262,22 +273,17 @@ impl<S: Scalars + ?Sized> Checker<'_, S> {
         if self.call.data[index].address == 0 { Err(Refusal::Null(index)) } else { Ok(()) }
     }
 
-    #[inline(always)]
-    fn format(&self, index: usize) -> Format {
-        self.call.type_of(index).expect("the types have been checked").format()
-    }
-
     /// Whether a null array is an error depends on the scalars, so then they cannot wait on the device.
     #[inline(always)]
     fn factor(&mut self, index: usize) -> Result<Factor, Refusal> {
         self.require(index)?;
         let now = self.call.data[..self.call.function.routine.data.len()].iter().any(|argument| argument.address == 0);
-        self.scalars.factor(index, self.format(index), now)
+        self.scalars.factor(index, format(self.call, index), now)
     }
 
     #[inline(always)]
     fn array(&self, index: usize) -> Array<'static> {
-        array(self.call, index, self.format(index))
+        self.scalars.array(self.call, index)
     }
 
     #[inline(always)]

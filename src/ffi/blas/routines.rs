@@ -34,14 +34,17 @@ fn code<T>(value: MaybeUninit<T>) -> i64 {
 
 /// The commonest calls get a copy of the quick path from which increments and allocations have been folded away.
 #[inline(always)]
-unsafe fn enter_quickly<T: Real>(handle: tachy_handle, call: impl Fn() -> Call + Copy + UnwindSafe) -> Status {
+unsafe fn enter_quickly<T: Real, const FAMILY: u8>(
+    handle: tachy_handle,
+    call: impl Fn() -> Call + Copy + UnwindSafe,
+) -> Status {
     if call().has_adjacent_vectors()
         && !any_allocations()
-        && let Some(status) = unsafe { attempt::<T, GENERAL>(handle, call, false, |_| false) }
+        && let Some(status) = unsafe { attempt::<T, FAMILY>(handle, call, false, |_| false) }
     {
         return status;
     }
-    unsafe { enter_plainly::<T, GENERAL>(handle, call) }
+    unsafe { enter_plainly::<T, FAMILY>(handle, call) }
 }
 
 /// The quick path for any increments and allocations.
