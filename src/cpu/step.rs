@@ -75,6 +75,7 @@ pub struct Split {
 
 impl Split {
     /// As few pieces of at most about `most` as cover `len`, as even as multiples of `unit` can be.
+    #[inline(never)]
     pub fn new(len: usize, most: usize, unit: usize) -> Self {
         let pieces = len.div_ceil(most.max(1).next_multiple_of(unit)).max(1);
         Self { len, size: len.div_ceil(pieces).max(1).next_multiple_of(unit) }

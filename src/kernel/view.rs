@@ -195,6 +195,7 @@ impl View {
     }
 
     /// Fixes the index along `axis`, which disappears.
+    #[inline(never)]
     pub fn select(&self, axis: usize, index: usize) -> Self {
         let mut view = self.narrow(axis, index, 1);
         view.dims.remove(axis);

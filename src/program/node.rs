@@ -70,6 +70,7 @@ impl Node {
         self.op_type.trim_start_matches("tachy.")
     }
 
+    #[inline(never)]
     pub fn attribute(&self, name: &str) -> Option<&Attribute> {
         self.attributes.iter().find(|(key, _)| key == name).map(|(_, value)| value)
     }

@@ -4,7 +4,7 @@ use std::mem::MaybeUninit;
 
 use super::fold::Products;
 use super::line::{Adjacent, Line, Walk};
-use super::update::{Coefficient, Rotation, Term, combine, copy, exchange, sweep};
+use super::update::{Coefficient, Rotation, Term, combine, combine_any, copy, exchange, sweep};
 use super::{fold, strip};
 use crate::cpu::grid::{Block, Strip};
 use crate::cpu::simd::{Isa, Pack, Real};
@@ -99,7 +99,7 @@ unsafe fn times<S: Isa, T: Real>(isa: S, arrays: [Array; 3], member: usize, bloc
                 if b.step == 0 {
                     let im = if parts == 2 { b.start.add(1).read_unaligned() } else { T::zeroed() };
                     let factor = Coefficient { re: b.start.read_unaligned(), im, conjugates: false };
-                    combine(isa, rows.len(), parts, (factor, a), None, out);
+                    combine_any(isa, rows.len(), parts, (factor, a), None, out);
                     continue;
                 }
                 if column == block.columns.start || arrays[1].strides[1] != 0 {
@@ -185,7 +185,7 @@ pub unsafe fn combine_matrices<S: Isa, T: Real>(
                 };
                 let term = |(coefficient, strip): (Coefficient<T>, Strip)| -> Term<T> { (coefficient, line(strip)) };
                 // SAFETY: each line holds this piece's rows.
-                unsafe { combine(isa, rows.len(), parts, term(first), second.map(term), line(target)) };
+                unsafe { combine_any(isa, rows.len(), parts, term(first), second.map(term), line(target)) };
             }
         }
     }

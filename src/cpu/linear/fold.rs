@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::line::{Adjacent, Line, OneByOne, Spaced, Walk, with_walk};
 use super::update::copy;
 use crate::cpu::row::fold_chains;
-use crate::cpu::simd::{Isa, Pack, Real};
+use crate::cpu::simd::{Doubles, Isa, Pack, Real};
 use crate::cpu::step::pieces;
 
 /// Packs in a stretch whose best magnitude is noted. Only the winning stretch is read again, for the position.
@@ -112,30 +112,48 @@ unsafe fn dot_packs<T: Real, W: Walk<T>, const COMPLEX: bool>(
     )
 }
 
-/// Of real vectors. The compiler makes packs of the sums.
+/// Of real vectors.
+///
+/// # Safety
+/// Both hold `len` elements.
 #[inline(always)]
-pub unsafe fn dot_in_f64<S: Isa, T: Real>(isa: S, len: usize, [x, y]: [Line<T>; 2]) -> f64 {
+pub unsafe fn dot_in_f64<S: Isa, T: Real>(isa: S, len: usize, lines: [Line<T>; 2]) -> f64 {
+    /// The compiler makes one instruction of a whole pack of adjacent elements.
     #[inline(always)]
-    fn sum<T: Real>(len: usize, places: impl Fn(usize) -> [*mut T; 2]) -> f64 {
-        // SAFETY: the caller of `dot_in_f64` has `len` elements in both.
-        let read = |place: *mut T| -> f64 { unsafe { place.read_unaligned().into() } };
-        fold_chains::<f64, 32>(
+    unsafe fn widened<S: Isa, T: Real>(isa: S, line: Line<T>, count: usize) -> Doubles<S> {
+        let mut lanes = [0.0; 8];
+        // SAFETY: promised by the caller, and no pack is wider than the array.
+        unsafe {
+            for (lane, value) in lanes.iter_mut().enumerate().take(Doubles::<S>::LANES) {
+                *value = if lane < count { line.skip(lane).start.read_unaligned().into() } else { 0.0 };
+            }
+            Doubles::load(isa, lanes.as_ptr())
+        }
+    }
+    #[inline(always)]
+    unsafe fn sum<S: Isa, T: Real>(isa: S, len: usize, [x, y]: [Line<T>; 2]) -> f64 {
+        let sums = fold_chains::<_, 4>(
             len,
-            1,
-            0.0,
+            Doubles::<S>::LANES,
+            Doubles::splat(isa, 0.0),
             #[inline(always)]
-            |sum, at, _| {
-                let [a, b] = places(at);
-                sum + read(a) * read(b)
-            },
+            // SAFETY: promised by the caller.
+            |sum, at, count| unsafe { widened(isa, x.skip(at), count).mul_add(widened(isa, y.skip(at), count), sum) },
+            #[inline(always)]
             |a, b| a + b,
-        )
+        );
+        sums.sum()
     }
     isa.enter(
         #[inline(always)]
-        move || match (x.step, y.step) {
-            (1, 1) => sum(len, |at| [x.start.wrapping_add(at), y.start.wrapping_add(at)]),
-            _ => sum(len, |at| [x.skip(at).start, y.skip(at).start]),
+        // SAFETY: passed on.
+        move || unsafe {
+            match lines {
+                [x @ Line { step: 1, .. }, y @ Line { step: 1, .. }] => {
+                    sum(isa, len, [Line::adjacent(x.start, 1), Line::adjacent(y.start, 1)])
+                }
+                _ => sum(isa, len, lines),
+            }
         },
     )
 }

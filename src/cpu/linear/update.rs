@@ -147,6 +147,23 @@ pub unsafe fn combine<S: Isa, T: Real>(
     }
 }
 
+/// One copy of `combine`, for callers in which little of it would fold away.
+///
+/// # Safety
+/// As for `combine`.
+#[inline(never)]
+pub unsafe fn combine_any<S: Isa, T: Real>(
+    isa: S,
+    len: usize,
+    parts: usize,
+    first: Term<T>,
+    second: Option<Term<T>>,
+    out: Line<T>,
+) {
+    // SAFETY: passed on.
+    unsafe { combine(isa, len, parts, first, second, out) }
+}
+
 #[inline(always)]
 unsafe fn combine_packs<T: Real, W: Walk<T>, const FORM: u8, const COMPLEX: bool>(
     walk: W,

@@ -137,7 +137,7 @@ const fn zip_source(index: usize, words: usize, lanes: usize) -> usize {
 
 /// Keeps a kernel a function of its own, as enabling instructions does.
 #[inline(never)]
-fn outlined<R>(code: impl FnOnce() -> R) -> R {
+pub fn outlined<R>(code: impl FnOnce() -> R) -> R {
     code()
 }
 

@@ -9,7 +9,7 @@ mod prefetch;
 mod set;
 mod vector;
 
-pub use isa::Isa;
+pub use isa::{Isa, outlined};
 pub use pack::{Pack, Real, Single, WidePack};
 pub use prefetch::{prefetch, prefetch_near};
 pub use set::InstructionSet;

@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use crate::cpu::linear::fold::Products;
 use crate::cpu::linear::gemv::add_lanes;
-use crate::cpu::simd::{Isa, Pack, Real, WidePack};
+use crate::cpu::simd::{Isa, Pack, Real, WidePack, outlined};
 use crate::kernel::complex::host_pointer;
 use crate::kernel::linear::{Pattern, Placement, Shaped};
 
@@ -60,7 +60,8 @@ impl Lanes {
         unsafe {
             match const { P::Isa::HAS_SPARSE_MASKS } {
                 true => P::load_sparse(isa, source, self.0),
-                false => P::load_first(isa, source, self.end::<P>()),
+                false if const { P::Isa::HAS_SPECIAL_CASES } => P::load_first(isa, source, self.end::<P>()),
+                false => outlined(move || P::load_first(isa, source, self.end::<P>())),
             }
         }
     }
@@ -70,6 +71,15 @@ impl Lanes {
         if const { P::Isa::HAS_SPARSE_MASKS } {
             return inside.sparse_or(self.0, rest);
         }
+        if const { P::Isa::HAS_SPECIAL_CASES } {
+            self.blend(inside, rest)
+        } else {
+            outlined(move || self.blend(inside, rest))
+        }
+    }
+
+    #[inline(always)]
+    fn blend<P: WidePack>(self, inside: P, rest: P) -> P {
         let start = (self.0.trailing_zeros() as usize / words::<P>()).min(P::LANES);
         rest.first_or(start, inside.first_or(self.end::<P>(), rest))
     }

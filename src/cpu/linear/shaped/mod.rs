@@ -109,6 +109,11 @@ fn is_tapered(pattern: &Pattern) -> bool {
 /// One of `count` runs of columns that hold about equally many elements. They start at multiples of `unit`.
 #[inline(always)]
 fn share(pattern: &Pattern, index: usize, count: usize, unit: usize) -> Range<usize> {
+    if count == 1 { 0..pattern.size[1] } else { share_of_several(pattern, index, count, unit) }
+}
+
+#[inline(never)]
+fn share_of_several(pattern: &Pattern, index: usize, count: usize, unit: usize) -> Range<usize> {
     let columns = pattern.size[1];
     let start = |index: usize| {
         if index == 0 || index == count {

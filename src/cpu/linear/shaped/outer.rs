@@ -10,7 +10,7 @@ use crate::cpu::linear::BRIEF_TASKS;
 use crate::cpu::linear::blocking::Stack;
 use crate::cpu::linear::crew::{Crew, beyond_stack};
 use crate::cpu::linear::line::{Adjacent, Line, Walk};
-use crate::cpu::linear::update::{Coefficient, combine, copy, sweep, value};
+use crate::cpu::linear::update::{Coefficient, combine_any, copy, sweep, value};
 use crate::cpu::simd::{Isa, Pack, Real};
 use crate::error::Result;
 use crate::kernel::LinearPlan;
@@ -78,7 +78,7 @@ unsafe fn scale<S: Isa, T: Real>(isa: S, beta: Factor, out: &Shaped, member: usi
         unsafe {
             match beta == Factor::ZERO {
                 true => line.start.cast::<u8>().write_bytes(0, rows.len() * out.array.format.size()),
-                false => combine(isa, rows.len(), parts, (Coefficient::of(beta, false), line), None, line),
+                false => combine_any(isa, rows.len(), parts, (Coefficient::of(beta, false), line), None, line),
             }
             if out.pattern.fill == Fill::Hermitian {
                 whole.skip(column).start.add(1).write_unaligned(T::zeroed());
