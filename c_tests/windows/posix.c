@@ -1,5 +1,4 @@
 #include <assert.h>
-#include <direct.h>
 #include <stdlib.h>
 #include <string.h>
 #include <windows.h>

@@ -2,6 +2,7 @@
 #ifndef POSIX_H
 #define POSIX_H
 
+#include <direct.h>
 #include <io.h>
 #include <stdio.h>
 #include <sys/types.h>
