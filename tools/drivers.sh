@@ -19,13 +19,16 @@ unpack_debian() {
     return $status
 }
 
+# Mesa 25.0, whose driver has the manifest $1.
+use_older_mesa() {
+    unpack_debian mesa bookworm-backports mesa-vulkan-drivers libdrm2 libdrm-amdgpu1 || return
+    export LD_LIBRARY_PATH=${LD_LIBRARY_PATH:+$LD_LIBRARY_PATH:}$PWD/.tools/mesa/usr/lib/x86_64-linux-gnu
+    export VK_DRIVER_FILES=$PWD/.tools/mesa/usr/share/vulkan/icd.d/$1
+}
+
 # RADV_MANIFEST may name one that has RADV_FORCE_FAMILY, as Mesa 25.0 does.
 use_radv() {
-    if [ -z "${RADV_MANIFEST:-}" ]; then
-        unpack_debian radv bookworm-backports mesa-vulkan-drivers libdrm2 libdrm-amdgpu1 || return
-        export LD_LIBRARY_PATH=$PWD/.tools/radv/usr/lib/x86_64-linux-gnu
-    fi
-    export VK_DRIVER_FILES=${RADV_MANIFEST:-$PWD/.tools/radv/usr/share/vulkan/icd.d/radeon_icd.json}
+    if [ -n "${RADV_MANIFEST:-}" ]; then export VK_DRIVER_FILES=$RADV_MANIFEST; else use_older_mesa radeon_icd.json; fi
 }
 
 # SWIFTSHADER_MANIFEST may name the one that comes with any Chromium.
