@@ -222,10 +222,10 @@ template <class Call> static std::string printed(const char *variable, const cha
     CHECK(setenv(variable, mode, 1) == 0);
     tachy_handle checking = new_handle(device, 1);
     int saved = dup(2), file = open("stderr", O_RDWR | O_CREAT | O_TRUNC, 0600);
-    CHECK(unsetenv(variable) == 0 && dup2(file, 2) == 2);
+    CHECK(unsetenv(variable) == 0 && dup2(file, 2) >= 0);
     tachy_status status = call(checking);
     char text[1000] = {};
-    CHECK(dup2(saved, 2) == 2 && pread(file, text, sizeof text - 1, 0) >= 0 && close(file) == 0 && close(saved) == 0);
+    CHECK(dup2(saved, 2) >= 0 && pread(file, text, sizeof text - 1, 0) >= 0 && close(file) == 0 && close(saved) == 0);
     CHECK(status == (fails ? tachy_status_check_numerics_fail : tachy_status_success));
     OK(tachy_destroy_handle(checking));
     return text;

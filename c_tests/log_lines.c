@@ -12,7 +12,7 @@
 #define T tachy_operation_transpose
 #define F16 tachy_datatype_f16_r
 #define F32 tachy_datatype_f32_r
-#define P(pointer) ((const void *)(pointer))
+#define P(pointer) ((unsigned long long)(uintptr_t)(pointer))
 
 static char logs[9][8192];
 static float a[256], b[256], c[256], d[256], out[8];
@@ -43,7 +43,7 @@ static int matches(const char *text, const char *pattern) {
 }
 
 /* Checks all that a log has gained since its last check. */
-__attribute__((format(printf, 3, 4))) static void expect(int line, int layer, const char *format, ...) {
+static void expect(int line, int layer, const char *format, ...) {
     char wanted[4096];
     va_list arguments;
     va_start(arguments, format);
@@ -67,23 +67,23 @@ static void reductions(void) {
     tachy_int indices[2];
     start(7);
     OK(tachy_sasum(handle, 8, a, 1, out));
-    TRACE("tachy_sasum,8,%p,1" END, P(a));
+    TRACE("tachy_sasum,8,0x%llx,1" END, P(a));
     BENCH("asum -r f32_r -n 8 --incx 1");
     PROFILE("sasum", "N: 8, incx: 1");
     OK(tachy_isamax_batched(handle, 8, (const float *const *)as, 1, 2, indices));
-    TRACE("tachy_isamax_batched,8,%p,1,2" END, P(as));
+    TRACE("tachy_isamax_batched,8,0x%llx,1,2" END, P(as));
     BENCH("iamax_batched -r f32_r -n 8 --incx 1 --batch_count 2");
     PROFILE("isamax_batched", "N: 8, incx: 1, batch_count: 2");
     OK(tachy_sdot_strided_batched(handle, 8, a, 1, 8, b, -2, 16, 5, out));
-    TRACE("tachy_sdot_strided_batched,8,%p,1,8,%p,-2,16,5" END, P(a), P(b));
+    TRACE("tachy_sdot_strided_batched,8,0x%llx,1,8,0x%llx,-2,16,5" END, P(a), P(b));
     BENCH("dot_strided_batched -r f32_r -n 8 --incx 1 --stride_x 8 --incy -2 --stride_y 16 --batch_count 5");
     PROFILE("sdot_strided_batched", "N: 8, incx: 1, stride_x: 8, incy: -2, stride_y: 16, batch_count: 5");
     OK(tachy_cdotc(handle, 8, (void *)a, 1, (void *)b, 1, (void *)out));
-    TRACE("tachy_cdotc,8,%p,1,%p,1" END, P(a), P(b));
+    TRACE("tachy_cdotc,8,0x%llx,1,0x%llx,1" END, P(a), P(b));
     BENCH("dotc -r f32_c -n 8 --incx 1 --incy 1");
     PROFILE("cdotc", "N: 8, incx: 1, incy: 1");
     OK(tachy_nrm2_strided_batched_ex(handle, 8, a, F16, 1, 8, 2, out, F16, F32));
-    TRACE("tachy_nrm2_strided_batched_ex,8,%p,f16_r,1,8,f16_r,2,f32_r" END, P(a));
+    TRACE("tachy_nrm2_strided_batched_ex,8,0x%llx,f16_r,1,8,f16_r,2,f32_r" END, P(a));
     BENCH("nrm2_strided_batched_ex -n 8 --incx 1 --stride_x 8 --batch_count 2 --a_type f16_r --b_type f16_r "
           "--compute_type f32_r");
     PROFILE("nrm2_strided_batched_ex", "N: 8, a_type: \"f16_r\", incx: 1, stride_x: 8, b_type: \"f16_r\", "
@@ -94,19 +94,19 @@ static void updates(void) {
     tachy_float_complex factor = {1, -0.1f};
     start(7);
     OK(tachy_caxpy(handle, 8, &factor, (void *)a, 1, (void *)b, 1));
-    TRACE("tachy_caxpy,8,(1,-0.1),%p,1,%p,1" END, P(a), P(b));
+    TRACE("tachy_caxpy,8,(1,-0.1),0x%llx,1,0x%llx,1" END, P(a), P(b));
     BENCH("axpy -r f32_c -n 8 --alpha 1 --alphai -0.1 --incx 1 --incy 1");
     PROFILE("caxpy", "N: 8, incx: 1, incy: 1");
     OK(tachy_saxpy_batched(handle, 8, &alpha, (const float *const *)as, 1, bs, 1, 2));
-    TRACE("tachy_saxpy_batched,8,2.5,%p,1,%p,1,2" END, P(as), P(bs));
+    TRACE("tachy_saxpy_batched,8,2.5,0x%llx,1,0x%llx,1,2" END, P(as), P(bs));
     BENCH("axpy_batched -r f32_r -n 8 --alpha 2.5 --incx 1 --incy 1 --batch 2");
     PROFILE("saxpy_batched", "N: 8, incx: 1, incy: 1, batch: 2");
     OK(tachy_csscal(handle, 8, &alpha, (void *)a, 1));
-    TRACE("tachy_csscal,8,2.5,%p,1" END, P(a));
+    TRACE("tachy_csscal,8,2.5,0x%llx,1" END, P(a));
     BENCH("scal --a_type f32_c --b_type f32_r -n 8 --alpha 2.5 --incx 1");
     PROFILE("csscal", "N: 8, incx: 1");
     OK(tachy_csrot(handle, 8, (void *)a, 1, (void *)b, 1, &alpha, &zero));
-    TRACE("tachy_csrot,8,%p,1,%p,1,%p,%p" END, P(a), P(b), P(&alpha), P(&zero));
+    TRACE("tachy_csrot,8,0x%llx,1,0x%llx,1,0x%llx,0x%llx" END, P(a), P(b), P(&alpha), P(&zero));
     BENCH("rot --a_type f32_c --b_type f32_r --c_type f32_r -n 8 --incx 1 --incy 1");
     PROFILE("csrot", "N: 8, incx: 1, incy: 1");
 }
@@ -114,22 +114,22 @@ static void updates(void) {
 static void products(void) {
     start(7);
     OK(tachy_sgemv(handle, N, 4, 3, &alpha, a, 4, b, 1, &zero, c, 1));
-    TRACE("tachy_sgemv,N,4,3,2.5,%p,4,%p,1,0,%p,1" END, P(a), P(b), P(c));
+    TRACE("tachy_sgemv,N,4,3,2.5,0x%llx,4,0x%llx,1,0,0x%llx,1" END, P(a), P(b), P(c));
     BENCH("gemv -r f32_r --transposeA N -m 4 -n 3 --alpha 2.5 --lda 4 --incx 1 --beta 0 --incy 1");
     PROFILE("sgemv", "transA: 'N', M: 4, N: 3, lda: 4, incx: 1, incy: 1");
     OK(tachy_sgemm(handle, N, T, 4, 3, 2, &alpha, a, 4, b, 3, &zero, c, 4));
-    TRACE("tachy_sgemm,N,T,4,3,2,2.5,%p,4,%p,3,0,%p,4" END, P(a), P(b), P(c));
+    TRACE("tachy_sgemm,N,T,4,3,2,2.5,0x%llx,4,0x%llx,3,0,0x%llx,4" END, P(a), P(b), P(c));
     BENCH("gemm -r f32_r --transposeA N --transposeB T -m 4 -n 3 -k 2 --alpha 2.5 --lda 4 --ldb 3 --beta 0 --ldc 4");
     PROFILE("sgemm", "transA: 'N', transB: 'T', M: 4, N: 3, K: 2, alpha: 2.0, lda: 4, ldb: 3, beta: 0.0, ldc: 4");
     OK(tachy_sgemm_strided_batched(handle, N, T, 4, 3, 2, &alpha, a, 4, 8, b, 3, 6, &zero, c, 4, 12, 5));
-    TRACE("tachy_sgemm_strided_batched,N,T,4,3,2,2.5,%p,4,8,%p,3,6,0,%p,4,12,5" END, P(a), P(b), P(c));
+    TRACE("tachy_sgemm_strided_batched,N,T,4,3,2,2.5,0x%llx,4,8,0x%llx,3,6,0,0x%llx,4,12,5" END, P(a), P(b), P(c));
     BENCH("gemm_strided_batched -r f32_r --transposeA N --transposeB T -m 4 -n 3 -k 2 --alpha 2.5 --lda 4 "
           "--stride_a 8 --ldb 3 --stride_b 6 --beta 0 --ldc 4 --stride_c 12 --batch_count 5");
     PROFILE("sgemm_strided_batched", "transA: 'N', transB: 'T', M: 4, N: 3, K: 2, alpha: 2.0, lda: 4, stride_a: 8, "
                                      "ldb: 3, stride_b: 6, beta: 0.0, ldc: 4, stride_c: 12, batch_count: 5");
     OK(tachy_gemm_batched_ex(handle, N, T, 4, 3, 2, &alpha, as, F16, 4, bs, F16, 3, &zero, cs, F16, 4, cs, F16, 4, 2,
                              F32, tachy_gemm_algo_standard, 0, 0));
-    TRACE("tachy_gemm_batched_ex,N,T,4,3,2,2.5,%p,f16_r,4,%p,f16_r,3,0,%p,f16_r,4,%p,f16_r,4,2,f32_r,0,0,none" END,
+    TRACE("tachy_gemm_batched_ex,N,T,4,3,2,2.5,0x%llx,f16_r,4,0x%llx,f16_r,3,0,0x%llx,f16_r,4,0x%llx,f16_r,4,2,f32_r,0,0,none" END,
           P(as), P(bs), P(cs), P(cs));
     BENCH("gemm_batched_ex --transposeA N --transposeB T -m 4 -n 3 -k 2 --alpha 2.5 --a_type f16_r --lda 4 "
           "--b_type f16_r --ldb 3 --beta 0 --c_type f16_r --ldc 4 --d_type f16_r --ldd 4 --batch_count 2 "
@@ -144,7 +144,7 @@ static void scalars_read_back_exactly(void) {
     double tiny = -4.9406564584124654e-324;
     start(1);
     OK(tachy_sscal(handle, 0, on_device, a, 1));
-    TRACE("tachy_sscal,0,0.33333334,%p,1" END, P(a));
+    TRACE("tachy_sscal,0,0.33333334,0x%llx,1" END, P(a));
     OK(tachy_dscal(handle, 0, &tiny, NULL, 1));
     TRACE("tachy_dscal,0,-5e-324,0,1" END);
     /* A double does not fit in that allocation. */
@@ -157,7 +157,7 @@ static void refused_calls_are_logged_and_size_queries_are_not(void) {
     size_t size;
     start(3);
     REFUSED(tachy_sgemv(handle, (tachy_operation)7, -4, 3, NULL, NULL, 4, b, 0, NULL, d, 1), invalid_value, "transA");
-    TRACE("tachy_sgemv,7,-4,3,nan,0,4,%p,0,nan,%p,1" END, P(b), P(d));
+    TRACE("tachy_sgemv,7,-4,3,nan,0,4,0x%llx,0,nan,0x%llx,1" END, P(b), P(d));
     BENCH("gemv -r f32_r --transposeA 7 -m -4 -n 3 --alpha nan --lda 4 --incx 0 --beta nan --incy 1");
     OK(tachy_start_device_memory_size_query(handle));
     tachy_sasum(handle, 8, a, 1, out);
@@ -213,7 +213,7 @@ static void the_tree_of_a_routine(void) {
     OK(tachy_sgemm(handle, N, T, 4, 3, 2, &alpha, a, 4, b, 3, &zero, c, 4));
     expect(__LINE__, 8,
            "tachy_sgemm(transA=operation(N), transB=operation(T), m=int(4), n=int(3), k=int(2), alpha=f32_r(2.5), "
-           "A=f32_r*(%p), lda=int(4), B=f32_r*(%p), ldb=int(3), beta=f32_r(0), C=f32_r*(%p), ldc=int(4))\n"
+           "A=f32_r*(0x%llx), lda=int(4), B=f32_r*(0x%llx), ldb=int(3), beta=f32_r(0), C=f32_r*(0x%llx), ldc=int(4))\n"
            "    operator product(batch=size(1), m=size(4), n=size(3), k=size(2), in=f32_r(4x2 by [1, 4]), "
            "in=f32_r(2x3 by [3, 1]), out=f32_r(4x3 by [1, 4]))\n"
            "        kernel product(strategy=name(?), tile=shape(?), fused=steps(alpha), workspace=bytes(?), "
@@ -221,7 +221,7 @@ static void the_tree_of_a_routine(void) {
            P(a), P(b), P(c), workers());
     REFUSED(tachy_sasum(handle, 8, NULL, 1, out), invalid_pointer, "x is null");
     expect(__LINE__, 8,
-           "tachy_sasum(n=int(8), x=f32_r*(0), incx=int(1), result=f32_r*(%p))\n"
+           "tachy_sasum(n=int(8), x=f32_r*(0), incx=int(1), result=f32_r*(0x%llx))\n"
            "    error(status=status(3), message=text(\"x is null\"))",
            P(out));
 }
@@ -248,7 +248,7 @@ static void models(void) {
     expect(__LINE__, 8, "tachy_load_program(model=path(%s))", model);
     OK(tachy_create_executor(handle, program, NULL, &executor));
     OK(tachy_predict(executor, dense.inputs, 2, &result));
-    TRACE("tachy_predict,%s,\"x\",f32,5x3,%p,\"shift\",f32,2,%p", model, P(dense.x), P(dense.shift));
+    TRACE("tachy_predict,%s,\"x\",f32,5x3,0x%llx,\"shift\",f32,2,0x%llx", model, P(dense.x), P(dense.shift));
     expect(__LINE__, 2, COMMAND "--shape x=5x3 --shape shift=2 --device ? --threads %zu", folder, threads);
     expect(__LINE__, 4,
            "- { tachy_function: \"tachy_predict\", model: %s, shapes: [\"x=5x3\", \"shift=2\"], device: \"?\", "

@@ -90,7 +90,7 @@ static void bad_settings_are_named(void) {
     set("TACHY_LOG_PATH", "/dev/full");
     OK(tachy_set_layer_mode(handle, 2));
     asum(handle);
-    REFUSED(tachy_flush_profile(), io_error, "/dev/full");
+    REFUSED(tachy_flush_profile(), io_error, "full");
     set("TACHY_LAYER", NULL), set("TACHY_LOG_PATH", NULL);
 }
 

@@ -19,7 +19,7 @@ static void on_done(void *user, tachy_status status, tachy_result result) {
 
 static void predict_during_frames(tachy_executor executor, const tachy_tensor *inputs) {
     char written[256] = "";
-    FILE *log = fmemopen(written, sizeof written, "w");
+    FILE *log = fopen("log", "w+");
 
     tachy_async_options options = {.struct_size = sizeof options, .callback = on_done, .user = log};
     tachy_result result;
@@ -27,6 +27,8 @@ static void predict_during_frames(tachy_executor executor, const tachy_tensor *i
     while (tachy_result_poll(result) == tachy_status_not_ready) draw_frame();
     check(tachy_destroy_result(result));
 
+    rewind(log);
+    CHECK(fread(written, 1, sizeof written - 1, log) > 0);
     CHECK(fclose(log) == 0 && strstr(written, "\"sum\": f32[1, 2] = [11.5, 4.5]\n"));
 }
 

@@ -376,8 +376,8 @@ void Problem::require(bool condition, const string &what) {
             function.name.c_str(), scenario.arrays, scenario.scalars, scenario.lists, scenario.spacing,
             scenario.alpha.real(), scenario.beta.real());
     for (size_t i = 0; i < arguments.size(); i++)
-        fprintf(stderr, std::abs(arguments[i]) < 1 << 30 ? " %s %ld" : " %s %#lx", function.parameters[i].c_str(),
-                arguments[i]);
+        fprintf(stderr, std::abs(arguments[i]) < 1 << 30 ? " %s %lld" : " %s %#llx", function.parameters[i].c_str(),
+                static_cast<long long>(arguments[i]));
     fprintf(stderr, "\nthe last error is \"%s\"\n", tachy_last_error());
     fail(__FILE__, __LINE__, what.c_str());
 }

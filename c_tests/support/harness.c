@@ -114,6 +114,17 @@ static void *run_test(void *argument) {
     return NULL;
 }
 
+/* The names of the tests that this system cannot run. */
+#ifndef LEFT_OUT
+#define LEFT_OUT ""
+#endif
+
+static int is_left_out(const char *name) {
+    char word[256];
+    snprintf(word, sizeof word, " %s ", name);
+    return strstr(LEFT_OUT, word) != NULL;
+}
+
 int run_tests(int argc, char **argv, const test *tests, size_t count) {
     CHECK(argc == 2);
     device = argv[1];
@@ -121,7 +132,10 @@ int run_tests(int argc, char **argv, const test *tests, size_t count) {
         printf("skipped: %s\n", tachy_last_error());
         return 77;
     }
-    for (size_t i = 0; i < count; i++) run_on_small_stack(run_test, &tests[i]);
+    for (size_t i = 0; i < count; i++) {
+        if (is_left_out(tests[i].name)) printf("skipped: %s\n", tests[i].name);
+        else run_on_small_stack(run_test, &tests[i]);
+    }
     /* A validation error in closing a device fails the next call that opens one. */
     OK(tachy_destroy_handle(new_handle(device, 0)));
     return 0;

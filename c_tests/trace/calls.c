@@ -95,7 +95,9 @@ static void bad_arguments_leave_the_trace_open(void) {
     write_file("model.onnx", "precious", 8);
     REFUSED(tachy_trace_create(handle, "model.onnx"), io_error, "not a trace");
     REFUSED(tachy_trace_create(handle, "absent/x.trace"), io_error, "absent/x.trace");
+#ifdef __linux__
     REFUSED(tachy_trace_create(handle, "/dev/full"), io_error, "No space");
+#endif
     REFUSED(tachy_trace_create(handle, NULL), invalid_pointer, "path");
     REFUSED(tachy_trace_vector(handle, NULL, VALUES, 1), invalid_pointer, "name");
     REFUSED(tachy_trace_vector(handle, "v", NULL, 1), invalid_pointer, "\"v\"");

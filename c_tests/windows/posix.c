@@ -1,5 +1,7 @@
 #include <assert.h>
 #include <stdlib.h>
+#include <errno.h>
+#include <shlwapi.h>
 #include <string.h>
 #include <windows.h>
 
@@ -14,13 +16,34 @@ static wchar_t *widen(const char *text, wchar_t wide[static MAX_PATH]) {
 
 FILE *__wrap_fopen(const char *path, const char *mode) { return _wfopen(WIDE(path), WIDE(mode)); }
 
+char *strcasestr(const char *text, const char *part) { return *part ? StrStrIA(text, part) : (char *)text; }
+
 int make_folder(const char *path) { return _wmkdir(WIDE(path)); }
 
 char *mkdtemp(char *pattern) {
     static unsigned made;
-    sprintf(pattern + strlen(pattern) - 6, "%06lx", (GetCurrentProcessId() << 6 | made++) & 0xffffff);
-    return make_folder(pattern) == 0 ? pattern : NULL;
+    do {
+        sprintf(pattern + strlen(pattern) - 6, "%06lx", ((GetCurrentProcessId() << 6) + made++) & 0xffffff);
+        if (make_folder(pattern) == 0) return pattern;
+    } while (errno == EEXIST);
+    return NULL;
 }
+
+static int remove_tree(const wchar_t *path) {
+    wchar_t inner[MAX_PATH];
+    WIN32_FIND_DATAW found;
+    if (!(GetFileAttributesW(path) & FILE_ATTRIBUTE_DIRECTORY)) return _wremove(path);
+    HANDLE listing = FindFirstFileW(PathCombineW(inner, path, L"*"), &found);
+    do {
+        if (wcscmp(found.cFileName, L".") && wcscmp(found.cFileName, L".."))
+            remove_tree(PathCombineW(inner, path, found.cFileName));
+    } while (FindNextFileW(listing, &found));
+    FindClose(listing);
+    return _wrmdir(path);
+}
+
+/* The tests use it only to remove a folder, and MinGW's own knows no UTF-8. */
+int nftw(const char *path, int (*visit)(), int descriptors, int flags) { return remove_tree(WIDE(path)); }
 
 int setenv(const char *name, const char *value, int overwrite) { return _wputenv_s(WIDE(name), WIDE(value)); }
 
@@ -56,12 +79,6 @@ ssize_t pread(int file, void *data, size_t bytes, off_t offset) {
     return lseek(file, offset, SEEK_SET) < 0 ? -1 : read(file, data, bytes);
 }
 
-/* A stream to nowhere, whose buffer is the caller's. */
-FILE *fmemopen(void *data, size_t bytes, const char *mode) {
-    FILE *stream = fopen("NUL", "wb");
-    return stream && setvbuf(stream, data, _IOFBF, bytes) == 0 ? stream : NULL;
-}
-
 /* ctest's limit serves. */
 unsigned alarm(unsigned seconds) { return 0; }
 
@@ -74,3 +91,4 @@ int flock(int file, int operation) MISSING
 int mkfifo(const char *path, int mode) MISSING
 int symlink(const char *target, const char *path) MISSING
 char *realpath(const char *path, char *resolved) MISSING
+void quick_exit(int status) MISSING

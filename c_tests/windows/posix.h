@@ -14,8 +14,10 @@ extern "C" {
 enum { PROT_NONE = 0, PROT_READ = 1, PROT_WRITE = 2, MAP_PRIVATE = 0, MAP_ANONYMOUS = 0, LOCK_SH = 0 };
 enum { _SC_PAGESIZE, _SC_NPROCESSORS_ONLN };
 #define MAP_FAILED NULL
+#define explicit_bzero(start, bytes) memset(start, 0, bytes)
 #define mkdir(path, mode) make_folder(path)
 
+char *strcasestr(const char *text, const char *part);
 int make_folder(const char *path);
 char *mkdtemp(char *pattern);
 int setenv(const char *name, const char *value, int overwrite);
@@ -26,10 +28,10 @@ int mprotect(void *start, size_t bytes, int access);
 int munmap(void *start, size_t bytes);
 long sysconf(int name);
 ssize_t pread(int file, void *data, size_t bytes, off_t offset);
-FILE *fmemopen(void *data, size_t bytes, const char *mode);
 unsigned alarm(unsigned seconds);
 
 /* These fail the test. They are here so that the others in its file can be built. */
+void quick_exit(int status);
 pid_t fork(void);
 pid_t wait(int *status);
 pid_t waitpid(pid_t child, int *status, int options);

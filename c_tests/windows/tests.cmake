@@ -12,6 +12,8 @@ set(left_out_functions
     a_model_cache_may_link_the_model_and_its_weights_into_one_store weights_cannot_leave_the_folder
     # Special files, and the C library's words for errors
     a_path_that_is_no_file
+    # A line feed in the name of a file
+    models
     # fork, /proc, flock or a POSIX shell
     a_file_that_another_process_logs_to_is_kept the_profile_is_written_once_at_exit
     the_ported_example_finds_its_answer the_thread_starts_when_asked_idles_for_free_and_ends_with_its_executor
@@ -21,11 +23,11 @@ set(empty_headers "${CMAKE_CURRENT_BINARY_DIR}/posix")
 foreach(header sys/mman.h sys/wait.h)
     file(CONFIGURE OUTPUT "${empty_headers}/${header}" CONTENT "")
 endforeach()
-add_library(posix OBJECT windows/posix.c)
+add_library(posix STATIC windows/posix.c)
 target_compile_options(posix PUBLIC "SHELL:-include \"${CMAKE_CURRENT_LIST_DIR}/posix.h\"")
 target_include_directories(posix PUBLIC "${empty_headers}")
-target_link_libraries(posix INTERFACE $<TARGET_OBJECTS:posix>)
-target_link_options(posix INTERFACE LINKER:--wrap=fopen,--wrap=free)
+target_link_options(posix INTERFACE LINKER:--wrap=fopen,--wrap=free,--undefined=__wrap_free)
+target_link_libraries(posix PRIVATE shlwapi)
 link_libraries(posix)
 
 function(fit_to_windows)

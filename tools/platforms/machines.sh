@@ -41,6 +41,8 @@ use_wine() {
     # Rust's standard library needs this DLL, which Wine 8 lacks.
     local random=$WINEPREFIX/drive_c/windows/system32/bcryptprimitives.dll
     [ -d "$WINEPREFIX" ] || wine wineboot --init
+    # Or it starts again for each program.
+    wineserver -p30 || true
     [ -f "$random" ] || x86_64-w64-mingw32-gcc -shared tools/platforms/bcryptprimitives.c -o "$random"
     WINEPATH="$(dirname "$(x86_64-w64-mingw32-g++ -print-file-name=libstdc++-6.dll)");/usr/x86_64-w64-mingw32/lib"
     export WINEPATH
