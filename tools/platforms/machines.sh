@@ -33,7 +33,7 @@ add_mingw_to_rust() {
 }
 
 use_wine() {
-    need g++-mingw-w64-x86-64-posix wine wine64
+    need g++-mingw-w64-x86-64-posix wine wine64 xvfb xauth
     add_mingw_to_rust
     # Not in .tools: it has a link to the root folder, which cargo would follow when it lists the package.
     export WINEPREFIX=$work/wine WINEDEBUG=-all WINEDLLOVERRIDES='mscoree,mshtml,winemenubuilder.exe,winedbg.exe='
@@ -41,8 +41,6 @@ use_wine() {
     # Rust's standard library needs this DLL, which Wine 8 lacks.
     local random=$WINEPREFIX/drive_c/windows/system32/bcryptprimitives.dll
     [ -d "$WINEPREFIX" ] || wine wineboot --init
-    # Or it starts again for each program.
-    wineserver -p30 || true
     [ -f "$random" ] || x86_64-w64-mingw32-gcc -shared tools/platforms/bcryptprimitives.c -o "$random"
     WINEPATH="$(dirname "$(x86_64-w64-mingw32-g++ -print-file-name=libstdc++-6.dll)");/usr/x86_64-w64-mingw32/lib"
     export WINEPATH
