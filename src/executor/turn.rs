@@ -5,7 +5,7 @@
 
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Mutex, TryLockError};
+use std::sync::{Mutex, MutexGuard, TryLockError};
 
 use super::Executor;
 use crate::error::{Result, error};
@@ -32,19 +32,28 @@ pub struct Turn {
     is_stranded: PerProcess<bool>,
 }
 
+struct Taken<'a> {
+    thread: &'a AtomicUsize,
+    executor: MutexGuard<'a, Executor>,
+}
+
+impl Drop for Taken<'_> {
+    fn drop(&mut self) {
+        self.thread.store(0, Relaxed);
+    }
+}
+
 impl Turn {
     pub fn is_mine(&self) -> bool {
         self.thread.load(Relaxed) == this_thread()
     }
 
     pub fn take<T>(&self, executor: &Mutex<Executor>, work: impl FnOnce(&mut Executor) -> Result<T>) -> Result<T> {
-        struct Taken<'a>(&'a AtomicUsize);
-        impl Drop for Taken<'_> {
-            fn drop(&mut self) {
-                self.0.store(0, Relaxed);
-            }
-        }
+        work(&mut self.wait(executor)?.executor)
+    }
 
+    #[inline(never)]
+    fn wait<'a>(&'a self, executor: &'a Mutex<Executor>) -> Result<Taken<'a>> {
         if *self.is_stranded.get(|_| is_locked(executor)) {
             return Err(error!(InvalidHandle, "the parent process was using the executor; create a new one"));
         }
@@ -52,9 +61,8 @@ impl Turn {
             return Err(error!(InvalidValue, "this thread is already inside a call on the executor"));
         }
         let poisoned = |_| error!(InternalError, "an earlier fault has left this executor unusable; create a new one");
-        let mut executor = executor.lock().map_err(poisoned)?;
+        let executor = executor.lock().map_err(poisoned)?;
         self.thread.store(this_thread(), Relaxed);
-        let _taken = Taken(&self.thread);
-        work(&mut executor)
+        Ok(Taken { thread: &self.thread, executor })
     }
 }

@@ -103,6 +103,7 @@ impl View {
         self.dims.len()
     }
 
+    #[inline(never)]
     pub fn len(&self) -> usize {
         self.dims.iter().product()
     }

@@ -68,7 +68,6 @@ impl<S: Isa> Sliding<S> {
             (DENSE, 3, 1) => Self::run_block::<1, 8, 3, 1, DENSE>,
             (DENSE, 3, 2) => Self::run_block::<1, 8, 3, 2, DENSE>,
             (DENSE, 5, 1) => Self::run_block::<1, 8, 5, 1, DENSE>,
-            (DENSE, 5, 2) => Self::run_block::<1, 8, 5, 2, DENSE>,
             (MAX, 3, 2) => Self::run_block::<1, 8, 3, 2, MAX>,
             _ => return None,
         };
