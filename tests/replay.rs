@@ -147,6 +147,7 @@ fn bad_calls_are_named() {
         ("-f gemm -m -1", "m is -1"),
         ("-f gemv --transposeA X", "must be N, T or C"),
         ("-f gemm -m 2000000000 -n 2000000000 -k 2000000000", "the operands need"),
+        ("-f tpmv -r f64_c -n 2147483647", "the operands need"),
         ("-f asum_strided_batched --stride_x 9223372036854775807 --batch_count 9", "the operands need"),
         ("--replay log -m 3", "goes with -f"),
         ("--replay absent", "absent"),

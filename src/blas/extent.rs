@@ -25,7 +25,7 @@ impl Extent {
         let is_inner = |axis: usize| count(axis) == 1 || array.strides[axis] == 1;
         let inner = if is_inner(0) && (count(0) > 1 || !is_inner(1)) { 0 } else { 1 };
         let (outer, stride) = (1 - inner, array.strides[1 - inner]);
-        let run_bytes = count(inner) * element;
+        let run_bytes = count(inner).saturating_mul(element);
         let pitch_bytes = if count(outer) == 1 { run_bytes } else { stride.unsigned_abs() * element };
         let back = if stride < 0 { count(outer) - 1 } else { 0 };
         let (within, between) = (array.strides[inner].signum(), stride.signum() * count(inner) as isize);
