@@ -4,6 +4,7 @@
 set(left_out_programs
     example # A POSIX shell
     guest # /proc and dlopen
+    without_vulkan # Wine does not pass a changed environment on to the driver
     trace_processes # fork and limits on files
 )
 # Functions in the programs that do run.
