@@ -53,7 +53,10 @@ use self::step::{ReferenceStep, Step};
 use crate::error::Result;
 use crate::kernel::linear::Linear;
 use crate::kernel::{Backend, Body, DeviceInfo, DeviceKind, Kernel, LinearPlan, Matrix, Memory, Schedule, WindowOp};
-use crate::tensor::{DType, HostMemory};
+use crate::tensor::{Allowance, DType, HostMemory};
+
+/// What a term counts for in the reference, which takes that many times as long over it, or more.
+const REFERENCE_COST: u64 = 32;
 
 pub fn info(set: InstructionSet) -> DeviceInfo {
     let name = format!("{} processor", std::env::consts::ARCH);
@@ -110,6 +113,10 @@ impl Backend for Cpu {
                 return Ok(Box::new(callback.map_err(|error| error.at_step(index))?));
             }
             let tuned = with_isa!(self.set, isa => tuned_step(isa, kernel, self.threads()));
+            if tuned.is_none() {
+                Allowance::check_terms(kernel.terms().saturating_mul(REFERENCE_COST))
+                    .map_err(|it| it.at_step(index))?;
+            }
             Ok(tuned.unwrap_or_else(|| Box::new(ReferenceStep(kernel.clone()))))
         };
         Ok(Box::new(Steps::new(kernels.iter().enumerate().map(prepare).collect::<Result<_>>()?, self.pool.clone())))

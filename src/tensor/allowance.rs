@@ -105,6 +105,11 @@ impl Allowance {
         try_update(|it| it.add(it.spent_bytes, bytes, "bytes of planning").map(|total| it.spent_bytes = total))
     }
 
+    /// Fails if `spend` would, and counts nothing.
+    pub fn foresee(count: usize, bytes_each: usize) -> Result<()> {
+        try_update(|it| it.add(it.spent_bytes, count.saturating_mul(bytes_each), "bytes of planning").map(drop))
+    }
+
     /// Forgets what was spent, for a new plan, or where a prediction can be cancelled.
     pub fn renew() {
         update(|account| account.spent_bytes = 0);

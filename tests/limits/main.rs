@@ -72,6 +72,7 @@ fn no_step_runs_beyond_cancelling() {
     refuse(
         None,
         "e = Expand x [1000000,1000000]; y = ReduceSum e ! terms in one step pass the limit
+        e = Expand x [1,1,200,200]; d = Cast e to=11; y = Conv d d pads=[99,99,99,99] ! terms in one step pass the limit
         e = Expand x [4096,4096]; y = MatMul e e ! terms in one step pass the limit
         e = Expand x [1,1,2048,2048]; y = MaxPool e kernel_shape=[1024,1024] ! terms in one step pass the limit",
     );

@@ -313,6 +313,8 @@ impl Filter {
         axis: &Axis,
         positions: impl ExactSizeIterator<Item = f64> + Clone,
     ) -> Result<View> {
+        // Each tap takes a gather and a product at least.
+        Allowance::foresee(self.taps(axis).size_hint().0, 2 * Allowance::STEP_BYTES)?;
         let (dtype, mut sum) = (exact_type(x.dtype), None);
         for tap in self.taps(axis) {
             let picked = pick(b, x, place, positions.clone().map(|at| self.tap(axis, at, tap).0))?;
