@@ -1,6 +1,6 @@
 # Finds Rust's name for the platform, what cargo calls its files there, and what the static library needs.
 
-find_program(TACHY_CARGO cargo HINTS "$ENV{HOME}/.cargo/bin" "$ENV{USERPROFILE}/.cargo/bin" NO_CMAKE_FIND_ROOT_PATH)
+find_program(TACHY_CARGO cargo PATHS "$ENV{HOME}/.cargo/bin" "$ENV{USERPROFILE}/.cargo/bin" NO_CMAKE_FIND_ROOT_PATH)
 if(NOT TACHY_CARGO)
     message(FATAL_ERROR "Tachy is built with Rust's cargo, which was not found. Install Rust, or set TACHY_CARGO.")
 endif()

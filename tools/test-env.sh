@@ -12,6 +12,10 @@ apt_install() {
     "${sudo[@]}" apt-get update -q && "${sudo[@]}" apt-get install -qy --no-install-recommends "$@"
 }
 
+need() {
+    dpkg -s "$@" >/dev/null 2>&1 || apt_install "$@"
+}
+
 conda_install() {
     echo "Installing with micromamba into $tools: $*"
     local action=create

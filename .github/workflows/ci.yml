@@ -27,17 +27,24 @@ jobs:
       matrix:
         script:
           - .ci/run
+          - tools/test-install --optimized archive
+          - tools/test-install source fetch package git
+          - tools/test-endurance
+          - tools/test-asan
+          - tools/fuzz 60
           - tools/test-platforms old-x86 avx512
           - tools/test-platforms neon
           - tools/test-platforms windows
           - tools/test-platforms macos msvc
     steps:
       - uses: actions/checkout@v5
+        with:
+          fetch-depth: 0
       - uses: mamba-org/setup-micromamba@v2
       - run: |
           git config --global --add safe.directory "$PWD"
           rustup component add clippy rustfmt
-          apt-get update -q && apt-get install -qy python3-venv
+          apt-get update -q && apt-get install -qy pkg-config python3-pip python3-venv
       - run: ${{ matrix.script }}
 
   # What a user does on each system: build, install, link a program, and check the kernels.
@@ -63,3 +70,6 @@ jobs:
           cmake -S c_tests/consumer -B target/consumer -DCMAKE_PREFIX_PATH="$PWD/target/installed" \
             -DCMAKE_RUNTIME_OUTPUT_DIRECTORY_RELEASE=. -DCMAKE_BUILD_TYPE=Release
           cmake --build target/consumer --config Release
+          cp src/bin/tachy/demo/denoiser.onnx target/consumer/model.onnx
+          cd target/consumer
+          for app in app app_cpp app_static app_rocblas app_blas; do "./$app" | grep '^0\.5'; done

@@ -29,3 +29,7 @@ endfunction()
 add_unloading(host_unloading tachy cpu)
 add_unloading(host_unloading tachy vulkan)
 add_unloading(host_unloading_static static cpu)
+
+# Enough for their full length.
+get_directory_property(tests TESTS)
+set_tests_properties(${tests} PROPERTIES TIMEOUT 3600)

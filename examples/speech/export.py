@@ -99,7 +99,7 @@ def write_tokens(tokenizer: Any, folder: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--model", default="openai/whisper-tiny", help="a name on huggingface.co, or a folder")
+    parser.add_argument("--model", default="openai/whisper-tiny", help="a name on Hugging Face, or a folder")
     parser.add_argument("--language", default="en", help="the language that is spoken")
     args = parser.parse_args()
 

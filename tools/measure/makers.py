@@ -1,6 +1,6 @@
 """How each model is exported. Each function takes the file to write and sample inputs.
 
-Weights come from huggingface.co. torchvision's are elsewhere, so its models and the LSTM have seeded random ones.
+Weights come from Hugging Face. torchvision's are elsewhere, so its models and the LSTM have seeded random ones.
 """
 
 from __future__ import annotations

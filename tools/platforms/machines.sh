@@ -1,10 +1,6 @@
 # shellcheck shell=bash disable=SC2154
 # The compilers and emulators of tools/test-platforms, which sets `work` and `model`.
 
-need() {
-    dpkg -s "$@" >/dev/null 2>&1 || apt_install "$@"
-}
-
 # A Rust of its own, since conda-forge has the other targets' standard libraries for few versions.
 use_cross_rust() {
     local rust=$PWD/.tools/cross-rust version=1.94.0
