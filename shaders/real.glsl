@@ -35,6 +35,13 @@ REAL negate_if(bool negate, REAL x) {
     return FROM_WORDS(TO_WORDS(x) ^ uvec2(0, negate ? 0x80000000u : 0u));
 }
 
+// Mesa 25.0's lavapipe rounds a double's ties toward zero if subgroups are wide.
+REAL round_to_even(REAL x) {
+    REAL size = abs(x);
+    bool is_tie = BIAS > 127 && size - floor(size) == REAL(0.5);
+    return is_tie ? negate_if(has_sign(x), REAL(2) * floor(REAL(0.5) * size + REAL(0.5))) : roundEven(x);
+}
+
 // The product of two shortened numbers is exact.
 REAL shorten(REAL x) {
     return FROM_WORDS(TO_WORDS(x) & SHORT_MASK);
@@ -263,7 +270,7 @@ REAL apply_real(uint op, REAL a, REAL b) {
     }
     if (ENABLED(OP_FLOOR)) result = floor(a);
     if (ENABLED(OP_CEIL)) result = ceil(a);
-    if (ENABLED(OP_ROUND)) result = roundEven(a);
+    if (ENABLED(OP_ROUND)) result = round_to_even(a);
     if (ENABLED(OP_REM)) result = remainder(a, b);
     if (ENABLED(OP_POW)) result = power(a, b);
     return result;
