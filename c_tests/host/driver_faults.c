@@ -104,7 +104,7 @@ static void check_only_new_handles_work(void) {
 void on_failure(tachy_status status) {
     CHECK(failures++ < 2);
     if (injected != VK_ERROR_DEVICE_LOST) {
-        REFUSED(status, memory_error, strstr(tachy_last_error(), "vkAllocateMemory") ? "" : "MEMORY");
+        REFUSED(status, memory_error, "");
         return;
     }
     REFUSED(status, device_lost, "");

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use super::boundary::{Out, c_string, guard, read_options, required_text, write_info};
-use super::executor::{EXECUTORS, tachy_executor};
+use super::executor::{EXECUTORS, ExecutorObject, tachy_executor};
 use super::numbers::nth;
 use super::objects::Table;
 use super::tensor::{read_inputs, tachy_tensor};
@@ -130,12 +130,11 @@ pub struct tachy_step_info {
 /// # Safety
 /// `inputs` holds `count` tensors that are as their fields say.
 unsafe fn with_executor<T>(
-    executor: tachy_executor,
+    object: &ExecutorObject,
     inputs: *const tachy_tensor,
     count: usize,
     then: impl FnOnce(&mut Executor, &[Input]) -> Result<T>,
 ) -> Result<T> {
-    let object = EXECUTORS.get(executor)?;
     let inputs = unsafe { read_inputs(inputs, count) }?.collect::<Result<Vec<_>>>()?;
     object.executor.with(|executor| then(executor, &inputs))
 }
@@ -154,10 +153,11 @@ pub unsafe extern "C" fn tachy_check_model(
     report: *mut tachy_report,
 ) -> Status {
     guard(|| {
-        let (out, samples) = unsafe { (Out::cleared(report, "report")?, read_options(options)?.samples) };
+        let out = unsafe { Out::cleared(report, "report") };
+        let (object, out, samples) = (EXECUTORS.get(executor)?, out?, unsafe { read_options(options) }?.samples);
         let options = CheckOptions { samples: (samples > 0).then_some(samples) };
         let check = unsafe {
-            with_executor(executor, inputs, input_count, |executor, inputs| check_model(executor, inputs, &options))
+            with_executor(&object, inputs, input_count, |executor, inputs| check_model(executor, inputs, &options))
         }?;
         let texts = check.steps.iter().map(|checked| match &checked.verdict {
             Verdict::Passed | Verdict::Skipped => StepTexts::new(&checked.step, ""),
@@ -181,9 +181,10 @@ pub unsafe extern "C" fn tachy_profile_model(
     report: *mut tachy_report,
 ) -> Status {
     guard(|| {
-        let out = unsafe { Out::cleared(report, "report") }?;
+        let out = unsafe { Out::cleared(report, "report") };
+        let (object, out) = (EXECUTORS.get(executor)?, out?);
         let profile = |executor: &mut Executor, inputs: &[Input]| profile_model(executor, inputs, runs, Duration::ZERO);
-        let times = unsafe { with_executor(executor, inputs, input_count, profile) }?;
+        let times = unsafe { with_executor(&object, inputs, input_count, profile) }?;
         let texts = times.iter().map(|timed| StepTexts::new(&timed.step, "")).collect();
         out.set(REPORTS.insert(ReportObject { texts, overflowing_nodes: CString::default(), check: None, times }))
     })
@@ -201,10 +202,9 @@ pub unsafe extern "C" fn tachy_write_repro(
     folder: *const c_char,
 ) -> Status {
     guard(|| unsafe {
-        let folder = Path::new(required_text(folder, "folder")?);
+        let (object, folder) = (EXECUTORS.get(executor)?, Path::new(required_text(folder, "folder")?));
         Repro::check_folder(folder)?;
-        with_executor(executor, inputs, input_count, |executor, inputs| Repro::new(executor, inputs, step))?
-            .save(folder)
+        with_executor(&object, inputs, input_count, |executor, inputs| Repro::new(executor, inputs, step))?.save(folder)
     })
 }
 
