@@ -1,4 +1,9 @@
 add_compile_definitions(_GNU_SOURCE)
+set(timeout 300)
+if(CMAKE_CROSSCOMPILING_EMULATOR)
+    add_compile_definitions(EMULATED)
+    set(timeout 3600)
+endif()
 if(WIN32)
     include(windows/tests.cmake)
 endif()
@@ -14,7 +19,7 @@ function(add_program name source library)
     target_link_libraries(${name} support ${library})
     foreach(device ${ARGN})
         add_test(NAME ${name}.${device} COMMAND ${name} ${device})
-        set_tests_properties(${name}.${device} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 300)
+        set_tests_properties(${name}.${device} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT ${timeout})
     endforeach()
 endfunction()
 
@@ -58,7 +63,7 @@ target_link_libraries(drop_in tachy::blas Threads::Threads)
 # Runs it with an environment. What it prints must match `expected`, and then end as it always does.
 function(add_drop_in name environment expected)
     add_test(NAME drop_in.${name} COMMAND drop_in)
-    set_tests_properties(drop_in.${name} PROPERTIES ENVIRONMENT "${environment}" TIMEOUT 300 PASS_REGULAR_EXPRESSION
+    set_tests_properties(drop_in.${name} PROPERTIES ENVIRONMENT "${environment}" TIMEOUT ${timeout} PASS_REGULAR_EXPRESSION
         "${expected}tachy: parameter 8 of STRSV has an illegal value\ndone\n" FAIL_REGULAR_EXPRESSION "line [0-9]+: ")
 endfunction()
 add_drop_in(cpu "TACHY_DEVICE=;TACHY_THREADS=3" "^")

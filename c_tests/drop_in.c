@@ -16,7 +16,8 @@ void sgemm_batch_(const char *, const char *, const int *, const int *, const in
                   const int *);
 void strsv_(const char *, const char *, const char *, const int *, const float *, const int *, float *, const int *);
 
-#ifdef _WIN32
+/* qemu fails to fork a program that has threads. */
+#if defined(_WIN32) || defined(EMULATED)
 enum { FORKS = 0 };
 #else
 enum { FORKS = 12 };
