@@ -42,5 +42,6 @@ int main(int argc, char **argv) {
     run_rounds(on_cpu || is_long ? 20 : 2);
     const usage before = measure_usage();
     run_rounds(rounds);
-    return status ? status : !is_flat_since(before, on_cpu ? 16 << 10 : 1 << 20, is_long);
+    /* lavapipe loses 4 KB each time that it is opened, with or without Tachy. */
+    return status ? status : !is_flat_since(before, on_cpu ? 16 << 10 : (1 << 20) + rounds * (4 << 10), is_long);
 }
