@@ -120,6 +120,7 @@ impl Commands {
         }
         // SAFETY: the fence is alive.
         let finished = unsafe { self.device.raw.wait_for_fences(&[self.fence], true, u64::MAX) };
+        super::exit::stay_ahead();
         finished.map_err(self.device.failed("vkWaitForFences")).inspect_err(|_| self.device.recover())?;
         self.device.require_alive().and_then(|()| check_validation())
     }

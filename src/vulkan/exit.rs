@@ -4,8 +4,8 @@
 //! on a device of our own is left to the system.
 #![expect(unsafe_code, reason = "registers an exit handler")]
 
-use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::SeqCst;
+use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
 
@@ -26,18 +26,25 @@ pub fn has_begun() -> bool {
 
 /// To be called for each device that opens, with its stream unless it is the engine's.
 pub(super) fn watch(own: Option<&Arc<Stream>>) {
-    static IS_REGISTERED: AtomicBool = AtomicBool::new(false);
-    // Windows ends all other threads before a library's handlers run.
-    if cfg!(unix) && !IS_REGISTERED.swap(true, SeqCst) {
-        // SAFETY: the handler uses only statics, and the library stays loaded.
-        unsafe { libc::atexit(come_to_rest) };
-    }
-    watch_from_this_thread();
+    stay_ahead();
     let mut devices = OWN_DEVICES.lock();
     devices.retain(|stream| stream.strong_count() > 0);
     devices.extend(own.map(Arc::downgrade));
     // A destructor has opened it, too late for `come_to_rest`.
     own.filter(|_| has_begun()).cloned().into_iter().for_each(leave_open);
+}
+
+/// To be called after using a driver, which may have added exit handlers that would run before ours.
+///
+/// Handlers cannot be removed, so ours is added again only the 1st, 2nd, 4th time and so on.
+pub(super) fn stay_ahead() {
+    static CALLS: AtomicU64 = AtomicU64::new(0);
+    // Windows ends all other threads before a library's handlers run.
+    if cfg!(unix) && !has_begun() && (CALLS.fetch_add(1, SeqCst) + 1).is_power_of_two() {
+        // SAFETY: the handler uses only statics, and the library stays loaded.
+        unsafe { libc::atexit(come_to_rest) };
+    }
+    watch_from_this_thread();
 }
 
 /// A stream keeps its device, which may not be destroyed while it has objects that were left to the system.
