@@ -25,7 +25,12 @@ static long keys_in_use(void) {
     return PTHREAD_KEYS_MAX - spare;
 }
 
+/* `malloc_trim` leaves the ends of further arenas. */
+__attribute__((constructor)) static void use_one_arena(void) { mallopt(M_ARENA_MAX, 1); }
+
 usage measure_usage(void) {
+    /* Or freed pages that the C library happens to keep would count as resident. */
+    malloc_trim(0);
     usage now = {.descriptors = entries("/proc/self/fd"), .threads = entries("/proc/self/task"), .keys = keys_in_use()};
     FILE *maps = fopen("/proc/self/maps", "r"), *pages = fopen("/proc/self/statm", "r");
     if (!maps || !pages || fscanf(pages, "%*d %ld", &now.resident_bytes) != 1) abort();
