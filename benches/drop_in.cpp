@@ -20,6 +20,7 @@ const char HELP[] = R"(Usage: tools/bench-blas --drop-in [OPTION]...
   --threads N    the default is 1, then 2
   --rounds N     turns that each library gets on a row, of which the fastest counts; the default is 3
   --all-options  every side, triangle and transposition at each size, where the default takes them in turn
+  --other-sizes  a second table, whose sizes no kernel was tuned at
 )";
 
 // Each letter of a signature is a parameter. S, U, T and D are the side, the triangle, a transposition and the
@@ -68,6 +69,7 @@ const Routine ROUTINES[] = {
 };
 // A small vector has as many elements as a small matrix.
 const vector<int> SIZES[] = {{1}, {256, 4099, 1000000}, {16, 257, 2000}, {16, 257, 1000}};
+const vector<int> OTHER_SIZES[] = {{1}, {100, 30011, 3000000}, {45, 131, 1237}, {45, 131, 611}};
 
 enum Group { OTHER, LEVEL_3, LAPACK };
 struct Outcome {
@@ -81,7 +83,7 @@ tachy_handle handle;
 char *buffers[3];
 vector<string> filters;
 int rounds = 3, beneath;
-bool all_options = false, wrong = false;
+bool all_options = false, other_sizes = false, wrong = false;
 vector<Outcome> outcomes;
 
 // No routine has more parameters, and to pass too many does no harm.
@@ -201,7 +203,7 @@ static void measure_all(const Routine &routine, const string &pattern, char prec
         all = longer;
     }
     static size_t next = 0;
-    for (int n : SIZES[routine.level]) {
+    for (int n : (other_sizes ? OTHER_SIZES : SIZES)[routine.level]) {
         for (const string &options : all_options ? all : vector{all[next++ % all.size()]})
             (precision == 's' || precision == 'c' ? measure<float> : measure<double>)(routine, name, peer,
                                                                                       1 + is_complex, n, options);
@@ -210,7 +212,7 @@ static void measure_all(const Routine &routine, const string &pattern, char prec
 
 // `uplo` is empty for LU. The matrix of a Cholesky factorisation has a dominant diagonal.
 template <class R> void factorize(const string &name, string uplo) {
-    int n = 2000, status = 0;
+    int n = other_sizes ? 1237 : 2000, status = 0;
     string label = name + uplo + "/" + to_string(n);
     if (!is_wanted(label)) return;
     R *a = (R *)buffers[0], last[2];
@@ -243,6 +245,7 @@ int main(int count, char **arguments) {
     for (int i = 6; i < count; i++) {
         string option = arguments[i];
         if (option == "--all-options") all_options = true;
+        else if (option == "--other-sizes") other_sizes = true;
         else if (option == "--filter" && ++i < count) filters.push_back(arguments[i]);
         else if (option == "--rounds" && ++i < count && atoi(arguments[i]) > 0) rounds = atoi(arguments[i]);
         else fail(HELP);
