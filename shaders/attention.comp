@@ -171,6 +171,10 @@ void weigh(uint first_key, inout vec4 scores[THREAD_M]) {
     }
     raise_top(TILED ? combine(FOLD_MAX, true, higher) : higher);
     UNROLLED(i, THREAD_M) {
+        // Vulkan lets `exp` drop a NaN, as SwiftShader's does. No difference is positive, so their sum keeps it.
+        precise vec4 away = scores[i] - top[i];
+        float any_nan = (away.x + away.y) + (away.z + away.w);
+        if (is_nan(any_nan)) total[i] = any_nan;
         scores[i] = weight(scores[i], vec4(top[i]));
 #ifdef MATRICES
         scores[i] = round_weights(i, scores[i]);
