@@ -2,6 +2,9 @@
 //!
 //! Vectors are cut into chunks by their length alone, and a fold joins its chunks' results in order and in f64, so the
 //! number of threads never shows in a result.
+//!
+//! An `unsafe fn` here that states no contract has that of `Backend::enqueue`, for the part that its arguments name: each
+//! line, matrix or buffer holds the lengths that come with it, and no other task touches what it writes.
 
 mod blocking;
 mod chunk;
