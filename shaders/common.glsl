@@ -3,6 +3,8 @@
 // A grid has one dimension and may be split over dispatches. Nothing is bound: the push constants give the address of
 // the parameters, which give every other address. Tensors count in elements, with arithmetic that wraps, so a negative
 // stride is a large one. `interface.glsl` is generated from src/vulkan/interface.rs, which documents every field.
+//
+// Inner loops spell out `fma`: Mesa's shared optimiser fuses nothing in a shader that keeps NaNs and infinities.
 
 #extension GL_EXT_buffer_reference : require
 #extension GL_EXT_buffer_reference_uvec2 : require

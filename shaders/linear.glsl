@@ -37,8 +37,8 @@ NUMBER plus(NUMBER a, NUMBER b) {
 }
 
 NUMBER multiply_add(NUMBER a, NUMBER b, NUMBER sum) {
-    if (COMPLEX == 0) return NUMBER(a.x * b.x + sum.x, 0);
-    return a.y * NUMBER(-b.y, b.x) + (a.x * b + sum);
+    if (COMPLEX == 0) return NUMBER(fma(a.x, b.x, sum.x), 0);
+    return fma(a.yy, NUMBER(-b.y, b.x), fma(a.xx, b, sum));
 }
 
 // A factor with no imaginary part multiplies as a real.

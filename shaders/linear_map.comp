@@ -30,12 +30,6 @@ void transform(Place place) {
         unit_diagonal ? one : h.at[3]);
 }
 
-// Vulkan promises no more than a few units of f32 for a quotient, even of doubles.
-REAL quotient(REAL x, REAL divisor) {
-    REAL guess = x / divisor, better = guess + fma(-guess, divisor, x) / divisor;
-    return magnitude_bits(better) < EXPONENT_MASK ? better : guess;
-}
-
 NUMBER quotient(NUMBER x, NUMBER divisor) {
     if (COMPLEX != 0 && divisor.y != 0) {
         // Smith's way, which squares neither part.
@@ -43,11 +37,11 @@ NUMBER quotient(NUMBER x, NUMBER divisor) {
             x = NUMBER(x.y, -x.x);
             divisor = NUMBER(divisor.y, -divisor.x);
         }
-        REAL ratio = quotient(divisor.y, divisor.x);
+        REAL ratio = divided(divisor.y, divisor.x);
         x += ratio * NUMBER(x.y, -x.x);
         divisor.x += ratio * divisor.y;
     }
-    return NUMBER(quotient(x.x, divisor.x), COMPLEX != 0 ? quotient(x.y, divisor.x) : 0);
+    return NUMBER(divided(x.x, divisor.x), COMPLEX != 0 ? divided(x.y, divisor.x) : 0);
 }
 
 // One column of B times a leaf of a triangular A, or times its inverse, from the row that has one element on.

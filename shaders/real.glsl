@@ -53,6 +53,20 @@ REAL scale(REAL x, int n) {
     return scaled;
 }
 
+// A GPU multiplies by a reciprocal, which puts 41 / 41 below 1. Dividing what that leaves of `a` corrects it. The
+// remainder comes from exact products of halves, since `fma` need not be fused.
+REAL divided(REAL a, REAL b) {
+    // Vulkan promises nothing if the reciprocal is subnormal.
+    REAL factor = abs(b) > POWER_OF_TWO(BIAS - 1) ? REAL(0.25) : REAL(1);
+    precise REAL top = a * factor, bottom = b * factor, reciprocal = 1 / bottom, guess = top * reciprocal;
+    REAL guess_high = shorten(guess), bottom_high = shorten(bottom);
+    precise REAL guess_low = guess - guess_high, bottom_low = bottom - bottom_high;
+    precise REAL left = top - guess_high * bottom_high - guess_high * bottom_low - guess_low * bottom_high;
+    precise REAL better = guess + (left - guess_low * bottom_low) * reciprocal;
+    bool underflows = min(abs(guess), min(abs(top), abs(bottom))) < POWER_OF_TWO(TERMS(50, 110) - BIAS);
+    return magnitude_bits(better) >= EXPONENT_MASK || underflows ? top / bottom : better;
+}
+
 // The significand of a positive x, in [1, 2).
 REAL split(REAL x, out int exponent) {
     bool subnormal = (TO_WORDS(x).y & EXPONENT_MASK) == 0;
@@ -246,12 +260,12 @@ REAL extreme(bool largest, REAL a, REAL b) {
 // Any operation whose arguments and result are floats.
 REAL apply_real(uint op, REAL a, REAL b) {
     // Every result is rounded, so the driver must not fuse a product into a sum.
-    precise REAL sum = a + b, difference = a - b, product = a * b, quotient = a / b;
+    precise REAL sum = a + b, difference = a - b, product = a * b;
     REAL result = a;
     if (ENABLED(OP_ADD)) result = sum;
     if (ENABLED(OP_SUB)) result = difference;
     if (ENABLED(OP_MUL)) result = product;
-    if (ENABLED(OP_DIV)) result = quotient;
+    if (ENABLED(OP_DIV)) result = divided(a, b);
     if (ENABLED(OP_NEG) || ENABLED(OP_ABS)) result = negate_if(op == OP_NEG || has_sign(a), a);
     if (ENABLED(OP_MAX) || ENABLED(OP_MIN)) result = extreme(op == OP_MAX, a, b);
     if (ENABLED(OP_SQRT)) result = a < 0 ? NAN : sqrt(a);

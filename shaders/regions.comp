@@ -18,17 +18,11 @@ float place_of(uint region, uint column) {
     return uintBitsToFloat(WordsIn(b.address).at[b.offset + column * b.strides[0] + region * b.strides[1]]);
 }
 
-// Correctly rounded for a small whole divisor, which a device's own division need not be. It decides which pixels count.
-float divide(float dividend, float divisor) {
-    precise float rough = shorten(dividend / divisor);
-    precise float quotient = rough + (dividend - rough * divisor) / divisor;
-    return quotient;
-}
-
 Side find_side(uint region, uint axis, uint index) {
     Slide slide = P.slides.axes[axis];
     float start = place_of(region, 2 - axis), size = place_of(region, 4 - axis);
-    precise float extent = divide(size, float(slide.outputs.value));
+    // Its rounding decides which pixels count.
+    precise float extent = divided(size, float(slide.outputs.value));
     precise vec2 ends = vec2(index, index + 1) * extent;
     if (MODE == BIN_WHOLE) {
         ends = start + vec2(floor(ends.x), ceil(ends.y));
@@ -43,7 +37,7 @@ Side find_side(uint region, uint axis, uint index) {
 
 // Gives the two inputs around a sample and their weights, and whether it lies inside.
 bool find_taps(Side side, uint number, out uvec2 inputs, out vec2 weights) {
-    precise float place = side.start + divide((side.first + number) * side.extent, side.total);
+    precise float place = side.start + divided((side.first + number) * side.extent, side.total);
     float inside = clamp(place, 0, side.inputs - 1);
     inputs = min(uint(inside) + uvec2(0, 1), side.inputs - 1);
     weights = vec2(1 - fract(inside), fract(inside));

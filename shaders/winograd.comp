@@ -162,7 +162,7 @@ void main() {
         [[dont_unroll]] for (uint k = 0; k < count; k++) UNROLLED(turn, 3) if (turn < 2 || !skips) {
             vec4 weights = load_weights(SLOT_D, POINTS * depth, points[turn] * depth + row + k, first.y + block.y);
             uint at = (turn * TEAMS + team) * PITCH + k * TILE_M + block.x;
-            UNROLLED(i, 8) sums[8 * turn + i] += words[at + i] * weights;
+            UNROLLED(i, 8) sums[8 * turn + i] = fma(vec4(words[at + i]), weights, sums[8 * turn + i]);
         }
         barrier();
         row += count;

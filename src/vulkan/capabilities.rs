@@ -42,6 +42,8 @@ pub struct Capabilities {
     /// Subgroup arithmetic in compute shaders.
     pub subgroups: bool,
     pub float64: bool,
+    /// Whether a shader can ask that NaNs, infinities and the sign of zero be kept in f16, in f32 and in f64.
+    pub float_controls: [bool; 3],
     /// Whether the invocations of a subgroup may read from different base addresses, as BLAS's kernels do, and an
     /// expression that stays interpreted.
     pub lane_addresses: bool,
@@ -99,6 +101,7 @@ impl Capabilities {
             unrolls: kind != DeviceKind::Software,
             subgroups: false,
             float64: false,
+            float_controls: [false; 3],
             lane_addresses: true,
             dots: false,
             matrices: Matrices::default(),
@@ -138,10 +141,11 @@ impl Capabilities {
         match feature {
             "subgroups" => self.subgroups = false,
             "f64" => self.float64 = false,
+            "float_controls" => self.float_controls = [false; 3],
             "dots" => self.dots = false,
             "matrices" => self.matrices = Matrices::default(),
             _ => {
-                let known = "matrices, dots, subgroups and f64";
+                let known = "matrices, dots, subgroups, float_controls and f64";
                 return Err(error!(InvalidValue, "TACHY_VULKAN_DISABLE takes {known}, not {feature:?}"));
             }
         }
@@ -261,6 +265,11 @@ impl Adapter {
             subgroups: properties11.subgroup_supported_stages.contains(vk::ShaderStageFlags::COMPUTE)
                 && properties11.subgroup_supported_operations.contains(arithmetic),
             float64,
+            float_controls: [
+                properties12.shader_signed_zero_inf_nan_preserve_float16 == vk::TRUE,
+                properties12.shader_signed_zero_inf_nan_preserve_float32 == vk::TRUE,
+                properties12.shader_signed_zero_inf_nan_preserve_float64 == vk::TRUE,
+            ],
             ..Capabilities::least(kind)
         };
         let offered = owner.extensions(physical).map_err(|error| error.context(&name))?;

@@ -125,7 +125,7 @@ impl Device {
         });
         let allocator =
             allocator.map_err(|cause| error!(InternalError, "the Vulkan allocator did not start: {cause}"))?;
-        let pipelines = Pipelines::new(&raw, adapter.capabilities.matrices.pins_size, examines)?;
+        let pipelines = Pipelines::new(&raw, &adapter.capabilities, examines)?;
         let tuning = TuningFile::from_environment()?.map(|file| file.into_choices(&adapter.tuning_key()));
         let (allocator, queue) = (Mutex::new(allocator), Mutex::new(queue));
         let labels = instance.has_labels.then(|| ext::debug_utils::Device::new(&instance.raw, &raw));

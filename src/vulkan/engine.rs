@@ -154,6 +154,15 @@ impl Engine<'_> {
             if addresses.map_or(features12.buffer_device_address, |own| own.buffer_device_address) == vk::FALSE {
                 return Err(error!(DeviceUnavailable, "the engine's device was created without bufferDeviceAddress"));
             }
+            // With the memory model on, even shaders that do not use it need this for their atomics.
+            let model = self.chained::<vk::PhysicalDeviceVulkanMemoryModelFeatures>();
+            let in12 = [features12.vulkan_memory_model, features12.vulkan_memory_model_device_scope];
+            if model.map_or(in12, |own| [own.vulkan_memory_model, own.vulkan_memory_model_device_scope])
+                == [vk::TRUE, vk::FALSE]
+            {
+                let lacking = "has vulkanMemoryModel, and so must have vulkanMemoryModelDeviceScope too";
+                return Err(error!(DeviceUnavailable, "the engine's device {lacking}"));
+            }
             let timelines = timelines.map_or(features12.timeline_semaphore, |own| own.timeline_semaphore);
 
             let queues = listed(device_info.p_queue_create_infos, device_info.queue_create_info_count);
@@ -175,6 +184,52 @@ impl Engine<'_> {
             let (identity, timeline_semaphores) = (self.identity(), timelines != vk::FALSE);
             let lease = Lease { identity, lock: self.lock, families, timeline_semaphores };
             Device::borrowed(instance, adapter, self.device, self.queue, lease)
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    unsafe extern "system" fn no_functions(_: vk::Instance, _: *const c_char) -> vk::PFN_vkVoidFunction {
+        None
+    }
+
+    /// Why an engine without queues is refused.
+    fn refusal(device_info: vk::DeviceCreateInfo) -> String {
+        let application = vk::ApplicationInfo::default().api_version(vk::API_VERSION_1_2);
+        let engine = Engine {
+            loader: no_functions,
+            instance: vk::Instance::null(),
+            instance_info: &vk::InstanceCreateInfo::default().application_info(&application),
+            physical: vk::PhysicalDevice::null(),
+            device: vk::Device::null(),
+            device_info: &device_info,
+            queue_family: 0,
+            queue: vk::Queue::null(),
+            lock: None,
+        };
+        // SAFETY: the create infos are valid, and it fails before any handle is used.
+        unsafe { engine.open() }.err().unwrap().to_string()
+    }
+
+    #[test]
+    fn the_memory_model_needs_the_devices_scope() {
+        for (has_model, has_scope) in [(false, false), (true, false), (true, true)] {
+            let mut together = vk::PhysicalDeviceVulkan12Features::default()
+                .buffer_device_address(true)
+                .vulkan_memory_model(has_model)
+                .vulkan_memory_model_device_scope(has_scope);
+            let mut addresses = vk::PhysicalDeviceBufferDeviceAddressFeatures::default().buffer_device_address(true);
+            let mut model = vk::PhysicalDeviceVulkanMemoryModelFeatures::default()
+                .vulkan_memory_model(has_model)
+                .vulkan_memory_model_device_scope(has_scope);
+            let info = vk::DeviceCreateInfo::default;
+            for info in [info().push_next(&mut together), info().push_next(&mut addresses).push_next(&mut model)] {
+                let cause = if has_model && !has_scope { "vulkanMemoryModelDeviceScope" } else { "queues of families" };
+                assert!(refusal(info).contains(cause), "{}", refusal(info));
+            }
         }
     }
 }

@@ -8,8 +8,9 @@ use once_cell::sync::OnceCell;
 
 use super::capabilities::{Capabilities, Matrices, is_switched_off};
 use super::instance::{Instance, has_extension};
+use super::tiling::most_matrix_threads;
 
-/// Adds the device's matrix units, its dot products and its number of cores to `capabilities`.
+/// Adds the device's matrix units, its dot products, its number of cores and its largest buffer to `capabilities`.
 ///
 /// # Safety
 /// `physical` belongs to `instance`, has Vulkan 1.2, and offers the extensions in `offered`.
@@ -26,6 +27,7 @@ pub unsafe fn examine(
     let mut dots = vk::PhysicalDeviceShaderIntegerDotProductProperties::default();
     let mut nvidia = vk::PhysicalDeviceShaderSMBuiltinsPropertiesNV::default();
     let mut radeon = vk::PhysicalDeviceShaderCoreProperties2AMD::default();
+    let mut buffers = vk::PhysicalDeviceMaintenance4Properties::default().max_buffer_size(u64::MAX);
     let mut features = vk::PhysicalDeviceFeatures2::default().push_next(&mut features12);
     let mut properties = vk::PhysicalDeviceProperties2::default().push_next(&mut driver);
     let has = |name| has_extension(offered, name);
@@ -43,18 +45,24 @@ pub unsafe fn examine(
     if has(amd::shader_core_properties2::NAME) {
         properties = properties.push_next(&mut radeon);
     }
+    if has(khr::maintenance4::NAME) {
+        properties = properties.push_next(&mut buffers);
+    }
     // SAFETY: the caller vouches for the device, which knows each structure in the chains.
     unsafe {
         instance.raw.get_physical_device_features2(physical, &mut features);
         instance.raw.get_physical_device_properties2(physical, &mut properties);
     }
 
+    capabilities.max_allocation_bytes = buffers.max_buffer_size.min(capabilities.max_allocation_bytes as u64) as usize;
     if let cores @ 1.. = nvidia.shader_sm_count.max(radeon.active_compute_unit_count) {
         capabilities.set_cores(cores as usize);
     }
     // The narrowest subgroup spends the fewest registers on copies of an operand.
     let (compute, subgroup) = (vk::ShaderStageFlags::COMPUTE, sizes.min_subgroup_size as usize);
-    let pins_size = sizes.required_subgroup_size_stages.contains(compute);
+    // A workgroup that asks for a size may have only so many subgroups.
+    let pins_size = sizes.required_subgroup_size_stages.contains(compute)
+        && subgroup.saturating_mul(sizes.max_compute_workgroup_subgroups as usize) >= most_matrix_threads(subgroup);
     let is_emulated = match driver.driver_id {
         // These offer matrices on every card. The units came with this kind of dot product.
         vk::DriverId::AMD_PROPRIETARY | vk::DriverId::AMD_OPEN_SOURCE => {

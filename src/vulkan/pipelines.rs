@@ -7,6 +7,7 @@ use std::sync::{Arc, Mutex};
 use ash::vk;
 use once_cell::sync::OnceCell;
 
+use super::capabilities::Capabilities;
 use super::instance::failed;
 use super::interface::{Constants, Push, Variant};
 use super::lower::Pass;
@@ -37,12 +38,13 @@ pub struct Pipelines {
     custom: Cache<Arc<[u32]>, vk::Pipeline>,
     /// Whether a pipeline with matrices asks for its size of subgroup.
     pins_size: bool,
+    float_controls: [bool; 3],
     flags: vk::PipelineCreateFlags,
     device: ash::Device,
 }
 
 impl Pipelines {
-    pub fn new(device: &ash::Device, pins_size: bool, examines: bool) -> Result<Self> {
+    pub fn new(device: &ash::Device, capabilities: &Capabilities, examines: bool) -> Result<Self> {
         let cache = PipelineCache::new(device)?;
         let size = size_of::<Push>() as u32;
         let ranges = [vk::PushConstantRange { stage_flags: vk::ShaderStageFlags::COMPUTE, offset: 0, size }];
@@ -54,7 +56,8 @@ impl Pipelines {
         use vk::PipelineCreateFlags as Flags;
         let kept = Flags::CAPTURE_STATISTICS_KHR | Flags::CAPTURE_INTERNAL_REPRESENTATIONS_KHR;
         let flags = if examines { kept } else { Flags::empty() };
-        Ok(Self { layout, cache, modules, pipelines, custom, pins_size, flags, device: device.clone() })
+        let (pins_size, float_controls) = (capabilities.matrices.pins_size, capabilities.float_controls);
+        Ok(Self { layout, cache, modules, pipelines, custom, pins_size, float_controls, flags, device: device.clone() })
     }
 
     /// The pipeline lives as long as `self`. The device has the features that `module` names.
@@ -67,7 +70,7 @@ impl Pipelines {
             });
             let values = vk::SpecializationInfo::default().map_entries(&entries).data(bytemuck::bytes_of(constants));
             let subgroup = matches!(module.variant, Variant::Halves | Variant::Bytes).then_some(constants.team);
-            let code = cached(&self.modules, module, || self.create_module(&module.code()))?;
+            let code = cached(&self.modules, module, || self.create_module(&module.code(self.float_controls)))?;
             self.create_pipeline(code, &values, subgroup)
         })
     }

@@ -2,12 +2,13 @@
 
 /// How far back compression looks, which is past the dictionary from the end of a module.
 pub const WINDOW_BYTES: u32 = 512 << 10;
+/// What comes before a module's first instruction.
+pub const HEADER_WORDS: usize = 5;
 
 /// Exchanges the IDs near the last result with their distances from it, so that repeated code looks the same.
 ///
 /// `is_done` says whether `words` have been through this already, which it then undoes.
 pub fn exchange(words: &mut [u32], is_done: bool) {
-    const HEADER_WORDS: usize = 5;
     const WINDOW: u32 = 256;
     /// Where distances start. No window of IDs reaches it.
     const DISTANCES: u32 = 2 << 16;

@@ -43,6 +43,11 @@ const MATRIX_TILES: [Tile; 7] = [
     tile([2, 2], [1, 1]),
 ];
 
+/// The largest workgroup of any shader with matrices: eight subgroups for a product, and the usual one for attention.
+pub fn most_matrix_threads(subgroup: usize) -> usize {
+    THREADS.max(8 * subgroup)
+}
+
 #[derive(Clone, Copy)]
 pub struct Shape {
     pub batch: usize,

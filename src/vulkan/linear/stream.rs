@@ -147,6 +147,8 @@ impl State {
         // SAFETY: the command buffers are this pool's, and `passes` is open. The frame is left alone until it has been
         // waited for, and those who enqueued the kernels vouch for their memory.
         let outcome = (|| unsafe {
+            // An engine's host may wait for a semaphore and then read its own mapped buffer.
+            commands.recorder(*passes).host_barrier();
             commands.end(*passes)?;
             commands.record(*upload, |recorder| recorder.copy((on_host, 0), (on_device, 0), bytes))?;
             commands.start([[*upload, *passes]].into_iter())

@@ -5,6 +5,7 @@ use crate::kernel::{Body, DeviceKind, Expr, Kernel, Matrix, Op, PANEL, View};
 use crate::tensor::DType;
 use crate::vulkan::capabilities::{Capabilities, Matrices};
 use crate::vulkan::interface::Variant;
+use crate::vulkan::tiling::most_matrix_threads;
 use crate::vulkan::{Choices, dispatches, lower};
 
 fn large_gpu() -> Capabilities {
@@ -95,6 +96,7 @@ fn every_tiling_on_offer_fits_its_device_at_any_subgroup_size() {
                 let pass = &lower::alone(&kernel, &capabilities, &tuning, true).unwrap()[0];
                 let (it, has_matrices) = (pass.constants, pass.module.variant == Variant::Halves);
                 assert_eq!(has_matrices, tiling.starts_with("matrices"));
+                assert!(!has_matrices || it.threads as usize <= most_matrix_threads(subgroup), "{tiling}");
                 // Its subgroups or invocations cover the tile exactly, and fetch whole vectors in equal shares.
                 assert_eq!(it.threads * it.thread_m * it.thread_n, it.tile_m * it.tile_n * it.team, "{tiling}");
                 assert!(

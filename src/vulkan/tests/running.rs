@@ -256,6 +256,34 @@ fn worst_error<T: Element>(backend: &dyn Backend, op: Op, epsilon: f64, smallest
 }
 
 #[test]
+fn quotients_are_rounded_as_the_hosts() {
+    let mut rng = fastrand::Rng::with_seed(1);
+    let mut ordinary = || (rng.f32() - 0.5) * (rng.f32() * 40.0 - 20.0).exp2();
+    let mut pairs = Vec::from_iter((0..5000).map(|_| [ordinary(), ordinary()]));
+    pairs.extend((1..200).flat_map(|b| (1..20).map(move |whole| [(whole * b) as f32, b as f32])));
+    let edges = [0.0, -0.0, 1.0, -2.0, f32::INFINITY, f32::NEG_INFINITY, f32::NAN];
+    pairs.extend(edges.iter().flat_map(|&a| edges.map(|b| [a, b])));
+    pairs.extend([[f32::MAX, f32::MAX], [1e30, -3e38], [f32::MAX, 0.25], [f32::MIN_POSITIVE, 0.5]]);
+
+    let [mut a, mut b, mut out] = [0, 1, 0].map(|side| Vec::from_iter(pairs.iter().map(|pair| pair[side])));
+    let [a_view, b_view, out_view] = [0, 1, 2].map(|buffer| View::dense(buffer, DType::F32, &[pairs.len()]));
+    let mut expr = Expr::copy_of(a_view);
+    let divisor = expr.load(b_view);
+    expr.apply(Op::Div, [0, divisor]);
+    with_device(
+        |_| {},
+        |backend| {
+            let buffers = [on_host(&mut a), on_host(&mut b), on_host(&mut out)];
+            // SAFETY: each vector has an element for each pair.
+            unsafe { run_once(backend, Kernel::map(expr, out_view), &buffers) }.unwrap();
+            for (&[a, b], found) in pairs.iter().zip(out) {
+                assert!(found == a / b || (found.is_nan() && (a / b).is_nan()), "{a:e} / {b:e} gave {found:e}");
+            }
+        },
+    );
+}
+
+#[test]
 fn functions_are_accurate_at_every_magnitude() {
     use Op::*;
     with_device(
