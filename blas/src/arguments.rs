@@ -29,10 +29,10 @@ pub fn transposed(operation: i32) -> i32 {
 }
 
 /// # Safety
-/// `x` is null, or holds `len` elements that are `increment` apart.
+/// `x` is null, or holds `len` elements that are `increment` apart and can be written.
 pub unsafe fn conjugate<T: Copy + Neg<Output = T>>(x: *mut Complex<T>, len: i64, increment: i32) {
     for index in 0..if x.is_null() { 0 } else { len as usize } {
-        // SAFETY: promised by the caller.
+        // SAFETY: `x` is not null, and `index` counts the `len` elements that it holds.
         let element = unsafe { &mut *x.add(index * increment.unsigned_abs() as usize) };
         element.im = -element.im;
     }
@@ -41,7 +41,7 @@ pub unsafe fn conjugate<T: Copy + Neg<Output = T>>(x: *mut Complex<T>, len: i64,
 /// A conjugated copy with an increment of 1.
 ///
 /// # Safety
-/// As for `conjugate`.
+/// As for `conjugate`, but they are only read.
 #[inline(always)]
 pub unsafe fn conjugated<T: Copy + Default + Neg<Output = T>>(
     x: *const Complex<T>,
@@ -53,7 +53,7 @@ pub unsafe fn conjugated<T: Copy + Default + Neg<Output = T>>(
         let Complex { re, im } = if x.is_null() {
             Complex::default()
         } else {
-            // SAFETY: promised by the caller.
+            // SAFETY: it is one of the `len` elements, which a negative increment counts from the highest down.
             unsafe { *x.offset((first + index * i64::from(increment)) as isize) }
         };
         Complex { re, im: -im }
@@ -73,7 +73,7 @@ pub unsafe fn shifted<T: Copy>(n: i32, (x, incx): (*mut T, i32), (y, incy): (*mu
     }
     for index in 0..n {
         let at = if incx > 0 { index } else { n - 1 - index } as usize * step;
-        // SAFETY: promised by the caller.
+        // SAFETY: `at` is the offset of one of the `n` elements in both, since their increments are the same.
         unsafe { y.byte_add(at).write_unaligned(x.byte_add(at).read_unaligned()) };
     }
     true

@@ -6,13 +6,13 @@ use crate::exports::cblas_dsdot;
 
 #[unsafe(no_mangle)]
 unsafe extern "C" fn cblas_sdsdot(n: i32, alpha: f32, x: *mut f32, incx: i32, y: *mut f32, incy: i32) -> f32 {
-    // SAFETY: the caller's promises are the same.
+    // SAFETY: the caller's `x` and `y` hold `n` floats at their increments, as `cblas_dsdot` asks.
     (f64::from(alpha) + unsafe { cblas_dsdot(n, x, incx, y, incy) }) as f32
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "C" fn sdsdot_(n: &i32, alpha: &f32, x: *mut f32, incx: &i32, y: *mut f32, incy: &i32) -> f32 {
-    // SAFETY: as above.
+    // SAFETY: the same promise about `x` and `y`.
     unsafe { cblas_sdsdot(*n, *alpha, x, *incx, y, *incy) }
 }
 

@@ -15,7 +15,8 @@ type Call<'a> = &'a dyn Fn(*mut c_void) -> i32;
 
 /// The handle, once it is open, if it is plain.
 static PLAIN: AtomicPtr<c_void> = AtomicPtr::new(std::ptr::null_mut());
-/// All other calls share it, and `fork` takes it alone, so that a child finds none of their locks held.
+/// All other calls share it, and `fork` takes it alone, so that a child finds none of their locks held and no handle
+/// half opened.
 static GATE: RwLock<()> = RwLock::new(());
 /// A child cannot use its parent's GPU.
 static IS_CHILD: AtomicBool = AtomicBool::new(false);
@@ -119,6 +120,10 @@ fn watch_forks() {
         in_parent();
     }
     extern "C" fn register() {
+        // The parent had set the handlers, though `ONCE` had not ended. A second set would wait for the first.
+        if IS_CHILD.load(Relaxed) {
+            return;
+        }
         ProcessHandle::watch_forks();
         // SAFETY: the library is never unloaded.
         unsafe { libc::pthread_atfork(Some(before), Some(in_parent), Some(in_child)) };

@@ -43,6 +43,7 @@ fn is_on_host(first: u64, strides: [isize; 2], [rows, columns]: [usize; 2], elem
 ///
 /// # Safety
 /// Pointers that Tachy did not allocate hold what the call says, and without `any_allocations` that is all of them.
+/// Nothing else uses what the call writes.
 // A copy in each export takes minutes to compile, which only a release is worth. So `run_large` is not generic either.
 #[cfg_attr(release, inline(always))]
 pub unsafe fn try_quickly<T: Real, const FAMILY: u8>(
@@ -53,7 +54,7 @@ pub unsafe fn try_quickly<T: Real, const FAMILY: u8>(
 ) -> bool {
     let kind = call.function.routine.kind;
     if const { FAMILY & family::GIVENS != 0 } && !kind.has_kernel() {
-        // SAFETY: passed on.
+        // SAFETY: without allocations, every pointer is host memory that the caller vouches for.
         return !any_allocations && unsafe { givens::run_on_host::<T>(call) };
     }
     if const { FAMILY == family::GIVENS }
@@ -65,20 +66,28 @@ pub unsafe fn try_quickly<T: Real, const FAMILY: u8>(
         Ok(Some(lowered)) => lowered.linear,
         outcome => return outcome.is_ok(),
     };
-    // SAFETY: the arrays are host memory, checked where that is possible.
-    unsafe {
-        if const { FAMILY == family::GENERAL } {
-            is_plain(linear, any_allocations)
-                && (cpu::linear::run_if_small::<T>(set, &linear) || run_large(&{ linear }))
-        } else {
-            // Those with a shaped matrix refuse an increment of zero, so there may be nothing left to check.
-            let is_shaped = linear.shaped().is_some();
-            ((is_shaped && !any_allocations) || is_plain_apart(&linear, any_allocations))
-                && ((is_shaped && cpu::linear::run_shaped_if_small::<T>(set, &linear)) || run_large(&linear))
+    if const { FAMILY == family::GENERAL } {
+        if !is_plain(linear, any_allocations) {
+            return false;
         }
+        // SAFETY: the arrays are the host's: `is_plain` has checked those that are ours, and the caller vouches for
+        // the rest.
+        let is_done = unsafe { cpu::linear::run_if_small::<T>(set, &linear) };
+        // It gets a copy, since the original stays in registers only while no call has its address.
+        return is_done || run_large(&{ linear });
     }
+    let is_shaped = linear.shaped().is_some();
+    // A routine with a shaped matrix refuses an increment of zero, and so never writes an element twice.
+    let is_known_plain = is_shaped && !any_allocations;
+    if !is_known_plain && !is_plain_apart(&linear, any_allocations) {
+        return false;
+    }
+    // SAFETY: the kernel has a shaped matrix, and its arrays are the host's, as above.
+    let is_done = is_shaped && unsafe { cpu::linear::run_shaped_if_small::<T>(set, &linear) };
+    is_done || run_large(&linear)
 }
 
+/// One copy of `is_plain` for all the exports outside the general family.
 #[inline(never)]
 fn is_plain_apart(linear: &Linear, any_allocations: bool) -> bool {
     is_plain(*linear, any_allocations)

@@ -5,7 +5,8 @@ use std::cell::{Cell, RefCell};
 use std::ffi::{CStr, CString, c_char};
 use std::mem::MaybeUninit;
 use std::panic::{self, AssertUnwindSafe};
-use std::sync::Once;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 
 use crate::cpu::{DefaultFloatMode, is_worker_thread};
 use crate::error::{Error, Result, Status, error};
@@ -60,15 +61,17 @@ pub fn last_error() -> *const c_char {
 
 /// The default hook prints. Panics of a Rust host that shares our runtime still reach its own hook.
 fn silence_our_panics() {
-    static INSTALLED: Once = Once::new();
-    INSTALLED.call_once(|| {
-        let host_hook = panic::take_hook();
-        panic::set_hook(Box::new(move |info| {
-            if !INSIDE_CALL.get() && !is_worker_thread() {
-                host_hook(info);
-            }
-        }));
-    });
+    // Not a `Once`, which a forked child could wait for without end. An unwinding thread may not change the hook.
+    static IS_CLAIMED: AtomicBool = AtomicBool::new(false);
+    if IS_CLAIMED.load(Relaxed) || std::thread::panicking() || IS_CLAIMED.swap(true, Relaxed) {
+        return;
+    }
+    let host_hook = panic::take_hook();
+    panic::set_hook(Box::new(move |info| {
+        if !INSIDE_CALL.get() && !is_worker_thread() {
+            host_hook(info);
+        }
+    }));
 }
 
 pub fn c_string(text: &str) -> CString {
@@ -90,7 +93,7 @@ impl<T> Out<T> {
     }
 
     pub fn set(&self, value: T) -> Result<()> {
-        // SAFETY: promised to `new`.
+        // SAFETY: `new` refused null, and was promised that any other pointer can be written.
         unsafe { self.0.write(value) };
         Ok(())
     }
@@ -102,7 +105,7 @@ impl<T> Out<*mut T> {
     /// # Safety
     /// As for `new`.
     pub unsafe fn cleared(pointer: *mut *mut T, name: &str) -> Result<Self> {
-        // SAFETY: passed on.
+        // SAFETY: `new` asks for the same promise.
         let out = unsafe { Self::new(pointer, name)? };
         out.set(std::ptr::null_mut()).map(|()| out)
     }
@@ -111,7 +114,7 @@ impl<T> Out<*mut T> {
 /// # Safety
 /// `pointer` is null or a C string that lives for `'a`.
 pub unsafe fn optional_text<'a>(pointer: *const c_char, name: &str) -> Result<Option<&'a str>> {
-    // SAFETY: promised by the caller.
+    // SAFETY: it is not null, so it is a C string for `'a`.
     let text = (!pointer.is_null()).then(|| unsafe { CStr::from_ptr(pointer) });
     text.map(|text| text.to_str().map_err(|_| error!(InvalidValue, "`{name}` is not UTF-8: {text:?}"))).transpose()
 }
@@ -119,7 +122,7 @@ pub unsafe fn optional_text<'a>(pointer: *const c_char, name: &str) -> Result<Op
 /// # Safety
 /// As for `optional_text`.
 pub unsafe fn required_text<'a>(pointer: *const c_char, name: &str) -> Result<&'a str> {
-    // SAFETY: passed on.
+    // SAFETY: `optional_text` asks for the same promise.
     unsafe { optional_text(pointer, name) }?.ok_or_else(|| null_argument(name))
 }
 
@@ -132,7 +135,7 @@ pub unsafe fn array<'a, T>(pointer: *const T, count: usize, name: &str) -> Resul
         _ if count > isize::MAX as usize / size_of::<T>() => {
             Err(error!(InvalidSize, "`{name}` cannot be {count} long"))
         }
-        // SAFETY: promised by the caller.
+        // SAFETY: it is not null, so it holds `count` elements, and their size fits an `isize`.
         _ => Ok(unsafe { std::slice::from_raw_parts(pointer, count) }),
     }
 }
@@ -142,7 +145,7 @@ pub unsafe fn array<'a, T>(pointer: *const T, count: usize, name: &str) -> Resul
 /// # Safety
 /// `pointer` points to such a struct.
 unsafe fn stated_size<T>(pointer: *const T, name: &str) -> Result<usize> {
-    // SAFETY: promised by the caller.
+    // SAFETY: every version of such a struct starts with a `size_t`.
     let size = unsafe { pointer.cast::<usize>().read() };
     if !(size_of::<T>()..=4096).contains(&size) {
         return Err(error!(InvalidValue, "`{name}->struct_size` is {size}; set it to the size of the struct"));
@@ -155,14 +158,14 @@ unsafe fn stated_size<T>(pointer: *const T, name: &str) -> Result<usize> {
 /// # Safety
 /// `pointer` is null or holds as many bytes as it states, and all zeros is a valid `T`.
 pub unsafe fn read_options<T>(pointer: *const T) -> Result<T> {
-    // SAFETY: passed on.
+    // SAFETY: `read_struct` asks for the same promise.
     unsafe { read_struct(pointer, "options") }
 }
 
 /// # Safety
 /// As for `read_options`.
 pub unsafe fn read_struct<T>(pointer: *const T, name: &str) -> Result<T> {
-    // SAFETY: promised by the caller.
+    // SAFETY: zeros are a valid `T`. Otherwise only the stated bytes are read, which `stated_size` finds to hold a `T`.
     unsafe {
         if pointer.is_null() {
             return Ok(std::mem::zeroed());
@@ -180,7 +183,7 @@ pub unsafe fn read_struct<T>(pointer: *const T, name: &str) -> Result<T> {
 /// # Safety
 /// `pointer` is null or holds as many bytes as it states.
 pub unsafe fn write_info<T>(pointer: *mut T, make: impl FnOnce(usize) -> Result<T>) -> Result<()> {
-    // SAFETY: promised by the caller.
+    // SAFETY: `Out::new` refuses null, and only the stated bytes are written, which `stated_size` finds to hold a `T`.
     unsafe {
         let out = Out::new(pointer, "info")?;
         let size = stated_size(pointer, "info")?;

@@ -1,7 +1,9 @@
 //! Executors, predictions and results.
 
 use std::ffi::{CString, c_char};
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
+
+use once_cell::race::OnceBox;
 
 use super::boundary::{Out, array, c_string, guard, null_argument, read_options, required_text};
 use super::handle::{HANDLES, tachy_handle};
@@ -34,7 +36,7 @@ pub(super) struct ResultObject {
     pub pending: Pending,
     has_callback: bool,
     outputs: Arc<[PortNames]>,
-    description: OnceLock<CString>,
+    description: OnceBox<CString>,
 }
 
 /// An input, and the output that replaces it after each prediction. The names are UTF-8.
@@ -80,12 +82,13 @@ impl ExecutorObject {
         to_run: bool,
         then: impl FnOnce(Call) -> Result<T>,
     ) -> Result<T> {
+        // SAFETY: the caller vouches for the tensors, and the `Call` that reads them ends with `then`.
         self.executor.with(|executor| then(executor.call(unsafe { read_inputs(inputs, count) }?, to_run)?))
     }
 
     pub fn new_result(&self, pending: Pending, has_callback: bool) -> tachy_result {
         let outputs = self.outputs.clone();
-        RESULTS.insert(ResultObject { pending, has_callback, outputs, description: OnceLock::new() })
+        RESULTS.insert(ResultObject { pending, has_callback, outputs, description: OnceBox::new() })
     }
 }
 
@@ -100,8 +103,10 @@ pub unsafe extern "C" fn tachy_create_executor(
     executor: *mut tachy_executor,
 ) -> Status {
     guard(|| {
+        // SAFETY: the caller gives `executor` to be written.
         let out = unsafe { Out::cleared(executor, "executor") };
         let (handle, object, out) = (HANDLES.get(handle)?, PROGRAMS.get(program)?, out?);
+        // SAFETY: `options` has the size that it states, and all zeros is valid in every field.
         let asked = unsafe { read_options(options) }?;
         let mut options = ExecutorOptions { optimize: asked.disable_optimizer == 0, ..ExecutorOptions::default() };
         options.band_bytes = Some(asked.band_bytes).filter(|&bytes| bytes > 0);
@@ -109,7 +114,9 @@ pub unsafe extern "C" fn tachy_create_executor(
             options.max_plans = asked.max_plans;
         }
         options.device_results = asked.device_results != 0;
+        // SAFETY: `state` holds `state_count` pairs during the call.
         for pair in unsafe { array(asked.state, asked.state_count, "options->state") }? {
+            // SAFETY: a pair's names are null or C strings, and are copied here.
             let name = |text, role| unsafe { required_text(text, role) };
             options.state.push((name(pair.input, "state->input")?.into(), name(pair.output, "state->output")?.into()));
         }
@@ -141,8 +148,10 @@ pub unsafe extern "C" fn tachy_predict(
     result: *mut tachy_result,
 ) -> Status {
     guard(|| {
+        // SAFETY: the caller gives `result` to be written.
         let (object, out) = (EXECUTORS.get(executor), unsafe { Out::cleared(result, "result") });
         let (object, out) = (object?, out?);
+        // SAFETY: the caller lends `input_count` tensors, with their names and data, for the call.
         let prediction = unsafe { object.call(inputs, input_count, true, |call| call.run_into_new(None)) }?;
         out.set(object.new_result(prediction.into(), false))
     })
@@ -169,7 +178,9 @@ pub unsafe extern "C" fn tachy_predict_into(
             return Err(null_argument("outputs"));
         }
         for position in 0..output_count {
+            // SAFETY: `position` is within the caller's array. If `inputs` is the same array, it has been read by now.
             let tensor = unsafe { &mut *outputs.add(position) };
+            // SAFETY: the caller lends the tensor's name and memory for the call.
             let mut output = unsafe { tensor.as_output(position) }?;
             let dtype = call.bind_output(position, &mut output)?;
             tensor.set_shape(dtype, output.dims());
@@ -177,8 +188,10 @@ pub unsafe extern "C" fn tachy_predict_into(
         call.run(None)
     };
     guard(|| {
+        // SAFETY: the caller lends `input_count` tensors, with their names and data, for the call.
         let elapsed = unsafe { EXECUTORS.get(executor)?.call(inputs, input_count, true, run) }?;
         if !elapsed_ms.is_null() {
+            // SAFETY: it is not null, so the caller gives it to be written.
             unsafe { elapsed_ms.write(elapsed.as_secs_f64() * 1e3) };
         }
         Ok(())
@@ -207,10 +220,12 @@ pub unsafe extern "C" fn tachy_plan(
         let describe = |call: Call| {
             wanted.iter().enumerate().try_for_each(|(index, port)| {
                 let (dtype, dims) = call.output_shape(index);
+                // SAFETY: `outputs` has room for `output_count` tensors. If it is null, index 0 ends the loop.
                 let out = unsafe { Out::new(outputs.wrapping_add(index), "outputs") }?;
                 out.set(tachy_tensor::new(&port.name, dtype, dims, std::ptr::null()))
             })
         };
+        // SAFETY: the caller lends `input_count` tensors, with their names and data, for the call.
         unsafe { object.call(inputs, input_count, false, describe) }
     })
 }
@@ -244,12 +259,15 @@ pub extern "C" fn tachy_rewind_state(executor: tachy_executor, length: usize) ->
 pub unsafe extern "C" fn tachy_read_state(executor: tachy_executor, tensor: *mut tachy_tensor) -> Status {
     guard(|| {
         let object = EXECUTORS.get(executor)?;
+        // SAFETY: the caller lends one tensor, to be read and written.
         let tensor = unsafe { tensor.as_mut() }.ok_or_else(|| null_argument("tensor"))?;
+        // SAFETY: its name is null or a C string.
         let name = unsafe { required_text(tensor.name, "tensor->name") }?;
         object.executor.with(|executor| {
             let (dtype, dims) = executor.state_shape(name)?;
             match tensor.data.is_null() {
                 true => tensor.bytes = dims.iter().product::<usize>() * dtype.size(),
+                // SAFETY: the caller lends `bytes` at `data` for the call.
                 false => executor.read_state(name, &mut unsafe { tensor.as_output(0) }?)?,
             }
             tensor.set_shape(dtype, dims);
@@ -265,6 +283,7 @@ pub unsafe extern "C" fn tachy_read_state(executor: tachy_executor, tensor: *mut
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tachy_result_output(result: tachy_result, index: usize, tensor: *mut tachy_tensor) -> Status {
     guard(|| {
+        // SAFETY: the caller gives `tensor` to be written.
         let (object, out) = (RESULTS.get(result)?, unsafe { Out::new(tensor, "tensor") }?);
         let (name, prediction) = (&nth(&object.outputs, index, "output")?.name, object.pending.outcome()?);
         out.set(match prediction.outputs.get(index) {
@@ -290,6 +309,7 @@ pub unsafe extern "C" fn tachy_result_output(result: tachy_result, index: usize,
 pub unsafe extern "C" fn tachy_result_elapsed_ms(result: tachy_result, elapsed_ms: *mut f64) -> Status {
     guard(|| {
         let elapsed = RESULTS.get(result)?.pending.outcome()?.elapsed;
+        // SAFETY: the caller gives `elapsed_ms` to be written.
         unsafe { Out::new(elapsed_ms, "elapsed_ms") }?.set(elapsed.as_secs_f64() * 1e3)
     })
 }
@@ -300,10 +320,11 @@ pub unsafe extern "C" fn tachy_result_elapsed_ms(result: tachy_result, elapsed_m
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tachy_result_description(result: tachy_result, text: *mut *const c_char) -> Status {
     guard(|| {
+        // SAFETY: the caller gives `text` to be written.
         let (object, out) = (RESULTS.get(result)?, unsafe { Out::new(text, "text") }?);
         let (prediction, names) =
             (object.pending.outcome()?, object.outputs.iter().map(|port| port.name.to_string_lossy()));
-        out.set(object.description.get_or_init(|| c_string(&prediction.describe(names))).as_ptr())
+        out.set(object.description.get_or_init(|| Box::new(c_string(&prediction.describe(names)))).as_ptr())
     })
 }
 

@@ -69,6 +69,7 @@ fn device_info(struct_size: usize, device: &DeviceInfo) -> tachy_device_info {
 /// Counts the devices: the CPU, and each usable Vulkan device. Without Vulkan the count is 1.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tachy_get_device_count(count: *mut usize) -> Status {
+    // SAFETY: the caller gives `count` to be written.
     guard(|| unsafe { Out::new(count, "count") }?.set(devices()?.len()))
 }
 
@@ -76,12 +77,14 @@ pub unsafe extern "C" fn tachy_get_device_count(count: *mut usize) -> Status {
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tachy_get_device_info(index: usize, info: *mut tachy_device_info) -> Status {
     let describe = |size| Ok(device_info(size, nth(&devices()?, index, "device")?));
+    // SAFETY: the caller gives `info` to be written, with the size that it states.
     guard(|| unsafe { write_info(info, describe) })
 }
 
 /// Creates a handle with the default options. End it with `tachy_destroy_handle`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tachy_create_handle(handle: *mut tachy_handle) -> Status {
+    // SAFETY: null options are allowed, and the caller gives `handle` to be written.
     unsafe { tachy_create_handle_with_options(std::ptr::null(), handle) }
 }
 
@@ -91,6 +94,7 @@ pub unsafe extern "C" fn tachy_create_handle_with_options(
     options: *const tachy_handle_options,
     handle: *mut tachy_handle,
 ) -> Status {
+    // SAFETY: `options` is null or as its fields say, and the caller gives `handle` to be written.
     guard(|| unsafe { create_handle(options, handle, Handle::with_resources) })
 }
 
@@ -101,11 +105,16 @@ pub(super) unsafe fn create_handle(
     handle: *mut tachy_handle,
     open: impl FnOnce(&HandleOptions, &Resources) -> Result<Handle>,
 ) -> Result<()> {
+    // SAFETY: `handle` can be written; `options` has the size that it states, and all zeros is valid in every field.
     let (out, options) = unsafe { (Out::cleared(handle, "handle")?, read_options(options)?) };
+    // SAFETY: `device` is null or a C string.
     let device = unsafe { optional_text(options.device, "options->device") }?.map(str::to_owned);
     let threads = Some(options.threads).filter(|&count| count > 0);
+    // SAFETY: `precision` is null or a C string.
     let precision = unsafe { optional_text(options.precision, "options->precision") }?.map(str::parse).transpose()?;
+    // SAFETY: `keep_f32` is null or a C string.
     let keep_f32 = unsafe { optional_text(options.keep_f32, "options->keep_f32") }?.unwrap_or_default();
+    // SAFETY: `resources` is null or as its fields say.
     let opened = open(&HandleOptions { device, threads }, &unsafe { read_resources(options.resources) }?)?;
     let context = Context::new(opened.with_precision(precision.unwrap_or_default()).with_keep_f32(keep_f32))?;
     context.trace("create_handle", None);
@@ -129,6 +138,7 @@ pub extern "C" fn tachy_destroy_handle(handle: tachy_handle) -> Status {
 pub unsafe extern "C" fn tachy_get_device(handle: tachy_handle, info: *mut tachy_device_info) -> Status {
     guard(|| {
         let handle = HANDLES.get(handle)?;
+        // SAFETY: the caller gives `info` to be written, with the size that it states.
         unsafe { write_info(info, |size| Ok(device_info(size, handle.device()))) }
     })
 }
@@ -138,6 +148,7 @@ pub unsafe extern "C" fn tachy_get_device(handle: tachy_handle, info: *mut tachy
 pub unsafe extern "C" fn tachy_get_threads(handle: tachy_handle, threads: *mut usize) -> Status {
     guard(|| {
         let handle = HANDLES.get(handle)?;
+        // SAFETY: the caller gives `threads` to be written.
         unsafe { Out::new(threads, "threads") }?.set(handle.threads())
     })
 }
@@ -148,6 +159,7 @@ pub unsafe extern "C" fn tachy_get_threads(handle: tachy_handle, threads: *mut u
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tachy_malloc(handle: tachy_handle, pointer: *mut *mut c_void, bytes: usize) -> Status {
     guard(|| {
+        // SAFETY: the caller gives `pointer` to be written.
         let (handle, out) = (HANDLES.get(handle), unsafe { Out::cleared(pointer, "pointer") });
         let (handle, out) = (handle?, out?);
         if bytes == 0 { Ok(()) } else { out.set(handle.allocate_pointer(bytes, Owner::Caller)?.cast()) }
@@ -179,6 +191,7 @@ pub unsafe extern "C" fn tachy_memcpy(
         HANDLES.get(handle)?;
         let to = pointers::resolve(destination.cast(), bytes).map_err(|error| error.context("destination"))?;
         let from = pointers::resolve(source.cast(), bytes).map_err(|error| error.context("source"))?;
+        // SAFETY: `resolve` has checked a range that is ours, and the caller vouches for `bytes` of any other.
         unsafe { pointers::copy(&to, &from, bytes) }
     })
 }

@@ -42,6 +42,7 @@ pub extern "C" fn tachy_set_layer_mode(handle: tachy_handle, mode: u32) -> Statu
 /// Gives the layer mode.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tachy_get_layer_mode(handle: tachy_handle, mode: *mut u32) -> Status {
+    // SAFETY: the caller gives `mode` to be written.
     guard(|| HANDLES.get(handle).and_then(|context| unsafe { Out::new(mode, "mode") }?.set(context.layer_mode())))
 }
 
@@ -62,6 +63,7 @@ pub unsafe extern "C" fn tachy_set_log_callback(callback: tachy_log_callback, us
                     Layer::Profile => tachy_layer_mode::log_profile,
                     Layer::Tree => tachy_layer_mode::log_internal,
                 };
+                // SAFETY: the callback and `user` are valid until they are replaced, and the text outlives the call.
                 unsafe { callback(std::ptr::with_exposed_provenance_mut(address), layer, c_string(text).as_ptr()) }
             }) as _
         }));

@@ -63,7 +63,7 @@ impl Untyped {
     #[inline(never)]
     fn insert(&self, object: Object, home: Home) -> usize {
         let id = NEXT.fetch_add(1, Ordering::Relaxed) * ID_STEP;
-        self.live.write().insert(id, (object, home));
+        self.live.change(|live| live.insert(id, (object.clone(), home)));
         id
     }
 
@@ -74,7 +74,7 @@ impl Untyped {
     #[inline(never)]
     fn remove(&self, id: usize) -> Result<()> {
         // It is dropped outside the lock.
-        let object = self.live.write().remove(&id);
+        let object = self.live.change(|live| live.remove(&id));
         object.map(drop).ok_or_else(|| self.invalid(id))
     }
 

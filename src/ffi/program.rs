@@ -100,6 +100,7 @@ unsafe fn load(
     how: impl FnOnce(&Handle) -> Result<Program>,
 ) -> Status {
     guard(|| {
+        // SAFETY: the caller gives `program` to be written.
         let (handle, out) = (HANDLES.get(handle), unsafe { Out::cleared(program, "program") });
         let (handle, out) = (handle?, out?);
         out.set(PROGRAMS.insert(ProgramObject::new(how(&handle)?)))
@@ -116,6 +117,7 @@ pub unsafe extern "C" fn tachy_load_program(
     path: *const c_char,
     program: *mut tachy_program,
 ) -> Status {
+    // SAFETY: `path` is a C string, and the caller gives `program` to be written.
     unsafe { load(handle, program, |handle| Program::load(handle, required_text(path, "path")?)) }
 }
 
@@ -130,6 +132,8 @@ pub unsafe extern "C" fn tachy_load_program_from_memory(
     weights_folder: *const c_char,
     program: *mut tachy_program,
 ) -> Status {
+    // SAFETY: `data` holds `bytes`, which the program does not keep; `weights_folder` is null or a C string; and the
+    // caller gives `program` to be written.
     unsafe {
         load(handle, program, |handle| {
             let folder = optional_text(weights_folder, "weights_folder")?.map(Path::new);
@@ -147,12 +151,14 @@ pub extern "C" fn tachy_destroy_program(program: tachy_program) -> Status {
 /// Counts the inputs that a prediction must be given.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tachy_program_input_count(program: tachy_program, count: *mut usize) -> Status {
+    // SAFETY: the caller gives `count` to be written.
     guard(|| PROGRAMS.get(program).and_then(|object| unsafe { Out::new(count, "count") }?.set(object.inputs.len())))
 }
 
 /// Counts the outputs that a prediction gives.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tachy_program_output_count(program: tachy_program, count: *mut usize) -> Status {
+    // SAFETY: the caller gives `count` to be written.
     guard(|| PROGRAMS.get(program).and_then(|object| unsafe { Out::new(count, "count") }?.set(object.outputs.len())))
 }
 
@@ -165,6 +171,7 @@ pub unsafe extern "C" fn tachy_program_input(
 ) -> Status {
     guard(|| {
         let object = PROGRAMS.get(program)?;
+        // SAFETY: the caller gives `info` to be written, with the size that it states.
         unsafe { write_info(info, |size| nth_port_info(size, "input", object.program.inputs(), &object.inputs, index)) }
     })
 }
@@ -178,6 +185,7 @@ pub unsafe extern "C" fn tachy_program_output(
 ) -> Status {
     guard(|| {
         let object = PROGRAMS.get(program)?;
+        // SAFETY: the caller gives `info` to be written, with the size that it states.
         unsafe {
             write_info(info, |size| nth_port_info(size, "output", object.program.outputs(), &object.outputs, index))
         }

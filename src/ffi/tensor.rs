@@ -124,7 +124,7 @@ impl tachy_tensor {
     /// `name` and `data` are as the fields say, for `'a`.
     pub(super) unsafe fn as_input<'a>(&self) -> Result<Input<'a>> {
         let dims = self.dims()?;
-        // SAFETY: promised by the caller.
+        // SAFETY: for `'a`, `data` holds `bytes` and `name` is null or a C string.
         unsafe {
             let input = Input::from_raw(self.dtype()?, &dims, self.data.cast(), self.bytes);
             Ok(optional_text(self.name, "name")?
@@ -135,10 +135,10 @@ impl tachy_tensor {
     }
 
     /// # Safety
-    /// As for `as_input`.
+    /// As for `as_input`, and `data` can be written.
     pub(super) unsafe fn as_output<'a>(&self, position: usize) -> Result<Output<'a>> {
         let stated = ![0, tachy_datatype::invalid as i32].contains(&enum_code(&self.datatype));
-        // SAFETY: promised by the caller.
+        // SAFETY: for `'a`, the `bytes` at `data` are the prediction's to write, and `name` is null or a C string.
         let describe = || unsafe {
             let output = Output::from_raw(stated.then(|| self.dtype()).transpose()?, self.data.cast(), self.bytes);
             Ok(optional_text(self.name, "name")?
@@ -156,7 +156,9 @@ pub(super) unsafe fn read_inputs<'a>(
     inputs: *const tachy_tensor,
     count: usize,
 ) -> Result<impl Iterator<Item = Result<Input<'a>>>> {
+    // SAFETY: the array holds `count` tensors for `'a`.
     Ok(unsafe { array(inputs, count, "inputs") }?.iter().enumerate().map(|(position, tensor)| {
+        // SAFETY: each one's name and data last as long.
         unsafe { tensor.as_input() }.map_err(|error| error.context(format_args!("inputs[{position}]")))
     }))
 }

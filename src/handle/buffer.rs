@@ -64,7 +64,7 @@ impl DeviceBuffer {
 
 impl Drop for DeviceBuffer {
     fn drop(&mut self) {
-        // It fails only in a forked child that could not inherit the registry, and the memory is then the parent's.
+        // Only a buffer frees a buffer's range, so this finds it.
         let _ = pointers::free(self.pointer(), Owner::Buffer);
     }
 }

@@ -115,7 +115,7 @@ impl Handle {
     pub unsafe fn delay_trace(&self, name: &str, tensor: Traced) -> Result<()> {
         if self.tracer.wants(name) {
             let located = Located::new(name, tensor)?;
-            // SAFETY: promised by the caller.
+            // SAFETY: the queue is written only at the times for which the caller keeps the memory valid and unchanged.
             self.tracer.delay(Box::new(|tracer| unsafe { located.record(tracer) }));
         }
         Ok(())
@@ -145,7 +145,7 @@ unsafe fn record(tracer: &Tracer, label: Label, view: &View, buffer: &Place) -> 
     let range = view.byte_range();
     let offset = if view.is_empty() { 0 } else { view.offset - range.start / view.dtype.size() };
     let view = View { offset, ..view.clone() };
-    // SAFETY: promised by the caller.
+    // SAFETY: `range` runs from the view's lowest element to its highest, all of which `buffer` holds.
     let recorded = unsafe {
         match buffer.add(range.start) {
             _ if view.is_empty() => tracer.record(label, &View::dense(0, view.dtype, &view.dims), &[]),
@@ -171,7 +171,7 @@ unsafe fn download(mut view: View, lowest: &Place) -> Result<(View, HostMemory)>
         view.strides[axis] = (run_bytes / size) as isize;
     }
     let mut copy = HostMemory::zeroed(runs.count * runs.run_bytes)?;
-    // SAFETY: promised by the caller.
+    // SAFETY: the runs lie within the view's range, and `copy` has their size.
     unsafe { pointers::read_runs(lowest, runs, &mut copy)? };
     Ok((view, copy))
 }

@@ -16,7 +16,8 @@ mod spatial;
 pub mod stages;
 
 use std::ops::RangeInclusive;
-use std::sync::LazyLock;
+
+use once_cell::race::OnceBox;
 
 pub use builder::{Buffer, Builder, SMALL_WORK, State, Step, Update, is_placeholder};
 pub use call::{Call, ONE_AXIS, Outputs};
@@ -85,12 +86,13 @@ impl Operator {
     }
 
     pub fn find(name: &str) -> Option<&'static Self> {
-        static BY_NAME: LazyLock<Vec<&Operator>> = LazyLock::new(|| {
+        static BY_NAME: OnceBox<Vec<&Operator>> = OnceBox::new();
+        let sorted = BY_NAME.get_or_init(|| {
             let mut all: Vec<_> = Operator::all().collect();
             all.sort_unstable_by_key(|operator| operator.name);
-            all
+            Box::new(all)
         });
-        BY_NAME.binary_search_by_key(&name, |operator| operator.name).ok().map(|index| BY_NAME[index])
+        sorted.binary_search_by_key(&name, |operator| operator.name).ok().map(|index| sorted[index])
     }
 
     /// The operator of a node in a graph that has been checked.

@@ -8,6 +8,7 @@ use crate::error::Result;
 use crate::ffi::handle::HANDLES;
 use crate::handle::{Handle, HandleOptions};
 use crate::process::Process;
+use crate::system;
 
 /// A `tachy_handle` that is never destroyed, and on which no thread waits for another's workspace.
 #[derive(Clone, Copy)]
@@ -22,6 +23,11 @@ impl ProcessHandle {
     /// Registers the library's handler for `fork` now. Some C libraries make that wait for a `fork` in progress.
     pub fn watch_forks() {
         Process::current();
+    }
+
+    /// Without the standard library's lock, which a forked child may find taken.
+    pub fn write_to_standard_error(bytes: &[u8]) -> std::io::Result<()> {
+        system::write_to_standard_error(bytes)
     }
 
     /// Opens `device` as the environment says, and starts the CPU's threads.

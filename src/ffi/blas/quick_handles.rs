@@ -25,8 +25,8 @@ fn slot(handle: tachy_handle) -> &'static AtomicUsize {
 #[inline(always)]
 pub fn find(handle: tachy_handle) -> Option<(InstructionSet, bool)> {
     let entry = slot(handle).load(Relaxed);
-    // SAFETY: `refresh` stored the number of a set that the processor has.
     (entry / ID_STEP * ID_STEP == handle.addr() && entry != 0)
+        // SAFETY: `refresh` stored the number of a set that the processor has.
         .then(|| (unsafe { InstructionSet::from_number(entry % KEEPS_MODE) }, entry & KEEPS_MODE != 0))
 }
 

@@ -36,6 +36,7 @@ pub(super) fn find_stream(stream: tachy_stream) -> Result<Option<Handle>> {
 unsafe fn get<T>(handle: tachy_handle, out: *mut T, name: &str, read: impl FnOnce(&Context) -> Result<T>) -> Status {
     guard(|| {
         let context = HANDLES.get(handle)?;
+        // SAFETY: the caller gives `out` to be written.
         unsafe { Out::new(out, name) }?.set(read(&context)?)
     })
 }
@@ -71,6 +72,7 @@ pub unsafe extern "C" fn tachy_get_pointer_mode(handle: tachy_handle, mode: *mut
         context.trace("get_pointer_mode", Some(&code));
         Ok(modes[code])
     };
+    // SAFETY: the caller gives `mode` to be written.
     unsafe { get(handle, mode, "mode", read) }
 }
 
@@ -94,12 +96,14 @@ pub unsafe extern "C" fn tachy_get_atomics_mode(handle: tachy_handle, mode: *mut
         context.trace("get_atomics_mode", Some(&atomics_name(allowed)));
         Ok(modes[usize::from(allowed)])
     };
+    // SAFETY: the caller gives `mode` to be written.
     unsafe { get(handle, mode, "mode", read) }
 }
 
 /// Creates a stream on a handle's device. End it with `tachy_destroy_stream`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tachy_create_stream(handle: tachy_handle, stream: *mut tachy_stream) -> Status {
+    // SAFETY: the caller gives `stream` to be written.
     unsafe { get(handle, stream, "stream", |context| Ok(STREAMS.insert_at(context.home(), context.handle.clone()))) }
 }
 
@@ -141,6 +145,7 @@ pub unsafe extern "C" fn tachy_get_stream(handle: tachy_handle, stream: *mut tac
         context.trace("get_stream", Some(&Pointer(address as u64)));
         Ok(std::ptr::without_provenance_mut(address))
     };
+    // SAFETY: the caller gives `stream` to be written.
     unsafe { get(handle, stream, "stream", read) }
 }
 
@@ -155,6 +160,7 @@ pub extern "C" fn tachy_start_device_memory_size_query(handle: tachy_handle) -> 
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tachy_stop_device_memory_size_query(handle: tachy_handle, size: *mut usize) -> Status {
     set(handle, |context| {
+        // SAFETY: the caller gives `size` to be written.
         let out = unsafe { Out::new(size, "size") };
         if context.is_querying() { out?.set(context.stop_size_query()?) } else { context.stop_size_query().map(drop) }
     })
@@ -169,6 +175,7 @@ pub extern "C" fn tachy_is_device_memory_size_query(handle: tachy_handle) -> boo
 /// Gives the present size of the workspace, in bytes.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tachy_get_device_memory_size(handle: tachy_handle, size: *mut usize) -> Status {
+    // SAFETY: the caller gives `size` to be written.
     unsafe { get(handle, size, "size", |context| Ok(context.workspace().size())) }
 }
 

@@ -40,6 +40,7 @@ unsafe fn copy(
         let place = pointers::resolve(sides[index].0.cast(), runs.span_bytes());
         place.map(|place| (place, runs)).map_err(|error| error.context(side_names[index][0]))
     };
+    // SAFETY: `resolve` has checked a side that is ours, and the caller vouches for any other.
     unsafe { pointers::copy_runs(side(1)?, side(0)?) }
 }
 
@@ -53,6 +54,7 @@ pub unsafe extern "C" fn tachy_set_vector(
     y: *mut c_void,
     incy: tachy_int,
 ) -> Status {
+    // SAFETY: the same promise about `x` and `y`.
     unsafe { tachy_set_vector_async(n, elem_size, x, incx, y, incy, std::ptr::null_mut()) }
 }
 
@@ -66,6 +68,7 @@ pub unsafe extern "C" fn tachy_get_vector(
     y: *mut c_void,
     incy: tachy_int,
 ) -> Status {
+    // SAFETY: the same promise about `x` and `y`.
     unsafe { tachy_set_vector(n, elem_size, x, incx, y, incy) }
 }
 
@@ -80,6 +83,7 @@ pub unsafe extern "C" fn tachy_set_matrix(
     b: *mut c_void,
     ldb: tachy_int,
 ) -> Status {
+    // SAFETY: the same promise about `a` and `b`.
     unsafe { tachy_set_matrix_async(rows, cols, elem_size, a, lda, b, ldb, std::ptr::null_mut()) }
 }
 
@@ -94,6 +98,7 @@ pub unsafe extern "C" fn tachy_get_matrix(
     b: *mut c_void,
     ldb: tachy_int,
 ) -> Status {
+    // SAFETY: the same promise about `a` and `b`.
     unsafe { tachy_set_matrix(rows, cols, elem_size, a, lda, b, ldb) }
 }
 
@@ -108,6 +113,7 @@ pub unsafe extern "C" fn tachy_set_vector_async(
     incy: tachy_int,
     stream: tachy_stream,
 ) -> Status {
+    // SAFETY: the caller lends `x` and `y`, each with `n` elements at its increment.
     guard(|| find_stream(stream).and_then(|_| unsafe { copy(VECTOR, [1, n], elem_size, [(x, incx), (y, incy)]) }))
 }
 
@@ -122,6 +128,7 @@ pub unsafe extern "C" fn tachy_get_vector_async(
     incy: tachy_int,
     stream: tachy_stream,
 ) -> Status {
+    // SAFETY: the same promise about `x` and `y`.
     unsafe { tachy_set_vector_async(n, elem_size, x, incx, y, incy, stream) }
 }
 
@@ -137,6 +144,7 @@ pub unsafe extern "C" fn tachy_set_matrix_async(
     ldb: tachy_int,
     stream: tachy_stream,
 ) -> Status {
+    // SAFETY: the caller lends `a` and `b`, each with `cols` columns at its leading dimension.
     guard(|| find_stream(stream).and_then(|_| unsafe { copy(MATRIX, [rows, cols], elem_size, [(a, lda), (b, ldb)]) }))
 }
 
@@ -152,5 +160,6 @@ pub unsafe extern "C" fn tachy_get_matrix_async(
     ldb: tachy_int,
     stream: tachy_stream,
 ) -> Status {
+    // SAFETY: the same promise about `a` and `b`.
     unsafe { tachy_set_matrix_async(rows, cols, elem_size, a, lda, b, ldb, stream) }
 }

@@ -5,7 +5,7 @@ mod weights;
 use std::collections::HashMap;
 use std::ffi::{c_char, c_void};
 use std::mem::MaybeUninit;
-use std::sync::Mutex;
+use std::sync::{RwLock, RwLockWriteGuard, TryLockError};
 
 use self::weights::{WEIGHTS, tachy_weights};
 use super::boundary::{Out, array, enum_code, guard, optional_text, required_text, write_info};
@@ -15,6 +15,7 @@ use super::program::{PROGRAMS, PortNames, ProgramObject, port_info, tachy_port_i
 use super::tensor::{read_dtype, tachy_datatype, tachy_tensor};
 use crate::error::{Result, Status, error};
 use crate::executor::{AttributeValue, ProgramBuilder};
+use crate::process::PerProcess;
 use crate::program::Dim;
 use crate::tensor::{MAX_RANK, Tensor};
 
@@ -25,7 +26,14 @@ pub struct tachy_builder_s;
 /// Tensors are known by name, in UTF-8, and each is defined before it is used.
 pub type tachy_builder = *mut tachy_builder_s;
 
-static BUILDERS: Table<tachy_builder_s, Mutex<BuilderObject>> = Table::new("builder");
+static BUILDERS: Table<tachy_builder_s, SharedBuilder> = Table::new("builder");
+
+struct SharedBuilder {
+    /// Not a `Mutex`, so that a child's threads can all ask at once whether it is taken.
+    object: RwLock<BuilderObject>,
+    /// Whether a thread had it when this process was forked, and so will never give it up.
+    is_stranded: PerProcess<bool>,
+}
 
 struct BuilderObject {
     builder: ProgramBuilder,
@@ -72,6 +80,7 @@ impl tachy_attribute {
         use tachy_attribute_type as Kind;
         let (code, values) = (enum_code(&self.kind), self.values);
         let is = |kind: Kind| kind as i32 == code;
+        // SAFETY: `name` is a C string, and each arm reads `values` as what `kind` says it points to.
         unsafe {
             let value = match code {
                 _ if is(Kind::Int) => AttributeValue::Int(array(values.cast(), 1, "values")?[0]),
@@ -92,6 +101,7 @@ impl tachy_attribute {
 /// # Safety
 /// `pointer` is null or holds `count` of what `required_text` takes.
 unsafe fn texts<'a>(pointer: *const *const c_char, count: usize, name: &str) -> Result<Vec<&'a str>> {
+    // SAFETY: the array has `count` entries, each null or a C string.
     unsafe {
         array(pointer, count, name)?.iter().map(|&text| Ok(optional_text(text, name)?.unwrap_or_default())).collect()
     }
@@ -100,23 +110,32 @@ unsafe fn texts<'a>(pointer: *const *const c_char, count: usize, name: &str) -> 
 /// # Safety
 /// `tensor` is null or is as its fields say.
 unsafe fn copy_tensor(tensor: *const tachy_tensor, name: &str) -> Result<Tensor> {
+    // SAFETY: it is one tensor, whose name and data outlast the copy.
     unsafe { array(tensor, 1, name)?[0].as_input() }?.to_tensor()
 }
 
 fn edit(builder: tachy_builder, change: impl FnOnce(&mut BuilderObject) -> Result<()>) -> Status {
-    let poisoned = |_| error!(InternalError, "an earlier fault has left this builder unusable; create a new one");
-    guard(|| change(&mut *BUILDERS.get(builder)?.lock().map_err(drop).map_err(poisoned)?))
+    guard(|| change(&mut *BUILDERS.get(builder)?.take_turn()?))
+}
+
+impl SharedBuilder {
+    fn take_turn(&self) -> Result<RwLockWriteGuard<'_, BuilderObject>> {
+        if *self.is_stranded.get(|_| matches!(self.object.try_read(), Err(TryLockError::WouldBlock))) {
+            return Err(error!(InvalidHandle, "the parent process was using the builder; create a new one"));
+        }
+        let poisoned = |_| error!(InternalError, "an earlier fault has left this builder unusable; create a new one");
+        self.object.write().map_err(poisoned)
+    }
 }
 
 /// Starts an empty program, whose operators mean what they do in ONNX's `opset`. End it with `tachy_destroy_builder`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tachy_create_builder(opset: i64, builder: *mut tachy_builder) -> Status {
     guard(|| {
+        // SAFETY: the caller gives `builder` to be written.
         let out = unsafe { Out::cleared(builder, "builder") }?;
-        out.set(
-            BUILDERS
-                .insert(Mutex::new(BuilderObject { builder: ProgramBuilder::new(opset)?, described: HashMap::new() })),
-        )
+        let object = BuilderObject { builder: ProgramBuilder::new(opset)?, described: HashMap::new() };
+        out.set(BUILDERS.insert(SharedBuilder { object: object.into(), is_stranded: PerProcess::default() }))
     })
 }
 
@@ -136,6 +155,7 @@ pub unsafe extern "C" fn tachy_builder_example_size(
     axis: *const c_char,
     size: usize,
 ) -> Status {
+    // SAFETY: `axis` is null or a C string.
     edit(builder, |object| object.builder.example_size(unsafe { required_text(axis, "axis") }?, size))
 }
 
@@ -151,6 +171,7 @@ pub unsafe extern "C" fn tachy_builder_input(
     dims: *const i64,
     dim_names: *const *const c_char,
 ) -> Status {
+    // SAFETY: `name` is a C string; `dims` has `rank` sizes, and `dim_names`, unless null, as many C strings or nulls.
     edit(builder, |object| unsafe {
         if rank > MAX_RANK {
             return Err(error!(InvalidSize, "`rank` is {rank}; the limit is {MAX_RANK}"));
@@ -174,6 +195,7 @@ pub unsafe extern "C" fn tachy_builder_input(
 /// Adds a copy of a tensor in host or device memory as a constant, under the tensor's name.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tachy_builder_constant(builder: tachy_builder, tensor: *const tachy_tensor) -> Status {
+    // SAFETY: `tensor` is one tensor, whose name and data last for the call.
     edit(builder, |object| unsafe {
         let name = required_text(array(tensor, 1, "tensor")?[0].name, "tensor->name")?;
         let values = copy_tensor(tensor, "tensor").map_err(|error| error.context(format_args!("constant {name:?}")))?;
@@ -191,6 +213,7 @@ pub unsafe extern "C" fn tachy_builder_weight(
 ) -> Status {
     edit(builder, |object| {
         let file = WEIGHTS.get(weights)?;
+        // SAFETY: `name` and `key` are null or C strings.
         let (name, key) = unsafe { (optional_text(name, "name")?, required_text(key, "key")?) };
         object.builder.weight(name.unwrap_or(key), file.weights.get(key)?)
     })
@@ -211,6 +234,7 @@ pub unsafe extern "C" fn tachy_builder_node(
     attributes: *const tachy_attribute,
     attribute_count: usize,
 ) -> Status {
+    // SAFETY: each array has its count of entries, the names are C strings, and the attributes are as their fields say.
     edit(builder, |object| unsafe {
         let given = array(attributes, attribute_count, "attributes")?;
         let mut copies = Vec::from_iter(given.iter().map(|_| None));
@@ -226,6 +250,7 @@ pub unsafe extern "C" fn tachy_builder_node(
 /// Makes a tensor the program's next output.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tachy_builder_output(builder: tachy_builder, name: *const c_char) -> Status {
+    // SAFETY: `name` is null or a C string.
     edit(builder, |object| object.builder.output(unsafe { required_text(name, "name") }?))
 }
 
@@ -239,8 +264,10 @@ pub unsafe extern "C" fn tachy_builder_describe(
     info: *mut tachy_port_info,
 ) -> Status {
     edit(builder, |BuilderObject { builder, described }| {
+        // SAFETY: `name` is null or a C string.
         let port = builder.describe(unsafe { required_text(name, "name") }?)?;
         let names = described.entry(format!("{} {port}", port.name)).or_insert_with(|| PortNames::new(&port));
+        // SAFETY: the caller gives `info` to be written, with the size that it states.
         unsafe { write_info(info, |size| Ok(port_info(size, &port, names))) }
     })
 }
@@ -254,6 +281,7 @@ pub unsafe extern "C" fn tachy_build_program(
     builder: tachy_builder,
     program: *mut tachy_program,
 ) -> Status {
+    // SAFETY: the caller gives `program` to be written.
     let out = unsafe { Out::cleared(program, "program") };
     edit(builder, |object| {
         let (handle, out) = (HANDLES.get(handle)?, out?);
@@ -272,12 +300,14 @@ pub unsafe extern "C" fn tachy_builder_to_onnx(
     bytes: *mut usize,
 ) -> Status {
     edit(builder, |object| {
+        // SAFETY: the caller gives `bytes` to be written.
         let (out, model) = (unsafe { Out::new(bytes, "bytes") }?, object.builder.to_onnx()?);
         out.set(model.len())?;
         if !data.is_null() {
             if capacity < model.len() {
                 return Err(error!(InvalidSize, "the model takes {} bytes, but `capacity` is {capacity}", model.len()));
             }
+            // SAFETY: the caller's `data` has room for `capacity` bytes, which is enough, and `model` is our own.
             unsafe { data.cast::<u8>().copy_from_nonoverlapping(model.as_ptr(), model.len()) };
         }
         Ok(())

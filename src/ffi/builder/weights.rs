@@ -49,6 +49,7 @@ impl AsRef<[u8]> for SharedBuffer {
 
 impl Drop for SharedBuffer {
     fn drop(&mut self) {
+        // SAFETY: the header has the owner expect one call with `user`, and nothing reads `bytes` after this.
         unsafe { (self.release)(self.user) }
     }
 }
@@ -56,6 +57,7 @@ impl Drop for SharedBuffer {
 /// # Safety
 /// `weights` is null or can be written.
 unsafe fn load(weights: *mut tachy_weights, how: impl FnOnce() -> Result<Weights<'static>>) -> Status {
+    // SAFETY: the caller gives `weights` to be written.
     guard(|| unsafe { Out::cleared(weights, "weights") }?.set(WEIGHTS.insert(WeightsObject::new(how()?))))
 }
 
@@ -64,6 +66,7 @@ unsafe fn load(weights: *mut tachy_weights, how: impl FnOnce() -> Result<Weights
 /// `path` is UTF-8. Afterwards the file is never read again.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tachy_load_weights(path: *const c_char, weights: *mut tachy_weights) -> Status {
+    // SAFETY: `path` is a C string, and the caller gives `weights` to be written.
     unsafe { load(weights, || Weights::load(required_text(path, "path")?)) }
 }
 
@@ -82,6 +85,8 @@ pub unsafe extern "C" fn tachy_load_weights_from_memory(
     weights: *mut tachy_weights,
 ) -> Status {
     let owner = release.map(|release| SharedBuffer { bytes: &[], release, user });
+    // SAFETY: the caller gives `weights` to be written, and `data` holds `bytes`. They are not static, but stay as they
+    // are until the map is destroyed, or with an owner until that is dropped.
     unsafe {
         load(weights, || {
             let bytes = array(data.cast(), bytes, "data")?;
@@ -101,6 +106,7 @@ pub extern "C" fn tachy_destroy_weights(weights: tachy_weights) -> Status {
 /// Counts the tensors of a map.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tachy_weights_count(weights: tachy_weights, count: *mut usize) -> Status {
+    // SAFETY: the caller gives `count` to be written.
     guard(|| WEIGHTS.get(weights).and_then(|object| unsafe { Out::new(count, "count") }?.set(object.texts.len())))
 }
 
@@ -108,6 +114,7 @@ pub unsafe extern "C" fn tachy_weights_count(weights: tachy_weights, count: *mut
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tachy_weights_name(weights: tachy_weights, index: usize, name: *mut *const c_char) -> Status {
     guard(|| {
+        // SAFETY: the caller gives `name` to be written.
         let (object, out) = (WEIGHTS.get(weights)?, unsafe { Out::new(name, "name") }?);
         out.set(nth(&object.texts, index, "weight")?.1.as_ptr())
     })
@@ -126,10 +133,12 @@ pub unsafe extern "C" fn tachy_weights_find(
 ) -> Status {
     guard(|| {
         let object = WEIGHTS.get(weights)?;
+        // SAFETY: `name` is a C string, and the caller gives `tensor` to be written.
         let (name, out) = unsafe { (required_text(name, "name")?, Out::new(tensor, "tensor")?) };
         let weight = object.weights.get(name)?;
         let (_, name, letters) = &object.texts[object.texts.partition_point(|(known, ..)| known.as_str() < name)];
         if !layout.is_null() {
+            // SAFETY: it is not null, so the caller gives it to be written.
             unsafe { layout.write(letters.as_ptr()) };
         }
         out.set(tachy_tensor::new(name, weight.dtype, weight.dims, weight.bytes().as_ptr()))

@@ -135,6 +135,7 @@ fn format(given: &tachy_image_format, name: &str) -> Result<Option<Format>> {
 unsafe fn convert(given: &tachy_denoise_options) -> Result<Options> {
     use Mode::*;
     Ok(Options {
+        // SAFETY: `precision` is null or a C string.
         precision: unsafe { optional_text(given.precision, "options->precision") }?.map(str::parse).transpose()?,
         width: given.width,
         height: given.height,
@@ -169,14 +170,18 @@ pub unsafe extern "C" fn tachy_create_denoiser(
     denoiser: *mut tachy_denoiser,
 ) -> Status {
     guard(|| {
+        // SAFETY: the caller gives `denoiser` to be written.
         let (handle, out) = (HANDLES.get(handle), unsafe { Out::cleared(denoiser, "denoiser") });
         let (handle, out) = (handle?, out?);
         if options.is_null() {
             return Err(null_argument("options"));
         }
+        // SAFETY: `options` has the size that it states, and all zeros is valid in every field.
         let given = unsafe { read_options(options) }?;
         let (options, path) =
+            // SAFETY: `precision` and `weights_path` are null or C strings.
             (unsafe { convert(&given) }?, unsafe { optional_text(given.weights_path, "weights_path") }?);
+        // SAFETY: `weights` holds `weights_bytes` during the call, and the denoiser keeps no reference to them.
         let created = match (path, unsafe { array(given.weights.cast(), given.weights_bytes, "options->weights") }?) {
             (Some(path), []) => Denoiser::load(&handle, path, &options)?,
             (None, archive @ [_, ..]) => Denoiser::new(&handle, &Weights::borrowed(archive)?, &options)?,
@@ -201,8 +206,10 @@ pub unsafe extern "C" fn tachy_denoise(
     user: *mut c_void,
 ) -> Status {
     let starts = [color.cast_mut(), albedo.cast_mut(), normal.cast_mut(), output].map(<*mut c_void>::cast);
+    // SAFETY: the callback takes `user`, and runs only during this call and on its thread.
     let mut report = progress.map(|progress| move |share| unsafe { progress(user, share) } != 0);
     let report = report.as_mut().map(|report| report as Progress);
+    // SAFETY: the caller lends each image, in the format that the denoiser was created with.
     guard(|| with(denoiser, |denoiser| unsafe { denoiser.run_on(starts, report) }))
 }
 
@@ -213,6 +220,7 @@ pub unsafe extern "C" fn tachy_denoise(
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tachy_denoiser_program(denoiser: tachy_denoiser, program: *mut tachy_program) -> Status {
     guard(|| {
+        // SAFETY: the caller gives `program` to be written.
         let out = unsafe { Out::cleared(program, "program") };
         with(denoiser, |denoiser| out?.set(PROGRAMS.insert(ProgramObject::new(denoiser.program()?.clone()))))
     })
@@ -225,6 +233,7 @@ pub unsafe extern "C" fn tachy_get_denoiser_info(denoiser: tachy_denoiser, info:
         let ([tile_rows, tile_columns], working_bytes) =
             with(denoiser, |denoiser| Ok((denoiser.tiles(), denoiser.working_bytes())))?;
         let describe = |struct_size| Ok(tachy_denoiser_info { struct_size, tile_rows, tile_columns, working_bytes });
+        // SAFETY: the caller gives `info` to be written, with the size that it states.
         unsafe { write_info(info, describe) }
     })
 }

@@ -135,6 +135,7 @@ unsafe fn with_executor<T>(
     count: usize,
     then: impl FnOnce(&mut Executor, &[Input]) -> Result<T>,
 ) -> Result<T> {
+    // SAFETY: the caller vouches for the tensors, and `then` cannot keep them.
     let inputs = unsafe { read_inputs(inputs, count) }?.collect::<Result<Vec<_>>>()?;
     object.executor.with(|executor| then(executor, &inputs))
 }
@@ -153,9 +154,12 @@ pub unsafe extern "C" fn tachy_check_model(
     report: *mut tachy_report,
 ) -> Status {
     guard(|| {
+        // SAFETY: the caller gives `report` to be written.
         let out = unsafe { Out::cleared(report, "report") };
+        // SAFETY: `options` has the size that it states, and all zeros is valid in every field.
         let (object, out, samples) = (EXECUTORS.get(executor)?, out?, unsafe { read_options(options) }?.samples);
         let options = CheckOptions { samples: (samples > 0).then_some(samples) };
+        // SAFETY: the caller lends `input_count` tensors, with their names and data, for the call.
         let check = unsafe {
             with_executor(&object, inputs, input_count, |executor, inputs| check_model(executor, inputs, &options))
         }?;
@@ -181,9 +185,11 @@ pub unsafe extern "C" fn tachy_profile_model(
     report: *mut tachy_report,
 ) -> Status {
     guard(|| {
+        // SAFETY: the caller gives `report` to be written.
         let out = unsafe { Out::cleared(report, "report") };
         let (object, out) = (EXECUTORS.get(executor)?, out?);
         let profile = |executor: &mut Executor, inputs: &[Input]| profile_model(executor, inputs, runs, Duration::ZERO);
+        // SAFETY: the caller lends `input_count` tensors, with their names and data, for the call.
         let times = unsafe { with_executor(&object, inputs, input_count, profile) }?;
         let texts = times.iter().map(|timed| StepTexts::new(&timed.step, "")).collect();
         out.set(REPORTS.insert(ReportObject { texts, overflowing_nodes: CString::default(), check: None, times }))
@@ -201,6 +207,7 @@ pub unsafe extern "C" fn tachy_write_repro(
     step: usize,
     folder: *const c_char,
 ) -> Status {
+    // SAFETY: `folder` is a C string, and the caller lends `input_count` tensors for the call.
     guard(|| unsafe {
         let (object, folder) = (EXECUTORS.get(executor)?, Path::new(required_text(folder, "folder")?));
         Repro::check_folder(folder)?;
@@ -223,6 +230,7 @@ pub unsafe extern "C" fn tachy_report_summary(report: tachy_report, info: *mut t
             drift: largest(check.iter().flat_map(|check| &check.drift)),
             overflowing_nodes: object.overflowing_nodes.as_ptr(),
         };
+        // SAFETY: the caller gives `info` to be written, with the size that it states.
         unsafe { write_info(info, |size| Ok(summary(size))) }
     })
 }
@@ -260,6 +268,7 @@ pub unsafe extern "C" fn tachy_report_step(report: tachy_report, index: usize, i
             gflops: timed(|time| time.gflops),
             gbytes_per_s: timed(|time| time.gbytes_per_s),
         };
+        // SAFETY: the caller gives `info` to be written, with the size that it states.
         unsafe { write_info(info, |size| Ok(step(size))) }
     })
 }

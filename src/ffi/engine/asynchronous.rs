@@ -51,13 +51,19 @@ pub unsafe extern "C" fn tachy_predict_async(
     result: *mut tachy_result,
 ) -> Status {
     guard(|| {
+        // SAFETY: the caller gives `result` to be written.
         let out = unsafe { Out::cleared(result, "result") };
+        // SAFETY: `options` has the size that it states, and all zeros is valid in every field.
         let (object, options) = (EXECUTORS.get(executor)?, unsafe { read_options(options) }?);
         let out = if options.callback.is_some() { out.ok() } else { Some(out?) };
+        // SAFETY: the array has `output_count` tensors, and is read only during this call.
         let outputs = unsafe { array(options.outputs, options.output_count, "options->outputs") }?.iter().enumerate();
+        // SAFETY: its name lasts for this call, and its memory is the prediction's until that ends.
         let outputs = outputs.map(|(position, tensor)| unsafe { tensor.as_output(position) });
         let outputs = outputs.collect::<Result<Vec<_>>>()?;
         let in_place = if options.borrow_inputs == 0 { InPlace::Allocations } else { InPlace::Everything };
+        // SAFETY: the caller lends `input_count` tensors, and leaves the outputs, and the inputs that `in_place` does
+        // not copy, alone until the prediction ends. Destroying the result or the executor waits for that.
         let accepted = unsafe { object.executor.accept(read_inputs(inputs, input_count)?, &outputs, in_place) }?;
 
         let id = object.new_result(accepted.pending.clone(), options.callback.is_some());
@@ -66,6 +72,7 @@ pub unsafe extern "C" fn tachy_predict_async(
         accepted.start(move |pending| {
             let Some(callback) = callback else { return };
             let status = pending.outcome().map_or_else(|error| remember(&error), |_| Status::Success);
+            // SAFETY: the header has the callback expect one call with `user`, on the executor's thread.
             unsafe {
                 callback(std::ptr::with_exposed_provenance_mut(user), status, std::ptr::without_provenance_mut(id))
             }

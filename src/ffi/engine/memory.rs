@@ -42,6 +42,7 @@ pub unsafe extern "C" fn tachy_get_memory_needs(
         let object = EXECUTORS.get(executor)?;
         let describe = |struct_size| {
             let MemoryNeeds { weight_bytes, transformed_bytes, scratch_bytes, staging_bytes, output_bytes } =
+                // SAFETY: the caller lends `input_count` tensors, with their names and data, for the call.
                 object.executor.with(|executor| executor.measure(unsafe { read_inputs(inputs, input_count) }?))?;
             Ok(tachy_memory_needs {
                 struct_size,
@@ -52,6 +53,7 @@ pub unsafe extern "C" fn tachy_get_memory_needs(
                 output_bytes,
             })
         };
+        // SAFETY: the caller gives `info` to be written, with the size that it states.
         unsafe { write_info(info, describe) }
     })
 }
@@ -64,6 +66,8 @@ pub unsafe extern "C" fn tachy_get_memory_needs(
 /// executor: on return, no prediction uses the earlier memory.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tachy_set_scratch(executor: tachy_executor, scratch: *mut c_void, bytes: usize) -> Status {
+    // SAFETY: the caller lends `bytes` at `scratch` to each prediction, until they are replaced or the executor is
+    // gone.
     guard(|| EXECUTORS.get(executor)?.executor.with(|executor| unsafe { executor.set_scratch(scratch.cast(), bytes) }))
 }
 
@@ -86,7 +90,9 @@ pub unsafe extern "C" fn tachy_get_memory_usage(
 ) -> Status {
     guard(|| {
         let usage = HANDLES.get(handle)?.memory_usage();
+        // SAFETY: the caller gives `bytes` to be written.
         unsafe { Out::new(bytes, "bytes") }?.set(usage.bytes)?;
+        // SAFETY: the caller gives `peak_bytes` to be written.
         unsafe { Out::new(peak_bytes, "peak_bytes") }.map_or(Ok(()), |out| out.set(usage.peak_bytes))
     })
 }

@@ -73,15 +73,19 @@ struct Functions {
 // SAFETY: `tachy_allocator` asks the same of the caller's functions.
 unsafe impl Allocator for Functions {
     fn allocate(&self, bytes: usize, alignment: usize) -> *mut u8 {
+        // SAFETY: any thread may call it with `user`, for as long as anything made through the handle lives.
         unsafe { (self.allocate)(self.user.0, bytes, alignment) }.cast()
     }
 
     unsafe fn release(&self, start: *mut u8, bytes: usize) {
+        // SAFETY: the same holds for `release`, and our caller gives back a block from `allocate` with its size.
         unsafe { (self.release)(self.user.0, start.cast(), bytes) }
     }
 }
 
-fn allocator(given: tachy_allocator, name: &str) -> Result<Option<Arc<dyn Allocator>>> {
+/// # Safety
+/// The functions are as `tachy_allocator` says, for as long as the result lives.
+unsafe fn allocator(given: tachy_allocator, name: &str) -> Result<Option<Arc<dyn Allocator>>> {
     match (given.allocate, given.release) {
         (Some(allocate), Some(release)) => Ok(Some(Arc::new(Functions { allocate, release, user: User(given.user) }))),
         (None, None) => Ok(None),
@@ -89,7 +93,11 @@ fn allocator(given: tachy_allocator, name: &str) -> Result<Option<Arc<dyn Alloca
     }
 }
 
-fn parallel_for(function: tachy_parallel_for, user: User) -> Option<ParallelFor> {
+/// # Safety
+/// `function` is as `tachy_parallel_for` says, for as long as the result lives.
+unsafe fn parallel_for(function: tachy_parallel_for, user: User) -> Option<ParallelFor> {
+    /// # Safety
+    /// `context` is the one that came with it, from a call of the engine's function that has not returned.
     unsafe extern "C" fn run_job(context: *mut c_void, index: usize) {
         // SAFETY: the context is the `job` below, which lives until the engine has run every index.
         unsafe { (*context.cast::<&(dyn Fn(usize) + Sync)>())(index) }
@@ -97,6 +105,7 @@ fn parallel_for(function: tachy_parallel_for, user: User) -> Option<ParallelFor>
     let function = function?;
     Some(Arc::new(move |count, mut job| {
         let User(user) = &user;
+        // SAFETY: any thread may call it with `user`, and it returns only after the last use of `job`.
         unsafe { function(*user, count, Some(run_job), (&raw mut job).cast()) }
     }))
 }
@@ -104,11 +113,15 @@ fn parallel_for(function: tachy_parallel_for, user: User) -> Option<ParallelFor>
 /// # Safety
 /// `resources` is null or as its fields say.
 pub unsafe fn read_resources(resources: *const tachy_resources) -> Result<Resources> {
+    // SAFETY: it has the size that it states, and all zeros is valid in every field.
     let given = unsafe { read_struct(resources, "resources") }?;
-    Ok(Resources {
-        parallel_for: parallel_for(given.parallel_for, User(given.parallel_for_user)),
-        host_allocator: allocator(given.host_allocator, "host_allocator")?,
-        device_allocator: allocator(given.device_allocator, "device_allocator")?,
-        memory_cap_bytes: Some(given.memory_cap_bytes).filter(|&bytes| bytes > 0),
-    })
+    // SAFETY: its functions work until the handle, and all that was made through it, are destroyed.
+    unsafe {
+        Ok(Resources {
+            parallel_for: parallel_for(given.parallel_for, User(given.parallel_for_user)),
+            host_allocator: allocator(given.host_allocator, "host_allocator")?,
+            device_allocator: allocator(given.device_allocator, "device_allocator")?,
+            memory_cap_bytes: Some(given.memory_cap_bytes).filter(|&bytes| bytes > 0),
+        })
+    }
 }

@@ -53,6 +53,7 @@ pub struct tachy_stage_options {
 /// # Safety
 /// `tensor` is null or can be read.
 unsafe fn shape<D>(tensor: *const tachy_tensor, name: &str, dim: impl Fn(i64) -> D) -> Result<Option<(DType, Vec<D>)>> {
+    // SAFETY: it is null or can be read, and neither its name nor its data is followed.
     let Some(tensor) = (unsafe { tensor.as_ref() }) else { return Ok(None) };
     let too_many = || error!(InvalidSize, "`{name}` has rank {}; the limit is {MAX_RANK}", tensor.rank);
     let dims = tensor.dims.get(..tensor.rank).ok_or_else(too_many)?.iter().copied().map(dim);
@@ -62,6 +63,7 @@ unsafe fn shape<D>(tensor: *const tachy_tensor, name: &str, dim: impl Fn(i64) ->
 /// # Safety
 /// `options` is null or is as its fields say, for `'a`.
 unsafe fn read<'a>(options: *const tachy_stage_options) -> Result<CustomStage<'a>> {
+    // SAFETY: `options` has the size that it states, and all zeros is valid in every field.
     let given = unsafe { read_options(options) }?;
     let user = given.user.expose_provenance();
     let callback = given.callback.map(|callback| -> StageCallback {
@@ -69,6 +71,8 @@ unsafe fn read<'a>(options: *const tachy_stage_options) -> Result<CustomStage<'a
             let input = tachy_tensor::new(c"input", input.dtype, input.dims, input.bytes.as_ptr());
             let output = tachy_tensor::new(c"output", output.dtype, output.dims, output.bytes.as_mut_ptr());
             let parameters = if parameters.is_empty() { std::ptr::null() } else { parameters.as_ptr().cast() };
+            // SAFETY: the callback and `user` are valid while any executor runs the stage, on any thread. The tensors
+            // and the parameters are borrowed until it returns.
             match unsafe { callback(std::ptr::with_exposed_provenance_mut(user), &input, &output, parameters) } {
                 0 => Ok(()),
                 code => Err(format!("it returned {code}")),
@@ -79,11 +83,14 @@ unsafe fn read<'a>(options: *const tachy_stage_options) -> Result<CustomStage<'a
     let free = |size: i64| usize::try_from(size).map_or(Dim::Free(String::new()), Dim::Fixed);
     let copied = |size: i64| usize::try_from(size).map_or(StageDim::OfInput(!size as usize), StageDim::Fixed);
     Ok(CustomStage {
+        // SAFETY: `spirv` holds `spirv_bytes` for `'a`.
         spirv: has_shader.then(|| unsafe { array(given.spirv.cast(), given.spirv_bytes, "spirv") }).transpose()?,
         elements_per_invocation: Some(given.elements_per_invocation),
         callback,
         parameter_bytes: given.parameter_bytes,
+        // SAFETY: `input` is null or one tensor.
         input: unsafe { shape(given.input, "input", free) }?,
+        // SAFETY: `output` is null or one tensor.
         output: unsafe { shape(given.output, "output", copied) }?,
     })
 }
@@ -98,6 +105,7 @@ pub unsafe extern "C" fn tachy_add_stage_before(
     options: *const tachy_stage_options,
     derived: *mut tachy_program,
 ) -> Status {
+    // SAFETY: `name` is null or a C string, `options` is as its fields say, and `derived` can be written.
     unsafe {
         derive(program, (Role::Input, name), derived, |program, port| program.with_stage_before(port, &read(options)?))
     }
@@ -113,6 +121,7 @@ pub unsafe extern "C" fn tachy_add_stage_after(
     options: *const tachy_stage_options,
     derived: *mut tachy_program,
 ) -> Status {
+    // SAFETY: `name` is null or a C string, `options` is as its fields say, and `derived` can be written.
     unsafe {
         derive(program, (Role::Output, name), derived, |program, port| program.with_stage_after(port, &read(options)?))
     }

@@ -21,8 +21,10 @@ unsafe fn derive(
     add: impl FnOnce(&Program, &Port) -> Result<Program>,
 ) -> Status {
     guard(|| {
+        // SAFETY: the caller gives `derived` to be written.
         let (object, out) = (PROGRAMS.get(program), unsafe { Out::cleared(derived, "derived") });
         let (program, out) = (&object?.program, out?);
+        // SAFETY: `name` is null or a C string.
         let index = program.find_port(role, unsafe { optional_text(name, "name") }?)?;
         out.set(PROGRAMS.insert(ProgramObject::new(add(program, &role.ports(program)[index])?)))
     })

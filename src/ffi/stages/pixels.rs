@@ -122,6 +122,7 @@ pub struct tachy_placement {
 /// `options` is null or is as its fields say.
 unsafe fn read(options: *const tachy_pixel_options) -> Result<PixelOptions> {
     use PixelFormat::*;
+    // SAFETY: `options` has the size that it states, and all zeros is valid in every field.
     let given = unsafe { read_options(options) }?;
     let filters = [Filter::Bilinear, Filter::Bicubic, Filter::Nearest, Filter::PlainBilinear];
     Ok(PixelOptions {
@@ -131,6 +132,7 @@ unsafe fn read(options: *const tachy_pixel_options) -> Result<PixelOptions> {
         fit: chosen(&given.fit, &[Fit::Stretch, Fit::Crop, Fit::Letterbox], "pixel fit")?,
         filter: chosen(&given.filter, &filters, "pixel filter")?,
         size: Some([given.width, given.height]).filter(|size| *size != [0; 2]),
+        // SAFETY: `size_of` is null or a C string.
         size_of: unsafe { optional_text(given.size_of, "size_of") }?.map(String::from),
         short_side: Some(given.short_side).filter(|&side| side != 0),
         mean: given.mean,
@@ -150,6 +152,7 @@ pub unsafe extern "C" fn tachy_add_pixel_input(
     options: *const tachy_pixel_options,
     derived: *mut tachy_program,
 ) -> Status {
+    // SAFETY: `name` is null or a C string, `options` is as its fields say, and `derived` can be written.
     unsafe {
         derive(program, (Role::Input, name), derived, |program, port| program.with_pixel_input(port, &read(options)?))
     }
@@ -166,6 +169,7 @@ pub unsafe extern "C" fn tachy_add_pixel_output(
     options: *const tachy_pixel_options,
     derived: *mut tachy_program,
 ) -> Status {
+    // SAFETY: `name` is null or a C string, `options` is as its fields say, and `derived` can be written.
     unsafe {
         derive(program, (Role::Output, name), derived, |program, port| program.with_pixel_output(port, &read(options)?))
     }
@@ -181,6 +185,7 @@ pub unsafe extern "C" fn tachy_place_picture(
     tensor_height: usize,
     info: *mut tachy_placement,
 ) -> Status {
+    // SAFETY: `info` has the size that it states, and `options` is null or as its fields say.
     guard(|| unsafe {
         write_info(info, |struct_size| {
             let Placement { offset: [x, y], size: [width, height], scale: [scale_x, scale_y] } =

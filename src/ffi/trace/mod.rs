@@ -34,6 +34,7 @@ pub struct tachy_trace_options {
 /// Starts a trace with the default options: every predict and BLAS call on the handle records what it stores.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tachy_trace_create(handle: tachy_handle, path: *const c_char) -> Status {
+    // SAFETY: the same promise about `path`, and null options are allowed.
     unsafe { tachy_trace_create_with_options(handle, path, std::ptr::null()) }
 }
 
@@ -48,9 +49,12 @@ pub unsafe extern "C" fn tachy_trace_create_with_options(
     options: *const tachy_trace_options,
 ) -> Status {
     switch(handle, |handle| {
+        // SAFETY: `path` is a C string; `options` has the size that it states, and all zeros is valid in every field.
         let (path, given) = unsafe { (required_text(path, "path")?, read_options(options)?) };
         let options = Options {
+            // SAFETY: `filter` is null or a C string.
             filter: unsafe { optional_text(given.filter, "options->filter") }?.map(Patterns::from),
+            // SAFETY: `pin` is null or a C string.
             pin: unsafe { optional_text(given.pin, "options->pin") }?.map(Patterns::from),
             statistics_only: given.statistics_only != 0,
             max_bytes: Some(given.max_bytes).filter(|&bytes| bytes > 0),
@@ -76,6 +80,7 @@ pub unsafe extern "C" fn tachy_trace_vector(
     values: *const f32,
     count: usize,
 ) -> Status {
+    // SAFETY: `name` is a C string, and `values` holds `count` floats.
     unsafe { trace_flat(handle, name, DType::F32, values.cast(), count) }
 }
 
@@ -87,6 +92,7 @@ pub unsafe extern "C" fn tachy_trace_buffer(
     data: *const c_void,
     bytes: usize,
 ) -> Status {
+    // SAFETY: `name` is a C string, and `data` holds `bytes`.
     unsafe { trace_flat(handle, name, DType::U8, data.cast(), bytes) }
 }
 
@@ -100,6 +106,7 @@ pub unsafe extern "C" fn tachy_trace_tensor(
     tensor: *const tachy_tensor,
     strides: *const i64,
 ) -> Status {
+    // SAFETY: the caller lends the tensor, and a stride for each of its axes or none, for the call.
     while_open(handle, |handle| unsafe { describe(tensor, strides, |name, tensor| handle.trace(name, tensor)) })
 }
 
@@ -113,6 +120,7 @@ pub unsafe extern "C" fn tachy_trace_delay_tensor(
     tensor: *const tachy_tensor,
     strides: *const i64,
 ) -> Status {
+    // SAFETY: the caller lends the tensor and its strides for the call, and its memory until the queue is emptied.
     while_open(handle, |handle| unsafe { describe(tensor, strides, |name, tensor| handle.delay_trace(name, tensor)) })
 }
 
@@ -132,6 +140,7 @@ pub unsafe extern "C" fn tachy_trace_name(name: *const c_char, index: i64) -> *c
     if name.is_null() {
         return name;
     }
+    // SAFETY: it is a C string. If it is `LATEST`'s, it is copied before that is replaced.
     let name = unsafe { CStr::from_ptr(name) }.to_bytes();
     let filled = match name.windows(2).position(|pair| pair == b"{}") {
         Some(at) => [&name[..at], index.to_string().as_bytes(), &name[at + 2..]].concat(),
@@ -160,6 +169,7 @@ fn while_open(handle: tachy_handle, record: impl FnOnce(&Handle) -> Result<()>) 
 /// # Safety
 /// `name` is null or a C string, and `data` is null or holds `count` elements.
 unsafe fn trace_flat(handle: tachy_handle, name: *const c_char, dtype: DType, data: *const u8, count: usize) -> Status {
+    // SAFETY: the name and the `count` elements last for the call, and `trace` keeps neither.
     while_open(handle, |handle| unsafe {
         handle.trace(
             required_text(name, "name")?,
@@ -187,7 +197,9 @@ unsafe fn describe(
     strides: *const i64,
     record: impl FnOnce(&str, Traced) -> Result<()>,
 ) -> Result<()> {
+    // SAFETY: it is null or one tensor.
     let mut tensor = *unsafe { tensor.as_ref() }.ok_or_else(|| null_argument("tensor"))?;
+    // SAFETY: its name is null or a C string.
     let name = unsafe { required_text(tensor.name, "tensor->name") }?;
     let parts = [(tachy_datatype::f32_c, tachy_datatype::f32_r), (tachy_datatype::f64_c, tachy_datatype::f64_r)];
     let part = parts.into_iter().find(|&(complex, _)| complex as i32 == enum_code(&tensor.datatype));
@@ -198,14 +210,17 @@ unsafe fn describe(
     let first: *const u8 = tensor.data.cast();
     if strides.is_null() {
         let rows = row_strides(dtype, &dims, tensor.row_stride_bytes).map_err(in_context)?;
+        // SAFETY: `data` holds `bytes`, and recording refuses a view that reaches past them.
         return record(name, unsafe { Traced::from_raw(dtype, &dims, first, tensor.bytes) }.strided(0, &rows));
     }
     let too_far = || in_context(error!(InvalidSize, "its strides reach outside memory"));
     let step = |&stride: &i64| isize::try_from(stride).ok()?.checked_mul(if part.is_some() { 2 } else { 1 });
+    // SAFETY: the caller gives a stride for each axis.
     let strides = unsafe { array(strides, tensor.rank, "strides") }?.iter().map(step).chain(part.map(|_| Some(1)));
     let strides = strides.collect::<Option<PerAxis<_>>>().ok_or_else(too_far)?;
     let (below, _) = reach(&dims, &strides);
     let below_bytes = below.checked_mul(dtype.size()).filter(|&bytes| bytes <= first.addr()).ok_or_else(too_far)?;
     let (lowest, bytes) = (first.wrapping_sub(below_bytes), tensor.bytes.saturating_add(below_bytes));
+    // SAFETY: the caller's memory holds every element, from the lowest, which is this far below `data`, up to `bytes`.
     record(name, unsafe { Traced::from_raw(dtype, &dims, lowest, bytes) }.strided(below, &strides))
 }

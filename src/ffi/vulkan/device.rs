@@ -89,8 +89,10 @@ pub unsafe extern "C" fn tachy_vulkan_get_instance_wants(
 ) -> Status {
     let find = |size| {
         let loader = get_instance_proc_addr.ok_or_else(|| null_argument("get_instance_proc_addr"))?;
+        // SAFETY: the caller's function is a `vkGetInstanceProcAddr`.
         Ok(describe(size, Wants { extensions: unsafe { Wants::of_instance(loader) }?, ..Wants::default() }))
     };
+    // SAFETY: the caller gives `wants` to be written, with the size that it states.
     guard(|| unsafe { write_info(wants, find) })
 }
 
@@ -107,8 +109,10 @@ pub unsafe extern "C" fn tachy_vulkan_get_device_wants(
     let find = |size| {
         let loader = get_instance_proc_addr.ok_or_else(|| null_argument("get_instance_proc_addr"))?;
         let (instance, physical) = (required(instance, "instance")?, required(physical_device, "physical_device")?);
+        // SAFETY: the caller's loader serves `instance`, which has Vulkan 1.2 and owns `physical_device`.
         Ok(describe(size, unsafe { Wants::of_device(loader, instance, physical) }?))
     };
+    // SAFETY: the caller gives `wants` to be written, with the size that it states.
     guard(|| unsafe { write_info(wants, find) })
 }
 
@@ -120,9 +124,11 @@ impl tachy_vulkan_device {
         Ok(Engine {
             loader: self.get_instance_proc_addr.ok_or_else(|| null_argument("get_instance_proc_addr"))?,
             instance: required(self.instance, "instance")?,
+            // SAFETY: it is null or lives as long as `self`.
             instance_info: unsafe { self.instance_info.as_ref() }.ok_or_else(|| null_argument("instance_info"))?,
             physical: required(self.physical_device, "physical_device")?,
             device: required(self.device, "device")?,
+            // SAFETY: it is null or lives as long as `self`.
             device_info: unsafe { self.device_info.as_ref() }.ok_or_else(|| null_argument("device_info"))?,
             queue_family: self.queue_family,
             queue: required(self.queue, "queue")?,
@@ -146,6 +152,8 @@ pub unsafe extern "C" fn tachy_vulkan_create_handle(
     options: *const tachy_handle_options,
     handle: *mut tachy_handle,
 ) -> Status {
+    // SAFETY: `handle` can be written. `options` and `device` have the sizes that they state, are valid as all zeros,
+    // and are as their fields say. The Vulkan objects and the lock outlive all that is made with the handle.
     guard(|| unsafe {
         create_handle(options, handle, |options, resources| {
             if let Some(name) = &options.device {
@@ -175,8 +183,10 @@ pub unsafe extern "C" fn tachy_vulkan_register_buffer(
     pointer: *mut *mut c_void,
 ) -> Status {
     guard(|| {
+        // SAFETY: the caller gives `pointer` to be written.
         let (handle, out) = (HANDLES.get(handle), unsafe { Out::cleared(pointer, "pointer") });
         let (backend, out, buffer) = (handle?.backend.clone(), out?, required(buffer, "buffer")?);
+        // SAFETY: the buffer is this device's, has `usage` and the range, and is not destroyed before `tachy_free`.
         let memory = unsafe { vulkan::find(&*backend)?.borrow_buffer(buffer, usage, offset, bytes as u64) }?;
         let allocation = pointers::Allocation { memory, backend };
         out.set(pointers::register(allocation, bytes, Owner::Caller, vulkan::buffers_overlap)?.cast())
@@ -188,6 +198,7 @@ pub unsafe extern "C" fn tachy_vulkan_register_buffer(
 unsafe fn enqueue_semaphore(handle: tachy_handle, semaphore: vk::Semaphore, value: u64, signals: bool) -> Status {
     guard(|| {
         let (handle, semaphore) = (HANDLES.get(handle)?, required(semaphore, "semaphore")?);
+        // SAFETY: the caller's promise about `semaphore` is the one that this asks for.
         unsafe { vulkan::find(&*handle.backend)?.enqueue_semaphore(semaphore, value, signals) }
     })
 }
@@ -201,6 +212,7 @@ pub unsafe extern "C" fn tachy_vulkan_wait_semaphore(
     semaphore: vk::Semaphore,
     value: u64,
 ) -> Status {
+    // SAFETY: the caller gives a timeline semaphore of the handle's device, and Vulkan has it outlive the wait.
     unsafe { enqueue_semaphore(handle, semaphore, value, false) }
 }
 
@@ -211,6 +223,7 @@ pub unsafe extern "C" fn tachy_vulkan_signal_semaphore(
     semaphore: vk::Semaphore,
     value: u64,
 ) -> Status {
+    // SAFETY: the caller gives a timeline semaphore of the handle's device, and Vulkan has it outlive the signal.
     unsafe { enqueue_semaphore(handle, semaphore, value, true) }
 }
 
@@ -225,14 +238,17 @@ pub unsafe extern "C" fn tachy_vulkan_save_pipeline_cache(
     bytes: *mut usize,
 ) -> Status {
     guard(|| {
+        // SAFETY: the caller gives `bytes` to be written.
         let (handle, out) = (HANDLES.get(handle)?, unsafe { Out::new(bytes, "bytes") }?);
         let saved = handle.save_pipeline_cache()?;
+        // SAFETY: `bytes` is not null, and a caller that gives `data` has set it.
         let room = (!data.is_null()).then(|| unsafe { bytes.read() });
         out.set(saved.len())?;
         match room {
             Some(room) if room < saved.len() => {
                 return Err(error!(InvalidSize, "the cache takes {} bytes, but the buffer has {room}", saved.len()));
             }
+            // SAFETY: the caller's `data` has `room` bytes, which is enough, and `saved` is our own.
             Some(_) => unsafe { data.cast::<u8>().copy_from_nonoverlapping(saved.as_ptr(), saved.len()) },
             None => {}
         }
@@ -251,6 +267,7 @@ pub unsafe extern "C" fn tachy_vulkan_load_pipeline_cache(
 ) -> Status {
     guard(|| {
         let handle = HANDLES.get(handle)?;
+        // SAFETY: `data` holds `bytes` during the call.
         handle.load_pipeline_cache(unsafe { array(data.cast(), bytes, "data") }?)
     })
 }
@@ -268,7 +285,9 @@ pub unsafe extern "C" fn tachy_vulkan_load_tuning(
     choices: *mut usize,
 ) -> Status {
     guard(|| {
+        // SAFETY: `data` holds `bytes` during the call.
         let count = HANDLES.get(handle)?.load_tuning(unsafe { array(data.cast(), bytes, "data") }?)?;
+        // SAFETY: the caller gives `choices` to be written.
         if choices.is_null() { Ok(()) } else { unsafe { Out::new(choices, "choices") }?.set(count) }
     })
 }

@@ -96,6 +96,7 @@ impl tachy_vulkan_tensor {
             (false, true) => Source::Image(Image { raw: image, format, layout, area, mip_level, array_layer }),
             (false, false) => return Err(error!(InvalidValue, "it has both data and an image")),
         };
+        // SAFETY: `name` is null or a C string.
         Ok(Argument { name: unsafe { optional_text(name, "name") }?, source })
     }
 }
@@ -103,10 +104,13 @@ impl tachy_vulkan_tensor {
 /// # Safety
 /// `job` is null, or is as its fields say for `'a`.
 unsafe fn read_job<'a>(job: *const tachy_vulkan_job) -> Result<Job<impl Iterator<Item = Result<Argument<'a>>>>> {
+    // SAFETY: `job` has the size that it states, and all zeros is valid in every field.
     let job = unsafe { read_options(job) }.map_err(|error| error.context("job"))?;
     let list = |tensors, count, name: &'static str| -> Result<_> {
+        // SAFETY: each of the job's arrays holds its count of tensors for `'a`.
         let tensors: &'a [tachy_vulkan_tensor] = unsafe { array(tensors, count, name) }?;
         Ok(tensors.iter().enumerate().map(move |(position, tensor)| {
+            // SAFETY: its name is null or a C string for `'a`.
             unsafe { tensor.argument() }.map_err(|error| error.context(format_args!("{name}[{position}]")))
         }))
     };
@@ -119,8 +123,9 @@ unsafe fn read_job<'a>(job: *const tachy_vulkan_job) -> Result<Job<impl Iterator
 }
 
 /// # Safety
-/// As for `read_options`.
+/// `options` is null or has the size that it states.
 unsafe fn record_options(options: *const tachy_vulkan_prepare_options) -> Result<RecordOptions> {
+    // SAFETY: `options` has the size that it states, and all zeros is valid in every field.
     let asked = unsafe { read_options(options) }?;
     RecordOptions::new(if asked.slots == 0 { 2 } else { asked.slots }, asked.pointers_only != 0)
 }
@@ -140,8 +145,10 @@ pub unsafe extern "C" fn tachy_vulkan_prepare(
     prepared: *mut tachy_vulkan_prepared,
 ) -> Status {
     guard(|| {
+        // SAFETY: the caller gives `prepared` to be written.
         let out = unsafe { Out::cleared(prepared, "prepared") };
         let (handle, object, out) = (HANDLES.get(handle)?, PROGRAMS.get(program)?, out?);
+        // SAFETY: the caller lends `input_count` tensors for the call, and `options` has the size that it states.
         let (inputs, options) = unsafe { (read_inputs(inputs, input_count)?, record_options(options)?) };
         let recordable = Recordable::of_program(&handle, &object.program, inputs, &options)?;
         out.set(PREPARED.insert_at(handle.home(), PreparedObject { recordable, outputs: object.outputs.clone() }))
@@ -168,7 +175,9 @@ pub unsafe extern "C" fn tachy_vulkan_end_capture(
     prepared: *mut tachy_vulkan_prepared,
 ) -> Status {
     guard(|| {
+        // SAFETY: the caller gives `prepared` to be written.
         let (handle, out) = (HANDLES.get(handle), unsafe { Out::cleared(prepared, "prepared") });
+        // SAFETY: `options` is null or has the size that it states.
         let (handle, out, options) = (handle?, out?, unsafe { record_options(options) }?);
         let capture = handle.end_capture()?;
         let recordable = Recordable::of_calls(&handle, capture.kernels, capture.held, &options)?;
@@ -189,6 +198,7 @@ pub extern "C" fn tachy_vulkan_destroy_prepared(prepared: tachy_vulkan_prepared)
 pub unsafe extern "C" fn tachy_vulkan_get_step_count(prepared: tachy_vulkan_prepared, count: *mut usize) -> Status {
     guard(|| {
         let object = PREPARED.get(prepared)?;
+        // SAFETY: the caller gives `count` to be written.
         unsafe { Out::new(count, "count") }?.set(object.recordable.steps.len())
     })
 }
@@ -207,7 +217,9 @@ pub unsafe extern "C" fn tachy_vulkan_get_step(
     guard(|| {
         let steps = &PREPARED.get(prepared)?.recordable.steps;
         let step = nth(steps, index, "step")?;
+        // SAFETY: the caller gives `name` to be written.
         unsafe { Out::new(name, "name") }.map_or(Ok(()), |out| out.set(step.name.as_ptr()))?;
+        // SAFETY: the caller gives `work` to be written.
         unsafe { Out::new(work, "work") }.map_or(Ok(()), |out| out.set(step.work))
     })
 }
@@ -220,6 +232,7 @@ pub unsafe extern "C" fn tachy_vulkan_get_output(
     tensor: *mut tachy_tensor,
 ) -> Status {
     guard(|| {
+        // SAFETY: the caller gives `tensor` to be written.
         let (object, out) = (PREPARED.get(prepared)?, unsafe { Out::new(tensor, "tensor") }?);
         let shape = object.recordable.outputs().nth(index);
         let (dtype, dims) = shape.ok_or_else(|| missing("output", index, object.outputs.len()))?;
@@ -239,6 +252,8 @@ pub unsafe extern "C" fn tachy_vulkan_record(
     command_buffer: vk::CommandBuffer,
     job: *const tachy_vulkan_job,
 ) -> Status {
+    // SAFETY: `job` is as its fields say, and the command buffer is recording on this device outside a render pass. The
+    // caller keeps the object, the memory and the images until the commands have finished.
     guard(|| unsafe {
         PREPARED.get(prepared)?.recordable.record(required(command_buffer, "command_buffer")?, read_job(job)?)
     })
@@ -250,6 +265,7 @@ pub unsafe extern "C" fn tachy_vulkan_record(
 /// images and registered buffers until it has finished. A null `job` is one of all zeros.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tachy_vulkan_submit(prepared: tachy_vulkan_prepared, job: *const tachy_vulkan_job) -> Status {
+    // SAFETY: `job` is as its fields say, its slot included, and the caller keeps the images until it has finished.
     guard(|| unsafe { PREPARED.get(prepared)?.recordable.submit(read_job(job)?) })
 }
 

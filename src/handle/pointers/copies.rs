@@ -14,23 +14,23 @@ const RELAY_BYTES: usize = 16 << 20;
 /// # Safety
 /// `from` holds as many bytes, and nothing writes them meanwhile.
 pub unsafe fn read(from: &Place, target: &mut [u8]) -> Result<()> {
-    // SAFETY: promised by the caller.
+    // SAFETY: `target` is borrowed, and the caller vouches for as many bytes of `from`.
     unsafe { copy(&Place::Host(target.as_mut_ptr(), None), from, target.len()) }
 }
 
 /// # Safety
 /// `to` has room for `source`, and nothing else uses that meanwhile.
 pub unsafe fn write(to: &Place, source: &[u8]) -> Result<()> {
-    // SAFETY: promised by the caller, and a copy only reads its source.
+    // SAFETY: the caller vouches for `to`, and a copy only reads the borrowed `source`.
     unsafe { copy(to, &Place::Host(source.as_ptr().cast_mut(), None), source.len()) }
 }
 
 /// Fills `packed` from evenly spaced runs.
 ///
 /// # Safety
-/// `from` holds them, and nothing writes them meanwhile.
+/// `from` holds them, nothing writes them meanwhile, and `packed` is no longer than they are together.
 pub unsafe fn read_runs(from: &Place, runs: Runs, packed: &mut [u8]) -> Result<()> {
-    // SAFETY: promised by the caller.
+    // SAFETY: each arm reads only the runs, which the caller vouches for.
     unsafe {
         match from {
             _ if runs.span_bytes() == packed.len() => read(from, packed)?,
@@ -46,9 +46,9 @@ pub unsafe fn read_runs(from: &Place, runs: Runs, packed: &mut [u8]) -> Result<(
 /// Writes `packed` as evenly spaced runs, and leaves the bytes between them alone.
 ///
 /// # Safety
-/// `to` holds them, and nothing else uses them meanwhile.
+/// `to` holds them, nothing else uses them meanwhile, and `packed` is no longer than they are together.
 pub unsafe fn write_runs(to: &Place, runs: Runs, packed: &[u8]) -> Result<()> {
-    // SAFETY: promised by the caller.
+    // SAFETY: each arm writes only the runs, which the caller vouches for.
     unsafe {
         match to {
             _ if runs.span_bytes() == packed.len() => write(to, packed)?,
@@ -67,7 +67,7 @@ pub unsafe fn write_runs(to: &Place, runs: Runs, packed: &[u8]) -> Result<()> {
 /// As for `read_runs` and `write_runs`.
 pub unsafe fn copy_runs((to, to_runs): (Place, Runs), (from, from_runs): (Place, Runs)) -> Result<()> {
     let Runs { count, run_bytes, .. } = to_runs;
-    // SAFETY: promised by the caller.
+    // SAFETY: each piece is a part of the runs that the caller vouches for, and the relay is our own.
     unsafe {
         if [to_runs, from_runs].iter().all(|runs| runs.span_bytes() == count * run_bytes) {
             return copy(&to, &from, count * run_bytes);
@@ -89,7 +89,7 @@ pub unsafe fn copy_runs((to, to_runs): (Place, Runs), (from, from_runs): (Place,
 /// # Safety
 /// Both hold `bytes`, and nothing else uses them meanwhile.
 pub unsafe fn copy(to: &Place, from: &Place, bytes: usize) -> Result<()> {
-    // SAFETY: the caller's promise covers each access.
+    // SAFETY: each arm stays within `bytes` of both places. A host's slice never overlaps a device's memory.
     unsafe {
         match (to, from) {
             _ if bytes == 0 => {}

@@ -13,13 +13,15 @@ pub use self::snapshot::{any_allocations, is_host_range};
 use super::Handle;
 use crate::error::{Result, error};
 use crate::kernel::{Backend, Location, Memory};
-use crate::process::{Home, InheritedLock};
+use crate::process::{Home, InheritedLock, OwnLock};
 
 /// How many freed GPU allocations keep their addresses, so that using one is an error and not a fault.
 const QUARANTINE: usize = 1024;
 
 static REGISTRY: InheritedLock<Registry> =
     InheritedLock::new(Registry { ranges: BTreeMap::new(), freed: VecDeque::new() });
+/// Held from the check before a change until the change is published.
+static CHANGING: OwnLock<()> = OwnLock::new(());
 
 #[derive(Clone, Default)]
 struct Registry {
@@ -49,6 +51,20 @@ pub enum Owner {
 impl Registry {
     fn live(&self) -> impl Iterator<Item = &Allocation> {
         self.ranges.values().filter_map(|range| range.allocation.as_ref())
+    }
+
+    /// Takes the allocation from the live range at `start`.
+    fn free(&mut self, start: usize) -> Option<Allocation> {
+        let range = self.ranges.get_mut(&start)?;
+        let allocation = range.allocation.take();
+        let forget = if range.reservation.is_some() {
+            self.freed.push_back(start);
+            (self.freed.len() > QUARANTINE).then(|| self.freed.pop_front()).flatten()
+        } else {
+            Some(start)
+        };
+        forget.inspect(|start| drop(self.ranges.remove(start)));
+        allocation
     }
 
     fn publish(&self) {
@@ -131,33 +147,27 @@ pub fn register(
         Location::Host(start) => (start, None),
         Location::Device(_) => Reservation::new(bytes).map(|range| (range.start(), Some(Arc::new(range))))?,
     };
-    let mut registry = REGISTRY.write();
-    if registry.live().any(|other| meets(&*other.memory, &*allocation.memory)) {
+    let _changing = CHANGING.lock();
+    if REGISTRY.read().live().any(|other| meets(&*other.memory, &*allocation.memory)) {
         return Err(error!(InvalidValue, "some of the range is registered already"));
     }
     let home = Home::new(reservation.is_some());
-    registry.ranges.insert(start.addr(), Range { allocation: Some(allocation), bytes, reservation, home, owner });
-    registry.publish();
+    let range = Range { allocation: Some(allocation), bytes, reservation, home, owner };
+    REGISTRY.change(|registry| registry.ranges.insert(start.addr(), range.clone()));
+    REGISTRY.read().publish();
     Ok(start)
 }
 
 pub fn free(pointer: *const u8, owner: Owner) -> Result<()> {
-    let mut registry = REGISTRY.write();
-    let found = registry.ranges.get_mut(&pointer.addr());
-    let Some(range) = found.filter(|range| range.allocation.is_some() && range.owner == owner) else {
+    let changing = CHANGING.lock();
+    let is_theirs = |range: &&Range| range.allocation.is_some() && range.owner == owner;
+    let Some(home) = REGISTRY.read().ranges.get(&pointer.addr()).filter(is_theirs).map(|range| range.home) else {
         return Err(error!(InvalidPointer, "{pointer:p} is not the start of a live allocation from tachy_malloc"));
     };
-    let (allocation, home) = (range.allocation.take(), range.home);
-    let forget = if range.reservation.is_some() {
-        registry.freed.push_back(pointer.addr());
-        (registry.freed.len() > QUARANTINE).then(|| registry.freed.pop_front()).flatten()
-    } else {
-        Some(pointer.addr())
-    };
-    forget.inspect(|start| drop(registry.ranges.remove(start)));
-    registry.publish();
+    let allocation = REGISTRY.change(|registry| registry.free(pointer.addr()));
+    REGISTRY.read().publish();
     // Freeing may close a device, which is too slow to do under the lock.
-    drop(registry);
+    drop(changing);
     // Even if something of ours still holds a registered range, the engine may destroy its buffer next.
     allocation.filter(|_| home.check().is_ok()).inspect(|allocation| allocation.memory.settle());
     Ok(())
