@@ -4,7 +4,7 @@
 use std::time::{Duration, Instant};
 
 use super::binding::Binding;
-use super::flow::{Held, Watch};
+use super::flow::{Flow, Held, Watch};
 use super::parts::Progress;
 use super::prepared::name_nodes;
 use super::{Delivered, Executor, Input, Output, Prediction, capture, logging};
@@ -44,7 +44,7 @@ impl Executor {
         watch: Watch,
     ) -> Result<Call<'a>> {
         let (started, _heap) = (Instant::now(), self.handle.heap.enter());
-        let _allowance = Allowance::start(self.program.0.graph.file_bytes);
+        let _allowance = Allowance::start(self.program.0.graph.balance);
         let mut call = Call { executor: self, progress: None, results: None, started, _heap, _allowance, _entry: None };
         if call.executor.handle.log.is_on() && to_run {
             let inputs: Vec<_> = inputs.collect();
@@ -201,5 +201,11 @@ impl Call<'_> {
 impl Drop for Call<'_> {
     fn drop(&mut self) {
         self.executor.inputs.iter_mut().chain(&mut self.executor.outputs).for_each(Binding::release);
+        // Otherwise the next call would start from what this one has taken, and take as much again.
+        if Allowance::is_exhausted() {
+            self.executor.plans.clear();
+            self.executor.flow = Flow::default();
+            self.executor.clear();
+        }
     }
 }

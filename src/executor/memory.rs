@@ -104,7 +104,7 @@ impl Executor {
     pub(crate) fn measure<'a>(&self, inputs: impl Iterator<Item = Result<Input<'a>>>) -> Result<MemoryNeeds> {
         let mut bindings = Binding::for_each(self.program.inputs());
         self.states.bind(&self.program, &mut bindings, inputs, false)?;
-        let (_heap, _allowance) = (self.handle.heap.enter(), Allowance::start(self.program.0.graph.file_bytes));
+        let (_heap, _allowance) = (self.handle.heap.enter(), Allowance::start(self.program.0.graph.balance));
         bindings.iter().for_each(|input| Allowance::grant(input.bytes()));
         let (planner, inputs) = (self.program.planner(self.options.optimize), planned(&self.program, &bindings)?);
         let lowered = planner.require_whole(&inputs, "so its needs are not known beforehand")?;

@@ -13,7 +13,7 @@ use crate::handle::{Handle, location_of};
 use crate::kernel::{Location, Memory, Schedule};
 use crate::plan::{ARENA, Lowered, Plan, PlannedInput, Target};
 use crate::program::Graph;
-use crate::tensor::{Allowance, Debit};
+use crate::tensor::{Allowance, PlanDebit};
 use crate::trace::Patterns;
 
 pub struct Prepared {
@@ -26,7 +26,7 @@ pub struct Prepared {
     /// Keeps a GPU's copies of the constants alive.
     uploads: Vec<Arc<dyn Memory>>,
     /// One prediction may make a plan for each of its segments.
-    _debit: Debit,
+    _debit: PlanDebit,
 }
 
 impl Prepared {
@@ -73,7 +73,8 @@ impl Prepared {
         let pinned = |name: &str| pins.as_ref().is_some_and(|pins| !name.is_empty() && pins.matches(name));
         let target = options.optimize.then(|| Target::new(handle.device().kind, handle.threads(), options.band_bytes));
         let plan = Plan::new(graph, lowered, target, pins.as_ref().map(|_| &pinned as _));
-        let _debit = Debit::new(plan.kernels.len() * Allowance::STEP_BYTES)?;
+        Allowance::renew();
+        let _debit = PlanDebit::new(plan.counted_bytes())?;
         let mut schedule = handle
             .backend
             .prepare_on(&plan.kernels, handle.own_threads)

@@ -26,6 +26,9 @@ const SMALL_MASK: usize = 64;
 /// What planning spends on each element that it computes.
 pub const ELEMENT_BYTES: usize = 8;
 
+/// Weights are only copied or scaled, by the CPU's kernels, and so this many of their elements count as a byte.
+const WEIGHTS_PER_BYTE: usize = 8;
+
 pub enum Buffer {
     Input(usize),
     /// The same memory as this input's, where kernels write past its end.
@@ -65,15 +68,34 @@ pub struct Builder<'a> {
     pub steps: Vec<Step>,
     /// The node being lowered.
     pub node: Option<usize>,
-    /// A CPU back end, and the most work to do on it. Without one only small work is evaluated.
+    /// A CPU back end, and the most work to do on it, which for weights is all. Without one only small work is evaluated.
     pub folder: Option<(&'a dyn Backend, usize)>,
     pub states: Vec<state::Tracked>,
+    /// The planner's fusion, unless the steps are to stay as they are emitted.
+    pub fuser: Option<Fuser>,
 }
 
+type Fuser = fn(&mut Vec<Step>, &[Buffer], &[bool]);
+
 impl Builder<'_> {
-    /// With room for what this many nodes usually emit, since steps are costly to move.
-    pub fn for_nodes(count: usize) -> Self {
-        Self { buffers: Vec::with_capacity(2 * count), steps: Vec::with_capacity(count), ..Self::default() }
+    /// Makes room for what this many nodes usually emit, since steps are costly to move.
+    pub fn reserve_for(&mut self, nodes: usize) {
+        self.buffers.reserve_exact(2 * nodes);
+        self.steps.reserve_exact(nodes);
+    }
+
+    /// Fuses the steps from `first_step` on now, so that a long series of them never exists unfused.
+    ///
+    /// They write only the buffers from `first_buffer` on, and of those only the `results` are read later.
+    pub fn fuse_from(&mut self, first_step: usize, first_buffer: usize, results: &[View]) {
+        let Some(fuse) = self.fuser else { return };
+        let is_unread = |buffer| results.iter().all(|view| view.buffer != buffer);
+        let removable = Vec::from_iter((first_buffer..self.buffers.len()).map(is_unread));
+        let (unfused, mut steps) = (self.steps.len(), self.steps.split_off(first_step));
+        fuse(&mut steps, &self.buffers, &removable);
+        steps.iter_mut().for_each(|step| step.kernel.expr.operands.shrink_to_fit());
+        self.steps.append(&mut steps);
+        Allowance::refund(unfused - self.steps.len());
     }
 
     pub fn add_buffer(&mut self, buffer: Buffer) -> usize {
@@ -146,6 +168,15 @@ impl Builder<'_> {
         self.fold_if_constant(out, first)
     }
 
+    /// As `emit`, for kernels that copy each tensor to its place in `out`.
+    pub fn emit_copies(&mut self, out: &View, copies: impl Iterator<Item = (View, View)>) -> Result<()> {
+        let first = self.steps.len();
+        for (from, to) in copies {
+            self.push(self.copy_kernel(from, to))?;
+        }
+        self.fold_if_constant(out, first)
+    }
+
     #[inline(never)]
     fn push(&mut self, kernel: Kernel) -> Result<()> {
         Allowance::spend(1, Allowance::STEP_BYTES)?;
@@ -166,10 +197,13 @@ impl Builder<'_> {
         let work = kernels().map(|kernel| kernel.out.len().saturating_mul(kernel.depth().max(1)));
         let work = work.fold(0, usize::saturating_add);
         let is_mask = out.len() > SMALL_MASK && (out.dtype == DType::Bool || out.dtype.is_float());
-        if work > self.folder.map_or(SMALL_WORK, |(_, limit)| limit) || (is_mask && !self.states.is_empty()) {
+        let limit = self.folder.map_or(SMALL_WORK, |(_, limit)| limit);
+        if work > limit || (is_mask && !self.states.is_empty()) {
             return Ok(());
         }
-        Allowance::spend(work, ELEMENT_BYTES)?;
+        let (count, bytes_each) =
+            if limit == usize::MAX { (work / WEIGHTS_PER_BYTE, 1) } else { (work, ELEMENT_BYTES) };
+        Allowance::spend(count, bytes_each)?;
         let evaluated = self.evaluate(out.buffer, first, self.folder.filter(|_| work > SMALL_WORK).map(|(cpu, _)| cpu));
         self.steps.truncate(first);
         evaluated
@@ -243,12 +277,17 @@ impl Builder<'_> {
             }
         }
         element_count(&dims)?;
-        let broadcast = |view: &View| view.broadcast_to(&dims).expect("the dims come from these views");
-        let largest = inputs.iter().rev().max_by_key(|view| (self.storage(view).is_none(), distinct_elements(view)));
-        let order = layout_of(&broadcast(largest.expect("a Map has an input")));
-        let mut expr = Expr::default();
+        let size = |&at: &usize| (self.storage(inputs[at]).is_none(), distinct_elements(inputs[at]));
+        let largest = (0..inputs.len()).rev().max_by_key(size);
+        let (mut expr, mut regs, mut order) = (Expr::default(), PerAxis::new(), Dims::new());
         expr.operands.reserve_exact(inputs.len());
-        let regs = PerAxis::from_iter(inputs.iter().map(|view| self.operand(&mut expr, broadcast(view))));
+        for (at, view) in inputs.iter().enumerate() {
+            let view = view.broadcast_to(&dims).expect("the dims come from these views");
+            if Some(at) == largest {
+                order = layout_of(&view);
+            }
+            regs.push(self.operand(&mut expr, view));
+        }
         let result = build(&mut expr, &regs);
         let expr = expr.finish(result);
         if let Some(unchanged) = expr.loaded_view(expr.result()) {
@@ -270,7 +309,7 @@ impl Builder<'_> {
 
     /// The kernel that copies `from` into `to`, which has its dims, converting the type.
     pub fn copy_kernel(&self, from: View, to: View) -> Kernel {
-        let mut expr = Expr::default();
+        let mut expr = Expr { operands: Vec::with_capacity(1), ..Expr::default() };
         let value = self.operand(&mut expr, from);
         expr.cast(value, to.dtype);
         Kernel::map(expr, to)

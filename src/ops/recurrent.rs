@@ -11,7 +11,7 @@ use super::{Builder, Call, Operator, Outputs, SMALL_WORK, op, pack};
 use crate::error::{Result, error};
 use crate::kernel::{Op, View};
 use crate::program::{Attribute, Node};
-use crate::tensor::{DType, element_count};
+use crate::tensor::{Allowance, DType, element_count};
 
 pub const OPERATORS: &[Operator] = &[
     op("GRU", 6, |b, c| layer(b, c, Cell::gru(c.node)?)).packing(&[1, 2], |b, n, w| Cell::gru(n)?.pack(b, w).map(Some)),
@@ -320,12 +320,17 @@ fn layer(b: &mut Builder, c: Call, cell: Cell) -> Result<Outputs> {
             peepholes: peepholes.as_ref().map(|peepholes| peepholes.select(0, index)),
         };
         let mut state: State = initial.iter().map(|initial| initial.select(0, index)).collect();
-        for step in (0..steps).map(|turn| if backwards[index] { steps - 1 - turn } else { turn }) {
+        for turn in 0..steps {
+            let step = if backwards[index] { steps - 1 - turn } else { turn };
+            let (first_step, first_buffer) = (b.steps.len(), b.buffers.len());
             let next = direction.step(b, step, &state)?;
             for (state, next) in state.iter_mut().zip(next) {
                 *state = either(b, active.as_ref().map(|active| active.select(0, step)), next, state)?;
             }
             history[step * directions + index] = state[0].clone();
+            b.fuse_from(first_step, first_buffer, &state);
+            let turns_left = (directions - index) * steps - turn - 1;
+            Allowance::foresee(turns_left * (b.steps.len() - first_step), Allowance::STEP_BYTES)?;
         }
         finals.push(state);
     }

@@ -17,15 +17,16 @@ enum Readers {
     Many,
 }
 
-/// Only `removable` buffers may cease to be stored.
+/// Only `removable` buffers may cease to be stored. It tells of the last buffers, and the steps write no others.
 pub fn fuse(steps: &mut Vec<Step>, buffers: &[Buffer], removable: &[bool]) {
-    let mut writers = vec![0usize; buffers.len()];
-    steps.iter().for_each(|step| writers[step.kernel.out.buffer] += 1);
+    let first = buffers.len() - removable.len();
+    let (buffers, mut writers) = (&buffers[first..], vec![0usize; removable.len()]);
+    steps.iter().for_each(|step| writers[step.kernel.out.buffer - first] += 1);
     let mut readers = vec![Readers::None; buffers.len()];
     let mut is_kept = vec![false; steps.len()];
     for index in (0..steps.len()).rev() {
         let (earlier, later) = steps.split_at_mut(index + 1);
-        let (out, step) = (earlier[index].kernel.out.buffer, &mut earlier[index]);
+        let (out, step) = (earlier[index].kernel.out.buffer - first, &mut earlier[index]);
         if removable[out] && readers[out] == Readers::None {
             continue;
         }
@@ -36,8 +37,8 @@ pub fn fuse(steps: &mut Vec<Step>, buffers: &[Buffer], removable: &[bool]) {
             _ => None,
         };
         let home = merged.as_ref().map_or(index, |(reader, _)| *reader);
-        for view in step.kernel.reads() {
-            let known = &mut readers[view.buffer];
+        for buffer in step.kernel.reads().filter_map(|view| view.buffer.checked_sub(first)) {
+            let known = &mut readers[buffer];
             *known =
                 if [Readers::None, Readers::One(home)].contains(known) { Readers::One(home) } else { Readers::Many };
         }

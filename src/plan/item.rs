@@ -6,7 +6,7 @@ use smallvec::{SmallVec, smallvec};
 
 use crate::error::{Result, error};
 use crate::sync::lock;
-use crate::tensor::{Allowance, Debit};
+use crate::tensor::{Allowance, PlanDebit};
 
 /// An optional that is not empty is its contents.
 #[derive(Clone)]
@@ -19,14 +19,14 @@ pub enum Item<T> {
 /// The start of a list that others may share and extend. So a loop that appends takes the same time in each turn.
 #[derive(Clone)]
 pub struct Sequence<T> {
-    list: Arc<Mutex<(Vec<T>, Debit)>>,
+    list: Arc<Mutex<(Vec<T>, PlanDebit)>>,
     pub len: usize,
 }
 
 impl<T> Sequence<T> {
     pub fn new(list: Vec<T>) -> Result<Self> {
         Allowance::spend(list.len(), size_of::<T>())?;
-        let debit = Debit::new(size_of_val(&list[..]))?;
+        let debit = PlanDebit::new(size_of_val(&list[..]))?;
         Ok(Self { len: list.len(), list: Arc::new(Mutex::new((list, debit))) })
     }
 }

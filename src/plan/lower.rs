@@ -7,6 +7,7 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 
+use super::fuse::fuse;
 use super::segment::{Outside, PlannedInput, Planner, Segment, Want};
 use super::walk::{Walk, set_outputs, steer};
 use super::{Item, Sequence};
@@ -45,7 +46,8 @@ impl<'a> Lowering<'a> {
     pub fn new(planner: Planner<'a>, nodes: Range<usize>, outside: Outside<'a>, slots: &'a mut Vec<u32>) -> Self {
         slots.resize(planner.graph.values.len(), 0);
         let segment = Segment { nodes, inputs: Vec::new(), sources: Vec::new() };
-        Self { planner, outside, b: Builder::default(), segment, items: Vec::new(), slots, repeated: 0 }
+        let b = Builder { fuser: planner.inlines.then_some(fuse), ..Builder::default() };
+        Self { planner, outside, b, segment, items: Vec::new(), slots, repeated: 0 }
     }
 
     /// Makes the tensors of a value the next inputs.

@@ -41,7 +41,7 @@ use self::winograd::Derived;
 use crate::kernel::{DeviceKind, Kernel, View};
 use crate::ops::{Buffer, Step, Update};
 use crate::program::{Graph, Storage, ValueId};
-use crate::tensor::DType;
+use crate::tensor::{Allowance, DType};
 
 /// The buffer that holds every temporary. The inputs follow it, then the outputs, then the constants.
 pub const ARENA: usize = 0;
@@ -159,6 +159,11 @@ impl Plan {
             items,
             homes,
         }
+    }
+
+    /// What it counts for in an allowance, for as long as it is kept.
+    pub fn counted_bytes(&self) -> usize {
+        (self.kernels.len() + self.segment.inputs.len()) * Allowance::STEP_BYTES + size_of_val(&self.items[..])
     }
 
     /// The buffer of the first output.

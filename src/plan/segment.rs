@@ -85,7 +85,7 @@ impl PlannedOutput {
 pub struct Planner<'a> {
     pub graph: &'a Graph,
     pub outline: &'a Outline,
-    /// Whether branches and short loops are resolved where they can be.
+    /// Whether branches and short loops are resolved where they can be, and recurrent layers are fused as they unroll.
     pub inlines: bool,
 }
 
@@ -120,8 +120,8 @@ impl Planner<'_> {
         let mut slots = Vec::new();
         let mut lowering = Lowering::new(self, segment.nodes.clone(), &|_, _| Err(not_known()), &mut slots);
         // Only here is it known how far the walk goes.
-        (lowering.b, lowering.items) =
-            (Builder::for_nodes(segment.nodes.len()), Vec::with_capacity(2 * segment.nodes.len()));
+        lowering.b.reserve_for(segment.nodes.len());
+        lowering.items.reserve_exact(2 * segment.nodes.len());
         for (value, indices) in &segment.sources {
             lowering.supply(*value, &indices.try_map(|&index| Ok(segment.inputs[index].clone()))?)?;
         }

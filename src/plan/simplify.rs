@@ -17,7 +17,7 @@ use crate::tensor::Allowance;
 /// With `halving`, the packed f32 weights that it names are rounded to f16.
 pub fn simplify(graph: &mut Graph, cpu: &Cpu, halving: Option<&Halving>) -> Result<()> {
     halving.map(|halving| halving.check_names(graph)).transpose()?;
-    let _allowance = Allowance::start(graph.file_bytes);
+    let _allowance = Allowance::start(graph.balance);
     remove_unused(graph);
     add_counts(graph);
     let mut editor = Editor { uses: graph.use_counts(), graph, cpu };
@@ -30,7 +30,9 @@ pub fn simplify(graph: &mut Graph, cpu: &Cpu, halving: Option<&Halving>) -> Resu
     super::sizes::shorten(graph);
     remove_unused(graph);
     share_equal_weights(graph);
-    weights::detach(graph, cpu)
+    weights::detach(graph, cpu)?;
+    graph.balance = Allowance::balance();
+    Ok(())
 }
 
 /// A graph with the use count of each value, so that a constant is freed as soon as nothing reads it.

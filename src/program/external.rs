@@ -29,11 +29,6 @@ impl ExternalFiles {
         Self { folder: folder.map(Path::to_owned), ..Self::default() }
     }
 
-    /// The size of those that have been read from.
-    pub fn bytes(&self) -> usize {
-        self.mapped.values().map(|file| file.bytes.len()).sum()
-    }
-
     /// The `len` bytes that a tensor's `external_data` entries point at.
     pub fn read(&mut self, entries: &[proto::KeyValue], len: usize) -> Result<Source> {
         let entry = |key: &str| entries.iter().find(|entry| entry.key == key).map(|entry| entry.value.as_str());

@@ -22,7 +22,7 @@ pub use source::Source;
 pub use tensor_data::{dims_from_onnx, dtype_from_onnx, dtype_to_onnx};
 pub use write::write;
 
-use crate::tensor::DType;
+use crate::tensor::{Balance, DType};
 
 /// An index into [`Graph::values`].
 pub type ValueId = usize;
@@ -52,8 +52,8 @@ pub struct Graph {
     /// The version of the default domain.
     pub opset: i64,
     pub producer: String,
-    /// The size of its file and its weight files together, if it was read. What it may cost follows from that.
-    pub file_bytes: Option<usize>,
+    /// The size of its files and the memory that it holds, if it was read. What a call may cost follows from those.
+    pub balance: Option<Balance>,
     /// How many of the file's nodes use each operator, with its functions expanded.
     pub operators: BTreeMap<String, usize>,
     /// What the reader had to leave out, a line each. Such a graph can be described but not run.

@@ -2,6 +2,9 @@
 //!
 //! A few bytes can describe a tensor of any size. As with the heap, a call names its allowance for its thread. Where
 //! there is none, as for a program that the caller has built, nothing is refused.
+//!
+//! Tensors are counted exactly. Planning is only estimated, so it has a smaller limit of its own: with both used up, and
+//! the estimate at its worst, a file of 10 KB must stay under 1 GiB.
 
 use std::cell::Cell;
 use std::marker::PhantomData;
@@ -9,11 +12,14 @@ use std::marker::PhantomData;
 use super::Heap;
 use crate::error::{Error, Result, error};
 
-/// The bytes that any model may take, unless the handle has a cap. They hold an 8K picture of four floats a pixel three
-/// times, as a GPU needs to return one.
-const BASE_BYTES: u64 = 1536 << 20;
-/// What a cap lowers that to at most. Plans do not count against a cap, and must not fail for a small one.
+/// The bytes that any model may take, unless the handle has a cap. They hold an 8K picture of four floats a pixel, or
+/// the weights of VGG-19, which ONNX's test model makes from nothing.
+const BASE_BYTES: u64 = 576 << 20;
+/// What a cap lowers that, or planning's part, to at most. Plans do not count against a cap, and must not fail for a
+/// small one.
 const LEAST_BASE_BYTES: u64 = 32 << 20;
+/// Planning gets the base divided by this.
+const PLANNING_RATIO: u64 = 9;
 /// What each byte that is given adds. A picture enlarged 4 times in 64 channels takes 1,400.
 const BYTES_PER_BYTE: u64 = 4096;
 /// The terms that one kernel may sum, for each byte of the base.
@@ -21,12 +27,22 @@ const TERMS_PER_BASE_BYTE: u64 = 8;
 /// And for each byte that is given. A weight is used once for each pixel.
 const TERMS_PER_BYTE: u64 = 1 << 20;
 
-#[derive(Clone, Copy)]
-struct Account {
-    base_bytes: u64,
+/// What loading a model leaves to the calls that use it.
+#[derive(Clone, Copy, Default)]
+pub struct Balance {
     given_bytes: u64,
     held_bytes: u64,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Account {
+    base_bytes: u64,
+    balance: Balance,
+    /// What finished plans and sequences hold.
+    planned_bytes: u64,
+    /// What planning has gone through since it was renewed.
     spent_bytes: u64,
+    is_exhausted: bool,
 }
 
 thread_local! {
@@ -34,22 +50,40 @@ thread_local! {
 }
 
 impl Account {
-    fn bytes(self) -> u64 {
-        self.given_bytes.saturating_mul(BYTES_PER_BYTE).saturating_add(self.base_bytes)
+    fn check_memory(&mut self, bytes: usize) -> Result<()> {
+        let (needed, earned) = (self.balance.held_bytes.saturating_add(bytes as u64), self.earned(BYTES_PER_BYTE));
+        let limit = earned.saturating_add(self.base_bytes);
+        self.is_exhausted = needed > limit;
+        if self.is_exhausted { Err(self.refusal("bytes of memory", needed, limit, needed - earned)) } else { Ok(()) }
     }
 
-    fn add(self, so_far: u64, bytes: usize, what: &str) -> Result<u64> {
-        let total = so_far.saturating_add(bytes as u64);
-        if total > self.bytes() { Err(self.refusal(what, total, self.bytes())) } else { Ok(total) }
+    fn check_planning(&mut self, bytes: usize) -> Result<()> {
+        let needed = self.planned_bytes.saturating_add(self.spent_bytes).saturating_add(bytes as u64);
+        let earned = self.earned(BYTES_PER_BYTE);
+        let limit = earned.saturating_add(LEAST_BASE_BYTES.max(self.base_bytes / PLANNING_RATIO));
+        self.is_exhausted = needed > limit;
+        if self.is_exhausted {
+            return Err(self.refusal(
+                "bytes of planning",
+                needed,
+                limit,
+                (needed - earned).saturating_mul(PLANNING_RATIO),
+            ));
+        }
+        Ok(())
+    }
+
+    fn earned(&self, per_byte: u64) -> u64 {
+        self.balance.given_bytes.saturating_mul(per_byte)
     }
 
     #[cold]
-    fn refusal(self, what: &str, needed: u64, limit: u64) -> Error {
+    fn refusal(&self, what: &str, needed: u64, limit: u64, least_cap: u64) -> Error {
         error!(
             InvalidSize,
             "{needed} {what} pass the limit of {limit} for a model and inputs of {} bytes; a larger memory cap \
-             (memory_cap_bytes or TACHY_MEMORY_CAP) raises it",
-            self.given_bytes
+             (memory_cap_bytes or TACHY_MEMORY_CAP) raises it, and this needs one of at least {least_cap}",
+            self.balance.given_bytes
         )
     }
 }
@@ -75,16 +109,15 @@ pub struct Allowance {
 }
 
 impl Allowance {
-    /// The memory that a step of a plan takes, roughly.
+    /// What a step of a plan counts for. With its copies and the CPU's own form of it, it takes up to 3.5 times that.
     pub const STEP_BYTES: usize = 1024;
 
-    /// For a model that was read from so many bytes, if it was read. The thread has entered its heap.
-    pub fn start(file_bytes: Option<usize>) -> Self {
-        let account = file_bytes.map(|bytes| Account {
+    /// For a model that has a `balance`, which is one that was read. The thread has entered its heap.
+    pub fn start(balance: Option<Balance>) -> Self {
+        let account = balance.map(|balance| Account {
             base_bytes: Heap::current_cap().map_or(BASE_BYTES, |cap| LEAST_BASE_BYTES.max(cap as u64)),
-            given_bytes: bytes as u64,
-            held_bytes: 0,
-            spent_bytes: 0,
+            balance,
+            ..Account::default()
         });
         Self { outer: CURRENT.replace(account), thread: PhantomData }
     }
@@ -96,31 +129,58 @@ impl Allowance {
 
     /// Notes that the caller has given these bytes too.
     pub fn grant(bytes: usize) {
-        update(|account| account.given_bytes = account.given_bytes.saturating_add(bytes as u64));
+        update(|it| it.balance.given_bytes = it.balance.given_bytes.saturating_add(bytes as u64));
+    }
+
+    pub fn balance() -> Option<Balance> {
+        CURRENT.get().map(|account| account.balance)
+    }
+
+    /// Notes that what was spent, and these bytes more, stay in memory for as long as the model.
+    pub fn retain(bytes: usize) {
+        update(|it| it.balance.held_bytes = it.balance.held_bytes.saturating_add(it.spent_bytes + bytes as u64));
     }
 
     /// Counts what loading or planning is about to work through. Freeing does not undo that, so it bounds their time.
     pub fn spend(count: usize, bytes_each: usize) -> Result<()> {
         let bytes = count.saturating_mul(bytes_each);
-        try_update(|it| it.add(it.spent_bytes, bytes, "bytes of planning").map(|total| it.spent_bytes = total))
+        try_update(|it| it.check_planning(bytes).map(|()| it.spent_bytes += bytes as u64))
     }
 
     /// Fails if `spend` would, and counts nothing.
     pub fn foresee(count: usize, bytes_each: usize) -> Result<()> {
-        try_update(|it| it.add(it.spent_bytes, count.saturating_mul(bytes_each), "bytes of planning").map(drop))
+        try_update(|it| it.check_planning(count.saturating_mul(bytes_each)))
     }
 
-    /// Forgets what was spent, for a new plan, or where a prediction can be cancelled.
+    /// Takes back what was spent on steps that others have absorbed.
+    pub fn refund(steps: usize) {
+        update(|it| it.spent_bytes = it.spent_bytes.saturating_sub((steps * Self::STEP_BYTES) as u64));
+    }
+
+    /// Forgets what was spent, between plans, or where a prediction can be cancelled.
     pub fn renew() {
         update(|account| account.spent_bytes = 0);
+    }
+
+    /// Whether the latest request for memory or planning was refused.
+    pub fn is_exhausted() -> bool {
+        CURRENT.get().is_some_and(|account| account.is_exhausted)
     }
 
     /// Nothing stops a kernel once it has started, so the terms that it sums are limited.
     pub fn check_terms(terms: u64) -> Result<()> {
         let Some(account) = CURRENT.get() else { return Ok(()) };
-        let base = account.base_bytes.saturating_mul(TERMS_PER_BASE_BYTE);
-        let limit = account.given_bytes.saturating_mul(TERMS_PER_BYTE).saturating_add(base);
-        if terms > limit { Err(account.refusal("terms in one step", terms, limit)) } else { Ok(()) }
+        let earned = account.earned(TERMS_PER_BYTE);
+        let limit = earned.saturating_add(account.base_bytes.saturating_mul(TERMS_PER_BASE_BYTE));
+        if terms > limit {
+            return Err(account.refusal(
+                "terms in one step",
+                terms,
+                limit,
+                (terms - earned).div_ceil(TERMS_PER_BASE_BYTE),
+            ));
+        }
+        Ok(())
     }
 }
 
@@ -130,25 +190,48 @@ impl Drop for Allowance {
     }
 }
 
-/// Memory that counts against the allowance. Whichever call drops it gets the bytes back.
+/// A block of tensor memory that counts against the allowance. Whichever call drops it gets the bytes back.
 #[derive(Default)]
 pub struct Debit(usize);
 
 impl Debit {
+    /// What it takes to keep track of a block, which is more than a small one holds.
+    const OVERHEAD_BYTES: usize = 512;
+
+    pub fn new(bytes: usize) -> Result<Self> {
+        let bytes = bytes.saturating_add(Self::OVERHEAD_BYTES);
+        try_update(|it| {
+            it.check_memory(bytes).map(|()| it.balance.held_bytes = it.balance.held_bytes.saturating_add(bytes as u64))
+        })?;
+        Ok(Self(bytes))
+    }
+}
+
+impl Drop for Debit {
+    fn drop(&mut self) {
+        update(|it| it.balance.held_bytes = it.balance.held_bytes.saturating_sub(self.0 as u64));
+    }
+}
+
+/// The same for a plan or a sequence, which leave that much less for planning.
+#[derive(Default)]
+pub struct PlanDebit(usize);
+
+impl PlanDebit {
     pub fn new(bytes: usize) -> Result<Self> {
         let mut debit = Self::default();
         debit.add(bytes).map(|()| debit)
     }
 
     pub fn add(&mut self, bytes: usize) -> Result<()> {
-        try_update(|it| it.add(it.held_bytes, bytes, "bytes of memory").map(|total| it.held_bytes = total))?;
+        try_update(|it| it.check_planning(bytes).map(|()| it.planned_bytes += bytes as u64))?;
         self.0 += bytes;
         Ok(())
     }
 }
 
-impl Drop for Debit {
+impl Drop for PlanDebit {
     fn drop(&mut self) {
-        update(|account| account.held_bytes = account.held_bytes.saturating_sub(self.0 as u64));
+        update(|it| it.planned_bytes = it.planned_bytes.saturating_sub(self.0 as u64));
     }
 }

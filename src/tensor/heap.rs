@@ -151,7 +151,8 @@ impl Charge {
             })?;
         }
         let mut charge = Self { heap, bytes, debit: Debit::default() };
-        charge.debit.add(bytes).map(|()| charge)
+        charge.debit = Debit::new(bytes)?;
+        Ok(charge)
     }
 
     /// Says that the memory was found, so that a request that fails does not count as a peak.

@@ -8,7 +8,7 @@ mod number;
 
 use std::fmt;
 
-pub(crate) use allowance::{Allowance, Debit};
+pub(crate) use allowance::{Allowance, Balance, Debit, PlanDebit};
 pub use dtype::{DType, Element};
 pub use heap::{Allocator, MemoryUsage};
 pub(crate) use heap::{Charge, Heap, HeapScope, Loan};

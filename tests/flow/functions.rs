@@ -64,14 +64,18 @@ fn faulty_functions_are_refused() {
 
 #[test]
 fn expansion_is_bounded() {
-    let tower = |height: usize, body: &str| {
+    let resources = Resources { memory_cap_bytes: Some(usize::MAX), ..Resources::default() };
+    let options = HandleOptions { device: Some("cpu".into()), threads: Some(1) };
+    let (usual, without_allowance) = (cpu(), Handle::with_resources(&options, &resources).unwrap());
+    let tower = |handle: &Handle, height: usize, body: &str| {
         let level = |level: usize| function(&format!("F{level}"), &body.replace('#', &format!("own.F{}", level - 1)));
         let functions = (1..=height).map(level).chain([function("F0", "x -> y | y = Neg x")]);
-        Program::from_bytes(&cpu(), &with(&format!("x -> y | y = own.F{height} x"), functions).bytes(), None)
+        Program::from_bytes(handle, &with(&format!("x -> y | y = own.F{height} x"), functions).bytes(), None)
     };
-    tower(29, "x -> y | y = # x").unwrap();
-    assert_fails(tower(30, "x -> y | y = # x"), InvalidSize, &["limit of 30"]);
-    assert_fails(tower(29, "x -> y | t = # x; y = # t"), InvalidSize, &["limit of 500000"]);
+    tower(&usual, 29, "x -> y | y = # x").unwrap();
+    assert_fails(tower(&usual, 30, "x -> y | y = # x"), InvalidSize, &["limit of 30"]);
+    assert_fails(tower(&usual, 29, "x -> y | t = # x; y = # t"), InvalidSize, &["bytes of planning"]);
+    assert_fails(tower(&without_allowance, 29, "x -> y | t = # x; y = # t"), InvalidSize, &["limit of 500000"]);
 }
 
 #[test]

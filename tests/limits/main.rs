@@ -4,6 +4,7 @@
 mod common;
 mod findings;
 mod growth;
+mod peaks;
 #[path = "../flow/text.rs"]
 mod text;
 
@@ -17,7 +18,9 @@ const SMALL_CAP: Option<usize> = Some(32 << 20);
 
 fn cap_the_process() {
     #[cfg(target_os = "linux")]
-    for (resource, most) in [(libc::RLIMIT_DATA, 2 << 30), (libc::RLIMIT_CPU, 120)] {
+    for (resource, most) in
+        [(libc::RLIMIT_DATA, if peaks::is_alone() { 1 << 30 } else { 2 << 30 }), (libc::RLIMIT_CPU, 120)]
+    {
         #[expect(unsafe_code, reason = "std cannot set limits")]
         // SAFETY: it only reads the struct.
         let status = unsafe { libc::setrlimit(resource, &libc::rlimit { rlim_cur: most, rlim_max: most }) };
@@ -25,11 +28,15 @@ fn cap_the_process() {
     }
 }
 
-/// Loads and predicts on the CPU, with the small stack of an engine's job.
-fn run(model: &Model, inputs: &str, memory_cap_bytes: Option<usize>) -> Result<Vec<Tensor>> {
+fn handle(memory_cap_bytes: Option<usize>) -> Handle {
     cap_the_process();
     let options = HandleOptions { device: Some("cpu".into()), threads: Some(1) };
-    let handle = Handle::with_resources(&options, &Resources { memory_cap_bytes, ..Resources::default() })?;
+    Handle::with_resources(&options, &Resources { memory_cap_bytes, ..Resources::default() }).unwrap()
+}
+
+/// Loads and predicts on the CPU, with the small stack of an engine's job.
+fn run(model: &Model, inputs: &str, memory_cap_bytes: Option<usize>) -> Result<Vec<Tensor>> {
+    let handle = handle(memory_cap_bytes);
     let (thread, inputs) = (std::thread::Builder::new().stack_size(256 << 10), tensors(inputs));
     std::thread::scope(|scope| thread.spawn_scoped(scope, || model.run(&handle, &inputs)).unwrap().join().unwrap())
 }
@@ -93,7 +100,7 @@ fn planning_ends_however_much_a_model_asks_for() {
         SMALL_CAP,
         "e = Expand x [65536,1,1]; y = LSTM e f32[1,4,1] f32[1,4,1] ! bytes of planning
         e = Expand x [65537,1,1]; y = LSTM e f32[1,4,1] f32[1,4,1] ! the limit is 65536
-        e = Expand x [4000,4000]; y = Det e ! bytes of planning
+        e = Expand x [4000,4000]; y = Det e ! terms in one step
         e = Expand x [1000000]; s = SplitToSequence e; y = SequenceLength s ! bytes of planning
         b = Expand f32[4]{0} [1,100000,4]; s = Expand x [1,1,100000];
             y = NonMaxSuppression b s 100000 ! bytes of planning
@@ -111,6 +118,27 @@ fn a_cap_raises_the_allowance_and_so_do_inputs() {
     assert_fails(run(&long, "[1.0]", SMALL_CAP), InvalidSize, &["a larger memory cap"]);
     assert_eq!(run(&long, "[1.0]", Some(1 << 30)).unwrap()[0].dims(), [1, 1, 1]);
     assert_eq!(run(&long, "f32[65536,1,1]", SMALL_CAP).unwrap()[0].dims(), [1, 1, 1]);
+}
+
+#[test]
+fn a_refusal_names_the_cap_that_it_needs() {
+    for nodes in [
+        "e = Expand x [4096,4096]; p = MatMul e e; y = Size p",
+        "n = Cast x to=7; r = Range 0 5000000 1; m = Mul r n; y = Size m",
+    ] {
+        let large = model(&format!("x -> y | {nodes}"));
+        let error = run(&large, "[1.0]", SMALL_CAP).unwrap_err();
+        let least: usize = error.message().rsplit_once("at least ").unwrap().1.parse().unwrap();
+        assert_fails(run(&large, "[1.0]", Some(least - 1)), InvalidSize, &["a larger memory cap"]);
+        run(&large, "[1.0]", Some(least + (1 << 20))).unwrap();
+    }
+}
+
+#[test]
+fn recurrent_layers_count_only_their_fused_steps() {
+    // Unfused, these would take 66 MB of planning.
+    let long = model("x -> y | e = Expand x [5000,1,1]; y = GRU e f32[1,3,1] f32[1,3,1]");
+    assert_eq!(run(&long, "[1.0]", SMALL_CAP).unwrap()[0].dims(), [5000, 1, 1, 1]);
 }
 
 #[test]

@@ -83,7 +83,7 @@ impl Network {
         let (_heap, planner, mut bindings) =
             (handle.heap.enter(), program.planner(true), Binding::for_each(program.inputs()));
         bind_inputs(program, &mut bindings, inputs, false)?;
-        let _allowance = Allowance::start(planner.graph.file_bytes);
+        let _allowance = Allowance::start(planner.graph.balance);
         bindings.iter().for_each(|input| Allowance::grant(input.bytes()));
         // The values of inputs change with no new plan, so not even they may decide anything.
         let lowered = planner.require_whole(

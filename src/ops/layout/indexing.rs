@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::generate::iota;
 use crate::error::{Error, Result, error};
 use crate::kernel::reference::{bad_index, resolve_index};
-use crate::kernel::{Body, Kernel, Op, View};
+use crate::kernel::{Body, Op, View};
 use crate::ops::builder::layout_of;
 use crate::ops::call::{Types, broadcast, one, require_rank, resolve_axes, resolve_axis};
 use crate::ops::{Builder, Call, Outputs};
@@ -100,10 +100,9 @@ fn concatenate(b: &mut Builder, parts: &[&View], axis: usize) -> Result<View> {
         return b.literal(DType::I64, &[len], sizes);
     }
     let out = b.temporary(largest.dtype, &dims, &layout_of(largest))?;
-    Allowance::spend(parts.len(), size_of::<Kernel>())?;
+    Allowance::foresee(parts.len(), Allowance::STEP_BYTES)?;
     let places = consecutive(&out, axis, parts.iter().map(|part| part.dims[axis]));
-    let copies: Vec<_> = parts.iter().zip(places).map(|(&part, place)| b.copy_kernel(part.clone(), place)).collect();
-    b.emit(&out, copies)?;
+    b.emit_copies(&out, parts.iter().map(|&part| part.clone()).zip(places))?;
     Ok(out)
 }
 

@@ -7,7 +7,7 @@ use crate::ops::call::{Types, broadcast, one};
 use crate::ops::layout::generate::iota;
 use crate::ops::layout::indexing::take_along;
 use crate::ops::{Builder, Call, Outputs};
-use crate::tensor::DType;
+use crate::tensor::{Allowance, DType};
 
 pub fn det(b: &mut Builder, c: Call) -> Result<Outputs> {
     let x = c.input(0, Types::Float)?;
@@ -15,6 +15,8 @@ pub fn det(b: &mut Builder, c: Call) -> Result<Outputs> {
         return Err(error!(InvalidSize, "shape {:?} is not one of square matrices", x.dims));
     };
     let (batch, wide) = (batch_dims.iter().product(), b.widen(x)?);
+    // The rounds together cost what one product does, and so have its limit.
+    Allowance::check_terms((x.len() as u64).saturating_mul(n as u64))?;
     // With the batch last, vectors run across the matrices.
     let stacked = b.reshape(&wide, &[batch, n, n])?.move_axis(0, 2);
     let (mut matrix, mut product) =

@@ -52,6 +52,8 @@ pub fn split(steps: &mut Vec<Step>, buffers: &mut Vec<Buffer>, removable: &[bool
 
 /// The buffers that are `passing` are written only as they are about to be read. It fails once the allowance is spent.
 fn interleave(steps: &[Step], passing: &[bool], banding: Banding) -> Result<Vec<Step>> {
+    // Each step's next band is a copy of it.
+    Allowance::spend(steps.len(), Allowance::STEP_BYTES)?;
     let (mut writers, mut is_read) = (vec![VecDeque::new(); passing.len()], vec![false; passing.len()]);
     for (index, step) in steps.iter().enumerate() {
         writers[step.kernel.out.buffer].push_back(index);

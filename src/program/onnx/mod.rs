@@ -15,7 +15,7 @@ use self::scope::{Frame, Scope};
 use super::tensor_data::TensorReader;
 use super::{Attribute, Constant, ENTER, ExternalFiles, Graph, LEAVE, Node, Source, ValueId, proto};
 use crate::error::{Error, Result, Status, error};
-use crate::tensor::Allowance;
+use crate::tensor::{Allowance, Balance};
 use crate::weights::file::reject_placeholder;
 
 /// How deep subgraphs and calls of functions may nest, together.
@@ -26,10 +26,13 @@ const MAX_NODES: usize = 1_000_000;
 const MAX_LISTED: usize = 256;
 /// What the reader keeps for each mention of a tensor, but for its name.
 const MENTION_BYTES: usize = 64;
+/// What a program keeps for each node and each value, but for names and attributes.
+const ENTRY_BYTES: usize = 512;
 
 /// The graph's constants still point into `source` and the weight files.
 pub fn read(source: Source, external: ExternalFiles) -> Result<Graph> {
-    let (model, _allowance) = (decode(&source)?, Allowance::start(Some(source.bytes.len())));
+    let (model, _allowance) = (decode(&source)?, Allowance::start(Some(Balance::default())));
+    Allowance::grant(source.bytes.len());
     let file = model.graph.as_ref().ok_or_else(|| error!(InvalidModel, "not an ONNX model: it holds no graph"))?;
     if model.opset_import.is_empty() {
         return Err(error!(InvalidModel, "the model is truncated or incomplete: it states no opset"));
@@ -54,8 +57,8 @@ pub fn read(source: Source, external: ExternalFiles) -> Result<Graph> {
         return Err(error!(InvalidModel, "the graph has no outputs"));
     }
     (reader.graph.inputs, reader.graph.outputs) = (reader.ports("input", &inputs)?, reader.ports("output", &outputs)?);
-    let file_bytes = Some(reader.tensors.model.bytes.len() + reader.tensors.external.bytes());
-    Ok(Graph { nodes, file_bytes, ..reader.graph })
+    Allowance::retain((nodes.len() + reader.graph.values.len()) * ENTRY_BYTES);
+    Ok(Graph { nodes, balance: Allowance::balance(), ..reader.graph })
 }
 
 fn decode(source: &Source) -> Result<proto::Model> {
