@@ -5,18 +5,12 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 export TACHY_DEVICE=cpu
+# shellcheck source=c_tests/shipping/samples.sh
+. "$root/c_tests/shipping/samples.sh"
 
 fail() {
     echo "failed: $*" >&2
     exit 1
-}
-
-# Runs the one shell block of docs/install.md that has the given text.
-run_sample() {
-    local block
-    block=$(awk -v text="$1" '/^```/ { if (index(block, text)) { printf "%s", block; found++ } block = ""; shell = /sh$/; next }
-        shell { block = block $0 "\n" } END { exit found != 1 }' "$root/docs/install.md") || fail "no one sample has: $1"
-    bash -euxo pipefail -c "$block"
 }
 
 enter_consumer() {
@@ -69,12 +63,12 @@ use_installation() {
     run_command "$PREFIX/bin/tachy"
 
     enter_consumer
-    run_sample CMAKE_PREFIX_PATH
+    run_sample docs/install.md 'cmake -B build'
     build_and_run
     sed -i 's/tachy 0\.1/tachy 99/' CMakeLists.txt
     ! cmake -B build >/dev/null 2>&1 || fail "a later version was found"
 
-    run_sample pkg-config
+    run_sample docs/install.md 'export PKG_CONFIG_PATH' pkg-config
     run_programs ./app ./app_static
     export PKG_CONFIG_PATH=$PREFIX/lib/pkgconfig
     pkg-config --cflags --libs tachy | xargs c++ -std=c++17 app.cpp -o app_cpp

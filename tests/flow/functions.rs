@@ -1,7 +1,7 @@
 //! A model's own functions, and the one error that lists all that is unsupported.
 
 use tachy::Status::{InvalidModel, InvalidSize, NotImplemented};
-use tachy::{Program, TensorFate};
+use tachy::{Handle, HandleOptions, Program, Resources, TensorFate};
 
 use crate::common::{cpu, proto};
 use crate::{assert_fails, check, function, plan, refuse, with};

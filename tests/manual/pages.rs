@@ -1,5 +1,6 @@
-//! The pages of the manual, and the command's help.
+//! The pages of the manual, the command's help, and the commands in them.
 
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use crate::folder::Folder;
@@ -17,9 +18,24 @@ pub fn root() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR"))
 }
 
+/// A file of the repository.
+pub fn read(path: impl AsRef<Path>) -> String {
+    let path = root().join(path);
+    std::fs::read_to_string(&path).unwrap_or_else(|error| panic!("{}: {error}", path.display())).replace("\r\n", "\n")
+}
+
+pub fn words(line: &str) -> Vec<String> {
+    shlex::split(line).unwrap_or_else(|| panic!("a quote is not closed in {line}"))
+}
+
+/// The test harness would hide `eprintln`.
+pub fn show(text: &str) {
+    let _ = writeln!(std::io::stderr(), "{text}");
+}
+
 impl Page {
     pub fn read(path: &Path) -> Self {
-        let text = std::fs::read_to_string(root().join(path)).unwrap().replace("\r\n", "\n");
+        let text = read(path);
         let mut page = Self { path: path.into(), prose: Vec::new(), blocks: Vec::new() };
         for (index, part) in text.split("\n```").enumerate() {
             match (index % 2, part.split_once('\n')) {
@@ -73,5 +89,49 @@ impl Help {
 
     pub fn has_option(&self, option: &str) -> bool {
         self.text.split([' ', ',', '\n', ']']).any(|word| word == option)
+    }
+}
+
+/// The commands of a page or of one `--help`, in order. Later ones may read the files of earlier ones.
+pub struct Source {
+    pub name: String,
+    /// The lines of each shell block, and then each script or build command in the running text.
+    pub samples: Vec<Vec<String>>,
+    /// The `tachy` lines in blocks of output: after a prompt, or in a bench log.
+    pub shown: Vec<String>,
+}
+
+/// Without the optional arguments that it has in brackets.
+fn command_in(span: &str) -> Option<String> {
+    let path = span.split(' ').next()?;
+    let is_script = || path.starts_with("tools/") && root().join(path).is_file() && read(path).starts_with("#!");
+    let is_command = ["cargo ", "cc ", "cmake ", "ctest ", "python "].iter().any(|start| span.starts_with(start));
+    (is_command || is_script()).then(|| span.split(" [").next().unwrap().into())
+}
+
+impl Source {
+    pub fn pages() -> Vec<Self> {
+        Page::all().iter().map(Self::of_page).collect()
+    }
+
+    fn of_page(page: &Page) -> Self {
+        let (mut samples, mut shown) = (Vec::<Vec<String>>::new(), Vec::new());
+        for (language, block) in &page.blocks {
+            let block = block.replace("\\\n", "");
+            let lines = block.lines().map(|line| line.split("  # ").next().unwrap().trim_start_matches("$ ").trim());
+            if language == "sh" {
+                // The commands that start this test would never end.
+                samples.push(lines.filter(|line| !line.contains("--test manual")).map(String::from).collect());
+            } else {
+                shown.extend(lines.filter(|line| line.starts_with("tachy ")).map(String::from));
+            }
+        }
+        samples.extend(page.spans().iter().filter_map(|span| Some(vec![command_in(span)?])));
+        Self { name: page.path.to_str().unwrap().replace('\\', "/"), samples, shown }
+    }
+
+    pub fn of_help(help: &Help) -> Self {
+        let samples = vec![help.section("Examples:").map(String::from).collect()];
+        Self { name: format!("{} --help", help.arguments), samples, shown: Vec::new() }
     }
 }

@@ -1,8 +1,8 @@
-//! Links, paths and options that the manual names.
+//! Links, paths and options that the manual names, and the sources that it quotes.
 
 use std::path::Path;
 
-use crate::pages::{Help, Page, root};
+use crate::pages::{Help, Page, read, root};
 
 /// The folders whose files the manual names by their paths.
 const FOLDERS: [&str; 9] =
@@ -84,6 +84,44 @@ fn subcommands_and_options_exist() {
         }
         let first_cells = page.prose.iter().filter(|line| line.starts_with("| `-")).map(|row| row.split('|').nth(1));
         first_cells.flatten().for_each(|cell| check(cell, None));
+    }
+    assert_none(&faults, checked);
+}
+
+/// Each field of the Protocol Buffers schema, as the library declares it.
+fn prost_fields(schema: &str) -> Vec<String> {
+    let declarations = schema.lines().filter_map(|line| line.split_once(';')?.0.split_once(" = "));
+    let fields = declarations.filter_map(|(field, tag)| {
+        let (name, kind, repeated) = match Vec::from_iter(field.split_whitespace())[..] {
+            ["repeated", kind, name] => (name, kind, "repeated, "),
+            [kind, name] => (name, kind, ""),
+            _ => return None,
+        };
+        let kind = if kind.starts_with(char::is_uppercase) { "message" } else { kind };
+        let name = if name == "type" { "dtype" } else { name };
+        Some(format!("#[prost({kind}, {repeated}tag = \"{tag}\")]\n    pub {name}:"))
+    });
+    fields.collect()
+}
+
+#[test]
+fn code_is_quoted_from_sources_that_are_built() {
+    let records = read("src/trace/format.rs") + &read("src/trace/statistics.rs");
+    let (shader, mut faults, mut checked) = (read("shaders/tests/tone_map.comp"), Vec::new(), 0);
+    for page in Page::all() {
+        for (language, block) in &page.blocks {
+            let is_sound = match &**language {
+                "glsl" => shader.contains(block),
+                "proto" => {
+                    let fields = prost_fields(block);
+                    fields.len() == records.matches("#[prost(").count() && fields.iter().all(|f| records.contains(f))
+                }
+                // Commands, output, and what manual_quotes.cmake checks.
+                other => ["sh", "text", "", "c", "cpp", "cmake"].contains(&other),
+            };
+            faults.extend((!is_sound).then(|| format!("{}: no source has\n{block}", page.path.display())));
+            checked += 1;
+        }
     }
     assert_none(&faults, checked);
 }

@@ -29,7 +29,8 @@ fn write_models(folder: &Folder) {
     let classifier = Model::new(17).inputs("pixels:f32[1,3,224,224]").weight("w", &random(&[24, 3, 4, 4], 2));
     let classifier =
         classifier.nodes("c = Conv pixels w strides=[32,32]; y = GlobalAveragePool c").outputs("y").bytes();
-    let models = [("model", &dense), ("dense", &dense), ("minilm", &text), ("resnet18", &classifier)];
+    let models =
+        [("model", &dense), ("my_model", &dense), ("dense", &dense), ("minilm", &text), ("resnet18", &classifier)];
     models.iter().for_each(|(name, bytes)| folder.write(&format!("{name}.onnx"), bytes));
     folder.write("classes.txt", (0..24).map(|class| format!("class {class}\n")).collect::<String>());
     for (name, images) in [("rt_hdr", 1), ("rt_ldr", 1), ("rt_hdr_alb_nrm", 3)] {
@@ -46,6 +47,7 @@ fn write_tensors(folder: &Folder) {
     zip.start_file("x.npy", zip::write::SimpleFileOptions::default()).unwrap();
     zip.write_all(&x).unwrap();
     zip.finish().unwrap();
+    folder.write("my_model.npz", folder.read("inputs.npz"));
     folder.ends_with(0, &format!("{} -o reference.npz --trace cpu.trace", APP.join(" ")));
     folder.write("gpu.trace", folder.read("cpu.trace"));
 }
@@ -73,11 +75,21 @@ fn write_frame(folder: &Folder) {
     Image::from_channels((SIDE, SIDE), channels).write().to_file(folder.path("frame.exr")).unwrap();
 }
 
+/// A second of a tone: one channel of 16 bits at 16 kHz.
+fn write_sound(folder: &Folder) {
+    let samples = Vec::from_iter((0..16_000).flat_map(|n| (((n as f32 / 6.).sin() * 8000.) as i16).to_le_bytes()));
+    let chunk = |name: &[u8], body: &[u8]| [name, &(body.len() as u32).to_le_bytes(), body].concat();
+    let format = [1u16, 1, 16_000, 0, 32_000, 0, 2, 16].map(u16::to_le_bytes);
+    let wave = [b"WAVE".to_vec(), chunk(b"fmt ", format.as_flattened()), chunk(b"data", &samples)];
+    folder.write("sound.wav", chunk(b"RIFF", &wave.concat()));
+}
+
 pub fn folder() -> Folder {
     let folder = Folder::empty();
     write_models(&folder);
     write_tensors(&folder);
     write_pictures(&folder);
+    write_sound(&folder);
     folder.write("bench.log", "tachy bench -f gemm -r f32_r -m 192 -n 128 -k 16\n");
     folder.write("profile.yaml", "- { tachy_function: \"tachy_sdot\", N: 8, incx: 1, incy: 1, call_count: 2 }\n");
     folder
