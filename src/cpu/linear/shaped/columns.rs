@@ -131,8 +131,13 @@ impl<P: WidePack> Group<P> {
         parts: usize,
     ) -> Self {
         let (mut starts, reals, first) = ([std::ptr::null(); GROUP], parts as isize, run.first as isize);
-        for (index, start) in starts.iter_mut().enumerate() {
-            *start = matrix.column(run.column(index), parts);
+        // By differences, since working out each address would take longer than a short column does.
+        let Placement { pitch, bend, .. } = matrix.placement;
+        let mut gap = run.direction * (pitch + bend * (first + isize::from(run.direction > 0))) * reals;
+        starts[0] = matrix.column(run.first, parts).cast_const();
+        for index in 1..GROUP {
+            starts[index] = starts[index - 1].wrapping_offset(if index < run.count { gap } else { 0 });
+            gap += bend * reals;
         }
         Self {
             starts,
@@ -144,15 +149,17 @@ impl<P: WidePack> Group<P> {
         }
     }
 
-    /// Each column's lanes in the pack at `at`. They are one pattern of bits, shifted.
+    /// Each column's lanes in the pack at `at`, which meets the window and the columns' hull. They are one pattern of
+    /// bits, shifted.
     #[inline(always)]
     fn lanes(&self, at: isize) -> [Lanes; GROUP] {
         // The bits on either side of the pack's, from which the shifts draw.
         const MARGIN: isize = 16;
         let words = words::<P>() as isize;
-        let bit = |real: isize| 1u64 << ((real - at) * words + MARGIN).clamp(0, 3 * MARGIN);
-        let (own, mut lanes) = (bit(self.span[1]) - bit(self.span[0]), [Lanes(0); GROUP]);
-        let allowed = (bit(self.window[1]) - bit(self.window[0])) & (bit(at + P::LANES as isize) - 1);
+        let bit = |real: isize| (real - at) * words + MARGIN;
+        let bits = |[start, end]: [isize; 2], most: isize| (1u64 << bit(end).min(most)) - (1 << bit(start).max(0));
+        let (own, mut lanes) = (bits(self.span, 3 * MARGIN), [Lanes(0); GROUP]);
+        let allowed = bits(self.window, MARGIN + P::LANES as isize * words);
         for (index, lanes) in lanes.iter_mut().enumerate() {
             let shifted = own.rotate_left((index as isize * self.step * words) as u32);
             *lanes = Lanes(if index < self.count { ((shifted & allowed) >> MARGIN) as u32 } else { 0 });

@@ -207,23 +207,25 @@ unsafe fn multiply<P: WidePack, const COMPLEX: bool, const ADDS: bool, const DOT
                     group.scale::<COMPLEX>(isa, index, read::<_, COMPLEX>(x, first + index), conjugates);
                 }
                 let dots = group.pass::<COMPLEX, ADDS, DOTS>(isa, x, sums);
+                let mut found = [P::Real::from_f64(0.0); 2 * GROUP];
                 if DOTS {
-                    store_dots::<P, COMPLEX>(isa, dots, conjugates != is_hermitian, totals.add(first * parts));
+                    store_dots::<P, COMPLEX>(isa, dots, conjugates != is_hermitian, found.as_mut_ptr());
                 }
-                for (column, start) in (first..).zip(group.starts) {
-                    if pattern.fill == Fill::Zeros || column >= columns.end {
-                        break;
+                let has_diagonal = (ADDS && DOTS) || pattern.fill != Fill::Zeros;
+                for index in 0..if DOTS || has_diagonal { GROUP } else { 0 } {
+                    let (mut total, column) = (read::<_, COMPLEX>(found.as_ptr(), index), run.column(index));
+                    if has_diagonal {
+                        let mut term = read::<_, COMPLEX>(x, column);
+                        if ADDS && DOTS {
+                            let [re, im] = read::<_, COMPLEX>(group.starts[index], column);
+                            term = match COMPLEX && is_hermitian {
+                                true => [term[0] * re, term[1] * re],
+                                false => times::<_, COMPLEX>(term, [re, if conjugates { -im } else { im }]),
+                            };
+                        }
+                        total = [total[0] + term[0], total[1] + term[1]];
                     }
-                    let mut term = read::<_, COMPLEX>(x, column);
-                    if ADDS && DOTS {
-                        let [re, im] = read::<_, COMPLEX>(start, column);
-                        term = match is_hermitian {
-                            true => [term[0] * re, term[1] * re],
-                            false => times::<_, COMPLEX>(term, [re, if conjugates { -im } else { im }]),
-                        };
-                    }
-                    let total = read::<_, COMPLEX>(totals, column);
-                    write::<_, COMPLEX>(totals, column, [total[0] + term[0], total[1] + term[1]]);
+                    write::<_, COMPLEX>(totals, first + index, total);
                 }
             }
         },
