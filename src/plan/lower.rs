@@ -3,6 +3,7 @@
 //! A branch whose condition is known is taken here, short loops are unrolled, and sequences are lists of views. The
 //! walk stops at the first node that needs a value which only a run can give. Inside this module `NotReady` says so.
 
+use std::mem::replace;
 use std::ops::Range;
 
 use smallvec::SmallVec;
@@ -33,8 +34,9 @@ pub struct Lowering<'a> {
     pub items: Vec<(ValueId, Item<View>)>,
     /// For each value, the index of its latest item. One that leads to another value's is left from earlier walks.
     slots: &'a mut [u32],
-    /// How many nodes the bodies of loops have added by running again.
+    /// How many nodes, or steps if those are more, the bodies of loops have added by running again.
     repeated: usize,
+    steps_before_turn: usize,
 }
 
 pub fn not_known() -> Error {
@@ -47,7 +49,7 @@ impl<'a> Lowering<'a> {
         slots.resize(planner.graph.values.len(), 0);
         let segment = Segment { nodes, inputs: Vec::new(), sources: Vec::new() };
         let b = Builder { fuser: planner.inlines.then_some(fuse), ..Builder::default() };
-        Self { planner, outside, b, segment, items: Vec::new(), slots, repeated: 0 }
+        Self { planner, outside, b, segment, items: Vec::new(), slots, repeated: 0, steps_before_turn: 0 }
     }
 
     /// Makes the tensors of a value the next inputs.
@@ -116,7 +118,8 @@ impl<'a> Lowering<'a> {
                 deciding
                     .map(|value| self.read(value))
                     .try_for_each(|read| read.map(drop).map_err(|it| it.context(node)))?;
-                node.inputs.iter().flatten().try_for_each(|&value| self.load(value, Want::Anything).map(drop))?;
+                let want = if role == Role::ConcatFromSequence { Want::Parts } else { Want::Anything };
+                node.inputs.iter().flatten().try_for_each(|&value| self.load(value, want).map(drop))?;
                 self.emit(index)?;
             }
         }
@@ -148,7 +151,7 @@ impl<'a> Lowering<'a> {
             Some(parts) => item(parts)
                 .sequence()
                 .and_then(|parts| Allowance::spend(parts.len, size_of::<View>()).map(|()| parts.to_vec()))
-                .and_then(|parts| concat_from_sequence(b, call, &parts))
+                .and_then(|parts| concat_from_sequence(b, node, parts))
                 .map(Item::Tensor),
             None => split_to_sequence(b, call).and_then(Sequence::new).map(Item::Sequence),
         };
@@ -192,8 +195,11 @@ impl Walk for Lowering<'_> {
     }
 
     fn begin_turn(&mut self, turn: i64, ahead: i64, body_nodes: usize) -> Result<()> {
-        self.repeated += if turn > 0 { body_nodes + 1 } else { 0 };
-        let fits = turn + ahead < UNROLLED_TURNS && self.repeated + ahead as usize * (body_nodes + 1) <= UNROLLED_NODES;
+        // One node, such as a recurrent layer, may have been many steps.
+        let steps = self.b.steps.len().saturating_sub(replace(&mut self.steps_before_turn, self.b.steps.len()));
+        let each = (body_nodes + 1).max(if turn > 0 { steps } else { 0 });
+        self.repeated += if turn > 0 { each } else { 0 };
+        let fits = turn + ahead < UNROLLED_TURNS && self.repeated + ahead as usize * each <= UNROLLED_NODES;
         if fits { Ok(()) } else { Err(not_known()) }
     }
 
@@ -203,6 +209,6 @@ impl Walk for Lowering<'_> {
     }
 
     fn stacked(&mut self, parts: Vec<View>) -> Result<View> {
-        stack(&mut self.b, &parts, 0)
+        stack(&mut self.b, parts)
     }
 }

@@ -37,6 +37,8 @@ pub enum Want {
     Anything,
     /// A sequence ends the segment instead, so that no plan depends on its length without need.
     NoSequence,
+    /// Those of a sequence, to join them. A long one ends the segment, since a plan has a step for each part.
+    Parts,
 }
 
 pub type Outside<'a> = &'a dyn Fn(ValueId, Want) -> Result<Item<PlannedInput>>;

@@ -10,7 +10,7 @@ use std::cell::Cell;
 use std::marker::PhantomData;
 
 use super::Heap;
-use crate::error::{Error, Result, error};
+use crate::error::{Result, error};
 
 /// The bytes that any model may take, unless the handle has a cap. They hold an 8K picture of four floats a pixel, or
 /// the weights of VGG-19, which ONNX's test model makes from nothing.
@@ -51,40 +51,31 @@ thread_local! {
 
 impl Account {
     fn check_memory(&mut self, bytes: usize) -> Result<()> {
-        let (needed, earned) = (self.balance.held_bytes.saturating_add(bytes as u64), self.earned(BYTES_PER_BYTE));
-        let limit = earned.saturating_add(self.base_bytes);
-        self.is_exhausted = needed > limit;
-        if self.is_exhausted { Err(self.refusal("bytes of memory", needed, limit, needed - earned)) } else { Ok(()) }
+        self.check_bytes("bytes of memory", self.balance.held_bytes.saturating_add(bytes as u64), self.base_bytes)
     }
 
     fn check_planning(&mut self, bytes: usize) -> Result<()> {
         let needed = self.planned_bytes.saturating_add(self.spent_bytes).saturating_add(bytes as u64);
-        let earned = self.earned(BYTES_PER_BYTE);
-        let limit = earned.saturating_add(LEAST_BASE_BYTES.max(self.base_bytes / PLANNING_RATIO));
-        self.is_exhausted = needed > limit;
-        if self.is_exhausted {
-            return Err(self.refusal(
-                "bytes of planning",
-                needed,
-                limit,
-                (needed - earned).saturating_mul(PLANNING_RATIO),
+        self.check_bytes("bytes of planning", needed, LEAST_BASE_BYTES.max(self.base_bytes / PLANNING_RATIO))
+    }
+
+    fn check_bytes(&mut self, what: &str, needed: u64, base: u64) -> Result<()> {
+        let outcome = self.check(what, needed, base, BYTES_PER_BYTE);
+        self.is_exhausted = outcome.is_err();
+        outcome
+    }
+
+    fn check(&self, what: &str, needed: u64, base: u64, per_byte: u64) -> Result<()> {
+        let given = self.balance.given_bytes;
+        let limit = given.saturating_mul(per_byte).saturating_add(base);
+        if needed > limit {
+            return Err(error!(
+                InvalidSize,
+                "{needed} {what} pass the limit of {limit} for a model and inputs of {given} bytes; a larger memory cap \
+                 (memory_cap_bytes or TACHY_MEMORY_CAP) raises it"
             ));
         }
         Ok(())
-    }
-
-    fn earned(&self, per_byte: u64) -> u64 {
-        self.balance.given_bytes.saturating_mul(per_byte)
-    }
-
-    #[cold]
-    fn refusal(&self, what: &str, needed: u64, limit: u64, least_cap: u64) -> Error {
-        error!(
-            InvalidSize,
-            "{needed} {what} pass the limit of {limit} for a model and inputs of {} bytes; a larger memory cap \
-             (memory_cap_bytes or TACHY_MEMORY_CAP) raises it, and this needs one of at least {least_cap}",
-            self.balance.given_bytes
-        )
     }
 }
 
@@ -157,9 +148,9 @@ impl Allowance {
         update(|it| it.spent_bytes = it.spent_bytes.saturating_sub((steps * Self::STEP_BYTES) as u64));
     }
 
-    /// Forgets what was spent, between plans, or where a prediction can be cancelled.
+    /// Forgets what was spent and refused, between plans, or where a prediction can be cancelled.
     pub fn renew() {
-        update(|account| account.spent_bytes = 0);
+        update(|account| (account.spent_bytes, account.is_exhausted) = (0, false));
     }
 
     /// Whether the latest request for memory or planning was refused.
@@ -170,17 +161,7 @@ impl Allowance {
     /// Nothing stops a kernel once it has started, so the terms that it sums are limited.
     pub fn check_terms(terms: u64) -> Result<()> {
         let Some(account) = CURRENT.get() else { return Ok(()) };
-        let earned = account.earned(TERMS_PER_BYTE);
-        let limit = earned.saturating_add(account.base_bytes.saturating_mul(TERMS_PER_BASE_BYTE));
-        if terms > limit {
-            return Err(account.refusal(
-                "terms in one step",
-                terms,
-                limit,
-                (terms - earned).div_ceil(TERMS_PER_BASE_BYTE),
-            ));
-        }
-        Ok(())
+        account.check("terms in one step", terms, account.base_bytes.saturating_mul(TERMS_PER_BASE_BYTE), TERMS_PER_BYTE)
     }
 }
 

@@ -209,6 +209,24 @@ fn a_computed_position_is_listed_as_read_back() {
 }
 
 #[test]
+fn a_long_sequence_is_joined_along_any_axis() {
+    let joined = |last: &str, rest: &str| {
+        model(&format!(
+            "x -> y | e = SequenceEmpty; s = Loop 1025 _ e body=(i c a -> c b | t = Add x i; b = SequenceInsert a t);
+            q = SequenceInsert s {last}; {rest}"
+        ))
+    };
+    let (x, tail) = ("i64[2,1]{0,5000}", "y = Slice j [-3] [9999] [-1]");
+    let uneven = joined("i64[2,2]{7,8,9,10}", &format!("j = ConcatFromSequence q axis=1; {tail}"));
+    check(&uneven, &[(x, "i64[2,3]{1024,7,8,6024,9,10}")]);
+    assert!(host_steps(&plan(&uneven, &cpu(), x)).contains(&"compute ConcatFromSequence".into()));
+    let stacked = joined("x", &format!("j = ConcatFromSequence q axis=-1 new_axis=1; {tail}"));
+    check(&stacked, &[(x, "i64[2,1,3]{1023,1024,0,6023,6024,5000}")]);
+    refuse(&joined("i64[3,1]", "y = ConcatFromSequence q axis=1"), x, InvalidSize, &["node \"y\"", "cannot be joined"]);
+    refuse(&joined("f32[2,1]", "y = ConcatFromSequence q axis=1"), x, InvalidModel, &["both i64 and f32"]);
+}
+
+#[test]
 fn a_loop_that_edits_a_long_sequence_is_not_unrolled() {
     let text = "x -> y | q = SplitToSequence x; r = Loop 200 _ q body=(i c s -> c t | t = SequenceErase s 0);
         y = SequenceLength r";

@@ -121,17 +121,20 @@ fn a_cap_raises_the_allowance_and_so_do_inputs() {
 }
 
 #[test]
-fn a_refusal_names_the_cap_that_it_needs() {
-    for nodes in [
-        "e = Expand x [4096,4096]; p = MatMul e e; y = Size p",
-        "n = Cast x to=7; r = Range 0 5000000 1; m = Mul r n; y = Size m",
-    ] {
-        let large = model(&format!("x -> y | {nodes}"));
-        let error = run(&large, "[1.0]", SMALL_CAP).unwrap_err();
-        let least: usize = error.message().rsplit_once("at least ").unwrap().1.parse().unwrap();
-        assert_fails(run(&large, "[1.0]", Some(least - 1)), InvalidSize, &["a larger memory cap"]);
-        run(&large, "[1.0]", Some(least + (1 << 20))).unwrap();
-    }
+fn a_loop_is_not_unrolled_into_more_steps_than_planning_allows() {
+    let layers = model(
+        "x -> y | y = Loop 250 _ x body=(i c h -> c r | l = LSTM h f32[1,4,1] f32[1,4,1]; r = Reshape l [100,1,1])",
+    );
+    assert_eq!(run(&layers, "f32[100,1,1]", SMALL_CAP).unwrap()[0].dims(), [100, 1, 1]);
+}
+
+#[test]
+fn a_small_model_may_list_a_second_of_sound() {
+    let generator = model(
+        "x -> y | e = SequenceEmpty; s = Loop 48000 _ e body=(i c a -> c b | t = Add x i; b = SequenceInsert a t);
+        y = ConcatFromSequence s axis=0",
+    );
+    assert_eq!(run(&generator, "[0]", None).unwrap()[0].values::<i64>().unwrap(), Vec::from_iter(0..48000));
 }
 
 #[test]

@@ -105,6 +105,20 @@ impl Spares {
         Ok(held)
     }
 
+    /// The `parts`, which have one type and together fill `dims`, one after another along `axis`.
+    pub fn joined(&self, handle: &Handle, parts: &[Held], dims: &[usize], axis: usize) -> Result<Held> {
+        let (whole, mut offset) = (self.tensor(handle, parts[0].dtype, dims)?, 0);
+        let count = dims[..axis].iter().product();
+        for part in parts.iter().filter(|part| part.bytes() > 0) {
+            let run_bytes = part.bytes() / count;
+            let [to, from] = [whole.bytes() / count, run_bytes].map(|pitch_bytes| Runs { count, run_bytes, pitch_bytes });
+            // SAFETY: the block is new, and each of its `count` rows has room for a run of every part.
+            unsafe { pointers::copy_runs((whole.place().add(offset), to), (part.place().clone(), from))? };
+            offset += run_bytes;
+        }
+        Ok(whole)
+    }
+
     /// An input that has been located. It stays where it is if kernels can read it there, time and again.
     pub fn input(&self, handle: &Handle, input: &Binding) -> Result<Held> {
         let (view, place) = (input.view(), input.place());

@@ -8,16 +8,22 @@ use super::held::Stack;
 use super::{Held, Watch};
 use crate::error::{Result, error};
 use crate::executor::{Executor, Program, StepReport, logging};
+use crate::kernel::View;
 use crate::log::tree;
-use crate::ops::flow::Role;
+use crate::ops::flow::{Role, shape_from_sequence};
 use crate::ops::{Builder, Call};
-use crate::plan::{Item, Planner, Walk, set_outputs, steer};
+use crate::plan::{Item, Planner, Sequence, Walk, set_outputs, steer};
 use crate::program::{Constant, ValueId};
 use crate::tensor::{Allowance, Heap};
 use crate::trace::Label;
 
 /// The most turns that all loops together make in one prediction.
 const MAX_TURNS: i64 = 10_000_000;
+
+/// The sequence that `item` is, if it has too many tensors for a plan to join.
+pub fn long_sequence(item: &Item<Held>) -> Option<&Sequence<Held>> {
+    if let Item::Sequence(sequence @ Sequence { len: 1025.., .. }) = item { Some(sequence) } else { None }
+}
 
 pub struct Run<'a, 'w, 'j> {
     pub executor: &'a mut Executor,
@@ -61,6 +67,7 @@ impl<'a, 'w, 'j> Run<'a, 'w, 'j> {
                 steer(self, graph, outline, index)?;
             }
             Role::Host => self.compute(index)?,
+            Role::ConcatFromSequence if self.long_parts(index).is_some() => self.join(index)?,
             _ => {
                 self.check_progress()?;
                 let end = self.run_segment(nodes.clone())?;
@@ -87,6 +94,23 @@ impl<'a, 'w, 'j> Run<'a, 'w, 'j> {
         let outputs = outputs.iter().take(node.outputs.len()).map(hold).collect();
         self.note_host_step(index, "compute", Some(started));
         set_outputs(self, node, outputs)
+    }
+
+    fn long_parts(&self, index: usize) -> Option<&Sequence<Held>> {
+        long_sequence(self.values[self.planner.graph.nodes[index].input(0)?].as_ref()?)
+    }
+
+    /// Does a ConcatFromSequence that has `long_parts`.
+    fn join(&mut self, index: usize) -> Result<()> {
+        let (node, started) = (&self.planner.graph.nodes[index], Instant::now());
+        let (Executor { handle, flow, .. }, parts) = (&*self.executor, self.long_parts(index).expect("it was checked"));
+        let joined = Allowance::spend(parts.len, size_of::<View>()).and_then(|()| {
+            let parts = parts.to_vec();
+            let (dims, axis) = shape_from_sequence(node, parts.iter().map(Held::view).collect())?;
+            flow.spares.joined(handle, &parts, &dims, axis)
+        });
+        self.note_host_step(index, "compute", Some(started));
+        set_outputs(self, node, joined.map(|joined| vec![Item::Tensor(joined)]))
     }
 
     fn note_host_step(&mut self, index: usize, action: &'static str, started: Option<Instant>) {

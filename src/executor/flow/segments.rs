@@ -8,7 +8,7 @@ use std::time::Duration;
 use smallvec::SmallVec;
 
 use super::Held;
-use super::run::Run;
+use super::run::{Run, long_sequence};
 use crate::error::Result;
 use crate::executor::prepared::{Prepared, name_nodes};
 use crate::executor::{Executor, capture, logging};
@@ -51,6 +51,7 @@ impl Run<'_, '_, '_> {
     fn describe(&self, value: ValueId, want: Want) -> Result<Item<PlannedInput>> {
         match self.item(value) {
             Item::Sequence(_) if want == Want::NoSequence => Err(not_known()),
+            item if want == Want::Parts && long_sequence(item).is_some() => Err(not_known()),
             item => item.try_map(|held @ Held { dtype, dims, .. }| {
                 let decides = want == Want::Values || self.planner.outline.decides(value, *dtype, dims);
                 let value = decides.then(|| held.read()).transpose()?;

@@ -10,7 +10,7 @@ use crate::executor::Executor;
 use crate::executor::prepared::Prepared;
 use crate::plan::PlannedInput;
 use crate::sync::lock;
-use crate::tensor::element_count;
+use crate::tensor::{Allowance, element_count};
 
 /// Half of the plans that an executor keeps by default.
 const MOST_TOKENS: usize = 8;
@@ -44,6 +44,8 @@ impl Executor {
                 *place = Prepared::without_weights(&program.0.graph, handle, lowered, options).ok();
             }
         })?;
+        // A guess that was refused is no failure of this call.
+        Allowance::renew();
         (1..)
             .zip(places.iter().map_while(|place| lock(place).take()))
             .try_for_each(|(index, plan)| self.add_plan(index, plan))

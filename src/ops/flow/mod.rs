@@ -7,7 +7,7 @@ mod suppression;
 mod unique;
 
 pub use self::nonzero::{COUNT, COUNTED};
-pub use self::sequences::{concat_from_sequence, split_to_sequence, stack};
+pub use self::sequences::{concat_from_sequence, shape_from_sequence, split_to_sequence, stack};
 use super::call::Types;
 use super::{Builder, Call, MANY, Operator, op};
 use crate::error::{Result, error};

@@ -3,8 +3,10 @@
 use crate::error::{Result, error};
 use crate::kernel::View;
 use crate::ops::call::{Types, resolve_axis};
+use crate::ops::layout::indexing::joined_dims;
 use crate::ops::{Builder, Call};
-use crate::tensor::{Allowance, element_count};
+use crate::program::Node;
+use crate::tensor::{Allowance, Dims, element_count};
 
 /// The most tensors that one is split into.
 const MAX_PARTS: usize = 1 << 20;
@@ -39,22 +41,39 @@ pub fn split_to_sequence(b: &mut Builder, c: Call) -> Result<Vec<View>> {
     Ok(sizes.into_iter().map(part).collect())
 }
 
-pub fn concat_from_sequence(b: &mut Builder, c: Call, parts: &[View]) -> Result<View> {
+/// The parts of a ConcatFromSequence, each with the axis that joins them, and that axis.
+fn align(node: &Node, parts: Vec<View>) -> Result<(Vec<View>, usize)> {
     let first = parts.first().ok_or_else(|| error!(InvalidSize, "the sequence is empty"))?;
-    let axis = c.node.required_int("axis")?;
-    if c.node.flag("new_axis", false)? {
-        return stack(b, parts, resolve_axis(axis, first.rank() + 1)?);
+    if let Some(other) = parts.iter().find(|part| part.dtype != first.dtype) {
+        return Err(error!(InvalidModel, "the sequence holds both {} and {}", first.dtype, other.dtype));
     }
-    b.concat(&Vec::from_iter(parts), resolve_axis(axis, first.rank())?)
+    let is_new = node.flag("new_axis", false)?;
+    let axis = resolve_axis(node.required_int("axis")?, first.rank() + usize::from(is_new))?;
+    Ok((if is_new { with_new_axis(parts, axis)? } else { parts }, axis))
 }
 
-/// Joins one tensor or more along a new axis.
-pub fn stack(b: &mut Builder, parts: &[View], axis: usize) -> Result<View> {
+fn with_new_axis(parts: Vec<View>, axis: usize) -> Result<Vec<View>> {
     let first = &parts[0].dims;
     if let Some(other) = parts.iter().find(|part| part.dims != *first) {
         return Err(error!(InvalidSize, "tensors of shapes {first:?} and {:?} cannot be stacked", other.dims));
     }
-    let slices = Vec::from_iter(parts.iter().map(|part| part.clone().insert_axis(axis, 1)));
+    let slices = Vec::from_iter(parts.into_iter().map(|part| part.insert_axis(axis, 1)));
     element_count(&slices[0].dims)?;
-    b.concat(&Vec::from_iter(&slices), axis)
+    Ok(slices)
+}
+
+pub fn concat_from_sequence(b: &mut Builder, node: &Node, parts: Vec<View>) -> Result<View> {
+    let (parts, axis) = align(node, parts)?;
+    b.concat(&Vec::from_iter(&parts), axis)
+}
+
+/// The shape of that result, and the axis along which its parts lie.
+pub fn shape_from_sequence(node: &Node, parts: Vec<View>) -> Result<(Dims, usize)> {
+    let (parts, axis) = align(node, parts)?;
+    Ok((joined_dims(&Vec::from_iter(&parts), axis)?, axis))
+}
+
+/// Joins one tensor or more along a new first axis.
+pub fn stack(b: &mut Builder, parts: Vec<View>) -> Result<View> {
+    b.concat(&Vec::from_iter(&with_new_axis(parts, 0)?), 0)
 }

@@ -75,8 +75,8 @@ pub fn concat(b: &mut Builder, c: Call) -> Result<Outputs> {
     one(concatenate(b, &parts, resolve_axis(c.node.required_int("axis")?, parts[0].rank())?)?)
 }
 
-fn concatenate(b: &mut Builder, parts: &[&View], axis: usize) -> Result<View> {
-    let largest = parts.iter().rev().max_by_key(|part| part.len()).expect("there is a part");
+/// The shape of one part or more, one after another along `axis`.
+pub fn joined_dims(parts: &[&View], axis: usize) -> Result<Dims> {
     let mut dims = parts[0].dims.clone();
     let fits = |part: &View| {
         part.rank() == dims.len() && (0..dims.len()).all(|other| other == axis || part.dims[other] == dims[other])
@@ -85,6 +85,12 @@ fn concatenate(b: &mut Builder, parts: &[&View], axis: usize) -> Result<View> {
         return Err(error!(InvalidSize, "shapes {dims:?} and {:?} cannot be joined along axis {axis}", part.dims));
     }
     dims[axis] = parts.iter().fold(0, |total, part| part.dims[axis].saturating_add(total));
+    Ok(dims)
+}
+
+fn concatenate(b: &mut Builder, parts: &[&View], axis: usize) -> Result<View> {
+    let largest = parts.iter().rev().max_by_key(|part| part.len()).expect("there is a part");
+    let dims = joined_dims(parts, axis)?;
     if let Some(longer) = b.append(parts, axis, &dims)? {
         return Ok(longer);
     }
