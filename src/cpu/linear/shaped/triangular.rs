@@ -11,7 +11,7 @@ use num_complex::Complex64;
 use crate::cpu::grid::Strip;
 use crate::cpu::linear::blocking::{STACK_BYTES, Stack, TASK_WORK};
 use crate::cpu::linear::crew::Crew;
-use crate::cpu::linear::packing::Shape;
+use crate::cpu::linear::packing::{Shape, left_pitch};
 use crate::cpu::linear::tile::{Matrices, join_parts, multiply_add, strip_width};
 use crate::cpu::linear::update::Coefficient;
 use crate::cpu::linear::{BRIEF_TASKS, gemm, strip};
@@ -21,7 +21,7 @@ use crate::cpu::step::{Split, pieces};
 use crate::cpu::transpose::copy_matrix;
 use crate::error::Result;
 use crate::kernel::complex::{divide, host_pointer};
-use crate::kernel::linear::{Array, Factor, Fill, Halving, Linear, LinearOp, Stage};
+use crate::kernel::linear::{Array, Factor, Fill, Halving, Linear, LinearOp, Stage, Starts};
 use crate::kernel::{LinearPlan, reference};
 
 /// The most rows of a leaf. The widest strip of them fills the stack's scratch memory.
@@ -29,6 +29,9 @@ const LEAF: usize = STACK_BYTES / 256;
 
 /// The fewest columns that are worth a pass of their own over the triangle.
 const PANEL: usize = 48;
+
+/// The largest panel that is copied. In a larger one, the sums hide what sharing its rows costs.
+const MOST_COPIED_BYTES: usize = 4 << 20;
 
 /// Shows `visit` the products and the leaves of one member, in order.
 fn for_each_part<'a, E>(
@@ -103,6 +106,26 @@ fn panel<'a>(linear: &Linear<'a>, columns: Range<usize>) -> Linear<'a> {
     panel
 }
 
+/// The reals in a row of a panel's own copy, if it is worked on in one.
+///
+/// Where the panels share rows, a core's prefetcher takes its neighbour's lines on every pass. Between chiplets that costs
+/// more than the copy, in which the leaves then need none of their own.
+fn copy_pitch<T: Real>(linear: &Linear, panels: Split) -> Option<usize> {
+    let LinearOp::Triangular { b, out, .. } = linear.op else { return None };
+    let pitch = left_pitch::<T>(panels.size * b.format.parts());
+    let fits = linear.m > LEAF && linear.m * pitch * size_of::<T>() <= MOST_COPIED_BYTES;
+    (fits && b.strides[1] == 1 && out.strides[1] == 1).then_some(pitch)
+}
+
+/// The same panel, in place in its copy at `first`.
+fn in_copy<'a>(mut panel: Linear<'a>, first: u64, pitch: usize) -> Linear<'a> {
+    if let LinearOp::Triangular { b, out, .. } = &mut panel.op {
+        let (starts, strides) = (Starts::Strided { first, stride_bytes: 0 }, [(pitch / b.format.parts()) as isize, 1]);
+        (*b, *out) = (Array { starts, strides, ..*b }, Array { starts, strides, ..*out });
+    }
+    panel
+}
+
 /// The workspace and the workers of the parts.
 fn needs<S: Isa, T: Real>(isa: S, linear: &Linear, shape: Shape, threads: usize) -> [usize; 2] {
     let mut most = [0, 1];
@@ -120,10 +143,14 @@ fn needs<S: Isa, T: Real>(isa: S, linear: &Linear, shape: Shape, threads: usize)
     most
 }
 
-/// The workspace of each of the panels, of which only the last may differ.
+/// The workspace of each of the panels, of which only the last may differ. It ends with the panel's copy.
 fn panel_bytes<S: Isa, T: Real>(isa: S, linear: &Linear, panels: Split) -> usize {
-    let bytes = |index| needs::<S, T>(isa, &panel(linear, panels.piece(index)), Shape::Part, 1)[0];
-    bytes(0).max(bytes(panels.count() - 1))
+    let pitch = copy_pitch::<T>(linear, panels);
+    let bytes = |index| {
+        let own = panel(linear, panels.piece(index));
+        needs::<S, T>(isa, &pitch.map_or(own, |pitch| in_copy(own, 0, pitch)), Shape::Part, 1)[0]
+    };
+    bytes(0).max(bytes(panels.count() - 1)) + linear.m * pitch.unwrap_or(0) * size_of::<T>()
 }
 
 #[inline(always)]
@@ -176,8 +203,16 @@ pub unsafe fn run<S: Isa, T: Real>(isa: S, crew: Crew, linear: &Linear, member: 
         let Some(panels) = panels::<S, T>(linear, crew.threads()) else { return run_parts(crew, linear) };
         let bytes = panel_bytes::<S, T>(isa, linear, panels);
         crew.for_each(panels.count(), is_brief(linear), &|task, slot| {
-            run_parts(crew.alone(slot, bytes), &panel(linear, panels.piece(task)))
-                .expect("only starting threads can fail");
+            let (crew, own) = (crew.alone(slot, bytes), panel(linear, panels.piece(task)));
+            let run = |own: &Linear| run_parts(crew, own).expect("only starting threads can fail");
+            let (Some(pitch), LinearOp::Triangular { b, out, .. }) = (copy_pitch::<T>(linear, panels), own.op) else {
+                return run(&own);
+            };
+            let (first, size) = (crew.workspace + (bytes - own.m * pitch * size_of::<T>()) as u64, b.format.size());
+            let copy = Strip::dense(host_pointer::<T>(first), size, pitch / b.format.parts());
+            copy_matrix(isa, copy, strip(&b, member, 0, 0), [own.m, own.n], size);
+            run(&in_copy(own, first, pitch));
+            copy_matrix(isa, strip(&out, member, 0, 0), copy, [own.m, own.n], size);
         })
     }
 }
@@ -239,9 +274,10 @@ unsafe fn run_leaf<S: Isa, T: Real>(isa: S, linear: &Linear, member: usize, colu
             let pitch = lanes * if is_wide { S::TILE_VECTORS } else { packs };
             let (lines, extent) = (Strip::dense(buffer, size, pitch / parts), [rows, columns.len()]);
             let (source, target) = (strip(&b, member, 0, columns.start), strip(&out, member, 0, columns.start));
-            // A few whole packs are not worth copying.
+            // Whole packs are not worth copying if they are few, or spread over all the sets of the cache.
+            let is_near = rows <= LEAF / 4 || target.row_stride % 128 == 64;
             let is_whole = columns.len() * parts == pitch;
-            let in_place = is_whole && rows <= LEAF / 4 && out.strides[1] == 1 && source.start == target.start;
+            let in_place = is_whole && is_near && out.strides[1] == 1 && source.start == target.start;
             if !is_whole {
                 buffer.write_bytes(0, rows * pitch);
             }
