@@ -161,7 +161,12 @@ impl Allowance {
     /// Nothing stops a kernel once it has started, so the terms that it sums are limited.
     pub fn check_terms(terms: u64) -> Result<()> {
         let Some(account) = CURRENT.get() else { return Ok(()) };
-        account.check("terms in one step", terms, account.base_bytes.saturating_mul(TERMS_PER_BASE_BYTE), TERMS_PER_BYTE)
+        account.check(
+            "terms in one step",
+            terms,
+            account.base_bytes.saturating_mul(TERMS_PER_BASE_BYTE),
+            TERMS_PER_BYTE,
+        )
     }
 }
 

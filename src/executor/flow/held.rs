@@ -111,7 +111,8 @@ impl Spares {
         let count = dims[..axis].iter().product();
         for part in parts.iter().filter(|part| part.bytes() > 0) {
             let run_bytes = part.bytes() / count;
-            let [to, from] = [whole.bytes() / count, run_bytes].map(|pitch_bytes| Runs { count, run_bytes, pitch_bytes });
+            let [to, from] =
+                [whole.bytes() / count, run_bytes].map(|pitch_bytes| Runs { count, run_bytes, pitch_bytes });
             // SAFETY: the block is new, and each of its `count` rows has room for a run of every part.
             unsafe { pointers::copy_runs((whole.place().add(offset), to), (part.place().clone(), from))? };
             offset += run_bytes;

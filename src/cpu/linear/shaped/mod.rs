@@ -4,6 +4,7 @@
 //! depends on the sizes alone.
 
 mod columns;
+mod leaf;
 pub mod mirror;
 mod outer;
 mod products;
