@@ -10,6 +10,7 @@ const CORE: &[&str] = &[
     "src/ffi/handle.rs",
     "src/ffi/program.rs",
     "src/ffi/executor.rs",
+    "src/ffi/result.rs",
     "src/ffi/log.rs",
 ];
 const BLAS: &[&str] = &[

@@ -22,6 +22,7 @@ mod log;
 mod numbers;
 mod objects;
 mod program;
+mod result;
 mod stages;
 mod status;
 mod tensor;

@@ -12,6 +12,7 @@ mod expr;
 pub mod fft;
 mod geometry;
 pub mod linear;
+mod memory;
 mod op;
 pub mod quantized;
 pub mod reference;
@@ -26,13 +27,11 @@ pub mod winograd;
 use std::fmt;
 use std::sync::Arc;
 
-pub use backend::{
-    Backend, DEVICE_ALIGNMENT, DeviceInfo, DeviceKind, Dispatches, LinearPlan, Location, Memory, Runs, Schedule,
-    SharedStaging,
-};
+pub use backend::{Backend, DeviceInfo, DeviceKind, Dispatches, LinearPlan, Schedule, SharedStaging};
 pub use custom::{Custom, StageCall, StageCallback, StageTensor};
 pub use expr::{Expr, Instruction, Reg};
 pub use geometry::{Geometry, Slide};
+pub use memory::{DEVICE_ALIGNMENT, Location, Memory, Runs};
 pub use op::{MAX_INSTRUCTIONS, MAX_OPERANDS, Op};
 use smallvec::{SmallVec, smallvec};
 pub use view::{Room, View, coalesce, inverse_permutation, merge_axes};

@@ -1,4 +1,4 @@
-//! The macros that turn `interface.rs` into Rust. Their namesakes in `build.rs` turn it into GLSL.
+//! The macros that turn `interface.rs` into Rust. Their namesakes in `build/glsl.rs` turn it into GLSL.
 
 macro_rules! numbers {
     ($($(#[$doc:meta])* $name:ident = $value:expr;)+) => {

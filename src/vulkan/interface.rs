@@ -1,6 +1,6 @@
 //! The numbers and layouts that the host shares with the shaders.
 //!
-//! `build.rs` includes this file with its own macros, which write the same items as GLSL. A u64 is a uvec2
+//! `build/glsl.rs` includes this file with its own macros, which write the same items as GLSL. A u64 is a uvec2
 //! there. Structures have no hidden padding, so both languages lay them out alike.
 
 use super::{MAX_INSTRUCTIONS, MAX_OPERANDS};

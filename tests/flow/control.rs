@@ -219,7 +219,7 @@ fn a_long_sequence_is_joined_along_any_axis() {
     let (x, tail) = ("i64[2,1]{0,5000}", "y = Slice j [-3] [9999] [-1]");
     let uneven = joined("i64[2,2]{7,8,9,10}", &format!("j = ConcatFromSequence q axis=1; {tail}"));
     check(&uneven, &[(x, "i64[2,3]{1024,7,8,6024,9,10}")]);
-    assert!(host_steps(&plan(&uneven, &cpu(), x)).contains(&"compute ConcatFromSequence".into()));
+    assert!(host_steps(&plan(&uneven, &cpu(), x)).contains(&"compute ConcatFromSequence"));
     let stacked = joined("x", &format!("j = ConcatFromSequence q axis=-1 new_axis=1; {tail}"));
     check(&stacked, &[(x, "i64[2,1,3]{1023,1024,0,6023,6024,5000}")]);
     refuse(&joined("i64[3,1]", "y = ConcatFromSequence q axis=1"), x, InvalidSize, &["node \"y\"", "cannot be joined"]);

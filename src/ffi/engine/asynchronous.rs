@@ -6,7 +6,8 @@ use std::time::Duration;
 use crate::error::{Result, Status, error};
 use crate::executor::InPlace;
 use crate::ffi::boundary::{Out, array, guard, read_options, remember};
-use crate::ffi::executor::{EXECUTORS, RESULTS, tachy_executor, tachy_result};
+use crate::ffi::executor::{EXECUTORS, tachy_executor};
+use crate::ffi::result::{RESULTS, tachy_result};
 use crate::ffi::tensor::{read_inputs, tachy_tensor};
 
 /// Told that a prediction has ended, and how. If it failed, `tachy_last_error()` says why.

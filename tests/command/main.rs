@@ -1,20 +1,22 @@
 //! Runs the real `tachy` binary on files made here.
 
+#[path = "../common/mod.rs"]
 mod common;
+#[path = "../folder/mod.rs"]
 mod folder;
+mod pictures;
+mod tensors;
 
 use std::io::{Cursor, Write};
 
 use common::{Model, stored, tensor};
 use folder::Folder;
-use image::codecs::jpeg::JpegEncoder;
-use image::codecs::png::PngEncoder;
-use image::{DynamicImage, ImageEncoder, Rgb, RgbImage, imageops};
+use image::{DynamicImage, RgbImage};
 use prost::Message;
 use serde_json::{Value, json};
-use tachy::{DType, Tensor};
+use tachy::Tensor;
 
-const DENOISER: &[u8] = include_bytes!("../src/bin/tachy/demo/denoiser.onnx");
+const DENOISER: &[u8] = include_bytes!("../../src/bin/tachy/demo/denoiser.onnx");
 
 impl Folder {
     /// With `denoiser.onnx`.
@@ -234,192 +236,6 @@ fn summaries_count_nans_and_keep_integers_exact() {
     folder.says("run m.onnx -i x.npy", "min -1.0  max 4.0  mean 1.5  NaNs 1\n  [4.0, NaN, -1.0]");
     assert_eq!(folder.run_on("x.npy", npy("f32[0]"), "")["min"], Value::Null);
     assert_eq!(Folder::echoing("i64[]").run_on("x.npy", npy("i64[]{9007199254740993}"), "")["max"], (1i64 << 53) + 1);
-}
-
-#[test]
-fn every_form_of_a_tensor_gives_the_same_values() {
-    let folder = Folder::echoing("f32[2,2,2]");
-    let half = tensor("bf16[2,2,2]");
-    let view = safetensors::tensor::TensorView::new(safetensors::Dtype::BF16, vec![2, 2, 2], half.bytes()).unwrap();
-    let forms = [
-        ("clean.npy", npy("f32[2,2,2]")),
-        ("fortran.npy", npy_as("<f4", "True", "f32[2,2,2]{0,4,2,6,1,5,3,7}")),
-        ("big.npy", npy_as(">f4", "False", "f32[2,2,2]")),
-        ("all.NPY", npy_as(">f8", "True", "f64[2,2,2]{0,4,2,6,1,5,3,7}")),
-        ("whole.npy", npy("i32[2,2,2]")),
-        ("lr=0.1.npy", npy("f16[2,2,2]")),
-        ("x=1.npy", npy("f64[2,2,2]")),
-        ("stored.npz", npz(&[("x", "f32[2,2,2]")], zip::CompressionMethod::Stored)),
-        ("compressed.npz", npz(&[("x", "f32[2,2,2]")], zip::CompressionMethod::Deflated)),
-        ("x.pb", stored("other", &tensor("f32[2,2,2]")).encode_to_vec()),
-        ("x.safetensors", safetensors::serialize([("x", view)], None).unwrap()),
-    ];
-    let expected = json!([0.0, 1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0]);
-    for (name, bytes) in forms {
-        assert_eq!(folder.run_on(name, &bytes, "")["first"], expected, "{name}");
-        assert_eq!(folder.json(&format!("run m.onnx -i x={name}"))["outputs"][0]["first"], expected, "{name}");
-        folder.refuses_file(name, &bytes[..bytes.len() - 9], "truncated");
-    }
-    let fortran = npy_as("<i4", "True", "i32[2,3]{0,3,1,4,2,5}");
-    assert_eq!(Folder::echoing("i64[2,3]").run_on("x.npy", fortran, "")["first"], json!([0, 1, 2, 3, 4, 5]));
-}
-
-#[test]
-fn conversions_that_change_values_are_refused() {
-    let cases = [
-        ("i32[2]", "i64[2]{1,4294967297}"),
-        ("i64[2]", "f32[2]{-0.0,1.5}"),
-        ("i64[2]", "f64[2]{1,nan}"),
-        ("u8[2]", "i8[2]{1,-1}"),
-        ("bool[2]", "i64[2]{1,2}"),
-        ("f32[2]", "i32[2]{1,16777217}"),
-        ("f64[2]", "i64[2]{1,9007199254740993}"),
-        ("f32[2]", "f64[2]{0.1,1e300}"),
-    ];
-    for (declared, values) in cases {
-        Folder::echoing(declared).refuses_file("x.npy", npy(values), "would change element 1");
-    }
-}
-
-#[test]
-fn outputs_of_every_type_can_be_read_back() {
-    for dtype in DType::ALL {
-        let folder = Folder::echoing(&format!("{dtype}[2]"));
-        let saved = folder.run_on("x.npy", npy("u8[2]{1,0}"), "-o out.npz");
-        assert_eq!((number(&saved["first"][0]), &saved["type"]), (1.0, &json!(dtype.name())));
-        assert_eq!(folder.json("run m.onnx -i x=out.npz")["outputs"][0], saved);
-    }
-}
-
-#[test]
-fn inputs_are_matched_by_name_and_then_by_order() {
-    let folder = Folder::with_model("a:f32[1] b:f32[1]", "y = Sub a b", "y");
-    let archive = |arrays: &[_]| npz(arrays, zip::CompressionMethod::Stored);
-    folder.write("5.npy", npy("f32[1]{5}"));
-    folder.write("2.npy", npy("f32[1]{2}"));
-    folder.write("b.pb", stored("b", &tensor("f32[1]{2}")).encode_to_vec());
-    folder.write("both.npz", archive(&[("b", "f32[1]{2}"), ("a", "f32[1]{5}"), ("c", "f32[1]")]));
-    folder.write("a.npz", archive(&[("a", "f32[1]{5}"), ("B", "f32[1]")]));
-    for inputs in ["5.npy 2.npy", "b=2.npy -i a=5.npy", "2.npy a=5.npy", "b.pb 5.npy", "both.npz", "2.npy a.npz"] {
-        assert_eq!(folder.json(&format!("run m.onnx -i {inputs}"))["outputs"][0]["first"], json!([3.0]), "{inputs}");
-    }
-    folder.refuses("run m.onnx -i a.npz", "[\"B\"] not used");
-    folder.refuses("run m.onnx -i 5.npy", "input \"b\" is missing");
-    folder.refuses("run m.onnx -i c=5.npy", "no input \"c\"; the model's inputs are [\"a\", \"b\"]");
-    folder.refuses("run m.onnx -i a=5.npy a=2.npy", "given twice");
-    folder.refuses("run m.onnx -i 5.npy 2.npy 2.npy", "too many inputs");
-    folder.refuses_file("other.npz", archive(&[("arr_0", "f32[1]")]), "none of its names [\"arr_0\"] matches");
-}
-
-#[test]
-fn every_form_of_a_picture_gives_the_same_values() {
-    let folder = Folder::echoing("u8[1,h,w,3]");
-    let values = [10, 20, 30, 255, 128, 0];
-    let colour = DynamicImage::from(two_pixels(values));
-    let mut palette = Vec::new();
-    let mut encoder = png::Encoder::new(&mut palette, 2, 1);
-    encoder.set_color(png::ColorType::Indexed);
-    encoder.set_palette(&[255, 128, 0, 10, 20, 30][..]);
-    encoder.write_header().unwrap().write_image_data(&[1, 0]).unwrap();
-    for file in
-        [png(colour.to_rgb8()), png(colour.to_rgb16()), png(colour.to_rgba8()), png(colour.to_rgba16()), palette]
-    {
-        assert_eq!(folder.run_on("x.png", file, "")["first"], json!(values));
-    }
-    let grey = DynamicImage::from(image::GrayImage::from_raw(2, 1, vec![7, 200]).unwrap());
-    for file in [png(grey.to_luma8()), png(grey.to_luma16()), png(grey.to_luma_alpha8())] {
-        assert_eq!(folder.run_on("misnamed.jpg", file, "")["first"], json!([7, 7, 7, 200, 200, 200]));
-    }
-    let mut four_bits = Vec::new();
-    let mut encoder = png::Encoder::new(&mut four_bits, 2, 1);
-    encoder.set_depth(png::BitDepth::Four);
-    encoder.write_header().unwrap().write_image_data(&[0x1f]).unwrap();
-    assert_eq!(folder.run_on("x.png", four_bits, "")["first"], json!([17, 17, 17, 255, 255, 255]));
-    let deep = png(image::ImageBuffer::from_pixel(1, 1, image::Luma([1u16])));
-    let darkest = number(&Folder::echoing("f32[1,1,3]").run_on("x.png", deep, "")["max"]);
-    assert!((darkest * 65535.0 - 1.0).abs() < 1e-4, "the low byte counts: {darkest}");
-    folder.write("clear.png", png(image::RgbaImage::new(1, 1)));
-    folder.says("run m.onnx -i clear.png", "transparency is ignored");
-    folder.refuses_file("cut.png", &png(colour)[..50], "cannot decode the picture");
-}
-
-/// EXIF data with only an orientation, and then a thumbnail's end marker.
-fn exif(orientation: u8) -> Vec<u8> {
-    [&b"MM\0*\0\0\0\x08\0\x01\x01\x12\0\x03\0\0\0\x01\0"[..], &[orientation], b"\0\0\0\0\0\0\xff\xd9"].concat()
-}
-
-#[test]
-fn a_picture_is_seen_in_each_orientation_as_a_viewer_shows_it() {
-    let (folder, stored) = (Folder::echoing("u8[h,w,1]"), image::GrayImage::from_raw(3, 2, (1..=6).collect()).unwrap());
-    let lying = [[1, 2, 3, 4, 5, 6], [3, 2, 1, 6, 5, 4], [6, 5, 4, 3, 2, 1], [4, 5, 6, 1, 2, 3]];
-    let standing = [[1, 4, 2, 5, 3, 6], [4, 1, 5, 2, 6, 3], [6, 3, 5, 2, 4, 1], [3, 6, 2, 5, 1, 4]];
-    for (orientation, shown) in (1..).zip([lying, standing].concat()) {
-        let mut file = Vec::new();
-        let mut encoder = PngEncoder::new(&mut file);
-        encoder.set_exif_metadata(exif(orientation)).unwrap();
-        stored.write_with_encoder(encoder).unwrap();
-        let (found, rows) = (folder.run_on("x.png", file, ""), if orientation > 4 { 3 } else { 2 });
-        assert_eq!((&found["first"], &found["shape"][0]), (&json!(shown), &json!(rows)), "{orientation}");
-    }
-}
-
-#[test]
-fn a_jpeg_is_turned_upright_and_must_be_whole() {
-    let folder = Folder::echoing("u8[h,w,1]");
-    let upright = RgbImage::from_fn(32, 16, |x, y| Rgb([if x < 8 && y < 8 { 200 } else { 40 }; 3]));
-    let mut file = Vec::new();
-    let mut encoder = JpegEncoder::new_with_quality(&mut file, 100);
-    // A quarter turn to the right.
-    encoder.set_exif_metadata(exif(6)).unwrap();
-    imageops::rotate270(&upright).write_with_encoder(encoder).unwrap();
-    assert_eq!(folder.run_on("x.jpg", &file, ""), folder.run_on("x.png", png(upright), ""));
-    folder.refuses_file("cut.jpg", &file[..file.len() - 10], "truncated");
-}
-
-#[test]
-fn pictures_take_the_layout_and_scale_of_the_input() {
-    let file = png(two_pixels([255, 0, 0, 0, 255, 255]));
-    let first = |declared, options| Folder::echoing(declared).run_on("x.png", &file, options)["first"].take();
-    assert_eq!(first("f32[n,3,h,w]", ""), json!([1.0, 0.0, 0.0, 1.0, 0.0, 1.0]));
-    assert_eq!(first("f32[n,3,h,w]", "--mean 0,0.5,1 --std 0.5"), json!([2.0, 0.0, -1.0, 1.0, -2.0, 0.0]));
-    assert_eq!(first("f16[1,h,w,3]", "--std 1,0.5,0.25"), json!([1.0, 0.0, 0.0, 0.0, 2.0, 4.0]));
-    assert_eq!(first("u8[2,1,h,w]", ""), json!([76, 179, 76, 179]));
-    assert_eq!(first("u8[n,c,h,w]", "--shape c=1"), json!([76, 179]));
-
-    let folder = Folder::echoing("u8[1,1,2,2]");
-    folder.write("x.png", &file);
-    folder.refuses("run m.onnx -i x.png --mean 0.5", "type u8, so mean and std do not apply");
-    folder.refuses("run m.onnx -i x.png --size 4x4", "size 4x4 does not fit");
-    folder.refuses("run denoiser.onnx -i x.png --mean 123.7,116.3,103.5", "0..1 scale");
-    folder.refuses("run denoiser.onnx -i x.png --std 0", "must not be 0");
-    folder.refuses("run denoiser.onnx -i x.png --size 0x4", "sides must be 1 to");
-    Folder::echoing("f32[1,10]").refuses_file("x.png", &file, "not NCHW or NHWC");
-}
-
-#[test]
-fn resizing_averages_fine_detail_away() {
-    let stripes = png(RgbImage::from_fn(63, 20, |x, _| Rgb([if x % 2 == 0 { 255 } else { 0 }; 3])));
-    for (declared, options) in [("f32[1,3,2,7]", ""), ("f32[1,3,h,w]", "--size 7x2")] {
-        let output = Folder::echoing(declared).run_on("x.png", &stripes, options);
-        assert_eq!(output["shape"], json!([1, 3, 2, 7]));
-        assert!(number(&output["min"]) > 0.45 && number(&output["max"]) < 0.55, "{output}");
-    }
-}
-
-#[test]
-fn pictures_are_fitted_on_the_device_that_runs_the_model() {
-    let rows = png(RgbImage::from_fn(4, 2, |x, _| Rgb([10 * x as u8, 100, 200])));
-    let folder = Folder::echoing("u8[2,2,3]");
-    for device in device_ids() {
-        let first = |options| folder.run_on("x.png", &rows, &format!("{options} --device {device}"))["first"].take();
-        assert_eq!(first("--crop --bgr"), json!([200, 100, 10, 200, 100, 20, 200, 100]));
-        assert_eq!(first("--crop 8 --resize bilinear"), json!([14, 100, 200, 16, 100, 200, 14, 100]));
-        assert_eq!(first("--letterbox 1,0,0 --resize plain-bilinear"), json!([5, 100, 200, 25, 100, 200, 255, 0]));
-    }
-    let folder = Folder::echoing("f32[n,3,h,w]");
-    assert_eq!(folder.run_on("x.png", &rows, "--shape n=2")["shape"], json!([2, 3, 2, 4]));
-    let timed = folder.json("bench m.onnx -i x.png --size 5x2 --runs 1");
-    assert_eq!(timed["inputs"], json!([{"name": "x", "type": "f32", "shape": [1, 3, 2, 5]}]));
 }
 
 #[test]
