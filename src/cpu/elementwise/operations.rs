@@ -1,4 +1,7 @@
 //! One operation over a run of lanes: the loops, and the arithmetic. `casts` has the changes of type.
+//!
+//! # Safety
+//! Each private `unsafe` method needs what [`Operation::run`] does, and its type parameters are those of the lanes.
 
 use super::lanes::{Lane, Scalar, with_lane};
 use super::logarithm::{ln, ln_1p};

@@ -55,6 +55,8 @@ pub type Body<'a> = dyn Fn(usize, usize) + Sync + 'a;
 pub trait Loops: Sync {
     fn tasks(&self, index: usize) -> usize;
 
+    /// Called once for each task, after all tasks of the loop before. No two calls that overlap have the same `slot`,
+    /// which is below the thread count. Kernels rely on both to write without locks.
     fn run(&self, index: usize, task: usize, slot: usize);
 
     /// Whether it may start, on any thread, as soon as the one before has ended.

@@ -2,6 +2,10 @@
 //!
 //! A task is a few dozen tiles. It transforms them, multiplies at each pair of points and transforms back, all in
 //! scratch memory that stays in the L2 cache. A source that is upsampled is read at its own size, and needs only 25.
+//!
+//! # Safety
+//! An `unsafe` function here and in the submodules that states no contract is a part of the one that calls it, and has
+//! that one's. All start from `Step::run`, whose scratch memory is sized by `scratch_sizes`.
 
 mod fleeting;
 mod fresh;
