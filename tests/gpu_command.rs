@@ -62,6 +62,13 @@ fn half_precision_is_right_with_the_tiles_of_a_large_gpu() {
 }
 
 #[test]
+fn without_timestamps_a_model_runs_but_its_steps_are_not_timed() {
+    let Some(folder) = Folder::with(&layers("2.0")) else { return };
+    folder.ends_with(0, "TACHY_VULKAN_DISABLE=timestamps bench m.onnx --runs 1");
+    folder.refuses("TACHY_VULKAN_DISABLE=timestamps bench m.onnx --runs 1 --profile", "has no timestamps");
+}
+
+#[test]
 fn half_precision_is_right_in_bands() {
     let Some(vulkan) = common::vulkan() else { return };
     let (model, x, handle) = (convolutions(), random(&[1, 16, 40, 24], 3), vulkan.with_precision(Precision::F16));

@@ -50,6 +50,8 @@ pub struct Capabilities {
     /// Dot products of four bytes.
     pub dots: bool,
     pub matrices: Matrices,
+    /// Zero if the queue has no timestamps.
+    pub timestamp_bits: u32,
 }
 
 /// The device's cooperative matrices.
@@ -105,6 +107,7 @@ impl Capabilities {
             lane_addresses: true,
             dots: false,
             matrices: Matrices::default(),
+            timestamp_bits: 0,
         }
     }
 
@@ -144,8 +147,9 @@ impl Capabilities {
             "float_controls" => self.float_controls = [false; 3],
             "dots" => self.dots = false,
             "matrices" => self.matrices = Matrices::default(),
+            "timestamps" => self.timestamp_bits = 0,
             _ => {
-                let known = "matrices, dots, subgroups, float_controls and f64";
+                let known = "matrices, dots, subgroups, float_controls, f64 and timestamps";
                 return Err(error!(InvalidValue, "TACHY_VULKAN_DISABLE takes {known}, not {feature:?}"));
             }
         }
@@ -189,8 +193,6 @@ pub struct Adapter {
     pub uuids: [[u8; vk::UUID_SIZE]; 2],
     pub cache_origin: Origin,
     pub queue_family: u32,
-    /// Zero if the queue has no timestamps.
-    pub timestamp_bits: u32,
     pub nanoseconds_per_tick: f64,
 }
 
@@ -270,6 +272,7 @@ impl Adapter {
                 properties12.shader_signed_zero_inf_nan_preserve_float32 == vk::TRUE,
                 properties12.shader_signed_zero_inf_nan_preserve_float64 == vk::TRUE,
             ],
+            timestamp_bits: families[family].timestamp_valid_bits,
             ..Capabilities::least(kind)
         };
         let offered = owner.extensions(physical).map_err(|error| error.context(&name))?;
@@ -295,7 +298,6 @@ impl Adapter {
             uuids: [properties11.device_uuid, properties11.driver_uuid],
             cache_origin: [properties.vendor_id, properties.device_id, properties.driver_version, a, b, c, d],
             queue_family: family as u32,
-            timestamp_bits: families[family].timestamp_valid_bits,
             nanoseconds_per_tick: properties.limits.timestamp_period.into(),
         })
     }

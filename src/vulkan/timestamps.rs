@@ -19,7 +19,7 @@ pub struct Timestamps {
 
 impl Timestamps {
     pub fn new(device: &Arc<Device>, count: usize) -> Result<Self> {
-        if device.adapter.timestamp_bits == 0 {
+        if device.adapter.capabilities.timestamp_bits == 0 {
             return Err(error!(NotImplemented, "{} has no timestamps to time steps with", device.adapter.info.name));
         }
         let create = vk::QueryPoolCreateInfo::default().query_type(vk::QueryType::TIMESTAMP).query_count(count as u32);
@@ -42,7 +42,7 @@ impl Timestamps {
         read.map_err(self.device.failed("vkGetQueryPoolResults"))?;
         let adapter = &self.device.adapter;
         for (time, pair) in times.iter_mut().zip(self.ticks.windows(2)) {
-            let ticks = pair[1].wrapping_sub(pair[0]) & (u64::MAX >> (64 - adapter.timestamp_bits));
+            let ticks = pair[1].wrapping_sub(pair[0]) & (u64::MAX >> (64 - adapter.capabilities.timestamp_bits));
             *time = Duration::from_nanos((ticks as f64 * adapter.nanoseconds_per_tick) as u64);
         }
         Ok(())

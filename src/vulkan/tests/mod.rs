@@ -47,6 +47,12 @@ fn constrain(capabilities: &mut Capabilities) {
     };
 }
 
+#[test]
+fn matrices_conform_with_the_tiles_of_a_large_gpu() {
+    let large = |capabilities: &mut Capabilities| capabilities.limit("cores=132").unwrap();
+    with_device(large, |backend| assert_conforms(backend, "gemm packed f16"));
+}
+
 macro_rules! conformance {
     ($($family:ident: $($constrained:literal),+;)+) => {
         mod conforms {
