@@ -29,6 +29,7 @@ jobs:
           - .ci/run
           - tools/test-install --optimized archive
           - tools/test-install source fetch package git
+          - cargo build --release && tools/test-drop-in target/release/libtachy_blas.so numpy eigen
           - tools/test-endurance
           - tools/test-asan
           - tools/fuzz 60

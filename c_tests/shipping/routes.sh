@@ -76,6 +76,16 @@ use_installation() {
         pkg-config --cflags --libs "tachy-$name" | xargs cc "$name.c" -o "app_$name"
     done
     LD_LIBRARY_PATH=$PREFIX/lib run_programs ./app_{cpp,rocblas,blas}
+    use_as_cargo_leaves_it "$PREFIX/lib/libtachy.so"
+}
+
+use_as_cargo_leaves_it() {
+    enter_consumer
+    mkdir -p target/release
+    cp "$1" target/release
+    ln -s "$root/include" include
+    run_sample docs/install.md 'ln -s' 'cc '
+    run_programs ./app
 }
 
 # From the CMake build in the given folder.

@@ -29,7 +29,7 @@ const SLOW: [(&str, &[&str]); 10] = [
     ("examples/speech/export.py ", &[PYTHON]),
     ("pip ", &[PYTHON]),
     ("python ", &[PYTHON]),
-    ("tachy tune ", &["export TACHY_DEVICE=vulkan"]),
+    ("tachy tune ", &[]),
     ("target/cmake/", &[]),
     ("tools/conformance.py", &["cargo build", PYTHON]),
     ("tools/gpu-report", &[PYTHON]),

@@ -22,7 +22,7 @@ use crate::step::Step;
   tachy check model.onnx --device cpu --steps
 
 Each step runs alone, on the inputs that the CPU computes for it. Inputs that -i does not give are generated.
-The exit status is 1 if a step is faulty, or if a tensor overflows under --precision f16.")]
+The exit status is 1 if a step is faulty, or if a tensor overflows on Vulkan under --precision f16.")]
 pub struct Args {
     /// An ONNX file
     model: PathBuf,

@@ -18,9 +18,9 @@ use crate::timing::{giga_rate, milliseconds};
 /// Find the fastest tiles on this GPU for the products of a model or of a BLAS log, and save them for the library
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
-  tachy tune resnet18.onnx --precision f16 -o game.tuning
-  tachy tune --replay bench.log -o game.tuning
-  TACHY_TUNING=game.tuning tachy bench resnet18.onnx --precision f16
+  tachy tune resnet18.onnx --precision f16 --device vulkan -o game.tuning
+  tachy tune --replay bench.log --device vulkan -o game.tuning
+  TACHY_TUNING=game.tuning tachy bench resnet18.onnx --precision f16 --device vulkan
 
 With neither a model nor a log it takes the shapes of `tachy kernels --time`. Each tiling is checked against the
 reference, and the exit status is 1 if one is wrong.")]
@@ -86,7 +86,8 @@ fn read_if_there(path: &Path) -> Result<Option<Vec<u8>>> {
 impl Args {
     pub fn execute(&self) -> Result<Tuned> {
         let handle = self.device.open()?;
-        let mut tuner = Tuner::new(&handle).context("only a Vulkan device is tuned")?;
+        let mut tuner =
+            Tuner::new(&handle).context("only a Vulkan device is tuned; choose one with --device vulkan")?;
         // Nothing but a tuning file is ever replaced, and another kind of file is refused before the work is done.
         let save = |tuner: &Tuner, tuned: &[TunedProduct]| {
             let text = read_if_there(&self.output).and_then(|earlier| Ok(tuner.file(earlier.as_deref(), tuned)?));
