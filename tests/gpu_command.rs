@@ -65,6 +65,8 @@ fn half_precision_is_right_with_the_tiles_of_a_large_gpu() {
 fn without_timestamps_a_model_runs_but_its_steps_are_not_timed() {
     let Some(folder) = Folder::with(&layers("2.0")) else { return };
     folder.ends_with(0, "TACHY_VULKAN_DISABLE=timestamps bench m.onnx --runs 1");
+    folder.ends_with(0, "TACHY_VULKAN_DISABLE=timestamps check m.onnx");
+    folder.ends_with(0, "TACHY_VULKAN_DISABLE=timestamps kernels --filter fft");
     folder.refuses("TACHY_VULKAN_DISABLE=timestamps bench m.onnx --runs 1 --profile", "has no timestamps");
 }
 

@@ -74,6 +74,11 @@ pub trait Backend: Any + Send + Sync {
         false
     }
 
+    /// Whether [`Schedule::run`] can give the time of each step.
+    fn can_time_steps(&self) -> bool {
+        true
+    }
+
     /// Ends every [`Memory::write_soon`] so far.
     fn finish_writes(&self) -> Result<()> {
         Ok(())

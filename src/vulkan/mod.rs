@@ -143,6 +143,10 @@ impl Backend for VulkanBackend {
         self.device.adapter.capabilities.matrices.halves.is_some()
     }
 
+    fn can_time_steps(&self) -> bool {
+        self.device.adapter.capabilities.timestamp_bits != 0
+    }
+
     fn finish_writes(&self) -> Result<()> {
         self.transfers.finish_writes()
     }

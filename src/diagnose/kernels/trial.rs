@@ -53,7 +53,8 @@ fn judge(backend: &dyn Backend, schedule: &mut dyn Schedule, case: &Case) -> Res
     let found = first.read(&case.buffers)?;
     compare(case, &expected, found.clone())?;
 
-    check_outcome(second.run(schedule, Some(&mut vec![Duration::ZERO; case.kernels.len()])), &expected)?;
+    let mut times = backend.can_time_steps().then(|| vec![Duration::ZERO; case.kernels.len()]);
+    check_outcome(second.run(schedule, times.as_deref_mut()), &expected)?;
     let again = second.read(&case.buffers)?;
     if expected.error.is_some() {
         compare(case, &expected, again)?;

@@ -33,7 +33,7 @@ fn with_device(restrict: impl FnOnce(&mut Capabilities), test: impl FnOnce(&Vulk
     }
 }
 
-/// Tiles as on a large GPU, with every limit low enough for small cases to meet it, and no optional feature.
+/// Tiles as on a large GPU, with every limit low enough for small cases to meet it, and no optional feature but times.
 fn constrain(capabilities: &mut Capabilities) {
     let least = Capabilities::least(DeviceKind::DiscreteGpu);
     *capabilities = Capabilities {
@@ -43,6 +43,7 @@ fn constrain(capabilities: &mut Capabilities) {
         workspace_bytes: 1 << 14,
         submission_work: 1 << 22,
         max_steps: 8,
+        timestamp_bits: capabilities.timestamp_bits,
         ..least
     };
 }
