@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Gets the Vulkan drivers that only some scripts need, into .tools. Source it from the repository's root.
+# Gets the Vulkan drivers that only some scripts need. Source it from the repository's root.
 
 # Unpacks packages of a suite of Debian 12 into a folder, and installs nothing.
 unpack_debian() {
@@ -24,6 +24,13 @@ use_older_mesa() {
     unpack_debian mesa bookworm-backports mesa-vulkan-drivers libdrm2 libdrm-amdgpu1 || return
     export LD_LIBRARY_PATH=${LD_LIBRARY_PATH:+$LD_LIBRARY_PATH:}$PWD/.tools/mesa/usr/lib/x86_64-linux-gnu
     export VK_DRIVER_FILES=$PWD/.tools/mesa/usr/share/vulkan/icd.d/$1
+}
+
+# The system's own. It needs tools/test-env.sh.
+use_debian_lavapipe() {
+    need mesa-vulkan-drivers || return
+    VK_DRIVER_FILES=$(echo /usr/share/vulkan/icd.d/lvp_icd*.json)
+    export VK_DRIVER_FILES
 }
 
 # RADV_MANIFEST may name one that has RADV_FORCE_FAMILY, as Mesa 25.0 does.
