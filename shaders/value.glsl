@@ -92,11 +92,17 @@ uvec2 from_float(uint type, float x) {
     return uvec2(bits, 0);
 }
 
+// Only the sum rounds. SwiftShader's own conversion rounds twice from 2^31 up.
+float word_to_float(uint word) {
+    return float(word >> 16) * 65536.0 + float(word & 0xffffu);
+}
+
 // Rounds once: the bits that do not fit in a word only break ties.
 float integer_to_float(uvec2 size) {
-    if (size.y == 0) return float(size.x);
+    if (size.y == 0) return word_to_float(size.x);
     uint spare = 31 - findMSB(size.y);
-    return scale(float((size.y << spare) | (size.x >> 1 >> (31 - spare)) | min(size.x << spare, 1u)), int(32 - spare));
+    uint top = (size.y << spare) | (size.x >> 1 >> (31 - spare)) | min(size.x << spare, 1u);
+    return scale(word_to_float(top), int(32 - spare));
 }
 
 uvec2 convert(uint from, uint to, uvec2 value) {
